@@ -1,0 +1,1 @@
+"""The `uiai` command and its reports: the only code that prints."""

@@ -1,0 +1,35 @@
+"""The `uiai` command."""
+
+import sys
+from importlib import import_module
+
+import typer
+
+from uiai.errors import UiaiError
+from uiai_cli.terminal import Exit, complain
+
+COMMANDS = "verify check prove refute oracle conform vectors simulate teach".split()  # noqa: SIM905
+
+
+def application(first_word: str = "") -> typer.Typer:
+    """All the commands, or just the one asked for, which starts sooner."""
+    app = typer.Typer(
+        help="Universal Artificial Intelligence as Imitation, exact and machine-checked.\n\n"
+        "Exit status: 0 all is well, 1 something fails, 2 bad input or past a limit, 3 undecided.",
+        add_completion=False,
+        no_args_is_help=True,
+        pretty_exceptions_enable=False,
+        callback=lambda: None,  # keeps a lone command a subcommand
+    )
+    for name in [first_word] if first_word in COMMANDS else COMMANDS:
+        app.command(name)(getattr(import_module(f"uiai_cli.commands.{name}"), name))
+    return app
+
+
+def main(arguments: list[str] | None = None) -> None:
+    arguments = sys.argv[1:] if arguments is None else arguments
+    try:
+        application(*arguments[:1])(arguments, prog_name="uiai")
+    except UiaiError as error:
+        complain(f"uiai: {error}")
+        sys.exit(Exit.BAD_INPUT)

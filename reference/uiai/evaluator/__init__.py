@@ -1,0 +1,1 @@
+"""Expectations over the standard setup, with equal beliefs merged."""

@@ -1,0 +1,18 @@
+"""How large an input may be. Each is read when it is used, so a program may raise it."""
+
+FILE_BYTES = 32 * 2**20
+DIGITS = 10_000
+"""Of a number as it is written, of its exponent's value, and of a printed result."""
+SLOTS = 100_000
+TOKEN_LENGTH = 1_000
+TOKENS = 100_000
+"""In one slot. The evaluator counts tokens that no hypothesis tells apart as one."""
+BELIEFS = 2_000_000
+BELIEF_BYTES = 2 * 2**30
+"""The estimated memory of all beliefs together."""
+MOVES = 200_000_000
+"""Steps from a belief along a token, added up over the slots."""
+EXACT_BITS = 2**33
+"""The size of the chances of all beliefs at one slot, when an exact total is asked for."""
+RUNS = 100_000
+"""Whole runs, where a statement needs them one by one."""

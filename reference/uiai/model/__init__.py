@@ -1,0 +1,1 @@
+"""The report's definitions, one short function each."""

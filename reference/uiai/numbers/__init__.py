@@ -1,0 +1,1 @@
+"""Exact numbers: rationals as people write them, and sums of logarithms."""

@@ -1,0 +1,37 @@
+"""Sums of logarithms over a coprime base, where they are 0 only if no term is left."""
+
+from collections.abc import Iterable
+from math import gcd
+
+from flint import fmpq, fmpz
+
+
+def over_coprime_base(terms: Iterable[tuple[int, fmpq]]) -> dict[int, fmpq]:
+    """Rewrite Σ c·ln n so that the n are pairwise coprime and above 1, and no c is 0."""
+    base: dict[int, fmpq] = {}
+    product = fmpz(1)  # one gcd with this spares a pass over the base
+    pending = list(terms)
+    while pending:
+        n, c = pending.pop()
+        if n == 1 or not c:
+            continue
+        shared = int(product.gcd(fmpz(n)))
+        if shared == 1:
+            base[n] = c
+            product *= n
+            continue
+        m = next(m for m in base if gcd(m, shared) > 1)
+        d = base.pop(m)
+        product //= m
+        g = gcd(m, n)
+        (i, m), (j, n) = _divide_out(m, g), _divide_out(n, g)
+        pending += [(m, d), (n, c), (g, i * d + j * c)]
+    return base
+
+
+def _divide_out(n: int, g: int) -> tuple[int, int]:
+    """The i and the rest with n = gⁱ · rest, by repeated squaring."""
+    if n % g:
+        return 0, n
+    i, rest = _divide_out(n // g, g * g)
+    return (2 * i + 1, rest) if rest % g else (2 * i + 2, rest // g)

@@ -1,0 +1,98 @@
+"""Rationals, read and written without loss."""
+
+import re
+from decimal import Decimal
+from fractions import Fraction
+from typing import Any, Protocol, TypeAlias
+
+from flint import fmpq, fmpz
+
+from uiai import limits
+from uiai.errors import InvalidInput, LimitExceeded, quoted
+
+
+class MpmathNumber(Protocol):
+    @property
+    def _mpf_(self) -> Any: ...
+
+
+Number: TypeAlias = Fraction | int | str | Decimal | MpmathNumber
+
+_RATIO = re.compile(r"([+-]?)([0-9]+)\s*/\s*([0-9]+)")
+_DECIMAL = re.compile(r"([+-]?)(?=\.?[0-9])([0-9]*)(?:\.([0-9]*))?(?:[eE]([+-]?[0-9]+))?")
+
+
+def rational(value: Number) -> Fraction:
+    """The exact value of `"3/4"`, `"0.1"`, `"1e-3"`, an integer, a Decimal or an mpmath number.
+
+    A float is refused: 1/3 typed in Python is not a third, and nothing would show it.
+    """
+    if isinstance(value, Fraction):
+        return value
+    if isinstance(value, int) and not isinstance(value, bool):
+        return Fraction(value)
+    if isinstance(value, str | Decimal):
+        return _parse(str(value).strip())
+    if isinstance(value, float):
+        raise InvalidInput(f'{value} is a float, which is inexact; write "{value}" or a Fraction')
+    if hasattr(value, "_mpf_"):
+        negative, mantissa, exponent, _ = value._mpf_
+        if mantissa or not exponent:  # mpmath marks inf and nan by an exponent with no mantissa
+            _within_limit(abs(exponent) // 4, value)
+            return (-1 if negative else 1) * int(mantissa) * Fraction(2) ** int(exponent)
+    raise _not_a_number(value)
+
+
+def probability(value: Number) -> Fraction:
+    """A rational from 0 to 1."""
+    chance = rational(value)
+    if chance < 0 or chance > 1:
+        raise InvalidInput(f"{brief(chance)} is not a chance: it must lie between 0 and 1")
+    return chance
+
+
+def _parse(text: str) -> Fraction:
+    _within_limit(len(text), text)
+    if match := _RATIO.fullmatch(text):
+        sign, top, bottom = match.groups()
+        if not fmpz(bottom):
+            raise InvalidInput(f"{quoted(text)} divides by zero")
+        size = Fraction(int(fmpz(top)), int(fmpz(bottom)))
+    elif match := _DECIMAL.fullmatch(text):
+        sign, whole, part, exponent = match.groups("")
+        power = int(fmpz(exponent.lstrip("+") or "0"))
+        _within_limit(abs(power), text)
+        size = int(fmpz(whole + part)) * Fraction(10) ** (power - len(part))
+    else:
+        raise _not_a_number(text)
+    return -size if sign == "-" else size
+
+
+def _within_limit(digits: int, value: object) -> None:
+    if digits > limits.DIGITS:
+        raise LimitExceeded(
+            f"{quoted(value)} needs more than {limits.DIGITS:,} digits, the limit for a number; "
+            "round it to fewer"
+        )
+
+
+def _not_a_number(value: object) -> InvalidInput:
+    return InvalidInput(f'{quoted(value)} is not a number; write one like "3/4", 0.75 or 1e-3')
+
+
+def to_flint(value: Fraction | int) -> fmpq:
+    return fmpq(value.numerator, value.denominator)
+
+
+def from_flint(value: fmpq) -> Fraction:
+    return Fraction(int(value.p), int(value.q))
+
+
+def ratio_text(value: Fraction | int) -> str:
+    """`"p/q"` or an integer, at any length: `str` refuses more than 4,300 digits."""
+    return str(to_flint(value))
+
+
+def brief(value: Fraction) -> str:
+    """A rational as it goes into a message."""
+    return quoted(ratio_text(value)).strip("'")
