@@ -1,0 +1,79 @@
+"""Universal Artificial Intelligence as Imitation, in exact arithmetic.
+
+The names here are the public interface. `uiai.model` has the rest of the report's definitions.
+"""
+
+from uiai.errors import ImpossibleEvidence, InvalidInput, LimitExceeded, UiaiError, Undefined
+from uiai.evaluator.evaluation import Evaluation, evaluate
+from uiai.files.reading import from_document, load, loads
+from uiai.files.writing import dumps, save, to_document
+from uiai.model.agents import action_law, sample_action
+from uiai.model.coins import ByAction, ByPrompt
+from uiai.model.divergence import BOTTOM, complete, kl, tv
+from uiai.model.history import Turn, agent, segment, world
+from uiai.model.interaction import (
+    System,
+    Transcript,
+    counterfactual_action,
+    sample_transcript,
+    third_party_action,
+    transcripts,
+)
+from uiai.model.mixture import Hypothesis, Mixture, after, interventional_mass, mass, posterior
+from uiai.model.semimeasure import Automaton, Generator, PrefixRule, State, memoryless, prefix_mass
+from uiai.model.standard import Gate, Instance
+from uiai.model.tokens import TokenRule, token_law
+from uiai.numbers.real import INFINITY, Real, ln
+
+__all__ = [
+    "BOTTOM",
+    "INFINITY",
+    "Automaton",
+    "ByAction",
+    "ByPrompt",
+    "Evaluation",
+    "Gate",
+    "Generator",
+    "Hypothesis",
+    "ImpossibleEvidence",
+    "Instance",
+    "InvalidInput",
+    "LimitExceeded",
+    "Mixture",
+    "PrefixRule",
+    "Real",
+    "State",
+    "System",
+    "TokenRule",
+    "Transcript",
+    "Turn",
+    "UiaiError",
+    "Undefined",
+    "action_law",
+    "after",
+    "agent",
+    "complete",
+    "counterfactual_action",
+    "dumps",
+    "evaluate",
+    "from_document",
+    "interventional_mass",
+    "kl",
+    "ln",
+    "load",
+    "loads",
+    "mass",
+    "memoryless",
+    "posterior",
+    "prefix_mass",
+    "sample_action",
+    "sample_transcript",
+    "save",
+    "segment",
+    "third_party_action",
+    "to_document",
+    "token_law",
+    "transcripts",
+    "tv",
+    "world",
+]

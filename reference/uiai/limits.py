@@ -7,12 +7,12 @@ SLOTS = 100_000
 TOKEN_LENGTH = 1_000
 TOKENS = 100_000
 """In one slot. The evaluator counts tokens that no hypothesis tells apart as one."""
-BELIEFS = 2_000_000
-BELIEF_BYTES = 2 * 2**30
+BELIEFS = 3_000_000
+BELIEF_BYTES = 3 * 2**30
 """The estimated memory of all beliefs together."""
-MOVES = 200_000_000
-"""Steps from a belief along a token, added up over the slots."""
+MOVES = 300_000_000
+"""From a belief along a token: those made, and those to come if the slots stay as wide."""
 EXACT_BITS = 2**33
-"""The size of the chances of all beliefs at one slot, when an exact total is asked for."""
+"""The lengths of the chances of all beliefs at all slots, when an exact total is asked for."""
 RUNS = 100_000
 """Whole runs, where a statement needs them one by one."""

@@ -51,6 +51,8 @@ class ByToken(Coin):
     def __init__(self, default: Number, chances: Mapping[str, Number]) -> None:
         self.default = probability(default)
         self.chances = {tuple(token.split()): probability(p) for token, p in chances.items()}
+        if len(self.chances) < len(chances):
+            raise InvalidInput("a token is listed twice, with different spacing")
         self._prefixes = {token[: k + 1] for token in self.chances for k in range(len(token))}
 
     def follow(self, prefix: Token | None, symbol: Symbol) -> Token | None:

@@ -129,6 +129,15 @@ def row(generator: Generator, state: Hashable, demanded: bool = False) -> Row:
     return chances if isinstance(chances, Row) else Row(chances)
 
 
+def is_primitive(generator: Generator) -> bool:
+    """Whether it reads the symbols alone, and never who holds the slot."""
+    if isinstance(generator, Resumed):
+        return is_primitive(generator.generator)
+    if isinstance(generator, Automaton):
+        return all(state.demanded == state.emit for state in generator.states.values())
+    return not hasattr(generator, "demanded")
+
+
 def resume(generator: Generator, prefix: Iterable[Symbol], on_demand: bool = False) -> Resumed:
     """ν(· | x ·): the generator as it goes on after a prefix."""
     state = reduce(generator.advance, prefix, generator.start)

@@ -45,6 +45,11 @@ class TokenRule:
     def __call__(self, token: Token) -> Fraction:
         return self.ending(len(token), token[-1])
 
+    def allows(self, token: Token) -> bool:
+        """Whether the gate can let this token run to its last symbol and end it there."""
+        goes_on = all(self.ending(k, symbol) != 1 for k, symbol in enumerate(token[:-1], 1))
+        return bool(token) and goes_on and self(token) > 0
+
 
 def block_law(next_symbol: NextSymbol, ending: Callable[[Token], Fraction]) -> Law:
     """The law of a token written symbol by symbol, with the gate's continue and stop factors."""

@@ -1,0 +1,147 @@
+"""The beliefs that can be reached at each stage, and the flow of chance between them.
+
+The graph is found once, in integers. Chance can then be sent along it at any precision.
+"""
+
+from collections import defaultdict
+from collections.abc import Iterator
+from functools import cached_property
+from typing import Any, NamedTuple, TypeAlias
+
+import numpy as np
+
+from uiai import limits
+from uiai.errors import LimitExceeded
+from uiai.evaluator.arithmetic import Arithmetic, Array, Exact, Indices, objects
+from uiai.evaluator.beliefs import Context
+from uiai.evaluator.plans import Edge, Plan, Planner, Stage
+from uiai.evaluator.table import distinct
+from uiai.model.standard import Instance
+
+Frontier: TypeAlias = list[tuple[Context, Indices]]
+
+_EDGE_MOVES = 20  # what an edge costs however few beliefs take it, in the units of `limits.MOVES`
+_CHEAP_BITS = 400_000
+
+
+class Arrival(NamedTuple):
+    """Beliefs that come along an edge from a visit, and their places among those they join."""
+
+    source: int
+    edge: Edge
+    places: Array
+
+
+class Layer:
+    """The beliefs before one token. Each visit is a context's plan with its weight vectors."""
+
+    def __init__(self, visits: list[tuple[Plan, Indices]]) -> None:
+        self.visits = visits
+        self.moves = sum(len(ids) * len(plan.edges) for plan, ids in visits)
+        self.work = self.moves + _EDGE_MOVES * sum(len(plan.edges) for plan, _ in visits)
+
+    @cached_property
+    def rows(self) -> list[Indices]:
+        """Each visit's rows in its tables. Known only once the whole graph is."""
+        return [plan.shown.beliefs.ids.searchsorted(ids) for plan, ids in self.visits]
+
+    @cached_property
+    def onward(self) -> tuple[Frontier, list[list[Arrival]]]:
+        reached: dict[Context, list[tuple[int, Edge, Indices]]] = defaultdict(list)
+        for source, (plan, ids) in enumerate(self.visits):
+            for edge in plan.edges:
+                later = edge.update.follow(ids) if edge.update else ids
+                reached[edge.target].append((source, edge, later))
+        frontier, arrivals = [], []
+        for context, incoming in reached.items():
+            bound = len(context.pool.numbers)
+            ids = distinct([later for _, _, later in incoming], bound)
+            place = np.empty(bound, dtype=np.int32)
+            place[ids] = np.arange(len(ids))
+            frontier.append((context, ids))
+            arrivals.append([Arrival(source, edge, place[to]) for source, edge, to in incoming])
+        return frontier, arrivals
+
+
+class Graph:
+    def __init__(self, instance: Instance) -> None:
+        self.planner = planner = Planner(instance)
+        self.layers: list[tuple[int, Layer]] = []
+        opening: list[Stage] = ["opening"]
+        stages: list[Stage] = (
+            ["prompt", "slot", "rest"] if instance.gate.shown else ["prompt", "slot"]
+        )
+        seen: dict[Any, Layer] = {}
+        frontier: Frontier = [(planner.start(), np.zeros(1, dtype=np.intp))]
+        for slot in range(instance.slots + 1):
+            planner.budget.slot = slot
+            for stage in stages if slot else opening:
+                if self.layers:
+                    frontier = self.layers[-1][1].onward[0]
+                visits = [(planner.plan(context, stage, slot), ids) for context, ids in frontier]
+                layer = self._layer(visits, seen)
+                planner.budget.spend(moves=layer.work, ahead=layer.work * (instance.slots - slot))
+                self.layers.append((slot, layer))
+        self.plans = list({plan: None for layer in seen.values() for plan, _ in layer.visits})
+
+    @staticmethod
+    def _layer(visits: list[tuple[Plan, Indices]], seen: dict[Any, Layer]) -> Layer:
+        """A layer that came before is used again, so a settled class costs no more memory."""
+        key = tuple((plan, ids.tobytes()) for plan, ids in visits)
+        if key not in seen:
+            seen[key] = Layer(visits)
+            for plan, ids in visits:
+                plan.shown.beliefs.visits.append(ids)
+        return seen[key]
+
+    @cached_property
+    def is_small(self) -> bool:
+        """Whether exact totals cost about as little as enclosures."""
+        prior = sum(map(int.bit_length, self.layers[0][1].visits[0][0].shown.beliefs.weights[0]))
+        bits = max(
+            plan.shown.denominator.bit_length() + plan.shares.agent.denominator.bit_length()
+            for plan in self.plans
+        )
+        return sum(layer.moves for _, layer in self.layers) * (64 + bits) + prior < _CHEAP_BITS
+
+    @property
+    def belief_count(self) -> int:
+        return sum(len(beliefs.ids) for beliefs in self.planner.beliefs.values())
+
+    def flow(self, arithmetic: Arithmetic) -> Iterator[list[Array]]:
+        """The chance of each belief, layer by layer, and last on the frontier that follows."""
+        chances: dict[Edge, Any] = {}
+        zero, bits = arithmetic.number(0), 0
+        masses = [objects([arithmetic.number(1)])]
+        for _, layer in self.layers:
+            yield masses
+            before, masses = masses, []
+            for (_, ids), arrivals in zip(*layer.onward, strict=True):
+                mass = np.full(len(ids), zero, dtype=object)
+                for source, edge, places in arrivals:
+                    if edge not in chances:
+                        chances[edge] = _chance(layer.visits[source][0], edge, arithmetic)
+                    chance = chances[edge][layer.rows[source]] if edge.columns else chances[edge]
+                    np.add.at(mass, places, before[source] * chance)
+                masses.append(mass)
+                if isinstance(arithmetic, Exact):
+                    bits = _check_length(bits, mass)
+        yield masses
+
+
+def _chance(plan: Plan, edge: Edge, arithmetic: Arithmetic) -> Any:
+    chance = objects(arithmetic.number(edge.chance))
+    if not edge.columns:
+        return chance
+    return plan.demanded.policy(arithmetic)[:, edge.columns].sum(axis=1) * chance
+
+
+def _check_length(bits: int, mass: Array) -> int:
+    sample = mass[:: 1 + len(mass) // 16]
+    bits += sum(chance.height_bits() for chance in sample) * len(mass) // len(sample)
+    if bits > limits.EXACT_BITS:
+        raise LimitExceeded(
+            f"slots: the exact total needs more than {limits.EXACT_BITS:,} bits of work, the "
+            "limit; lower slots, or ask for certified digits and not the exact form"
+        )
+    return bits

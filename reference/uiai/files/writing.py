@@ -1,0 +1,103 @@
+"""Write an instance so that reading it gives it back."""
+
+import json
+from collections.abc import Mapping
+from fractions import Fraction
+from os import PathLike
+from pathlib import Path
+from typing import Any, Literal
+
+import tomli_w
+
+from uiai.errors import InvalidInput
+from uiai.files.saving import write_file
+from uiai.model.coins import ByAction, BySlot, ByToken, Coin
+from uiai.model.semimeasure import Automaton, Generator, State
+from uiai.model.standard import Gate, Instance
+from uiai.model.tokens import TokenRule
+from uiai.numbers.rational import ratio_text
+
+FORMAT = 1
+
+
+def save(instance: Instance, path: str | PathLike[str]) -> None:
+    """Write a new file: JSON if its name ends in `.json`, else TOML."""
+    file = Path(path)
+    write_file(file, dumps(instance, "json" if file.suffix.lower() == ".json" else "toml"))
+
+
+def dumps(instance: Instance, syntax: Literal["toml", "json"] = "toml") -> str:
+    document = to_document(instance)
+    return tomli_w.dumps(document) if syntax == "toml" else json.dumps(document, indent=2) + "\n"
+
+
+def to_document(instance: Instance) -> dict[str, Any]:
+    """Plain data with the structure of a file. Keys at their defaults are left out."""
+    world = instance.world
+    return {
+        "format": FORMAT,
+        "alphabet": list(instance.alphabet),
+        "world": world if isinstance(world, str) else generator_table(world),
+        "slots": instance.slots,
+        **_unless("1/4", epsilon=ratio_text(instance.epsilon)),
+        **_unless("intervention", agent=instance.agent),
+        **_unless([], waive=list(instance.waive), conjectures=list(instance.conjectures)),
+        "gate": _gate(instance.gate),
+        "hypotheses": [
+            {"name": p.name, "weight": ratio_text(p.weight), **generator_table(p.generator)}
+            for p in instance.hypotheses
+        ],
+    }
+
+
+def generator_table(generator: Generator) -> dict[str, Any]:
+    if not isinstance(generator, Automaton):
+        raise InvalidInput(f"a file can hold automata, but not a {type(generator).__name__}")
+    states = {name: _state(state) for name, state in generator.states.items()}
+    if list(states) == ["only"] and "next" not in states["only"]:
+        return states["only"]
+    return {"start": generator.start, "states": states}
+
+
+def rule_table(rule: TokenRule) -> dict[str, Any]:
+    stop = ratio_text(rule.stop)
+    return {"max_length": rule.max_length, **_unless(None, end=rule.end), **_unless("0", stop=stop)}
+
+
+def _state(state: State) -> dict[str, Any]:
+    emit = _chances(state.emit)
+    return {
+        "emit": emit,
+        **_unless(emit, demanded=_chances(state.demanded)),
+        **_unless({}, next=dict(state.next)),
+    }
+
+
+def _gate(gate: Gate) -> dict[str, Any]:
+    return {
+        "rho": _coin(gate.rho),
+        **_unless(
+            {"max_length": 1}, prompt=rule_table(gate.prompt), action=rule_table(gate.action)
+        ),
+        **_unless(None, shown=gate.shown),
+        **_unless(False, score_opening=gate.score_opening),
+    }
+
+
+def _coin(coin: Coin) -> Any:
+    if isinstance(coin, BySlot):
+        chances = list(map(ratio_text, coin.chances))
+        return chances if len(chances) > 1 else chances[0]
+    if isinstance(coin, ByToken):
+        key = "by_action" if isinstance(coin, ByAction) else "by_prompt"
+        listed = {" ".join(token): chance for token, chance in coin.chances.items()}
+        return {"default": ratio_text(coin.default), key: _chances(listed)}
+    raise InvalidInput("a file cannot hold a rho that is a Python function")
+
+
+def _chances(row: Mapping[str, Fraction]) -> dict[str, str]:
+    return {symbol: ratio_text(chance) for symbol, chance in row.items()}
+
+
+def _unless(default: object, **values: object) -> dict[str, Any]:
+    return {key: value for key, value in values.items() if value != default}
