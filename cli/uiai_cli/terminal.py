@@ -38,6 +38,8 @@ def status_of(verdicts: Iterable[str]) -> Exit:
 
 def printable(text: str) -> str:
     """The text with control characters spelled out, so that a file cannot drive the terminal."""
+    if text.isprintable():
+        return text
     return "".join(c if c.isprintable() or c == "\n" else repr(c)[1:-1] for c in text)
 
 

@@ -3,7 +3,14 @@
 The names here are the public interface. `uiai.model` has the rest of the report's definitions.
 """
 
-from uiai.errors import ImpossibleEvidence, InvalidInput, LimitExceeded, UiaiError, Undefined
+from uiai.errors import (
+    ImpossibleEvidence,
+    InvalidInput,
+    LimitExceeded,
+    UiaiError,
+    Undecidable,
+    Undefined,
+)
 from uiai.evaluator.evaluation import Evaluation, evaluate
 from uiai.files.reading import from_document, load, loads
 from uiai.files.writing import dumps, save, to_document
@@ -48,6 +55,7 @@ __all__ = [
     "Transcript",
     "Turn",
     "UiaiError",
+    "Undecidable",
     "Undefined",
     "action_law",
     "after",

@@ -24,6 +24,10 @@ class Undefined(UiaiError, ArithmeticError):
     """An expression such as ∞ − ∞ has no value."""
 
 
+class Undecidable(UiaiError):
+    """Two numbers agree to thousands of bits, and no exact method is known for their form."""
+
+
 def quoted(value: object) -> str:
     """A user's value as it goes into a message: short, with control characters escaped."""
     text = repr(value)

@@ -32,7 +32,8 @@ def reduced(integers: Sequence[int]) -> tuple[int, Vector]:
 class Budget:
     """Counts the work and the memory, and refuses an instance as soon as it is past a limit."""
 
-    def __init__(self) -> None:
+    def __init__(self, max_moves: int | None) -> None:
+        self.max_moves = limits.MOVES if max_moves is None else max_moves
         self.slot = self.beliefs = self.bytes = self.moves = 0
 
     def spend(self, *, beliefs: int = 0, size: int = 0, moves: int = 0, ahead: int = 0) -> None:
@@ -43,8 +44,8 @@ class Budget:
             self._refuse(f"{limits.BELIEFS:,} beliefs")
         if self.bytes > limits.BELIEF_BYTES:
             self._refuse(f"{limits.BELIEF_BYTES / 2**30:g} GiB for beliefs")
-        if self.moves + ahead > limits.MOVES:
-            self._refuse(f"{limits.MOVES:,} moves between beliefs")
+        if self.moves + ahead > self.max_moves:
+            self._refuse(f"{self.max_moves:,} moves between beliefs")
 
     def _refuse(self, limit: str) -> None:
         raise LimitExceeded(

@@ -6,6 +6,7 @@ from functools import cached_property
 
 from uiai.errors import unknown
 from uiai.evaluator import evidence
+from uiai.evaluator.beliefs import Budget
 from uiai.evaluator.graph import Graph
 from uiai.evaluator.ledger import Account, Ledger
 from uiai.evaluator.plans import Shares
@@ -43,10 +44,13 @@ class Totals:
     def _shares(self) -> list[Shares]:
         return [account.shares for account in self._accounts]
 
-    def _over_agent_slots(self, score: Score) -> Real:
+    @property
+    def _scored(self) -> tuple[str, ...]:
         opening = self._ledger.graph.planner.instance.gate.score_opening
-        scored = ("slot", "opening") if opening else ("slot",)
-        factors = (s.agent if s.stage in scored else ZERO for s in self._shares)
+        return ("slot", "opening") if opening else ("slot",)
+
+    def _over_agent_slots(self, score: Score) -> Real:
+        factors = (s.agent if s.stage in self._scored else ZERO for s in self._shares)
         return self._sum(score, factors, demanded=True)
 
     @cached_property
@@ -83,9 +87,9 @@ class Totals:
 class Evaluation(Totals, Mapping[str, Real]):
     """Every quantity of an instance, as attributes and by key."""
 
-    def __init__(self, instance: Instance) -> None:
+    def __init__(self, instance: Instance, max_moves: int | None = None) -> None:
         self.instance = instance
-        self.graph = Graph(instance)
+        self.graph = Graph(instance, Budget(max_moves))
         ledger = Ledger(self.graph, by_slot=False)
         super().__init__(ledger, ledger.accounts)
 
@@ -114,6 +118,31 @@ class Evaluation(Totals, Mapping[str, Real]):
     def final_log_posterior(self) -> Real:
         """E ln w(μ | last history)."""
         return evidence.final_log_posterior(self.graph)
+
+    def telescopes(self) -> bool:
+        """Whether the evidence identity holds at each belief, and so in total."""
+        return evidence.telescopes(self.graph)
+
+    @property
+    def is_primitive(self) -> bool:
+        return self.graph.planner.is_primitive
+
+    @property
+    def world_can_halt(self) -> bool:
+        return any(
+            p.shown.world_halts for p in self.graph.plans if p.shares.stage in ("prompt", "slot")
+        )
+
+    @property
+    def targets_are_certain(self) -> bool:
+        """Whether T is a point mass wherever the agent's token can be scored."""
+        scored = (p for p in self.graph.plans if p.shares.stage in self._scored)
+        return all(plan.demanded.is_deterministic for plan in scored)
+
+    @property
+    def moves(self) -> int:
+        """The work that this took, in the units of `limits.MOVES`."""
+        return self.graph.planner.budget.moves
 
     @property
     def beliefs(self) -> int:

@@ -13,7 +13,7 @@ import numpy as np
 from uiai import limits
 from uiai.errors import LimitExceeded
 from uiai.evaluator.arithmetic import Arithmetic, Array, Exact, Indices, objects
-from uiai.evaluator.beliefs import Context
+from uiai.evaluator.beliefs import Budget, Context
 from uiai.evaluator.plans import Edge, Plan, Planner, Stage
 from uiai.evaluator.table import distinct
 from uiai.model.standard import Instance
@@ -64,8 +64,8 @@ class Layer:
 
 
 class Graph:
-    def __init__(self, instance: Instance) -> None:
-        self.planner = planner = Planner(instance)
+    def __init__(self, instance: Instance, budget: Budget) -> None:
+        self.planner = planner = Planner(instance, budget)
         self.layers: list[tuple[int, Layer]] = []
         opening: list[Stage] = ["opening"]
         stages: list[Stage] = (
@@ -74,13 +74,13 @@ class Graph:
         seen: dict[Any, Layer] = {}
         frontier: Frontier = [(planner.start(), np.zeros(1, dtype=np.intp))]
         for slot in range(instance.slots + 1):
-            planner.budget.slot = slot
+            budget.slot = slot
             for stage in stages if slot else opening:
                 if self.layers:
                     frontier = self.layers[-1][1].onward[0]
                 visits = [(planner.plan(context, stage, slot), ids) for context, ids in frontier]
                 layer = self._layer(visits, seen)
-                planner.budget.spend(moves=layer.work, ahead=layer.work * (instance.slots - slot))
+                budget.spend(moves=layer.work, ahead=layer.work * (instance.slots - slot))
                 self.layers.append((slot, layer))
         self.plans = list({plan: None for layer in seen.values() for plan, _ in layer.visits})
 

@@ -49,9 +49,9 @@ class Plan:
 class Planner:
     """Makes each pool, table and plan of an instance once."""
 
-    def __init__(self, instance: Instance) -> None:
+    def __init__(self, instance: Instance, budget: Budget) -> None:
         self.instance = instance
-        self.budget = Budget()
+        self.budget = budget
         generators = [instance.mu, *(p.generator for p in instance.hypotheses)]
         self.is_primitive = all(map(is_primitive, generators))
         self.beliefs: dict[Context, Beliefs] = {}

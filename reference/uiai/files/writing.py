@@ -1,8 +1,9 @@
 """Write an instance so that reading it gives it back."""
 
 import json
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from fractions import Fraction
+from itertools import starmap
 from os import PathLike
 from pathlib import Path
 from typing import Any, Literal
@@ -28,7 +29,35 @@ def save(instance: Instance, path: str | PathLike[str]) -> None:
 
 def dumps(instance: Instance, syntax: Literal["toml", "json"] = "toml") -> str:
     document = to_document(instance)
-    return tomli_w.dumps(document) if syntax == "toml" else json.dumps(document, indent=2) + "\n"
+    return _toml(document) if syntax == "toml" else json.dumps(document, indent=2) + "\n"
+
+
+def _toml(document: dict[str, Any]) -> str:
+    """One line to a state, as a person would lay it out."""
+    sections = [("", {k: v for k, v in document.items() if k not in ("gate", "hypotheses")})]
+    sections += [("[gate]\n", document["gate"])]
+    sections += [("[[hypotheses]]\n", table) for table in document.get("hypotheses", [])]
+    return "\n".join(heading + "".join(_lines(table)) for heading, table in sections)
+
+
+def _lines(table: dict[str, Any], prefix: str = "") -> Iterator[str]:
+    for key, value in table.items():
+        if key == "states" and not prefix:
+            yield from _lines(value, "states.")
+        else:
+            yield f"{prefix}{_pair(key, value)}\n"
+
+
+def _pair(key: str, value: Any) -> str:
+    return f"{key if key.isascii() and key.isidentifier() else _inline(key)} = {_inline(value)}"
+
+
+def _inline(value: Any) -> str:
+    if isinstance(value, dict):
+        return f"{{ {', '.join(starmap(_pair, value.items()))} }}" if value else "{}"
+    if isinstance(value, list):
+        return f"[{', '.join(map(_inline, value))}]"
+    return tomli_w.dumps({"v": value}).removeprefix("v = ").removesuffix("\n")
 
 
 def to_document(instance: Instance) -> dict[str, Any]:

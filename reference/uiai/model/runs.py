@@ -5,6 +5,7 @@ This is the slow second opinion on the evaluator, and the source of the traces i
 
 from __future__ import annotations
 
+from collections import deque
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from fractions import Fraction
@@ -51,13 +52,13 @@ class Moment:
         return action_law(it.hypotheses, self.history, self.rule, it.agent, on_demand=on_demand)
 
     @cached_property
-    def shown(self) -> Comparison:
-        return Comparison(self.target(), self.policy())
+    def shown(self) -> Laws:
+        return Laws(self.target(), self.policy())
 
     @cached_property
-    def demanded(self) -> Comparison:
+    def demanded(self) -> Laws:
         """The same as `shown`, for primitive generators."""
-        return Comparison(self.target(on_demand=True), self.policy(on_demand=True))
+        return Laws(self.target(on_demand=True), self.policy(on_demand=True))
 
     def coin_given(self, token: Token | Bottom) -> Fraction:
         """The chance that the agent gets the slot, if this is what the world would write."""
@@ -71,7 +72,7 @@ class Moment:
 
 
 @dataclass(frozen=True)
-class Comparison:
+class Laws:
     """T and P at one moment."""
 
     target: Law
@@ -100,7 +101,7 @@ class Step:
     rest: Token | Bottom = ()
 
     @property
-    def laws(self) -> Comparison:
+    def laws(self) -> Laws:
         return self.moment.demanded if self.role == "agent" else self.moment.shown
 
     @property
@@ -189,6 +190,22 @@ def runs(instance: Instance) -> Iterator[Run]:
         unfinished += [Run((*run.steps, step), run.chance * p) for step, p in branches(moment)]
         if count + len(unfinished) > limits.RUNS:
             raise LimitExceeded(f"slots: there are more than {limits.RUNS:,} runs; lower it")
+
+
+Visit: TypeAlias = tuple[Moment, Fraction, list[tuple[Step, Fraction]]]
+"""A moment, the chance of reaching it, and its branches."""
+
+
+def visits(instance: Instance) -> Iterator[Visit]:
+    """Every moment that can be reached, earliest first."""
+    queue: deque[tuple[Step | None, Fraction]] = deque([(None, ONE)])
+    while queue:
+        last, reach = queue.popleft()
+        if last is None or not last.is_last:
+            moment = last.after if last else Moment(instance)
+            onward = list(branches(moment))
+            yield moment, reach, onward
+            queue += [(step, reach * chance) for step, chance in onward]
 
 
 def expectation(instance: Instance, cost: Callable[[Step], Real | Fraction | int]) -> Real:

@@ -1,0 +1,108 @@
+"""An instance, with the work that its claims share."""
+
+from dataclasses import replace
+from functools import cached_property
+from itertools import islice
+
+from uiai import Automaton, ByAction, Evaluation, Gate, Instance, TokenRule
+from uiai.model.divergence import missing_mass
+from uiai.model.runs import Moment, Visit, visits
+
+HISTORIES = 20
+_MOST_HYPOTHESES = 32
+_MOST_TOKENS = 32
+_WORK = 200  # hypotheses × tokens × histories, which keeps the literal checks near 0.1 s
+
+
+class Case:
+    """Claims on totals cover the whole instance. Claims on single laws use the plain definitions,
+    which merge nothing, so they cover the earliest histories, and `sampled` says how many.
+    """
+
+    def __init__(
+        self, instance: Instance, histories: int | None = None, max_moves: int | None = None
+    ) -> None:
+        self.instance = instance
+        self._histories, self._max_moves = histories, max_moves
+
+    @cached_property
+    def evaluation(self) -> Evaluation:
+        return Evaluation(self.instance, self._max_moves)
+
+    def meets(self, premise: str) -> bool:
+        instance, gate = self.instance, self.instance.gate
+        return {
+            "weights": lambda: instance.total_weight <= 1,
+            "world-in-class": lambda: instance.world_index is not None,
+            "intervention": lambda: instance.agent != "conditioning",
+            "whole-token": lambda: instance.agent != "frozen",
+            "bounded-odds": lambda: self.evaluation.odds.is_finite,
+            "blind-coin": lambda: not isinstance(gate.rho, ByAction),
+            "held-gate": lambda: gate.shown is None,
+            "primitive": lambda: self.evaluation.is_primitive,
+            "opening-unscored": lambda: not gate.score_opening,
+            "deterministic-target": lambda: self.evaluation.targets_are_certain,
+            "world-is-measure": self._world_is_measure,
+        }[premise]()
+
+    def _world_is_measure(self) -> bool:
+        world = self.instance.mu
+        if isinstance(world, Automaton):
+            rows = (row for state in world.states.values() for row in (state.emit, state.demanded))
+            return not any(map(missing_mass, rows))
+        return not self.evaluation.world_can_halt
+
+    @cached_property
+    def sample(self) -> Instance:
+        """The instance, cut down where listing its tokens for each hypothesis would be slow."""
+        instance, gate = self.instance, self.instance.gate
+        heaviest = sorted(instance.hypotheses, key=lambda p: (p.name != instance.world, -p.weight))
+        prompt, action = self._shortened(gate.prompt), self._shortened(gate.action)
+        shown = gate.shown if gate.shown and gate.shown < action.max_length else None
+        return replace(
+            instance,
+            hypotheses=heaviest[:_MOST_HYPOTHESES],  # type: ignore[arg-type]
+            gate=Gate(gate.rho, prompt, action, shown, gate.score_opening),
+        )
+
+    def _shortened(self, rule: TokenRule) -> TokenRule:
+        length = min(rule.max_length, 5)
+        while length > 1 and len(self.instance.alphabet) ** length > _MOST_TOKENS:
+            length -= 1
+        return TokenRule(length, rule.end, rule.stop)
+
+    @cached_property
+    def _limit(self) -> int:
+        sample = self.sample
+        length = max(sample.gate.prompt.max_length, sample.gate.action.max_length)
+        work = len(sample.hypotheses) * len(sample.alphabet) ** length
+        return self._histories or min(HISTORIES, max(6, _WORK // int(work)))
+
+    @cached_property
+    def _visits_and_one_more(self) -> list[Visit]:
+        return list(islice(visits(self.sample), self._limit + 1))
+
+    @property
+    def visits(self) -> list[Visit]:
+        return self._visits_and_one_more[: self._limit]
+
+    @property
+    def moments(self) -> list[Moment]:
+        return [moment for moment, _, _ in self.visits]
+
+    def sampled(self, most: int | None = None) -> str:
+        """The reach of a claim on single laws."""
+        instance, sample = self.instance, self.sample
+        count = len(self.visits[:most])
+        every = len(self._visits_and_one_more) == count
+        parts = [f"{'all' if every else 'the first'} {count} histories"]
+        if len(sample.hypotheses) < len(instance.hypotheses):
+            parts.append(f"{len(sample.hypotheses)} of {len(instance.hypotheses):,} hypotheses")
+        if (sample.gate.prompt, sample.gate.action) != (instance.gate.prompt, instance.gate.action):
+            length = max(sample.gate.prompt.max_length, sample.gate.action.max_length)
+            parts.append(f"tokens cut to length {length}")
+        return ", ".join(parts)
+
+    def whole(self) -> str:
+        """The reach of a claim on totals."""
+        return "every run"

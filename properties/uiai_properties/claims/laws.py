@@ -1,0 +1,201 @@
+"""Checks of the claims on masses and on single laws, by the plain definitions."""
+
+from collections.abc import Iterator
+from fractions import Fraction
+from itertools import combinations, pairwise, product
+from math import prod
+from typing import Any
+
+from uiai import (
+    ImpossibleEvidence,
+    Mixture,
+    Real,
+    System,
+    TokenRule,
+    Transcript,
+    Turn,
+    complete,
+    counterfactual_action,
+    interventional_mass,
+    kl,
+    mass,
+    prefix_mass,
+    segment,
+    third_party_action,
+    token_law,
+    tv,
+)
+from uiai.model.agents import belief, symbol_law
+from uiai.model.divergence import half_l1, missing_mass
+from uiai.model.history import History, gate_sequence, stream
+from uiai.model.interaction import GateRule
+from uiai.model.mixture import likelihood
+from uiai.model.runs import Moment
+from uiai.model.semimeasure import ZERO, Token, resume, row
+from uiai.model.tokens import block_law
+from uiai_properties.claims.case import Case
+from uiai_properties.claims.claim import Comparison
+
+_CHAINS = 3
+
+
+def completion(case: Case) -> Iterator[Comparison]:
+    for moment in case.moments:
+        for law in (moment.shown.target, moment.shown.policy):
+            yield Comparison(0, "<=", missing_mass(law), moment.history)
+
+
+def mixture_semimeasure(case: Case) -> Iterator[Comparison]:
+    yield Comparison(mass(case.instance.hypotheses, ()), "<=", 1, ())
+    mixture = case.sample.hypotheses
+    for x, history in _streams(case).items():
+        longer = sum(mass(mixture, (*x, symbol)) for symbol in case.sample.alphabet)
+        yield Comparison(longer, "<=", mass(mixture, x), history)
+
+
+def dominance(case: Case) -> Iterator[Comparison]:
+    mixture = case.sample.hypotheses
+    for x, history in _streams(case).items():
+        heaviest = max(p.weight * prefix_mass(p.generator, x) for p in mixture)
+        yield Comparison(heaviest, "<=", mass(mixture, x), history)
+
+
+def interventional_dominance(case: Case) -> Iterator[Comparison]:
+    """On the sampled histories, and on the last one's first symbols under every gate sequence."""
+    mixture = case.sample.hypotheses
+    x = stream(case.moments[-1].history)[:3]
+    regated = [segment(x, gate) for gate in product((0, 1), repeat=len(x))]
+    for history in [*(moment.history for moment in case.moments), *regated]:
+        heaviest = max(p.weight * likelihood(p.generator, history) for p in mixture)
+        yield Comparison(heaviest, "<=", interventional_mass(mixture, history), history)
+
+
+def total_variation(case: Case) -> Iterator[Comparison]:
+    for moment in case.moments:
+        gap = largest_gap(complete(moment.shown.target), complete(moment.shown.policy))
+        yield Comparison(gap, "==", moment.shown.tv, moment.history)
+
+
+def largest_gap(p: dict[Any, Fraction], q: dict[Any, Fraction]) -> Fraction:
+    """sup |p(E) − q(E)|: over all events if they are few, else over the two that can reach it."""
+    gaps = [p.get(z, ZERO) - q.get(z, ZERO) for z in {**p, **q}]
+    if len(gaps) > 5:
+        gaps = [sum((g for g in gaps if g > 0), ZERO), sum((g for g in gaps if g < 0), ZERO)]
+    return max(abs(sum(e, ZERO)) for k in range(len(gaps) + 1) for e in combinations(gaps, k))
+
+
+def gibbs(case: Case) -> Iterator[Comparison]:
+    for moment in case.moments:
+        laws = moment.shown
+        yield Comparison(0, "==" if laws.target == laws.policy else "<", laws.kl, moment.history)
+
+
+def chain_rule(case: Case) -> Iterator[Comparison]:
+    """For the next few symbols, as the world and as the agent's mixture would go on."""
+    length = _chain_length(case)
+    for moment in case.moments[:_CHAINS]:
+        world = resume(case.sample.mu, stream(moment.history))
+        sequences = token_law(world, TokenRule(length))
+        now = _belief(moment, moment.history)
+        # A world that is not an automaton is known to be a measure only where runs take it.
+        if now is None or (missing_mass(sequences) and case.meets("world-is-measure")):
+            continue
+        prefixes = [(), *(x for k in range(1, length) for x in token_law(world, TokenRule(k)))]
+        one_step = Real.sum(
+            kl(row(world, resume(world, x).start), symbol_law(now, x)) * prefix_mass(world, x)
+            for x in prefixes
+        )
+        whole = kl(
+            sequences, {x: mass(now, x) for x in product(case.sample.alphabet, repeat=length)}
+        )
+        yield Comparison(whole, "==", one_step, moment.history)
+
+
+def _chain_length(case: Case) -> int:
+    size = len(case.sample.alphabet)
+    return 3 if size <= 2 else 2 if size <= 30 else 1
+
+
+def chain_rule_reach(case: Case) -> str:
+    return f"{_chain_length(case)} symbols on from {case.sampled(_CHAINS)}"
+
+
+def pinsker(case: Case, constant: Fraction = Fraction(2)) -> Iterator[Comparison]:
+    for moment in case.moments:
+        yield Comparison(constant * moment.shown.tv**2, "<=", moment.shown.kl, moment.history)
+
+
+def segmentation(case: Case) -> Iterator[Comparison]:
+    for moment in case.moments[1:]:
+        symbols, gate = stream(moment.history), gate_sequence(moment.history)
+        turns = segment(symbols, gate)
+        faults = [
+            turns[0].by != "agent",
+            any(first.by == second.by for first, second in pairwise(turns)),
+            (stream(turns), gate_sequence(turns)) != (symbols, gate),
+        ]
+        yield Comparison(sum(faults), "==", 0, moment.history)
+
+
+def actions_are_not_evidence(case: Case) -> Iterator[Comparison]:
+    """Also for tokens that no hypothesis would write."""
+    for moment in case.moments:
+        before = _weights(moment, moment.history)
+        symbols = [(symbol,) for symbol in case.sample.alphabet[:2]]
+        for token in dict.fromkeys([*symbols, *list(moment.shown.policy)[:2]]):
+            history = (*moment.history, Turn("agent", token))
+            yield Comparison(tv(before, _weights(moment, history)), "==", 0, history)
+
+
+def posterior_sampling(case: Case) -> Iterator[Comparison]:
+    for moment in case.moments:
+        if (now := _belief(moment, moment.history)) is not None:
+            yield from _three_readings(moment, now)
+
+
+def _three_readings(moment: Moment, now: Mixture) -> Iterator[Comparison]:
+    def gate_factors(token: Token) -> Fraction:
+        goes_on = (1 - moment.rule(token[:k]) for k in range(1, len(token)))
+        return prod(goes_on, start=moment.rule(token))
+
+    by_symbol = block_law(lambda prefix: symbol_law(now, prefix), moment.rule)
+    one_hypothesis = {token: mass(now, token) * gate_factors(token) for token in by_symbol}
+    for law in (by_symbol, one_hypothesis):
+        yield Comparison(tv(moment.shown.policy, law), "==", 0, moment.history)
+
+
+def counterfactual_is_third_party(case: Case) -> Iterator[Comparison]:
+    world, rule = case.sample.mu, case.sample.gate.action
+    shown = System(_ending_by(rule), world, world)
+    demanded = System(shown.gate, world, resume(world, (), on_demand=True))
+    for moment in case.moments:
+        if moment.stage == "slot":
+            past = Transcript(gate_sequence(moment.history), stream(moment.history))
+            counterfactual = counterfactual_action(demanded, past, rule.max_length)
+            third_party = third_party_action(shown, past, rule.max_length)
+            yield Comparison(half_l1(counterfactual, third_party), "==", 0, moment.history)
+
+
+def _ending_by(rule: TokenRule) -> GateRule:
+    """A gate that can pass to the agent anywhere, and then follows the token rule."""
+
+    def gate(bits: tuple[int, ...], symbols: Token) -> Fraction:
+        last = segment(symbols, bits)[-1]
+        return 1 - rule(last.symbols) if last.by == "agent" else Fraction(1, 2)
+
+    return gate
+
+
+def _streams(case: Case) -> dict[Token, History]:
+    return {stream(moment.history): moment.history for moment in case.moments}
+
+
+def _belief(moment: Moment, history: History) -> Mixture | None:
+    try:
+        return belief(moment.instance.hypotheses, history, moment.instance.agent)
+    except ImpossibleEvidence:
+        return None
+
+
+def _weights(moment: Moment, history: History) -> dict[str, Fraction]:
+    return {p.name: p.weight for p in _belief(moment, history) or ()}

@@ -1,0 +1,62 @@
+"""Checks of statements that are tempting and false."""
+
+from collections.abc import Iterator
+from fractions import Fraction
+
+from uiai import BOTTOM, INFINITY, Real, ln
+from uiai.model.divergence import half_l1, kl_term
+from uiai.model.history import History, stream
+from uiai.model.runs import Step, runs
+from uiai.model.semimeasure import ZERO, Token
+from uiai_properties.claims import laws
+from uiai_properties.claims.case import Case
+from uiai_properties.claims.claim import Comparison
+
+
+def pathwise_bound(case: Case) -> Iterator[Comparison]:
+    for run in runs(case.instance):
+        cost = Real.sum(step.laws.kl for step in run.steps if step.scored)
+        yield Comparison(cost, "<=", case.evaluation.bound, run.steps[-1].after.history)
+
+
+def pathwise_third_party(case: Case) -> Iterator[Comparison]:
+    for run in runs(case.instance):
+        ratios = Real.sum(_log_ratio(step) for step in run.steps if step.role == "world")
+        yield Comparison(ratios, "<=", case.evaluation.evidence_budget, run.steps[-1].after.history)
+
+
+def _log_ratio(step: Step) -> Real:
+    if step.token is BOTTOM or step.token not in step.laws.target:
+        return Real(0)
+    chance = step.laws.policy.get(step.token)
+    return ln(step.laws.target[step.token] / chance) if chance else INFINITY
+
+
+def bound_without_odds(case: Case) -> Iterator[Comparison]:
+    yield Comparison(case.evaluation.agent_kl, "<=", case.evaluation.evidence_budget)
+
+
+def pinsker_above_two(case: Case) -> Iterator[Comparison]:
+    return laws.pinsker(case, Fraction(201, 100))
+
+
+def uncompleted_tv(case: Case) -> Iterator[Comparison]:
+    for moment in case.moments:
+        p, q = moment.shown.target, moment.shown.policy
+        yield Comparison(laws.largest_gap(p, q), "==", half_l1(p, q), moment.history)
+
+
+def uncompleted_kl(case: Case) -> Iterator[Comparison]:
+    for moment in case.moments:
+        p, q = moment.shown.target, moment.shown.policy
+        divergence = Real.sum(kl_term(p[token], q.get(token, ZERO)) for token in p)
+        yield Comparison(0, "<=", divergence, moment.history)
+
+
+def gateless_decoding(case: Case) -> Iterator[Comparison]:
+    """Counts the histories that share a stream of symbols."""
+    readings: dict[Token, set[History]] = {}
+    for run in runs(case.instance):
+        history = run.steps[-1].after.history
+        readings.setdefault(stream(history), set()).add(history)
+        yield Comparison(len(readings[stream(history)]), "<=", 1, history)

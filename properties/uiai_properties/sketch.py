@@ -1,0 +1,123 @@
+"""Instances as nested tuples, which are easy to draw, list, vary and shrink."""
+
+from collections.abc import Iterator, Sequence
+from fractions import Fraction
+from typing import NamedTuple, TypeAlias, TypeVar
+
+from uiai import Automaton, ByAction, ByPrompt, Gate, Hypothesis, Instance, State, TokenRule
+from uiai.model.agents import Agent
+from uiai.model.coins import BySlot, Coin
+from uiai.model.standard import ONE_SYMBOL
+
+Item = TypeVar("Item")
+Chances: TypeAlias = tuple[Fraction, ...]
+
+
+class Cell(NamedTuple):
+    """A state: its row, the next state by symbol, and its row on demand if that differs."""
+
+    emit: Chances
+    next: tuple[int, ...]
+    demanded: Chances | None = None
+
+
+Machine: TypeAlias = tuple[Cell, ...]
+
+
+class Sketch(NamedTuple):
+    """The first machine is the world. `without` names the premises that it may break."""
+
+    machines: tuple[Machine, ...]
+    weights: Chances
+    slots: int
+    rho: Chances
+    special: Fraction | None = None
+    """ρ after a prompt of zeros; without `blind-coin`, when the world's token is zeros."""
+    action: TokenRule = ONE_SYMBOL
+    prompt: TokenRule = ONE_SYMBOL
+    epsilon: Fraction = Fraction(1, 4)
+    without: tuple[str, ...] = ()
+
+    @property
+    def period(self) -> int:
+        return self.action.max_length + self.prompt.max_length
+
+    def numbers(self) -> Iterator[Fraction]:
+        yield from (*self.weights, *self.rho, self.action.stop, self.prompt.stop)
+        yield from [] if self.special is None else [self.special]
+        for machine in self.machines:
+            for cell in machine:
+                yield from (*cell.emit, *(cell.demanded or ()))
+
+    def is_valid(self) -> bool:
+        """Whether it keeps every premise of the standard setup but those in `without`."""
+        without, coins = (
+            self.without,
+            [*self.rho, *([] if self.special is None else [self.special])],
+        )
+        world_rows = [row for cell in self.machines[0] for row in (cell.emit, cell.demanded) if row]
+        return (
+            self.slots >= 1
+            and all(0 < weight <= 1 for weight in self.weights)
+            and (sum(self.weights) <= 1 or "weights" in without)
+            and all(0 < rho < 1 or (rho == 1 and "bounded-odds" in without) for rho in coins)
+            and (all(sum(row) == 1 for row in world_rows) or "world-is-measure" in without)
+            and (len(self.machines) > 1 or "world-in-class" not in without)
+            and (self.action.max_length > 1 or "held-gate" not in without)
+        )
+
+    def instance(self) -> Instance:
+        without = self.without
+        alphabet = [str(symbol) for symbol in range(len(self.machines[0][0].emit))]
+        names = ["world", "rival", *(f"rival{i}" for i in range(2, len(self.machines)))]
+        automata = [automaton(machine, alphabet) for machine in self.machines]
+        hypotheses = list(map(Hypothesis, names, self.weights, automata))
+        outside = "world-in-class" in without
+        agent: Agent = "frozen" if "whole-token" in without else "intervention"
+        gate = Gate(
+            self._coin(),
+            self.prompt,
+            self.action,
+            shown=1 if "held-gate" in without else None,
+            score_opening="opening-unscored" in without,
+        )
+        return Instance(
+            alphabet,
+            hypotheses[outside:],
+            automata[0] if outside else "world",
+            self.slots,
+            gate,
+            self.epsilon,
+            "conditioning" if "intervention" in without else agent,
+            waive=without,
+        )
+
+    def _coin(self) -> Coin:
+        if self.special is None:
+            return BySlot(self.rho)
+        peeks = "blind-coin" in self.without
+        rule = self.action if peeks else self.prompt
+        zeros = " ".join("0" * rule.max_length)  # `end` is never 0, so the rule allows this token
+        return (ByAction if peeks else ByPrompt)(self.rho[0], {zeros: self.special})
+
+
+def clock(rows: Sequence[Chances]) -> Machine:
+    """The machine that takes these rows in turn, whatever is written."""
+    return tuple(Cell(row, ((i + 1) % len(rows),) * len(row)) for i, row in enumerate(rows))
+
+
+def automaton(machine: Machine, alphabet: Sequence[str]) -> Automaton:
+    names = ["only"] if len(machine) == 1 else [f"s{i}" for i in range(len(machine))]
+    states = {
+        name: State(
+            dict(zip(alphabet, cell.emit, strict=True)),
+            {s: names[to] for s, to in zip(alphabet, cell.next, strict=True) if names[to] != name},
+            dict(zip(alphabet, cell.demanded, strict=True)) if cell.demanded else None,
+        )
+        for name, cell in zip(names, machine, strict=True)
+    }
+    return Automaton(names[0], states)
+
+
+def put(items: tuple[Item, ...], index: int, item: Item) -> tuple[Item, ...]:
+    return (*items[:index], item, *items[index + 1 :])

@@ -1,0 +1,218 @@
+"""Hypothesis strategies for the model. They shrink towards few states and simple fractions.
+
+Every integer that they draw is below 100. Hypothesis mixes larger constants from whatever source
+is imported into its draws, and one seed must give one result.
+"""
+
+from collections.abc import Sequence
+from fractions import Fraction
+from random import Random
+from typing import Any
+
+from hypothesis import strategies as st
+from hypothesis.strategies import DrawFn, SearchStrategy
+
+from uiai import (
+    Automaton,
+    Gate,
+    Hypothesis,
+    Instance,
+    InvalidInput,
+    Mixture,
+    TokenRule,
+    Turn,
+    segment,
+)
+from uiai.errors import unknown
+from uiai.model.interaction import GateRule
+from uiai.model.semimeasure import ONE, ZERO, Row
+from uiai.model.standard import ONE_SYMBOL, PREMISES
+from uiai_properties.sketch import Cell, Chances, Machine, Sketch, automaton, clock, put
+
+BINARY = ("0", "1")
+
+_SIMPLE = list(dict.fromkeys(Fraction(p, q) for q in (2, 3, 4, 5, 10) for p in range(1, q)))
+_TINY = [Fraction(1, 10**k) for k in (2, 3, 6, 12)]
+_INSIDE = st.sampled_from([*_SIMPLE, *_TINY, *(1 - tiny for tiny in _TINY)])
+_CHANCES = st.sampled_from([ONE, ZERO]) | _INSIDE
+
+
+def chances(*, ends: bool = True) -> SearchStrategy[Fraction]:
+    """Simple fractions, and ones very near 0 and 1; with `ends`, also 0 and 1."""
+    return _CHANCES if ends else _INSIDE
+
+
+@st.composite
+def _rows(draw: DrawFn, size: int, measure: bool) -> Chances:
+    """Each symbol takes a share of what is left."""
+    full = measure or draw(st.integers(0, 3)) < 3
+    row, left = [], ONE
+    for last in [False] * (size - 1) + [True]:
+        row.append(left if last and full else left * draw(_CHANCES))
+        left -= row[-1]
+    return tuple(row)
+
+
+def rows(alphabet: Sequence[str] = BINARY, *, measure: bool = False) -> SearchStrategy[Row]:
+    """Laws of one symbol, with missing mass unless `measure`."""
+    drawn = _rows(len(alphabet), measure)
+    return drawn.map(lambda row: Row(dict(zip(alphabet, row, strict=True))))
+
+
+@st.composite
+def _machines(draw: DrawFn, size: int, measure: bool, max_states: int, period: int) -> Machine:
+    shape = draw(st.sampled_from(["memoryless", "clock", "clock", "any"]))
+    if shape != "any":
+        count = period if shape == "clock" else 1
+        return clock([draw(_rows(size, measure)) for _ in range(count)])
+    states = draw(st.integers(1, max_states))
+    targets = st.tuples(*[st.integers(0, states - 1)] * size)
+    return tuple(Cell(draw(_rows(size, measure)), draw(targets)) for _ in range(states))
+
+
+def semimeasures(
+    alphabet: Sequence[str] = BINARY, *, measure: bool = False, max_states: int = 3
+) -> SearchStrategy[Automaton]:
+    machines = _machines(len(alphabet), measure, max_states, period=min(2, max_states))
+    return machines.map(lambda machine: automaton(machine, alphabet))
+
+
+@st.composite
+def priors(draw: DrawFn, size: int) -> Chances:
+    """Positive weights with W ≤ 1."""
+    weights, left = [], draw(_INSIDE) if draw(st.integers(0, 3)) == 3 else ONE
+    for remaining in range(size, 1, -1):
+        weights.append(left * draw(st.just(Fraction(1, remaining)) | _INSIDE))
+        left -= weights[-1]
+    return (*weights, left)
+
+
+@st.composite
+def mixtures(draw: DrawFn, alphabet: Sequence[str] = BINARY, *, max_size: int = 3) -> Mixture:
+    weights = draw(priors(draw(st.integers(1, max_size))))
+    return Mixture(
+        Hypothesis(f"h{i}", w, draw(semimeasures(alphabet))) for i, w in enumerate(weights)
+    )
+
+
+@st.composite
+def token_rules(
+    draw: DrawFn, alphabet: Sequence[str] = BINARY, *, min_length: int = 1, max_length: int = 3
+) -> TokenRule:
+    """Fixed lengths, and ragged ones that end on a symbol or by chance."""
+    length = draw(st.integers(min_length, max_length))
+    if length == 1 or not draw(st.booleans()):
+        return TokenRule(length)
+    return TokenRule(
+        length, draw(st.sampled_from([None, *alphabet[1:]])), draw(st.just(ZERO) | _INSIDE)
+    )
+
+
+def gates(alphabet: Sequence[str] = BINARY, *, max_length: int = 3) -> SearchStrategy[Gate]:
+    """Gates of the standard setup."""
+    rules = token_rules(alphabet, max_length=max_length)
+    return st.builds(Gate, st.lists(_INSIDE, min_size=1, max_size=3), rules, rules)
+
+
+@st.composite
+def gate_rules(draw: DrawFn) -> GateRule:
+    """Any chronological Γ: each past picks, in a fixed way, from a few drawn chances."""
+    values, salt = draw(st.lists(_CHANCES, min_size=1, max_size=4)), draw(st.integers(0, 99))
+    return lambda bits, symbols: Random(repr((salt, bits, symbols))).choice(values)
+
+
+@st.composite
+def histories(
+    draw: DrawFn, alphabet: Sequence[str] = BINARY, *, max_length: int = 8
+) -> tuple[Turn, ...]:
+    """Any symbols under any gate sequence, so also what no hypothesis would write."""
+    position = st.tuples(st.sampled_from(alphabet), st.sampled_from([1, 0]))
+    positions = draw(st.lists(position, max_size=max_length))
+    return segment([symbol for symbol, _ in positions], [bit for _, bit in positions])
+
+
+@st.composite
+def _rivals(draw: DrawFn, world: Machine, period: int) -> Machine:
+    """A new machine, or the world with one row changed, perhaps by very little."""
+    size = len(world[0].emit)
+    way = draw(st.sampled_from(["changed", "changed", "nudged", "new"]))
+    if way == "new":
+        return draw(_machines(size, False, 3, period))
+    state, row = draw(st.integers(0, len(world) - 1)), draw(_rows(size, False))
+    if way == "nudged":
+        step = draw(st.sampled_from(_TINY))
+        row = tuple(p + step * (q - p) for p, q in zip(world[state].emit, row, strict=True))
+    return put(world, state, world[state]._replace(emit=row))
+
+
+@st.composite
+def sketches(
+    draw: DrawFn,
+    *,
+    without: Sequence[str] = (),
+    max_slots: int = 3,
+    max_hypotheses: int = 3,
+    max_symbols: int = 3,
+    max_length: int = 2,
+) -> Sketch:
+    """What `instances` draws, in the form that the search varies."""
+    check_premises(without)
+    size = draw(st.sampled_from([2, 2, *range(2, max_symbols + 1)]))
+    alphabet = [str(symbol) for symbol in range(size)]
+    shortest = 2 if {"whole-token", "held-gate"} & set(without) else 1
+    rules = token_rules(alphabet, min_length=shortest, max_length=max(shortest, max_length))
+    action = draw(rules)
+    prompt = draw(rules) if draw(st.integers(0, 3)) == 3 else ONE_SYMBOL
+    period = action.max_length + prompt.max_length
+    measure = "world-is-measure" not in without
+    world = draw(_machines(size, measure, 3, period))
+    counts = [*range(2, max_hypotheses + 1)] * 3 + ([] if "world-in-class" in without else [1])
+    count = draw(st.sampled_from(counts))
+    machines = [world, *(draw(_rivals(world, period)) for _ in range(count - 1))]
+    if "primitive" in without:
+        machines = [
+            tuple(
+                cell._replace(demanded=draw(st.none() | _rows(size, measure))) for cell in machine
+            )
+            for machine in machines
+        ]
+    heavy: SearchStrategy[Any] = st.tuples(*[st.just(ONE) | _INSIDE] * count)
+    coins = st.just(ONE) | _INSIDE if "bounded-odds" in without else _INSIDE
+    coin = "special" if "blind-coin" in without else draw(st.integers(0, 5))
+    return Sketch(
+        tuple(machines),
+        draw(heavy if "weights" in without else priors(count)),
+        draw(st.integers(1, max_slots)),
+        tuple(draw(coins) for _ in range(2 if coin == 4 else 1)),
+        draw(coins) if coin in (5, "special") else None,
+        action,
+        prompt,
+        draw(st.sampled_from([Fraction(1, 4), Fraction(1, 4), Fraction(1, 2), Fraction(1, 10)])),
+        tuple(without),
+    )
+
+
+def instances(
+    *,
+    without: Sequence[str] = (),
+    max_slots: int = 3,
+    max_hypotheses: int = 3,
+    max_symbols: int = 3,
+    max_length: int = 2,
+) -> SearchStrategy[Instance]:
+    """Instances of the standard setup. They may break, and do waive, the premises in `without`."""
+    return sketches(
+        without=without,
+        max_slots=max_slots,
+        max_hypotheses=max_hypotheses,
+        max_symbols=max_symbols,
+        max_length=max_length,
+    ).map(Sketch.instance)
+
+
+def check_premises(premises: Sequence[str]) -> None:
+    for premise in premises:
+        if premise not in PREMISES:
+            raise InvalidInput(unknown("premise", premise, PREMISES))
+    if {"intervention", "whole-token"} <= set(premises):
+        raise InvalidInput("an agent can lack `intervention` or `whole-token`, but not both")
