@@ -36,23 +36,23 @@ def load(path: str | PathLike[str]) -> Instance:
     """The instance in a TOML or JSON file."""
     with at(path):
         try:
-            with Path(path).open("rb") as file:
+            with Path(path).open(encoding="utf-8-sig") as file:
                 content = file.read(limits.FILE_BYTES + 1)
             if len(content) > limits.FILE_BYTES:
                 raise LimitExceeded(
                     f"the limit for a file is {limits.FILE_BYTES // 2**20} MiB; "
                     "build a class this large in Python"
                 )
-            return loads(content.decode("utf-8-sig"))
+            return loads(content, "json" if Path(path).suffix.lower() == ".json" else None)
         except OSError as error:
             raise InvalidInput(f"cannot read it: {error.strerror}") from None
-        except UnicodeDecodeError as error:
-            raise InvalidInput(f"byte {error.start} is not UTF-8; save the file as UTF-8") from None
+        except UnicodeDecodeError:
+            raise InvalidInput("it is not UTF-8 text; save it as UTF-8") from None
 
 
-def loads(text: str) -> Instance:
+def loads(text: str, syntax: Syntax | None = None) -> Instance:
     """The instance in a text. JSON starts with `{`, which TOML never does."""
-    return from_document(parse(text, "json" if text.lstrip().startswith("{") else "toml"))
+    return from_document(parse(text, syntax or ("json" if text.lstrip()[:1] == "{" else "toml")))
 
 
 def parse(text: str, syntax: Syntax) -> Any:

@@ -129,7 +129,7 @@ class InstanceTable(Table):
 
     model_config = ConfigDict(title="uiai instance")
 
-    format: Literal[1]
+    format: Annotated[Literal[1], BeforeValidator(_number(_whole))]
     alphabet: list[Name]
     world: Annotated[
         Annotated[Name, Tag("<one>")] | Annotated[GeneratorTable, Tag("<table>")],
