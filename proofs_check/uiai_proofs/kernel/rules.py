@@ -1,0 +1,103 @@
+"""The rules of proof: the only code that makes a `Theorem`.
+
+A theorem holds for all values of its variables, given the assumptions among its ancestors, once a
+solver has answered `unsat` to the obligation of every ancestor made by `show`.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import InitVar, dataclass
+from typing import Literal
+
+from uiai_proofs.kernel.terms import Function, Operand, Term, Unsound, constructors, implies
+
+_KEY = object()
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Theorem:
+    key: InitVar[object]
+    rule: Literal["assume", "define", "equals", "substitute", "show", "hypothesis", "induct"]
+    name: str
+    statement: Term
+    parents: tuple[Theorem, ...] = ()
+    pending: frozenset[tuple[Term, Term]] = frozenset()
+    """The induction hypotheses that it still rests on, each after the variable that it fixes."""
+
+    def __post_init__(self, key: object) -> None:
+        if key is not _KEY or self.statement.sort != "Bool":
+            raise Unsound("a theorem is a formula, and comes from a rule of the kernel")
+
+    def at(self, values: Mapping[Term, Operand]) -> Theorem:
+        """Substitution: what holds for all values holds for these."""
+        _require_arbitrary(values, self.pending)
+        statement = self.statement.at(values)
+        return Theorem(_KEY, "substitute", self.name, statement, (self,), self.pending)
+
+
+def assume(name: str, statement: Term) -> Theorem:
+    """An assumption, for all values of its variables. Every proof that uses it lists it."""
+    return Theorem(_KEY, "assume", name, statement)
+
+
+def definition(function: Function, case: int = 0) -> Theorem:
+    return Theorem(_KEY, "define", function.name, function.equations[case])
+
+
+def equals(value: Term, x: Term, one: Term, other: Term) -> Theorem:
+    """Equals may stand for x in a value. The solver is not told even this about functions."""
+    statement = implies(one == other, value.at({x: one}) == value.at({x: other}))
+    return Theorem(_KEY, "equals", "equals for equals", statement)
+
+
+def show(name: str, statement: Term, *facts: Theorem) -> Theorem:
+    """The statement follows from the facts by real arithmetic. This is one solver obligation."""
+    pending = frozenset[tuple[Term, Term]]().union(*(fact.pending for fact in facts))
+    return Theorem(_KEY, "show", name, statement, facts, pending)
+
+
+def induct(
+    name: str,
+    x: Term,
+    invariant: Term,
+    base: Iterable[Theorem],
+    step: Callable[[Theorem], Iterable[Theorem]],
+) -> Theorem:
+    """Induction on a natural number or a history. Both goals are made here, from the invariant.
+
+    `base` and `step` only supply facts. The step is handed the hypothesis, which holds for this x
+    and all values of the other variables, and may use it inside further inductions.
+    """
+    zero, successor = constructors(x)
+    if (successor.variables - {x}) & invariant.variables:
+        raise Unsound("the invariant may not name the last letter of a history, or its writer")
+    own = frozenset([(x, invariant)])
+    hypothesis = Theorem(_KEY, "hypothesis", name, invariant, (), own)
+    first = show(f"{name}: base", invariant.at({x: zero}), *base)
+    later = show(f"{name}: step", invariant.at({x: successor}), *step(hypothesis))
+    pending = first.pending | (later.pending - own)
+    _require_arbitrary(successor.variables, pending)
+    return Theorem(_KEY, "induct", name, invariant, (first, later), pending)
+
+
+def _require_arbitrary(chosen: Iterable[Term], pending: frozenset[tuple[Term, Term]]) -> None:
+    if not {x for x, _ in pending}.isdisjoint(chosen):
+        raise Unsound("an induction hypothesis holds for one value of its variable, not for all")
+
+
+def ancestors(*theorems: Theorem) -> list[Theorem]:
+    """All that these finished theorems rest on, themselves included, each after its parents."""
+    if any(theorem.pending for theorem in theorems):
+        raise Unsound("an induction hypothesis has escaped from its induction")
+    found: dict[Theorem, None] = {}
+
+    def visit(theorem: Theorem) -> None:
+        if theorem not in found:
+            for parent in theorem.parents:
+                visit(parent)
+            found[theorem] = None
+
+    for theorem in theorems:
+        visit(theorem)
+    return list(found)

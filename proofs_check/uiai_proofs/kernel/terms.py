@@ -1,0 +1,177 @@
+"""Terms without binders. Equal terms are one object, so `is` compares them and `==` builds one."""
+
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from fractions import Fraction
+from typing import Literal, NamedTuple, TypeAlias
+
+Sort: TypeAlias = Literal["Real", "Nat", "Bool", "History"]
+Operand: TypeAlias = "Term | Fraction | int"
+
+
+class Unsound(Exception):
+    """A proof asked the kernel for a step that does not follow. It is a bug, never bad input."""
+
+
+class Variable(NamedTuple):
+    name: str
+    sort: Sort
+
+
+@dataclass(eq=False, repr=False)
+class Function:
+    """A total function. Nothing is known of it but its defining equations, if it has any."""
+
+    name: str
+    domain: tuple[Sort, ...]
+    sort: Sort = "Real"
+    equations: tuple[Term, ...] = ()
+
+    def __call__(self, *arguments: Operand) -> Term:
+        return build(self, *arguments)
+
+
+Head: TypeAlias = str | Fraction | Variable | Function
+
+
+@dataclass(frozen=True, eq=False, repr=False)
+class Term:
+    head: Head
+    arguments: tuple[Term, ...]
+    sort: Sort
+    variables: frozenset[Term]
+
+    # fmt: off
+    def __add__(self, other: Operand) -> Term: return build("+", self, other)
+    def __sub__(self, other: Operand) -> Term: return build("-", self, other)
+    def __mul__(self, other: Operand) -> Term: return build("*", self, other)
+    def __truediv__(self, other: Operand) -> Term: return QUOTIENT(self, other)
+    def __radd__(self, other: Operand) -> Term: return build("+", other, self)
+    def __rsub__(self, other: Operand) -> Term: return build("-", other, self)
+    def __rmul__(self, other: Operand) -> Term: return build("*", other, self)
+    def __rtruediv__(self, other: Operand) -> Term: return QUOTIENT(other, self)
+    def __neg__(self) -> Term: return build("-", 0, self)
+    def __abs__(self) -> Term: return when(self >= 0, self, -self)
+    def __le__(self, other: Operand) -> Term: return build("<=", self, other)
+    def __lt__(self, other: Operand) -> Term: return build("<", self, other)
+    def __ge__(self, other: Operand) -> Term: return build(">=", self, other)
+    def __gt__(self, other: Operand) -> Term: return build(">", self, other)
+    def __eq__(self, other: Operand) -> Term: return build("=", self, other)  # type: ignore[override]
+    def __ne__(self, other: Operand) -> Term: return ~(self == other)  # type: ignore[override]
+    def __and__(self, other: Term) -> Term: return build("and", self, other)
+    def __or__(self, other: Term) -> Term: return build("or", self, other)
+    def __invert__(self) -> Term: return build("not", self)
+    def __hash__(self) -> int: return id(self)
+    # fmt: on
+
+    def __bool__(self) -> bool:
+        raise Unsound("a term has no truth value in Python; only a solver can decide it")
+
+    def at(self, values: Mapping[Term, Operand]) -> Term:
+        """This term with these variables replaced, all at once."""
+        done = {old: term(new) for old, new in values.items()}
+        for old, new in done.items():
+            if not isinstance(old.head, Variable) or not fits(new.sort, old.sort):
+                raise Unsound("only a variable can be replaced, and only by a term of its sort")
+        for part in subterms(self):
+            if part not in done:
+                same = part.variables.isdisjoint(values)
+                done[part] = part if same else build(part.head, *(done[t] for t in part.arguments))
+        return done[self]
+
+
+_TERMS: dict[tuple[object, ...], Term] = {}
+
+
+def build(head: Head, *operands: Operand) -> Term:
+    arguments = tuple(map(term, operands))
+    key = (head, *map(id, arguments))
+    if key not in _TERMS:
+        variables = frozenset[Term]().union(*(t.variables for t in arguments))
+        made = Term(head, arguments, _sort(head, [t.sort for t in arguments]), variables)
+        if isinstance(head, Variable):
+            object.__setattr__(made, "variables", frozenset([made]))
+        _TERMS.setdefault(key, made)
+    return _TERMS[key]
+
+
+def term(value: Operand) -> Term:
+    if isinstance(value, Term):
+        return value
+    if type(value) not in (int, Fraction):
+        raise Unsound(f"{value!r} is not an exact number")
+    return build(Fraction(value))
+
+
+def fits(sort: Sort, wanted: Sort) -> bool:
+    return sort == wanted or (sort, wanted) == ("Nat", "Real")
+
+
+def _sort(head: Head, sorts: list[Sort]) -> Sort:
+    if isinstance(head, Fraction):
+        return "Nat" if head >= 0 and head.denominator == 1 else "Real"
+    if isinstance(head, Variable):
+        return head.sort
+    for known in [head] if isinstance(head, Function) else _OPERATORS[head]:
+        if len(sorts) == len(known.domain) and all(map(fits, sorts, known.domain)):
+            return known.sort
+    raise Unsound(f"{getattr(head, 'name', head)} does not take {sorts}")
+
+
+def _typed(sort: Sort, *domain: Sort) -> Function:
+    return Function("", domain, sort)
+
+
+_OPERATORS = {
+    **dict.fromkeys("+*", (_typed("Nat", "Nat", "Nat"), _typed("Real", "Real", "Real"))),
+    **dict.fromkeys(("<", "<=", ">", ">="), (_typed("Bool", "Real", "Real"),)),
+    **dict.fromkeys(("and", "or", "=>"), (_typed("Bool", "Bool", "Bool"),)),
+    **dict.fromkeys(("true", "false"), (_typed("Bool"),)),
+    "-": (_typed("Real", "Real", "Real"),),
+    "=": (_typed("Bool", "Real", "Real"), _typed("Bool", "Bool", "Bool")),
+    "not": (_typed("Bool", "Bool"),),
+    "ite": (_typed("Real", "Bool", "Real", "Real"),),
+}
+
+
+def subterms(*roots: Term) -> Iterator[Term]:
+    """Each part once, after its own parts."""
+    seen: set[Term] = set()
+    stack = [(root, False) for root in reversed(roots)]
+    while stack:
+        part, ready = stack.pop()
+        if ready:
+            yield part
+        elif part not in seen:
+            seen.add(part)
+            stack += [(part, True), *((t, False) for t in reversed(part.arguments))]
+
+
+def variables(names: str, sort: Sort = "Real") -> list[Term]:
+    return [build(Variable(name, sort)) for name in names.split()]
+
+
+def implies(condition: Term, conclusion: Term) -> Term:
+    return build("=>", condition, conclusion)
+
+
+def when(condition: Term, value: Operand, otherwise: Operand = 0) -> Term:
+    return build("ite", condition, value, otherwise)
+
+
+TRUE, FALSE = build("true"), build("false")
+QUOTIENT = Function("quotient", ("Real", "Real"))
+
+# A history is a finite list of letters, each with its writer.
+START = Function("start", (), "History")()
+then = Function("then", ("History", "Bool", "Nat"), "History")
+(by,), (a,) = variables("by", "Bool"), variables("a", "Nat")
+
+
+def constructors(x: Term) -> tuple[Term, Term]:
+    """The first value of an inductive sort, and the general successor of the variable x."""
+    if not isinstance(x.head, Variable) or x.sort not in ("Nat", "History"):
+        raise Unsound("induction and recursion are over a natural number or a history")
+    return (term(0), x + 1) if x.sort == "Nat" else (START, then(x, by, a))

@@ -1,0 +1,1 @@
+"""The report's claims, for every finite alphabet, class and horizon."""

@@ -1,0 +1,146 @@
+"""The KL between the laws of n letters is the expected sum of the one-step KLs.
+
+Both sides are infinite together, and otherwise they are equal. `lost` and `lost_by_step` are the
+chances that carry ∞ on the left and on the right.
+"""
+
+from uiai_proofs.kernel.definitions import Sum, recursive
+from uiai_proofs.kernel.rules import induct, show
+from uiai_proofs.kernel.terms import START, Term, by, implies, variables, when
+from uiai_proofs.theorems.gibbs import SAME
+from uiai_proofs.theory.arithmetic import n, unfold, x, y, z
+from uiai_proofs.theory.laws import CHANCES, KL, KL_TERM, Pw, Pw_HALTS, Tw, Tw_HALTS, kl
+from uiai_proofs.theory.logarithm import PRODUCT
+from uiai_proofs.theory.mixture import LETTERS, WORLD, by_length, h, product, seen
+from uiai_proofs.theory.premises import premise
+from uiai_proofs.theory.sums import Linear, fold
+
+first, second = product("first", Tw), product("second", Pw)
+MEASURE = premise(implies(first(h) > 0, Tw_HALTS == 0), "world-is-measure")
+
+
+def over_strings(name: str, value: Term) -> Term:
+    """Σ value over the strings that extend h by n letters."""
+    return recursive(name, (n, h), value, lambda rest: Sum(*LETTERS, rest(seen)))(n, h)
+
+
+def over_steps(name: str, value: Term) -> Term:
+    """Σ first(x) · value over the strings x that extend h by fewer than n letters."""
+    here = first(h) * value
+    return recursive(name, (n, h), 0, lambda rest: here + Sum(*LETTERS, rest(seen)))(n, h)
+
+
+kl_here, lost_here = kl(first(h), second(h)), when(second(h) == 0, first(h))
+ruled_out = when(Pw == 0, Tw)
+
+total = over_strings("total", first(h))
+joint_kl, lost = over_strings("joint_kl", kl_here), over_strings("lost", lost_here)
+step_kl = over_steps("step_kl", KL(WORLD, h))
+lost_by_step = over_steps("lost_by_step", Sum(*LETTERS, ruled_out))
+TOTALS = total, joint_kl, lost, step_kl, lost_by_step
+
+SIGNS = by_length(
+    "no string has negative mass",
+    (first(h) >= 0) & (second(h) >= 0),
+    [first(h), second(h)],
+    CHANCES.at({by: WORLD}),
+)
+
+t, q, longer_x, longer_y = variables("t q x′ y′")
+SPLIT = show(
+    "a finite term of KL splits over a product",
+    implies(
+        (x >= 0) & (y >= 0) & (t >= 0) & (q >= 0) & (longer_x == x * t) & (longer_y == y * q),
+        implies(
+            when(longer_y == 0, longer_x) == 0,
+            kl(longer_x, longer_y) == t * kl(x, y) + x * kl(t, q),
+        ),
+    ),
+    KL_TERM,
+    KL_TERM.at({x: t, y: q}),
+    KL_TERM.at({x: longer_x, y: longer_y}),
+    PRODUCT.at({y: t, z: longer_x}),
+    PRODUCT.at({x: y, y: q, z: longer_y}),
+)
+
+
+def _after(S: Linear) -> Linear:
+    return lambda value: S(value.at({h: seen}))
+
+
+def _masses(S: Linear) -> Term:
+    return (
+        (_after(S)(first(h)) == first(h) * S(Tw))
+        & (_after(S)(lost_here) == first(h) * when(second(h) == 0, S(Tw), S(ruled_out)))
+        & (S(ruled_out) >= 0)
+        & (S(ruled_out) <= S(Tw))
+    )
+
+
+def _divergences(S: Linear) -> Term:
+    split = _after(S)(kl_here) == S(Tw) * kl_here + first(h) * S(kl(Tw, Pw))
+    return (_after(S)(lost_here) >= 0) & implies(_after(S)(lost_here) == 0, split)
+
+
+def invariant(V: Linear) -> Term:
+    return (
+        (V(total) == V(first(h)))
+        & (V(lost_here) >= 0)
+        & (V(lost_here) <= V(lost))
+        & (V(lost) <= V(lost_here) + V(lost_by_step))
+        & (V(lost_by_step) <= n * V(lost))
+        & implies(V(lost) == 0, V(joint_kl) == V(kl_here) + V(step_kl))
+    )
+
+
+EXTENSION = unfold(first(seen)), unfold(second(seen)), CHANCES.at({by: WORLD})
+FROM_ANY_STRING = induct(
+    "the chain rule, from any string",
+    n,
+    invariant(lambda value: value),
+    [*(unfold(value.at({n: 0})) for value in TOTALS), SIGNS],
+    lambda shorter: [
+        *(unfold(value.at({n: n + 1})) for value in TOTALS),
+        fold(
+            "summed over the next letter",
+            LETTERS,
+            lambda S: invariant(_after(S)),
+            shorter.at({h: seen}),
+        ),
+        fold("the masses after one letter", LETTERS, _masses, *EXTENSION),
+        fold(
+            "the KL after one letter",
+            LETTERS,
+            _divergences,
+            SPLIT.at(
+                {
+                    x: first(h),
+                    y: second(h),
+                    t: Tw,
+                    q: Pw,
+                    longer_x: first(seen),
+                    longer_y: second(seen),
+                }
+            ),
+            *EXTENSION,
+            SIGNS,
+        ),
+        SIGNS,
+        MEASURE,
+        KL_TERM.at({x: first(h), y: second(h)}),
+        unfold(KL(WORLD, h)),
+        KL_TERM.at({x: Tw_HALTS, y: Pw_HALTS}),
+    ],
+)
+CHAIN_RULE = show(
+    "the chain rule",
+    (
+        (total == 1)
+        & ((lost > 0) == (lost_by_step > 0))
+        & implies(~(lost > 0), joint_kl == step_kl)
+    ).at({h: START}),
+    FROM_ANY_STRING.at({h: START}),
+    unfold(first(START)),
+    unfold(second(START)),
+    SAME.at({x: first(START), y: second(START)}),
+)

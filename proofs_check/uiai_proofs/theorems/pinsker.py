@@ -1,0 +1,76 @@
+"""Pinsker's inequality, and Gibbs's from it.
+
+The triples (|x − y|, x + 2y, kl(x, y) − x + y) lie in a convex cone, so their sum does too. Over
+two completed laws that sum is (2 TV, 3, KL).
+"""
+
+from uiai_proofs.kernel.definitions import Sum
+from uiai_proofs.kernel.rules import Theorem, show
+from uiai_proofs.kernel.terms import Term, by, implies, variables
+from uiai_proofs.theory.arithmetic import quotients, unfold, x, y, z
+from uiai_proofs.theory.calculus import ln
+from uiai_proofs.theory.laws import CHANCES, COMPLETED, KL, LARGE, P_HALTS, T_HALTS, TV, P, T, kl
+from uiai_proofs.theory.logarithm import PADE
+from uiai_proofs.theory.mixture import LETTERS, h
+from uiai_proofs.theory.sums import Linear, fold
+
+Triple = tuple[Term, Term, Term]
+
+
+def cone(distance: Term, size: Term, gap: Term) -> Term:
+    return (size >= 0) & (gap >= 0) & (3 * distance * distance <= 2 * size * gap)
+
+
+def triple(x: Term, y: Term) -> Triple:
+    return abs(x - y), x + 2 * y, kl(x, y) - x + y
+
+
+def summed(S: Linear) -> Triple:
+    return S(abs(T - P)), S(T) + 2 * S(P), S(kl(T, P)) - S(T) + S(P)
+
+
+FIRST, SECOND = variables("d s g"), variables("d′ s′ g′")
+CONVEX = show(
+    "the cone is closed under sums",
+    implies(cone(*FIRST) & cone(*SECOND), cone(*map(Term.__add__, FIRST, SECOND))),
+)
+
+
+def added(first: Triple, second: Triple) -> Theorem:
+    return CONVEX.at(dict(zip([*FIRST, *SECOND], [*first, *second], strict=True)))
+
+
+SCALED = show(
+    "the Padé bound, scaled",
+    implies((z > 0) & (y > 0) & (x == z * y), cone(x - y, x + 2 * y, x * ln(z) - x + y)),
+    PADE.at({x: z}),
+)
+ONE_OUTCOME = show(
+    "one outcome lies in the cone",
+    implies((x >= 0) & (y >= 0), cone(*triple(x, y))),
+    unfold(kl(x, y)),
+    SCALED.at({z: x / y}),
+    *quotients(x / y),
+    LARGE,
+)
+ALL_LETTERS = fold(
+    "all letters lie in the cone",
+    LETTERS,
+    lambda S: cone(*summed(S)),
+    show("a letter lies in the cone", cone(*triple(T, P)), ONE_OUTCOME.at({x: T, y: P}), CHANCES),
+    lambda S: added(summed(S), triple(T, P)),
+)
+PINSKER = show(
+    "Pinsker's inequality",
+    2 * TV(by, h) * TV(by, h) <= KL(by, h),
+    ALL_LETTERS,
+    show(
+        "⊥ lies in the cone",
+        cone(*triple(T_HALTS, P_HALTS)),
+        ONE_OUTCOME.at({x: T_HALTS, y: P_HALTS}),
+        COMPLETED,
+    ),
+    added(summed(lambda summand: Sum(*LETTERS, summand)), triple(T_HALTS, P_HALTS)),
+    unfold(KL(by, h)),
+    unfold(TV(by, h)),
+)

@@ -1,0 +1,39 @@
+"""Division, and unfolding definitions."""
+
+from uiai_proofs.kernel.rules import Theorem, assume, definition
+from uiai_proofs.kernel.terms import QUOTIENT, Function, Term, implies, subterms, variables
+
+x, y, z = variables("x y z")
+m, n = variables("m n", "Nat")
+
+DIVISION = assume("division", implies(y != 0, x / y * y == x))
+"""Nothing is known of x/0, so a proof must show that each denominator it relies on is not 0."""
+
+
+def quotients(*terms: Term) -> list[Theorem]:
+    """What each quotient in these terms means."""
+    found = [part.arguments for part in subterms(*terms) if part.head is QUOTIENT]
+    return [DIVISION.at({x: top, y: bottom}) for top, bottom in found]
+
+
+def unfold(value: Term) -> Theorem:
+    """The defining equation that has this value on its left."""
+    assert isinstance(value.head, Function)
+    for case, equation in enumerate(value.head.equations):
+        if (values := match(equation.arguments[0], value)) is not None:
+            return definition(value.head, case).at(values)
+    raise AssertionError(f"no equation of {value.head.name} applies")
+
+
+def match(pattern: Term, value: Term) -> dict[Term, Term] | None:
+    """The values for the variables of a pattern, each of which occurs once, that give this term."""
+    if pattern in pattern.variables:
+        return {pattern: value}
+    if pattern.head != value.head:
+        return None
+    values: dict[Term, Term] = {}
+    for part in map(match, pattern.arguments, value.arguments):
+        if part is None:
+            return None
+        values |= part
+    return values
