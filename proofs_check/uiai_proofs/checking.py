@@ -54,7 +54,8 @@ class Checker:
         answer = self._answer(smtlib.obligation(step).text)
         if answer != "unsat":
             return "it does not follow" if answer == "sat" else f"{self.solver} gave up"
-        if self._satisfy(smtlib.premises(step).text) != "sat":
+        searches = (smtlib.premises(step, hints).text for hints in (shape.at_samples(step), ()))
+        if "sat" not in map(self._satisfy, searches):
             return "its premises were not shown to be satisfiable"
         return None
 

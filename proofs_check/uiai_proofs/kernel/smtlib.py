@@ -25,9 +25,9 @@ def obligation(theorem: Theorem) -> Script:
     return script([*conditions, ~conclusion])
 
 
-def premises(theorem: Theorem) -> Script:
-    """Satisfiable unless the obligation is vacuous."""
-    return script(_split(theorem)[0])
+def premises(theorem: Theorem, hints: Sequence[Term] = ()) -> Script:
+    """If this is satisfiable, the obligation is not vacuous. Hints only narrow the search."""
+    return script([*hints, *_split(theorem)[0]])
 
 
 def _split(theorem: Theorem) -> tuple[list[Term], Term]:

@@ -77,7 +77,9 @@ CONCAVE = show(
 c, d = variables("c d")
 MEAN = show(
     "a mean of two bounded costs",
-    implies((c >= 0) & (d >= 0) & (c + d <= 1) & (x <= z) & (y <= z) & (z >= 0), c * x + d * y <= z),
+    implies(
+        (c >= 0) & (d >= 0) & (c + d <= 1) & (x <= z) & (y <= z) & (z >= 0), c * x + d * y <= z
+    ),
 )
 
 

@@ -12,6 +12,7 @@ from uiai.model.mixture import Hypothesis, Mixture
 from uiai.model.semimeasure import PrefixRule, Row, Token
 from uiai_proofs.kernel.rules import Theorem, show
 from uiai_proofs.kernel.terms import QUOTIENT, TRUE, Term, implies, subterms, variables
+from uiai_proofs.notation import text
 from uiai_proofs.shapes.symbolic import Code, Symbolic, Trace, lifted, term_of
 from uiai_proofs.theory.arithmetic import quotients
 
@@ -23,6 +24,11 @@ ALPHABET = "0", "1"
 
 class OutOfRange(Exception):
     """The numbers to replay are not among those that the claim is about."""
+
+
+def sample(name: str) -> Fraction:
+    """A value in range for an input: chances and weights are small, and r is above their odds."""
+    return Fraction(1) if name == "r" else Fraction(Random(name).randrange(1, 2_000), 10_007)
 
 
 @dataclass
@@ -41,11 +47,9 @@ class Free:
         return self.values is None
 
     def number(self, name: str) -> Fraction:
-        # Samples are small, so that a few of them sum to less than 1, and unlikely to coincide.
-        sample = Fraction(Random(name).randrange(1, 2_000), 10_007)
         if self.values is None:
-            return Symbolic(variables(name)[0], sample, self.trace)
-        return self.used.setdefault(name, self.values.get(name, sample))
+            return Symbolic(variables(name)[0], sample(name), self.trace)
+        return self.used.setdefault(name, self.values.get(name, sample(name)))
 
     def require(self, left: Any, relation: Callable[[Any, Any], Any], right: Any) -> None:
         if self.is_symbolic:
@@ -120,6 +124,12 @@ def _branch(free: Free, test: Term) -> Theorem:
 
 def _addends(total: Term) -> list[Term]:
     return [t for part in total.arguments for t in _addends(part)] if total.head == "+" else [total]
+
+
+def at_samples(step: Theorem) -> list[Term]:
+    """Each input of a step at its sample: a hint for finding that its premises can be met."""
+    inputs = [t for t in subterms(step.statement) if t in t.variables and t.sort == "Real"]
+    return [t == sample(text(t)) for t in inputs]
 
 
 def counterexample(claim: Claim, values: Mapping[str, Fraction]) -> dict[str, Fraction] | None:
