@@ -3,7 +3,7 @@
 from fractions import Fraction
 
 from uiai_proofs.kernel.definitions import SUMMANDS
-from uiai_proofs.kernel.terms import QUOTIENT, Function, Term, Variable, build
+from uiai_proofs.kernel.terms import FALSE, QUOTIENT, TRUE, Function, Term, Variable, build
 
 _INFIX: dict[object, tuple[str, int]] = {
     "=>": (" ⇒ ", 1),
@@ -33,6 +33,10 @@ def _text(part: Term) -> tuple[str, int]:
         if condition.head == ">=" and condition is (value >= 0) and otherwise is -value:
             return f"|{text(value)}|", _TIGHT
         return f"if {text(condition)} then {text(value, 1)} else {text(otherwise)}", 0
+    if head == "=" and arguments[1] in {TRUE, FALSE}:
+        return " = ".join(map(_argument, arguments)), 4
+    if head == "not" and arguments[0].head == "=":
+        return " ≠ ".join(text(side, 5) for side in arguments[0].arguments), 4
     if head == "not":
         return f"¬{text(arguments[0], _TIGHT)}", _TIGHT
     if head == "-" and arguments[0].head == 0:
@@ -44,7 +48,12 @@ def _text(part: Term) -> tuple[str, int]:
     if isinstance(head, Function) and head in SUMMANDS:
         return _sum(head, *arguments), _SUM
     name = head if isinstance(head, str) else head.name
-    return name + (f"({', '.join(map(text, arguments))})" if arguments else ""), _TIGHT
+    return name + (f"({', '.join(map(_argument, arguments))})" if arguments else ""), _TIGHT
+
+
+def _argument(part: Term) -> str:
+    """The only truth value that a function takes is whether the agent is the writer."""
+    return {TRUE: "agent", FALSE: "world"}.get(part) or text(part)
 
 
 def _sum(function: Function, bound: Term, *arguments: Term) -> str:

@@ -24,6 +24,8 @@ class Theorem:
     parents: tuple[Theorem, ...] = ()
     pending: frozenset[tuple[Term, Term]] = frozenset()
     """The induction hypotheses that it still rests on, each after the variable that it fixes."""
+    varied: frozenset[Term] = frozenset()
+    """The variables for whose every value those hypotheses have been taken to hold."""
 
     def __post_init__(self, key: object) -> None:
         if key is not _KEY or self.statement.sort != "Bool":
@@ -33,7 +35,8 @@ class Theorem:
         """Substitution: what holds for all values holds for these."""
         _require_arbitrary(values, self.pending)
         statement = self.statement.at(values)
-        return Theorem(_KEY, "substitute", self.name, statement, (self,), self.pending)
+        varied = self.varied.union(values if self.pending else ())
+        return Theorem(_KEY, "substitute", self.name, statement, (self,), self.pending, varied)
 
 
 def assume(name: str, statement: Term) -> Theorem:
@@ -54,7 +57,8 @@ def equals(value: Term, x: Term, one: Term, other: Term) -> Theorem:
 def show(name: str, statement: Term, *facts: Theorem) -> Theorem:
     """The statement follows from the facts by real arithmetic. This is one solver obligation."""
     pending = frozenset[tuple[Term, Term]]().union(*(fact.pending for fact in facts))
-    return Theorem(_KEY, "show", name, statement, facts, pending)
+    varied = frozenset[Term]().union(*(fact.varied for fact in facts))
+    return Theorem(_KEY, "show", name, statement, facts, pending, varied)
 
 
 def induct(
@@ -66,8 +70,9 @@ def induct(
 ) -> Theorem:
     """Induction on a natural number or a history. Both goals are made here, from the invariant.
 
-    `base` and `step` only supply facts. The step is handed the hypothesis, which holds for this x
-    and all values of the other variables, and may use it inside further inductions.
+    `base` and `step` only supply facts. The step is handed the hypothesis, and may use it inside
+    further inductions. It holds for this x, and for all values of each other variable that no
+    enclosing induction has fixed.
     """
     zero, successor = constructors(x)
     if (successor.variables - {x}) & invariant.variables:
@@ -77,8 +82,9 @@ def induct(
     first = show(f"{name}: base", invariant.at({x: zero}), *base)
     later = show(f"{name}: step", invariant.at({x: successor}), *step(hypothesis))
     pending = first.pending | (later.pending - own)
-    _require_arbitrary(successor.variables, pending)
-    return Theorem(_KEY, "induct", name, invariant, (first, later), pending)
+    varied = first.varied | later.varied | successor.variables if pending else frozenset()
+    _require_arbitrary(varied, pending)
+    return Theorem(_KEY, "induct", name, invariant, (first, later), pending, varied)
 
 
 def _require_arbitrary(chosen: Iterable[Term], pending: frozenset[tuple[Term, Term]]) -> None:

@@ -137,6 +137,6 @@ def counterexample(claim: Claim, values: Mapping[str, Fraction]) -> dict[str, Fr
     free = Free(values)
     try:
         holds = all(relation(left, right) for left, relation, right in claim(free))
-    except (OutOfRange, UiaiError):
+    except (OutOfRange, UiaiError, ZeroDivisionError):
         return None
     return None if holds else free.used

@@ -39,9 +39,9 @@ COST = assume("Δ is not negative", delta(by, h) >= 0)
 FIXED_BY_HISTORY = premise(delta(AGENT, h) == delta(WORLD, h), "primitive")
 
 odds = rho(h) / (1 - rho(h))
-agent_cost = expected("agent_cost", agent=when(scored(h), delta(AGENT, h)))
-world_cost = expected("world_cost", world=when(slot(h), delta(WORLD, h)))
-reweighted_cost = expected("reweighted_cost", world=when(slot(h), odds * delta(WORLD, h)))
+agent_cost = expected("agent_cost", AGENT, when(scored(h), delta(AGENT, h)))
+world_cost = expected("world_cost", WORLD, when(slot(h), delta(WORLD, h)))
+reweighted_cost = expected("reweighted_cost", WORLD, when(slot(h), odds * delta(WORLD, h)))
 
 IDENTITY = from_start(
     "the transfer identity",

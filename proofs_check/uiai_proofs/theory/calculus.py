@@ -3,7 +3,16 @@
 from functools import reduce
 
 from uiai_proofs.kernel.rules import Theorem, assume, show
-from uiai_proofs.kernel.terms import QUOTIENT, Function, Term, Unsound, implies, subterms, term
+from uiai_proofs.kernel.terms import (
+    QUOTIENT,
+    TRUE,
+    Function,
+    Term,
+    Unsound,
+    implies,
+    subterms,
+    term,
+)
 from uiai_proofs.notation import text
 from uiai_proofs.theory.arithmetic import x, y
 
@@ -38,7 +47,7 @@ def mean_value(f: Term) -> tuple[Theorem, Term]:
     inside = reduce(Term.__and__, [v > 0 for v in parameters])
     needs = [part.arguments[0] > 0 for part in subterms(f) if part.head is ln]
     needs += [part.arguments[1] != 0 for part in subterms(f) if part.head is QUOTIENT]
-    smooth = show(f"{text(f)} is smooth", implies(inside, reduce(Term.__and__, needs)))
+    smooth = show(f"{text(f)} is smooth", implies(inside, reduce(Term.__and__, needs, TRUE)))
     xi = Function("ξ", tuple(v.sort for v in parameters))(*parameters)
     between = ((xi >= 1) & (xi <= x)) | ((xi >= x) & (xi <= 1))
     slope = f - f.at({x: 1}) == derivative(f).at({x: xi}) * (x - 1)

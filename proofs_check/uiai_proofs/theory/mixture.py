@@ -54,7 +54,7 @@ def by_length(name: str, invariant: Term, products: list[Term], *facts: Theorem)
 prefix_mass = product("prefix_mass", nu(p, h, a), p)
 mass = define("M", (h,), Sum(*CLASS, w(p) * prefix_mass(h, p)))
 
-likelihood = product("likelihood", when(by, 1, nu(p, h, a)), p)
+likelihood = product("likelihood", when(by == AGENT, 1, nu(p, h, a)), p)
 interventional_mass = define("interventional_mass", (h,), Sum(*CLASS, w(p) * likelihood(h, p)))
 posterior = define("posterior", (h, p), w(p) * likelihood(h, p) / interventional_mass(h))
 

@@ -9,7 +9,7 @@ from collections.abc import Callable
 
 from uiai_proofs.kernel.definitions import Sum, recursive
 from uiai_proofs.kernel.rules import Theorem, assume, induct, show
-from uiai_proofs.kernel.terms import START, Function, Operand, Term, a, by, implies, when
+from uiai_proofs.kernel.terms import START, Function, Term, a, by, implies, when
 from uiai_proofs.theory.arithmetic import n, unfold
 from uiai_proofs.theory.laws import KL, TV, Pw, Tw, mismatch
 from uiai_proofs.theory.mixture import (
@@ -67,17 +67,19 @@ def weighted(value: Term) -> Term:
     return move(h, by, a) * value.at({h: longer})
 
 
-def expected(name: str, *, agent: Operand = 0, world: Operand = 0) -> Function:
-    """E Σ cost over the n tokens after h. The cost at h depends on who takes the gate there."""
-    cost = rho(h) * agent + (1 - rho(h)) * world
-    return recursive(name, (n, h), 0, lambda rest: cost + onward(rest(h)))
+def expected(name: str, holder: Term, cost: Term) -> Function:
+    """E Σ cost over the n tokens after h, paid wherever the gate falls to this holder."""
+    chance = rho(h) if holder is AGENT else 1 - rho(h)
+    return recursive(name, (n, h), 0, lambda rest: chance * cost + onward(rest(h)))
 
 
-agent_kl = expected("agent_kl", agent=when(scored(h), KL(AGENT, h)))
-third_party_kl = expected("third_party_kl", world=when(slot(h), KL(WORLD, h)))
-world_kl = expected("world_kl", world=KL(WORLD, h))
-mismatches = expected("mismatches", agent=when(scored(h), mismatch(AGENT, h)))
-large_deviations = expected("large_deviations", agent=when(scored(h) & (TV(AGENT, h) > epsilon), 1))
+agent_kl = expected("agent_kl", AGENT, when(scored(h), KL(AGENT, h)))
+third_party_kl = expected("third_party_kl", WORLD, when(slot(h), KL(WORLD, h)))
+world_kl = expected("world_kl", WORLD, KL(WORLD, h))
+mismatches = expected("mismatches", AGENT, when(scored(h), mismatch(AGENT, h)))
+large_deviations = expected(
+    "large_deviations", AGENT, when(scored(h) & (TV(AGENT, h) > epsilon), 1)
+)
 
 
 def over_horizon(name: str, claim: Callable[[Linear], Term], *facts: Theorem) -> Theorem:

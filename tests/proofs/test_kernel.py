@@ -1,0 +1,217 @@
+"""The kernel refuses what does not follow, and its text means what its terms mean."""
+
+import operator
+from dataclasses import replace
+from fractions import Fraction
+
+import mpmath
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from uiai_proofs import solvers
+from uiai_proofs.catalogue import Entry
+from uiai_proofs.checking import Checker
+from uiai_proofs.kernel.definitions import Sum, define, recursive
+from uiai_proofs.kernel.rules import Theorem, ancestors, assume, induct, show
+from uiai_proofs.kernel.terms import Function, Unsound, a, implies, term, variables, when
+from uiai_proofs.notation import text
+from uiai_proofs.semantics import Semantics
+from uiai_proofs.theory.arithmetic import m, n, quotients, unfold, x, y
+from uiai_proofs.theory.calculus import derivative, ln, mean_value
+from uiai_proofs.theory.mixture import h
+from uiai_proofs.theory.sums import fold, one_term
+
+f = Function("f", ("Nat",))
+
+
+def checked(theorem, solver="z3"):
+    return Checker(solver).check(Entry("test", "", lambda: [theorem]))
+
+
+def test_a_theorem_comes_only_from_a_rule():
+    with pytest.raises(Unsound):
+        Theorem(object(), "assume", "forged", x > 0)
+    with pytest.raises((TypeError, ValueError)):
+        replace(show("true", x == x), statement=x > 0)
+
+
+@pytest.mark.parametrize(
+    "attempt",
+    [
+        lambda: bool(x == 0),
+        lambda: x + 0.5,
+        lambda: x & y,
+        lambda: f(x),
+        lambda: f(n - 1),
+        lambda: (n >= 0).at({n: x}),
+        lambda: (f(n) > 0).at({f(n): 1}),
+        lambda: show("not a formula", x + 1),
+        lambda: induct("over the reals", x, x >= 0, [], lambda less: [less]),
+        lambda: define("loose", (x,), x + y),
+        lambda: define("twice", (x, x), x),
+        lambda: define("pattern", (x * x,), x),
+        lambda: mean_value(abs(x)),
+    ],
+)
+def test_ill_formed_steps_are_refused(attempt):
+    with pytest.raises(Unsound):
+        attempt()
+
+
+@pytest.mark.parametrize(
+    "later",
+    [
+        lambda rest: rest().at({n: n + 1}) + 1,
+        lambda rest: Sum(a, n + 2, rest().at({n: a})),
+        lambda rest: Sum(n, n + 2, rest()),
+        lambda rest: define("hidden", (n,), rest())(n + 1) + 1,
+    ],
+)
+def test_a_circular_definition_is_refused(later):
+    with pytest.raises(Unsound, match="predecessor"):
+        recursive("circular", (n,), 0, later)
+
+
+def test_an_induction_hypothesis_is_not_the_next_case():
+    with pytest.raises(Unsound, match="one value"):
+        induct("all numbers are 0", n, n == 0, [], lambda less: [less.at({n: n + 1})])
+
+
+def test_an_inner_induction_cannot_generalise_the_outer_variable():
+    def step(outer):
+        inner = induct("inner", n, n <= 0, [], lambda _: [outer])
+        return [inner.at({n: n + 1})]
+
+    with pytest.raises(Unsound, match="one value"):
+        induct("all numbers are 0", n, n == 0, [], step)
+
+
+def test_an_inner_hypothesis_holds_only_for_the_outer_variable_as_it_is():
+    # Read for all n, this hypothesis gives m = 0; the step would restore it for n = 0 alone.
+    invariant = implies(n == 0, m <= 1) & implies(n >= 1, m == 0)
+
+    def step(outer):
+        inner = induct("inner", m, invariant, [], lambda less: [outer, less.at({n: n + 1})])
+        return [outer, inner.at({m: 2})]
+
+    with pytest.raises(Unsound, match="one value"):
+        induct("all numbers are 0", n, n == 0, [], step)
+
+
+def test_an_induction_hypothesis_cannot_escape():
+    leaked = []
+    induct("anything", n, n < 0, [], lambda less: leaked.append(less) or [less])
+    with pytest.raises(Unsound, match="escaped"):
+        ancestors(show("a number below 0", n < 0, *leaked))
+    with pytest.raises(Unsound, match="one value"):
+        induct("anything", n, n < 0, leaked, lambda less: [less])
+
+
+def test_an_invariant_of_histories_cannot_name_the_new_letter():
+    with pytest.raises(Unsound, match="last letter"):
+        induct("about a", h, a >= 0, [], lambda less: [less])
+
+
+@pytest.mark.parametrize(("invariant", "case"), [(n >= 1, "base"), (n <= 5, "step")])
+def test_induction_needs_both_cases(invariant, case):
+    proof = checked(induct("false", n, invariant, [], lambda less: [less]))
+    assert (proof.verdict, proof.failure) == ("unknown", f"false: {case}: it does not follow")
+
+
+def test_gauss_sum():
+    total = Sum(a, n, a)
+    base, step = (unfold(total.at({n: k})) for k in (0, n + 1))
+
+    def gauss(right):
+        return checked(induct("Gauss", n, 2 * total == right, [base], lambda less: [less, step]))
+
+    assert gauss(n * (n - 1)).verdict == "proved"
+    assert gauss(n * (n + 1)).verdict == "unknown"
+
+
+def test_substitution_into_a_sum_captures_nothing():
+    inner = Sum(a, n, a * m).at({m: a})
+    assert Semantics({}).value(inner, {n: 4, a: 10}) == 60
+    assert text(inner) == "Σ[a′<n] a′·a"
+    assert Sum(a, n, f(a) * x).at({x: y + 1}) is Sum(a, n, f(a) * (y + 1))
+
+
+def test_the_rules_for_sums_need_their_facts():
+    positive = assume("positive", f(a) >= 0)
+    for facts, verdict in (([positive], "proved"), ([], "unknown")):
+        assert checked(fold("sum", (a, n), lambda S: S(f(a)) >= 0, *facts)).verdict == verdict
+        assert checked(one_term("term", (a, n), f(a), *facts)).verdict == verdict
+
+
+def test_nothing_is_known_of_a_quotient_by_zero():
+    assert checked(show("x/x", x / x == 1, *quotients(x / x))).verdict == "unknown"
+    assert checked(show("x/x", implies(x > 0, x / x == 1), *quotients(x / x))).verdict == "proved"
+
+
+@pytest.mark.parametrize("rough", [1 / (x - 2), ln(x - 2)])
+def test_the_mean_value_theorem_needs_a_smooth_function(rough):
+    assert "smooth" in checked(mean_value(rough)[0]).failure
+
+
+@pytest.mark.parametrize(
+    "vacuous",
+    [
+        show("from a contradiction", x > 0, assume("impossible", y < y)),
+        show("about nothing", implies(x * x < 0, x > 0)),
+    ],
+)
+def test_a_vacuous_proof_is_not_a_proof(vacuous):
+    proof = checked(vacuous)
+    assert proof.verdict == "unknown"
+    assert "satisfiable" in proof.failure
+
+
+@pytest.mark.parametrize("solver", ["z3", "cvc5"])
+def test_a_solver_that_runs_out_of_steps_has_proved_nothing(solver, monkeypatch):
+    (z,) = variables("z")
+    square = show("a square", implies((x > y) & (z > 0), x * z * z > y * z * z))
+    assert checked(square, solver).verdict == "proved"
+    monkeypatch.setattr(solvers, "Z3_STEPS", (1,))
+    monkeypatch.setattr(solvers, "CVC5_STEPS", 1)
+    proof = checked(square, solver)
+    assert (proof.verdict, proof.failure) == ("unknown", f"a square: {solver} gave up")
+
+
+numbers = st.fractions(-3, 3, max_denominator=5)
+relations = st.sampled_from([operator.lt, operator.le, operator.gt, operator.ge, operator.ne])
+
+
+def _compound(parts):
+    operations = st.sampled_from([operator.add, operator.sub, operator.mul])
+    return (
+        st.builds(lambda do, s, t: do(s, t), operations, parts, parts)
+        | st.builds(lambda holds, s, t: when(holds(s, t), s, -t), relations, parts, parts)
+        | parts.map(abs)
+    )
+
+
+terms = st.recursive(
+    st.sampled_from(["x", "y"]).map(lambda v: variables(v)[0]) | numbers.map(term),
+    _compound,
+    max_leaves=12,
+)
+
+
+@given(terms, numbers, numbers)
+def test_the_solver_reads_a_term_as_the_semantics_do(formula, at_x, at_y):
+    value = Semantics({}).value(formula, {x: at_x, y: at_y})
+    statement = implies((x == at_x) & (y == at_y), formula == value)
+    assert checked(show("the value", statement)).verdict == "proved"
+
+
+@pytest.mark.parametrize(
+    "function",
+    [
+        lambda x, ln: ln(x) - (x - 1) * (5 * x + 1) / (2 * x * (x + 2)),
+        lambda x, ln: ln(x * 3) + x * x - ln(1 / x),
+    ],
+)
+def test_derivatives_agree_with_numerical_ones(function):
+    slope = Semantics({}).value(derivative(function(x, ln)), {x: Fraction(7, 4)})
+    assert float(slope) == pytest.approx(mpmath.diff(lambda t: function(t, mpmath.log), 1.75))
