@@ -25,10 +25,15 @@ def history_text(history: History) -> str:
 
 
 def comparison(made: Comparison, digits: int = 30) -> Record:
+    left, right = Real.sum([made.left]), Real.sum([made.right])
+    order = "<" if left < right else ">" if left > right else "="
+    apart = order != "=" and left.is_finite and right.is_finite
     return {
         "left": number(made.left, digits),
         "relation": made.relation,
         "right": number(made.right, digits),
+        "order": order,
+        "gap": number(abs(left - right), 6) if apart else None,
         "history": None if made.history is None else history_text(made.history),
     }
 

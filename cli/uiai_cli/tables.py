@@ -1,5 +1,6 @@
 """Records as tables and sentences, for the terminal and for the reports alike."""
 
+from collections import Counter
 from decimal import Context, Decimal
 from typing import TypeAlias
 
@@ -18,21 +19,29 @@ def rounded(number: Record, digits: int = 6) -> str:
 
 
 def brief(number: Record, length: int = 40) -> str:
-    """Such as `3/4*ln(2) ≈ 0.519860`."""
+    """Such as `3/4`, `0.519860 [3/4*ln(2)]`, or digits alone where the exact form is long."""
     exact = number["exact"]
     if exact is None or len(exact) > length:
         return rounded(number)
-    return f"{exact} ≈ {rounded(number)}" if "/" in exact or "ln" in exact else str(exact)
+    return f"{rounded(number)} [{exact}]" if "ln" in exact else str(exact)
 
 
-def failure(made: Record) -> str:
+def compared(made: Record) -> str:
+    """The two sides, with the sign that really stands between them."""
+    left, right, gap = made["left"], made["right"], made["gap"]
     where = f", after {made['history']}" if made["history"] else ""
-    return f"{brief(made['left'])} {made['relation']} {brief(made['right'])} is false{where}"
+    by = f", by {rounded(gap, 3)}" if gap and rounded(left, 4) == rounded(right, 4) else ""
+    return f"{brief(left)} {made['order']} {brief(right)}{by}{where}"
 
 
 def sizes(record: Record) -> str:
     hypotheses = count(record["hypotheses"], "hypothesis", "hypotheses")
     return f"{count(record['slots'], 'slot')}, {hypotheses}, {count(record['beliefs'], 'belief')}"
+
+
+def verdicts(record: Record) -> str:
+    counts = Counter(claim["verdict"] for claim in record["claims"])
+    return "Verdicts: " + ", ".join(f"{verdict} {n}" for verdict, n in counts.most_common())
 
 
 def quantities(record: Record, length: int = 40) -> Table:
@@ -46,7 +55,7 @@ def quantities(record: Record, length: int = 40) -> Table:
 
 def claims(record: Record) -> Table:
     rows = [
-        [c["id"], c["verdict"], failure(c["failure"]) if "failure" in c else c["detail"]]
+        [c["id"], c["verdict"], compared(c["failure"]) if "failure" in c else c["detail"]]
         for c in record["claims"]
     ]
     return ["claim", "verdict", "reach or reason"], rows

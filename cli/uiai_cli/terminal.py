@@ -14,11 +14,12 @@ Json = Annotated[bool, typer.Option("--json", help="Print the result as JSON.")]
 Seed = Annotated[int, typer.Option(help="The same seed gives the same result.")]
 Out = Annotated[Path | None, typer.Option(metavar="DIR", help="Write a report into this folder.")]
 
+_FAILING = ("fails", "refuted")
 _COLOURS = {
     "green": ("holds", "proved", "passes"),
-    "red": ("fails", "refuted"),
+    "red": (*_FAILING, "needed"),
     "yellow": ("undecided", "unknown"),
-    "dim": ("not-applicable",),
+    "dim": ("not-applicable", "none"),
 }
 
 
@@ -31,9 +32,15 @@ class Exit(IntEnum):
 
 def status_of(verdicts: Iterable[str]) -> Exit:
     seen = set(verdicts)
-    if seen & set(_COLOURS["red"]):
+    if seen & set(_FAILING):
         return Exit.FAILS
     return Exit.UNDECIDED if seen & set(_COLOURS["yellow"]) else Exit.WELL
+
+
+def tone(cell: str) -> str:
+    """The colour of a text that starts with a verdict."""
+    first = cell.partition(" ")[0].rstrip(":,")
+    return next((colour for colour, words in _COLOURS.items() if first in words), "")
 
 
 def printable(text: str) -> str:
@@ -62,14 +69,13 @@ def say_table(headings: Sequence[str], rows: Iterable[Sequence[str]]) -> None:
     from rich.table import Column, Table
     from rich.text import Text
 
-    styles = {word: colour for colour, words in _COLOURS.items() for word in words}
     columns = [Column(Text(printable(heading)), overflow="fold") for heading in headings]
     table = Table(
         *columns, box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, padding=(0, 0, 0, 1)
     )
     for row in rows:
         cells = [printable(cell) for cell in row]
-        table.add_row(*(Text(c, styles.get(c.partition(" ")[0].rstrip(":,"), "")) for c in cells))
+        table.add_row(*(Text(cell, tone(cell)) for cell in cells))
     # Only a terminal has a width to wrap to.
     console = Console(width=None if sys.stdout.isatty() else 10_000)
     with console.capture() as captured:
@@ -79,7 +85,7 @@ def say_table(headings: Sequence[str], rows: Iterable[Sequence[str]]) -> None:
 
 @contextmanager
 def progress(text: str) -> Iterator[Callable[[str], None]]:
-    """A spinner with the time so far, on a terminal only. Call what it yields to change the text."""
+    """A spinner with the time so far, on a terminal only. It yields a way to change the text."""
     if not sys.stderr.isatty():
         yield lambda _text: None
         return

@@ -106,6 +106,28 @@ def clock(rows: Sequence[Chances]) -> Machine:
     return tuple(Cell(row, ((i + 1) % len(rows),) * len(row)) for i, row in enumerate(rows))
 
 
+def minimal(machine: Machine) -> Machine:
+    """The one smallest machine that behaves alike, with its states in the order first met."""
+    rows = [(cell.emit, cell.demanded or cell.emit) for cell in machine]
+    block = [rows.index(row) for row in rows]
+    for _ in machine:
+        marks = [
+            (b, [block[to] for to in cell.next]) for b, cell in zip(block, machine, strict=True)
+        ]
+        block = [marks.index(mark) for mark in marks]
+    order = [block[0]]
+    for state in order:
+        order += [
+            b for b in dict.fromkeys(block[to] for to in machine[state].next) if b not in order
+        ]
+    return tuple(
+        Cell(
+            emit, tuple(order.index(block[to]) for to in targets), None if other == emit else other
+        )
+        for emit, targets, other in (machine[state] for state in order)
+    )
+
+
 def automaton(machine: Machine, alphabet: Sequence[str]) -> Automaton:
     names = ["only"] if len(machine) == 1 else [f"s{i}" for i in range(len(machine))]
     states = {

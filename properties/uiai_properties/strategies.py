@@ -4,11 +4,13 @@ Every integer that they draw is below 100. Hypothesis mixes larger constants fro
 is imported into its draws, and one seed must give one result.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from fractions import Fraction
 from random import Random
 from typing import Any
 
+from hypothesis import HealthCheck, Phase, Verbosity, given, settings, target
+from hypothesis import seed as seeded
 from hypothesis import strategies as st
 from hypothesis.strategies import DrawFn, SearchStrategy
 
@@ -27,7 +29,7 @@ from uiai.errors import unknown
 from uiai.model.interaction import GateRule
 from uiai.model.semimeasure import ONE, ZERO, Row
 from uiai.model.standard import ONE_SYMBOL, PREMISES
-from uiai_properties.sketch import Cell, Chances, Machine, Sketch, automaton, clock, put
+from uiai_properties.sketch import Cell, Chances, Item, Machine, Sketch, automaton, clock, put
 
 BINARY = ("0", "1")
 
@@ -208,6 +210,35 @@ def instances(
         max_symbols=max_symbols,
         max_length=max_length,
     ).map(Sketch.instance)
+
+
+def draw_examples(
+    strategy: SearchStrategy[Item],
+    count: int,
+    seed: int,
+    score: Callable[[Item], float] | None = None,
+) -> list[Item]:
+    """Up to so many draws, the same for the same seed. Hypothesis steers towards a high score."""
+    drawn: list[Item] = []
+
+    @seeded(seed)
+    @settings(
+        max_examples=count,
+        phases=[Phase.generate, Phase.target],
+        database=None,
+        deadline=None,
+        derandomize=False,
+        suppress_health_check=list(HealthCheck),
+        verbosity=Verbosity.quiet,
+    )
+    @given(strategy)
+    def collect(item: Item) -> None:
+        drawn.append(item)
+        if score:
+            target(score(item))
+
+    collect()
+    return drawn
 
 
 def check_premises(premises: Sequence[str]) -> None:

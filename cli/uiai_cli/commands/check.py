@@ -46,9 +46,9 @@ def check(
         else:
             show(record, exact)
     if out:
-        from uiai_cli.reports.render import write_report
+        from uiai_cli.reports.instance import write_checks
 
-        write_report(out, "check", {"instances": pages})
+        write_checks(out, pages)
     raise typer.Exit(status_of(results))
 
 

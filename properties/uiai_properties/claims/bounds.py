@@ -11,6 +11,8 @@ from uiai.model.standard import odds
 from uiai_properties.claims.case import Case
 from uiai_properties.claims.claim import Comparison, Exact
 
+_FEW_BELIEFS = 100
+
 Delta = Callable[[History], Exact]
 
 
@@ -60,7 +62,7 @@ def evidence_identity(case: Case) -> Iterator[Comparison]:
     totals = case.evaluation
     if case.instance.world_index is None:
         raise Undefined("w(μ) has no value for a world outside the class")
-    if totals.world_kl.is_cheap or not totals.telescopes():
+    if (totals.beliefs <= _FEW_BELIEFS and totals.world_kl.is_cheap) or not totals.telescopes():
         yield Comparison(totals.world_kl, "==", sharp_budget(case) + totals.final_log_posterior)
 
 

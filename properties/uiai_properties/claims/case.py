@@ -1,16 +1,18 @@
 """An instance, with the work that its claims share."""
 
+from collections.abc import Iterator
 from dataclasses import replace
 from functools import cached_property
 from itertools import islice
 
-from uiai import Automaton, ByAction, Evaluation, Gate, Instance, TokenRule
+from uiai import Automaton, ByAction, Evaluation, Gate, Instance, LimitExceeded, TokenRule
 from uiai.model.divergence import missing_mass
-from uiai.model.runs import Moment, Visit, visits
+from uiai.model.runs import Moment, Run, Visit, runs, visits
 
 HISTORIES = 20
 _MOST_HYPOTHESES = 32
 _MOST_TOKENS = 32
+_LITERAL_MOVES = 1_000
 _WORK = 200  # hypotheses × tokens × histories, which keeps the literal checks near 0.1 s
 
 
@@ -24,10 +26,24 @@ class Case:
     ) -> None:
         self.instance = instance
         self._histories, self._max_moves = histories, max_moves
+        self._literal_steps = 0
 
     @cached_property
     def evaluation(self) -> Evaluation:
         return Evaluation(self.instance, self._max_moves)
+
+    @property
+    def cost(self) -> int:
+        """The work done so far, in the units of `limits.MOVES`. It is the same on any machine."""
+        evaluation = vars(self).get("evaluation")
+        return _LITERAL_MOVES * self._literal_steps + (evaluation.moves if evaluation else 0)
+
+    def runs(self) -> Iterator[Run]:
+        for run in runs(self.instance):
+            self._literal_steps += len(run.steps) // 3
+            if self._max_moves and self.cost > 3 * self._max_moves:
+                raise LimitExceeded("slots: there are too many runs for a search; lower it")
+            yield run
 
     def meets(self, premise: str) -> bool:
         instance, gate = self.instance, self.instance.gate
@@ -80,7 +96,9 @@ class Case:
 
     @cached_property
     def _visits_and_one_more(self) -> list[Visit]:
-        return list(islice(visits(self.sample), self._limit + 1))
+        found = list(islice(visits(self.sample), self._limit + 1))
+        self._literal_steps += len(found)
+        return found
 
     @property
     def visits(self) -> list[Visit]:

@@ -6,7 +6,7 @@ from fractions import Fraction
 from uiai import BOTTOM, INFINITY, Real, ln
 from uiai.model.divergence import half_l1, kl_term
 from uiai.model.history import History, stream
-from uiai.model.runs import Step, runs
+from uiai.model.runs import Step
 from uiai.model.semimeasure import ZERO, Token
 from uiai_properties.claims import laws
 from uiai_properties.claims.case import Case
@@ -14,13 +14,13 @@ from uiai_properties.claims.claim import Comparison
 
 
 def pathwise_bound(case: Case) -> Iterator[Comparison]:
-    for run in runs(case.instance):
+    for run in case.runs():
         cost = Real.sum(step.laws.kl for step in run.steps if step.scored)
         yield Comparison(cost, "<=", case.evaluation.bound, run.steps[-1].after.history)
 
 
 def pathwise_third_party(case: Case) -> Iterator[Comparison]:
-    for run in runs(case.instance):
+    for run in case.runs():
         ratios = Real.sum(_log_ratio(step) for step in run.steps if step.role == "world")
         yield Comparison(ratios, "<=", case.evaluation.evidence_budget, run.steps[-1].after.history)
 
@@ -56,7 +56,7 @@ def uncompleted_kl(case: Case) -> Iterator[Comparison]:
 def gateless_decoding(case: Case) -> Iterator[Comparison]:
     """Counts the histories that share a stream of symbols."""
     readings: dict[Token, set[History]] = {}
-    for run in runs(case.instance):
+    for run in case.runs():
         history = run.steps[-1].after.history
         readings.setdefault(stream(history), set()).add(history)
         yield Comparison(len(readings[stream(history)]), "<=", 1, history)

@@ -125,8 +125,21 @@ class Graph:
                     np.add.at(mass, places, before[source] * chance)
                 masses.append(mass)
                 if isinstance(arithmetic, Exact):
-                    bits = _check_length(bits, mass)
+                    bits = self._check_length(bits, mass)
         yield masses
+
+    def _check_length(self, bits: int, mass: Array) -> int:
+        sample = mass[:: 1 + len(mass) // 16]
+        more = sum(chance.height_bits() for chance in sample) * len(mass) // len(sample)
+        bits += more
+        self.planner.budget.moves += more // 16
+        limit = limits.EXACT_BITS * self.planner.budget.max_moves // limits.MOVES
+        if bits > limit:
+            raise LimitExceeded(
+                f"slots: the exact total needs more than {limit:,} bits of work, the limit; "
+                "lower slots, or ask for certified digits and not the exact form"
+            )
+        return bits
 
 
 def _chance(plan: Plan, edge: Edge, arithmetic: Arithmetic) -> Any:
@@ -134,14 +147,3 @@ def _chance(plan: Plan, edge: Edge, arithmetic: Arithmetic) -> Any:
     if not edge.columns:
         return chance
     return plan.demanded.policy(arithmetic)[:, edge.columns].sum(axis=1) * chance
-
-
-def _check_length(bits: int, mass: Array) -> int:
-    sample = mass[:: 1 + len(mass) // 16]
-    bits += sum(chance.height_bits() for chance in sample) * len(mass) // len(sample)
-    if bits > limits.EXACT_BITS:
-        raise LimitExceeded(
-            f"slots: the exact total needs more than {limits.EXACT_BITS:,} bits of work, the "
-            "limit; lower slots, or ask for certified digits and not the exact form"
-        )
-    return bits

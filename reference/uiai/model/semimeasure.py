@@ -141,8 +141,9 @@ def is_primitive(generator: Generator) -> bool:
 def resume(generator: Generator, prefix: Iterable[Symbol], on_demand: bool = False) -> Resumed:
     """ν(· | x ·): the generator as it goes on after a prefix."""
     state = reduce(generator.advance, prefix, generator.start)
-    inner = generator.generator if isinstance(generator, Resumed) else generator
-    return Resumed(inner, state, on_demand)
+    if isinstance(generator, Resumed):
+        return Resumed(generator.generator, state, on_demand or generator.on_demand)
+    return Resumed(generator, state, on_demand)
 
 
 def steps(generator: Generator, symbols: Iterable[Symbol]) -> Iterator[Fraction]:

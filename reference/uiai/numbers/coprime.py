@@ -5,12 +5,20 @@ from math import gcd
 
 from flint import fmpq, fmpz
 
+from uiai import limits
+from uiai.errors import LimitExceeded
+
 
 def over_coprime_base(terms: Iterable[tuple[int, fmpq]]) -> dict[int, fmpq]:
     """Rewrite Σ c·ln n so that the n are pairwise coprime and above 1, and no c is 0."""
     base: dict[int, fmpq] = {}
     product = fmpz(1)  # one gcd with this spares a pass over the base
     pending = list(terms)
+    if len(pending) > limits.LOGARITHMS:
+        raise LimitExceeded(
+            f"an exact tie between more than {limits.LOGARITHMS:,} logarithms is past the limit; "
+            "lower slots"
+        )
     while pending:
         n, c = pending.pop()
         if n == 1 or not c:

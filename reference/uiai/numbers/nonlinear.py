@@ -21,7 +21,7 @@ class _Applied:
     function: Callable[..., arb]
     operands: tuple[Real, ...]
     settle: Callable[..., Real | None]
-    """Gives the exact result from reduced operands, where it has our form."""
+    """Gives the exact result, where it has our form."""
     cheap: bool = False
     _balls: dict[int, arb] = field(default_factory=dict)
 
@@ -32,7 +32,7 @@ class _Applied:
         return self._balls[bits]
 
     def exact(self) -> Real:
-        result = self.settle(*(operand.reduced() for operand in self.operands))
+        result = self.settle(*self.operands)
         if result is None:
             raise Undecidable("the two sides agree to over 3,000 bits, and may or may not be equal")
         return result
@@ -46,7 +46,12 @@ def _apply(function: Callable[..., arb], settle: Callable[..., Real | None], *xs
 def multiply(x: Real, y: Real) -> Real:
     if x.is_plain or y.is_plain or not (x.is_finite and y.is_finite):
         return x * y
-    return _apply(arb.__mul__, lambda x, y: x * y if x.is_plain or y.is_plain else None, x, y)
+    return _apply(arb.__mul__, _product, x, y)
+
+
+def _product(x: Real, y: Real) -> Real | None:
+    x, y = x.reduced(), y.reduced()
+    return x * y if x.is_plain or y.is_plain else None
 
 
 def power(x: Real, exponent: int) -> Real:
@@ -64,10 +69,10 @@ def divide(x: Real, y: Real) -> Real:
 
 
 def _ratio(x: Real, y: Real) -> Real | None:
-    if y.is_plain:
-        return x / y.to_fraction()
     guess = (x.enclosure(400)[0] / y.enclosure(400)[0]).limit_denominator(2**150)
-    return Real(guess) if x == y * guess else None
+    if x == y * guess:
+        return Real(guess)
+    return x / y.to_fraction() if y.reduced().is_plain else None
 
 
 def log(x: Real) -> Real:
@@ -75,7 +80,7 @@ def log(x: Real) -> Real:
         raise Undefined("the logarithm of a negative number has no value")
     if not x.is_finite or not x:
         return x if x else -INFINITY
-    return _apply(arb.log, lambda x: ln(x.to_fraction()) if x.is_plain else None, x)
+    return _apply(arb.log, lambda x: ln(x.to_fraction()) if x.reduced().is_plain else None, x)
 
 
 def sqrt(x: Real) -> Real:
@@ -87,7 +92,7 @@ def sqrt(x: Real) -> Real:
 
 
 def _root(x: Real) -> Real | None:
-    if not x.is_plain:
+    if not x.reduced().is_plain:
         return None
     square = x.to_fraction()
     root = Fraction(isqrt(square.numerator), isqrt(square.denominator))

@@ -1,0 +1,101 @@
+from typing import Annotated, Any
+
+import typer
+
+from uiai import InvalidInput, dumps, from_document
+from uiai_cli.records import Record
+from uiai_cli.tables import compared
+from uiai_cli.terminal import Exit, Json, Out, Seed, progress, say, say_json, say_table
+from uiai_properties import CONJECTURES
+
+
+def _size(text: str) -> Any:
+    return typer.Option(min=1, help=text, rich_help_panel="With --exhaustive")
+
+
+def refute(
+    claim: Annotated[
+        str,
+        typer.Argument(
+            metavar="CLAIM",
+            help='A claim\'s id, an inequality such as "agent_kl <= evidence_budget", or one of '
+            f"{', '.join(CONJECTURES)}.",
+        ),
+    ],
+    without: Annotated[
+        list[str] | None, typer.Option(metavar="PREMISE", help="Drop this premise.")
+    ] = None,
+    seed: Seed = 0,
+    effort: Annotated[
+        int, typer.Option(min=1, max=10_000, help="Search so many times as far.")
+    ] = 1,
+    exhaustive: Annotated[
+        bool, typer.Option("--exhaustive", help="Try every instance up to a size, smallest first.")
+    ] = False,
+    slots: Annotated[int | None, _size("Most slots (2).")] = None,
+    hypotheses: Annotated[int | None, _size("Most hypotheses (2).")] = None,
+    states: Annotated[int | None, _size("Most states of a generator (1).")] = None,
+    denominator: Annotated[int | None, _size("Largest denominator (3).")] = None,
+    length: Annotated[int | None, _size("Most symbols in an action (1).")] = None,
+    jobs: Annotated[int, typer.Option(min=1, max=1024, help="Use so many processes.")] = 1,
+    scheduler: Annotated[
+        str | None, typer.Option(metavar="ADDRESS", help="Use the Dask cluster here.")
+    ] = None,
+    json: Json = False,
+    out: Out = None,
+) -> None:
+    """Search for a smallest counterexample to a claim, or to a conjecture of your own."""
+    from uiai_cli.searches import search_record
+    from uiai_properties import search as searching
+    from uiai_properties.search.workers import workers
+
+    names = ("slots", "hypotheses", "states", "denominator", "length")
+    asked = dict(zip(names, (slots, hypotheses, states, denominator, length), strict=True))
+    sizes: dict[str, Any] = {key: value for key, value in asked.items() if value}
+    if sizes and not exhaustive:
+        raise InvalidInput(f"--{next(iter(sizes))} sizes an exhaustive search; add --exhaustive")
+    scope = searching.Scope(**sizes) if exhaustive else None
+    options = ["--exhaustive"] * exhaustive + [f"--effort={effort}"] * (effort > 1)
+    options += [f"--{key}={value}" for key, value in sizes.items()]
+    with progress("searching") as report, workers(jobs, scheduler) as executor:
+        search = searching.refute(
+            claim,
+            without or (),
+            seed=seed,
+            effort=effort,
+            scope=scope,
+            executor=executor,
+            report=report,
+        )
+        record = search_record(search, tuple(options))
+    if json:
+        say_json(record)
+    else:
+        show(record)
+    if out:
+        from uiai_cli.reports.counterexample import explained, write_search
+
+        with progress("writing the report"):
+            record |= explained(search)
+        write_search(out, record)
+    unrefuted = Exit.UNDECIDED if search.is_undecided else Exit.WELL
+    raise typer.Exit(Exit.FAILS if search.counterexample else unrefuted)
+
+
+def show(record: Record) -> None:
+    from uiai_cli import searches
+
+    say(searches.headline(record))
+    if record["symbols"] != record["claim"]:
+        say(f"  {record['symbols']}")
+    say()
+    if record["instance"]:
+        say("\n".join(searches.finding(record)) + "\n")
+    elif record["closest"]:
+        say(f"The closest was this, with {compared(record['closest_comparison'])}.\n")
+    if record["family"]:
+        say_table(*searches.growth(record))
+        say()
+    if instance := record["instance"] or record["closest"]:
+        say(dumps(from_document(instance)))
+    say("\n".join(searches.extent(record)))

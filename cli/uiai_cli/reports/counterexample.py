@@ -1,0 +1,125 @@
+"""The report of `uiai refute`."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from pathlib import Path
+from typing import Any
+
+from uiai import Instance, LimitExceeded, dumps, from_document
+from uiai.model.standard import PREMISES
+from uiai_cli import records, searches, tables
+from uiai_cli.records import Record
+from uiai_cli.reports.blocks import Block, Code, Figure, Formula, Heading, Table, Text
+from uiai_cli.reports.plots import BLUE, RED, Line, plot
+from uiai_cli.reports.render import write_report
+from uiai_cli.reports.traces import traces_blocks, traces_record
+from uiai_properties import CLAIMS, judge
+from uiai_properties.claims.case import Case
+from uiai_properties.explaining import proof_steps, restored
+from uiai_properties.search import Search
+
+_POINTS = 16
+_MAX_MOVES = 500_000
+
+
+def explained(search: Search) -> Record:
+    """What the report adds to the record of a search."""
+    instance = search.counterexample
+    if instance is None:
+        return {}
+    statement = instance.conjectures[0]
+    totals = judge(statement, instance).comparisons[-1].history is None
+    plotted = statement if totals else "universal-bound"
+    horizon = max(8, 2 * instance.slots)
+    if search.family:
+        instance, horizon = search.family.member(instance, 64), 64
+    premises = ", ".join(search.without)
+    curves = [_curve(plotted, instance, horizon, f"without {premises}" if premises else "")]
+    if premises:
+        kept = restored(instance, search.without)
+        curves.append(_curve(plotted, kept, horizon, f"with {premises}"))
+    return {
+        "steps": [
+            records.judgement(judged) for judged in proof_steps(search.counterexample or instance)
+        ],
+        "traces": traces_record(search.counterexample or instance),
+        "plot": {"statement": judge(plotted, instance).claim.symbols, "curves": curves},
+    }
+
+
+def _curve(statement: str, instance: Instance, horizon: int, label: str) -> Record:
+    """Both sides of the statement, as the horizon grows."""
+    points: list[list[Any]] = []
+    for slots in range(1, horizon + 1, -(-horizon // _POINTS)):
+        case = Case(replace(instance, slots=slots, waive=tuple(PREMISES)), max_moves=_MAX_MOVES)
+        try:
+            made = judge(statement, case).comparisons
+        except LimitExceeded:
+            break
+        if made:
+            sides = (records.number(side, 12)["value"] for side in (made[0].left, made[0].right))
+            points.append([slots, *sides])
+    return {"label": label, "points": [point for point in points if "[" not in "".join(point[1:])]}
+
+
+def write_search(folder: Path, record: Record) -> None:
+    instance = record["instance"] or record["closest"]
+    name = "counterexample.toml" if record["instance"] else "closest.toml"
+    files = {name: dumps(from_document(instance))} if instance else {}
+    blocks = [Heading(searches.headline(record), 1), *search_blocks(record, name, 2)]
+    write_report(folder, record, blocks, files)
+
+
+def search_blocks(record: Record, file: str, level: int) -> Iterator[Block]:
+    yield Formula(record["symbols"])
+    yield Text(f"{record['words']} ({record['place']}.)")
+    for premise in record["without"]:
+        yield Text(f"The premise dropped is {premise}: {PREMISES[premise]}.")
+    if record["instance"]:
+        yield from _counterexample(record, file, level)
+    elif record["closest"]:
+        yield Heading("The closest instance", level)
+        yield Table(*searches.sides(record["closest_comparison"]))
+        yield Code(dumps(from_document(record["closest"])), "toml")
+    yield Heading("How far the search went", level)
+    yield from map(Text, searches.extent(record))
+
+
+def _counterexample(record: Record, file: str, level: int) -> Iterator[Block]:
+    yield Heading("The counterexample", level)
+    yield from map(Text, searches.finding(record))
+    yield Table(*searches.sides(record["failure"]))
+    yield Code(dumps(from_document(record["instance"])), "toml")
+    if record["family"]:
+        yield Table(*searches.growth(record))
+    if "plot" in record:
+        yield _figure(record, file.replace(".toml", ".svg"))
+        yield Heading("Where the proof breaks", level)
+        broken = next((step["id"] for step in record["steps"] if step["verdict"] == "fails"), None)
+        yield Text(
+            f"The first step to fail is {broken}: {CLAIMS[broken].symbols}."
+            if broken
+            else "Every step to the main theorem holds here: the statement asks for more."
+        )
+        yield Table(*tables.claims({"claims": record["steps"]}))
+        yield from traces_blocks(record["traces"], level)
+    yield Heading("Replay it", level)
+    yield Code(f"uiai check {file}  # exits with 1\n{searches.command(record)}", "sh")
+    statement = record["instance"]["conjectures"][0]
+    snippet = (
+        "import uiai\nfrom uiai_properties import judge\n\n\ndef test_counterexample():\n"
+        f"    instance = uiai.load({file!r})\n"
+        f'    assert judge({statement!r}, instance).verdict == "fails"'
+    )
+    yield Code(snippet, "python")
+
+
+def _figure(record: Record, name: str) -> Figure:
+    statement, lines = record["plot"]["statement"], []
+    for curve, colour in zip(record["plot"]["curves"], (RED, BLUE), strict=False):
+        slots = [point[0] for point in curve["points"]]
+        for column, side in enumerate(searches.side_names(statement), 1):
+            values = [float(point[column]) for point in curve["points"]]
+            label = ", ".join(filter(None, [side, curve["label"]]))
+            lines.append(Line(label, slots, values, colour, dashed=column == 2))
+    return Figure(name, plot(lines, "slots", "value"), f"Both sides of {statement}, by horizon.")

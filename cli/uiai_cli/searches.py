@@ -1,0 +1,127 @@
+"""A search as a record, and the sentences that the terminal and the report both draw from it."""
+
+import re
+import shlex
+from dataclasses import asdict
+
+from uiai import to_document
+from uiai_cli import records
+from uiai_cli.records import Record
+from uiai_cli.tables import Table, compared, count, rounded
+from uiai_properties import judge
+from uiai_properties.search import Search
+from uiai_properties.search.families import CHECKED_SLOTS
+from uiai_properties.search.trials import margin
+
+_OUTCOMES = {
+    "not-applicable": "broke another of its premises",
+    "too-large": "were too large to judge",
+    "undefined": "gave an expression with no value",
+    "undecided": "could not be decided: the sides agree to over 3,000 bits",
+}
+
+
+def search_record(search: Search, options: tuple[str, ...] = ()) -> Record:
+    """`options` are those beyond the premises and the seed that repeat the search."""
+    claim, tally, found = search.claim, search.tally, search.counterexample
+    closest = None if found else search.closest
+    record: Record = {
+        "verdict": search.verdict,
+        "claim": claim.id,
+        "symbols": claim.symbols,
+        "words": claim.words,
+        "place": claim.place,
+        "without": list(search.without),
+        "seed": search.seed,
+        "options": list(options),
+        "instance": found and to_document(found),
+        "closest": closest and to_document(closest),
+        "method": search.method,
+        "interrupted": search.interrupted,
+        "instances": tally.outcomes.total(),
+        "outcomes": dict(sorted(tally.outcomes.items())),
+        "largest": {"slots": tally.slots, "hypotheses": tally.hypotheses},
+        "scopes": [
+            {"scope": str(scope), **asdict(scope), "instances": tried, "cleared_slots": cleared}
+            for scope, tried, cleared in search.swept
+        ],
+        "family": None,
+    }
+    if found:
+        record["failure"] = records.comparison(judge(found.conjectures[0], found).comparisons[-1])
+    if closest:
+        nearest = max(judge(claim.id, closest).comparisons, key=margin)
+        record["closest_comparison"] = records.comparison(nearest)
+    if found and (family := search.family):
+        costs = {str(n): records.number(total) for n, total in family.growth(found).items()}
+        record["family"] = {"quantity": family.quantity, "words": family.words, "costs": costs}
+    return record
+
+
+def headline(record: Record) -> str:
+    without = f" without {' and '.join(record['without'])}" if record["without"] else ""
+    outcome = "refuted" if record["instance"] else "no counterexample found"
+    return f"{record['claim']}{without}: {outcome}"
+
+
+def finding(record: Record) -> list[str]:
+    instance = record["instance"]
+    hypotheses = count(len(instance["hypotheses"]), "hypothesis", "hypotheses")
+    size = f"{count(instance['slots'], 'slot')} and {hypotheses}"
+    if not record["family"]:
+        return [f"It fails with {size}: {compared(record['failure'])}."]
+    return [
+        "Here the bound itself grows without limit, so what fails is that any constant bounds the "
+        f"cost. {record['family']['words']} The pattern was checked exactly for "
+        f"{CHECKED_SLOTS:,} slots.",
+        f"With {size} it breaks {instance['conjectures'][0]}: {compared(record['failure'])}.",
+    ]
+
+
+def extent(record: Record) -> list[str]:
+    largest, outcomes = record["largest"], record["outcomes"]
+    hypotheses = count(largest["hypotheses"], "hypothesis", "hypotheses")
+    lines = [
+        f"Tried {count(record['instances'], 'instance')}, with up to "
+        f"{count(largest['slots'], 'slot')} and {hypotheses}."
+        + "".join(
+            f" Of these, {outcomes[k]:,} {text}." for k, text in _OUTCOMES.items() if k in outcomes
+        )
+    ]
+    if record["instance"]:
+        lines[0] += f" Found by {record['method']}."
+    for scope in record["scopes"]:
+        cleared = scope["cleared_slots"]
+        if cleared == scope["slots"]:
+            lines.append(f"None among all {scope['instances']:,} instances with {scope['scope']}.")
+        elif cleared:
+            rest = scope["scope"].partition(", ")[2]
+            lines.append(f"None among all instances with slots ≤ {cleared}, {rest}.")
+    return lines + ["Interrupted: this is what had been found."] * record["interrupted"]
+
+
+def sides(made: Record) -> Table:
+    rows = [
+        [side, made[side]["exact"] or "too long", made[side]["value"]] for side in ("left", "right")
+    ]
+    return ["side", "exact", "decimal"], rows
+
+
+def growth(record: Record) -> Table:
+    family = record["family"]
+    return ["slots", family["quantity"]], [
+        [n, rounded(cost)] for n, cost in family["costs"].items()
+    ]
+
+
+def side_names(statement: str) -> list[str]:
+    return re.split(r"\s*[<>=≤≥]+\s*", statement)[:2]
+
+
+def command(record: Record) -> str:
+    without = [word for premise in record["without"] for word in ("--without", premise)]
+    options = [*without, "--seed", str(record["seed"]), *record["options"]]
+    claim = record["claim"]
+    return shlex.join(
+        ["uiai", "refute", *([*options, "--", claim] if claim[0] == "-" else [claim, *options])]
+    )

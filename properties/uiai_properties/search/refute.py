@@ -1,0 +1,224 @@
+"""The search as a whole: list the small instances, sample larger ones, climb, and shrink."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from concurrent.futures import Executor
+from contextlib import closing
+from dataclasses import dataclass, field, replace
+from functools import partial
+from itertools import count, cycle, islice
+from typing import NamedTuple
+
+from uiai import Instance, InvalidInput, dumps, loads
+from uiai_properties.claims import Claim, judge
+from uiai_properties.claims.judging import Statement, claim_for
+from uiai_properties.search.families import CHECKED_SLOTS, Family, family_for
+from uiai_properties.search.scopes import Scope
+from uiai_properties.search.trials import Tally, Trial, climb, shrink, sweep
+from uiai_properties.search.workers import in_order
+from uiai_properties.sketch import Sketch
+from uiai_properties.strategies import check_premises, draw_examples, sketches
+
+_SAMPLES = 150
+_CLIMBS = 9
+_SHAPES = 7
+_CLIMB_BUDGET = 1_000_000
+_SHRINK_BUDGET = 4_000_000
+_SWEEP_BUDGET = 5_000_000
+_CHUNK = 50
+
+
+class Swept(NamedTuple):
+    scope: Scope
+    instances: int
+    cleared: int
+    """No instance of the scope with up to so many slots is a counterexample."""
+
+
+@dataclass
+class Search:
+    """What a search found, and how far it looked."""
+
+    claim: Claim
+    without: tuple[str, ...]
+    seed: int
+    executor: Executor | None
+    report: Callable[[str], None]
+    tally: Tally = field(default_factory=Tally)
+    swept: list[Swept] = field(default_factory=list)
+    method: str = ""
+    counterexample: Instance | None = None
+    family: Family | None = None
+    interrupted: bool = False
+
+    @property
+    def verdict(self) -> str:
+        return "refuted" if self.counterexample else "none-found"
+
+    @property
+    def closest(self) -> Instance | None:
+        """Of the instances on which the statement held, the nearest to failing."""
+        trial = self.tally.closest
+        return trial.sketch.instance() if trial and trial.margin > -1 else None
+
+    @property
+    def is_undecided(self) -> bool:
+        outcomes = self.tally.outcomes
+        unsure = self.interrupted or outcomes["undecided"] or not outcomes["holds"]
+        return not self.counterexample and bool(unsure)
+
+    def __repr__(self) -> str:
+        head = f"{self.claim.id}: {self.verdict} after {self.tally.outcomes.total():,} instances"
+        return f"{head}\n\n{dumps(self.counterexample)}" if self.counterexample else head
+
+
+def refute(
+    statement: Statement,
+    without: str | Sequence[str] = (),
+    *,
+    seed: int = 0,
+    effort: float = 1,
+    scope: Scope | None = None,
+    executor: Executor | None = None,
+    report: Callable[[str], None] = lambda _text: None,
+) -> Search:
+    """Look for a smallest instance on which a claim, an inequality or a predicate fails.
+
+    With a `scope`, try exactly its instances. Work is counted, not timed, so the result depends on
+    the seed and the effort alone. After Ctrl-C, what was found so far is returned.
+    """
+    claim = claim_for(statement)
+    named = [without] if isinstance(without, str) else list(without)
+    check_premises(named)
+    premises = tuple(dict.fromkeys(named + ["world-is-measure"] * (claim.id == "uncompleted-kl")))
+    search = Search(claim, premises, seed, executor, report, family=family_for(claim.id, premises))
+    goal = search.family.levels_off if search.family else statement
+    try:
+        if claim.setting:
+            _sample_setting(search, scope, effort)
+        elif scope:
+            _sweep(search, goal, scope, None)
+        else:
+            _explore(search, goal, effort)
+    except KeyboardInterrupt:
+        search.interrupted = True
+    if search.tally.found:
+        search.counterexample = _confirmed(search, statement, search.tally.found.instance())
+    return search
+
+
+def _explore(search: Search, goal: Statement, effort: float) -> None:
+    tally = search.tally
+    length = 2 if {"whole-token", "held-gate"} & set(search.without) else 1
+    for clocks in (False, True):
+        if not tally.found:
+            scope = Scope(slots=3, denominator=2, length=length, clocks=clocks)
+            _sweep(search, goal, scope, int(effort * _SWEEP_BUDGET / 2))
+    if not tally.found:
+        search.report("sampling")
+        search.method = "Hypothesis, targeted on the margin"
+        starts = _sample(search, goal, effort)
+        # The best of the first round is taken further in a second.
+        _climb(search, goal, starts, _CLIMB_BUDGET)
+        best = [tally.closest.sketch] * 3 if tally.closest else []
+        _climb(search, goal, best, int(effort * 1.5 * _CLIMB_BUDGET))
+    if tally.found and not search.family:
+        for smaller in shrink(goal, tally.found, search.seed, int(effort * _SHRINK_BUDGET)):
+            tally.found = smaller
+            search.report(f"shrinking a counterexample of {smaller.slots} slots")
+
+
+def _climb(search: Search, goal: Statement, starts: list[Sketch], budget: int) -> None:
+    """Every third climb keeps to readable fractions."""
+    tally = search.tally
+    if not tally.found:
+        search.method = "climbing on the margin"
+        climbs = (
+            partial(climb, goal, start, f"{search.seed} {budget} {i}", budget, i % 3 == 0)
+            for i, start in enumerate(starts)
+        )
+        for _ in _run(search, climbs):
+            search.report(f"climbing, {tally.outcomes.total():,} instances so far")
+
+
+def _run(search: Search, tasks: Iterable[Callable[[], Tally]]) -> Iterator[Tally]:
+    with closing(in_order(tasks, search.executor)) as results:
+        for result in results:
+            search.tally.add(result)
+            yield result
+            if result.found:
+                return
+
+
+def _sweep(search: Search, goal: Statement, scope: Scope, budget: int | None) -> None:
+    search.method = "listing every instance of a scope"
+    listed = scope.sketches(search.without)
+    chunks = iter(lambda: list(islice(listed, _CHUNK)), [])
+    search.swept.append(Swept(scope, 0, 0))
+    done = Tally()
+    for result in _run(search, (partial(sweep, goal, chunk) for chunk in chunks)):
+        done.add(result)
+        search.swept[-1] = Swept(scope, done.outcomes.total(), _cleared(done, done.slots - 1))
+        search.report(f"listing, {done.outcomes.total():,} instances so far")
+        if done.found or (budget and done.cost > budget):
+            return
+    search.swept[-1] = Swept(scope, done.outcomes.total(), _cleared(done, scope.slots))
+
+
+def _cleared(done: Tally, slots: int) -> int:
+    return 0 if done.outcomes["undecided"] or done.outcomes["too-large"] else max(slots, 0)
+
+
+def _sample(search: Search, goal: Statement, effort: float) -> list[Sketch]:
+    """Starts for the climbs: the samples nearest to failing."""
+    trials: dict[Sketch, Trial] = {}
+    listed = search.tally.closest
+    limit = search.tally.cost + effort * _SWEEP_BUDGET / 2
+
+    def score(sketch: Sketch) -> float:
+        if not search.tally.found and sketch not in trials and search.tally.cost < limit:
+            trials[sketch] = search.tally.test(goal, sketch)
+        return trials[sketch].margin if sketch in trials else -1.0
+
+    strategy = sketches(without=search.without, max_slots=4)
+    draw_examples(strategy, max(1, int(effort * _SAMPLES)), search.seed, score)
+    judged = [trial for trial in trials.values() if trial.outcome == "holds"]
+    # One start for each shape, since the nearest few tend to be variants of each other.
+    shapes: dict[object, Trial] = {}
+    for trial in sorted(judged, key=lambda trial: -trial.margin):
+        sketch = trial.sketch
+        shapes.setdefault((sketch.period, *map(len, sketch.machines)), trial)
+    nearest = [trial.sketch for trial in [listed, *shapes.values()] if trial]
+    return list(islice(cycle(nearest[:_SHAPES]), round(effort * _CLIMBS)))
+
+
+def _sample_setting(search: Search, scope: Scope | None, effort: float) -> None:
+    setting = search.claim.setting
+    assert setting
+    if search.without or scope:
+        raise InvalidInput(
+            f"{search.claim.id} is about {setting.name}, which keeps every premise and fits no "
+            "scope; try universal-bound"
+        )
+    search.method = "Hypothesis"
+    for instance in draw_examples(setting.strategy(), max(1, int(effort * 50)), search.seed):
+        verdict = judge(search.claim.id, instance).verdict
+        search.tally.add(Tally(slots=instance.slots, hypotheses=len(instance.hypotheses)))
+        search.tally.outcomes[verdict] += 1
+        if verdict == "fails":
+            search.counterexample = instance
+            return
+
+
+def _confirmed(search: Search, statement: Statement, instance: Instance) -> Instance:
+    """The counterexample with its statement, judged once more as read back from its file."""
+    if family := search.family:
+        if not family.diverges(instance, CHECKED_SLOTS):
+            raise AssertionError("the family leaves its pattern")
+        statement = family.statement
+        members = (family.member(instance, slots) for slots in count(1))
+        instance = next(member for member in members if not judge(statement, member))
+    if isinstance(statement, str):
+        instance = replace(instance, conjectures=(statement,))
+    if judge(statement, loads(dumps(instance))).verdict != "fails":
+        raise InvalidInput(f"{search.claim.id} gives two answers on one instance")
+    return instance

@@ -1,0 +1,167 @@
+"""The units of work in a search. Each gives the same result wherever it runs.
+
+Floats appear here only to steer: every verdict comes from `judge`.
+"""
+
+from collections import Counter
+from collections.abc import Iterable, Iterator
+from dataclasses import dataclass, field
+from math import atanh, inf, isfinite
+from typing import NamedTuple
+
+from uiai import LimitExceeded, Real, Undecidable
+from uiai_properties.claims.case import Case
+from uiai_properties.claims.claim import Comparison
+from uiai_properties.claims.judging import Statement, judge
+from uiai_properties.search.simplifying import breadth, simpler, size, smaller_shapes
+from uiai_properties.search.varying import ALL_CHANGES, RETUNING, SIMPLE, Change, Dice
+from uiai_properties.sketch import Sketch
+
+MAX_MOVES = 100_000
+"""For one instance. It lets a deterministic class reach several hundred slots."""
+
+_OVERHEAD = 4_000
+_FAR = -2.0
+
+
+class Trial(NamedTuple):
+    sketch: Sketch
+    outcome: str
+    margin: float
+    """From −1 to 0 while the statement holds, and nearer 0 the nearer it is to failing."""
+    cost: int
+
+    @property
+    def distance(self) -> float:
+        """What a climb lowers: the log-ratio of the sides, with a small charge for the work."""
+        if self.margin <= -1:
+            return inf if self.margin < -1 else 100.0
+        return float(max(-atanh(self.margin), 1e-9) * self.cost**0.03)
+
+
+@dataclass
+class Tally:
+    """What has been tried."""
+
+    outcomes: Counter[str] = field(default_factory=Counter)
+    slots: int = 0
+    hypotheses: int = 0
+    cost: int = 0
+    closest: Trial | None = None
+    found: Sketch | None = None
+
+    def add(self, other: "Tally") -> None:
+        self.outcomes += other.outcomes
+        self.slots = max(self.slots, other.slots)
+        self.hypotheses = max(self.hypotheses, other.hypotheses)
+        self.cost += other.cost
+        if other.closest and (not self.closest or other.closest.margin > self.closest.margin):
+            self.closest = other.closest
+        self.found = self.found or other.found
+
+    def test(
+        self, statement: Statement, sketch: Sketch, max_moves: int | None = MAX_MOVES
+    ) -> Trial:
+        case = Case(sketch.instance(), max_moves=max_moves)
+        try:
+            judged = judge(statement, case)
+            outcome, error = str(judged.verdict), judged.error
+        except LimitExceeded as past:
+            error = past
+        if error:
+            too_large = isinstance(error, LimitExceeded)
+            undecided = "undecided" if isinstance(error, Undecidable) else "undefined"
+            outcome = "too-large" if too_large else undecided
+        self.outcomes[outcome] += 1
+        cost = _OVERHEAD + max(case.cost, MAX_MOVES // 8 * (outcome == "too-large"))
+        self.cost += cost
+        if outcome not in ("holds", "fails"):
+            return Trial(sketch, outcome, _FAR, cost)
+        trial = Trial(
+            sketch, outcome, min(0.0, max(map(margin, judged.comparisons), default=-1)), cost
+        )
+        found, closest = (sketch, None) if outcome == "fails" else (None, trial)
+        hypotheses = len(case.instance.hypotheses)
+        self.add(Tally(Counter(), sketch.slots, hypotheses, 0, closest, found))
+        return trial
+
+
+def margin(made: Comparison) -> float:
+    """The gap between the sides, relative to their size. −1 where it tells nothing."""
+    if made.relation == "==":
+        return -1.0
+    left, right, *terms = (
+        float(Real.sum([value]).ball(128).mid()) for value in (made.left, made.right, *made.terms)
+    )
+    scale = sum(map(abs, terms or [left, right]))
+    gap = left - right if made.relation[0] == "<" else right - left
+    # Near 1e-38, enclosures at this precision are noise.
+    return gap / scale if isfinite(scale) and scale > 1e-25 else -1.0
+
+
+def sweep(statement: Statement, sketches: Iterable[Sketch]) -> Tally:
+    """Test each in turn, up to the first that fails."""
+    tally = Tally()
+    for sketch in sketches:
+        if tally.test(statement, sketch, max_moves=None).outcome == "fails":
+            break
+    return tally
+
+
+def climb(
+    statement: Statement,
+    start: Sketch,
+    seed: str,
+    budget: int,
+    simple: bool,
+    changes: list[Change] = ALL_CHANGES,
+) -> Tally:
+    """Keep each random change that brings the statement no further from failing."""
+    dice, tally = Dice(seed), Tally()
+    dice.simple = simple
+    best, seen = tally.test(statement, start), {start}
+    change = dice.choice(changes)
+    while not tally.found and tally.cost < budget:
+        sketch = change(best.sketch, dice)
+        tally.cost += _OVERHEAD // 20
+        improved = False
+        if sketch not in seen and sketch.is_valid():
+            seen.add(sketch)
+            trial = tally.test(statement, sketch)
+            improved = trial.distance < best.distance
+            if improved or (trial.distance == best.distance and trial.cost < 10 * _OVERHEAD):
+                best = trial
+        if not improved:
+            change = dice.choice(changes)
+    return tally
+
+
+def shrink(statement: Statement, sketch: Sketch, seed: int, budget: int) -> Iterator[Sketch]:
+    """Ever smaller counterexamples, until none is near or the budget is spent."""
+    tally, seen = Tally(), {sketch}
+
+    def candidates(current: Sketch) -> Iterator[Sketch | None]:
+        limit = size(current)
+        # Those that are cheapest to judge go first.
+        for other in sorted(simpler(current), key=breadth):
+            if (
+                tally.cost < budget
+                and other not in seen
+                and other.is_valid()
+                and size(other) < limit
+            ):
+                seen.add(other)
+                if tally.test(statement, other).outcome == "fails":
+                    yield other
+        # A smaller shape often fails again once its numbers are tuned to it.
+        for other in reversed(list(dict.fromkeys(smaller_shapes(current)))):
+            if tally.cost < budget and other.is_valid() and size(other) < limit:
+                simple = all(number.denominator <= SIMPLE for number in other.numbers())
+                retuned = climb(statement, other, f"{seed}", budget // 12, simple, RETUNING)
+                tally.cost += retuned.cost
+                if retuned.found and size(retuned.found) < limit:
+                    yield retuned.found
+
+    while smaller := next(candidates(sketch), None):
+        sketch = smaller
+        yield sketch

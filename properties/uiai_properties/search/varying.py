@@ -1,0 +1,138 @@
+"""Random changes to a sketch, for climbing towards a counterexample."""
+
+from collections.abc import Callable
+from fractions import Fraction
+from random import Random
+
+from uiai.model.semimeasure import ONE, ZERO
+from uiai_properties.search.scopes import fractions
+from uiai_properties.sketch import Cell, Chances, Sketch, clock, put
+
+SIMPLE = 10
+"""The largest denominator of a fraction that still reads easily."""
+
+_SIMPLE_FRACTIONS = fractions(SIMPLE)
+_MAX_HYPOTHESES = 5
+_FACTORS = [Fraction(101, 100), Fraction(21, 20), Fraction(5, 4), Fraction(2), Fraction(10)]
+
+Change = Callable[[Sketch, "Dice"], Sketch]
+
+
+class Dice(Random):
+    """Draws numbers near a given one. `simple` keeps them to small denominators."""
+
+    simple = False
+
+    def near(self, x: Fraction) -> Fraction:
+        way = self.randrange(6)
+        if way == 0:
+            return self.choice([ZERO, ONE, Fraction(1, 2)])
+        if way == 1:
+            return self.choice(_SIMPLE_FRACTIONS)
+        if self.simple:
+            others = sorted(_SIMPLE_FRACTIONS, key=lambda y: abs(y - x))[1:]
+            return self.choice(others[: self.choice([2, 8])])
+        # Steps in the odds reach both ends of (0, 1) equally fast.
+        factor = self.choice(_FACTORS) ** self.choice([1, -1])
+        x = min(max(x, Fraction(1, 10**12)), 1 - Fraction(1, 10**12))
+        moved = x * factor / (x * factor + 1 - x)
+        return moved.limit_denominator(200 * round(1 / min(moved, 1 - moved)))
+
+
+def with_entry(row: Chances, index: int, chance: Fraction, total: Fraction = ONE) -> Chances:
+    """One entry set, and the others scaled so that the row has this sum."""
+    others = sum(row) - row[index]
+    left = max(total - chance, ZERO)
+    scaled = [p * left / others if others else left / max(len(row) - 1, 1) for p in row]
+    return put(tuple(scaled), index, chance)
+
+
+def _slots(sketch: Sketch, dice: Dice) -> Sketch:
+    n = sketch.slots
+    return sketch._replace(slots=dice.choice([n + 1, 2 * n, 2 * n, 4 * n, n - 1, n // 2]))
+
+
+def _rho(sketch: Sketch, dice: Dice) -> Sketch:
+    if sketch.special is not None and dice.random() < 0.5:
+        return sketch._replace(special=dice.near(sketch.special))
+    i = dice.randrange(len(sketch.rho))
+    return sketch._replace(rho=put(sketch.rho, i, dice.near(sketch.rho[i])))
+
+
+def _weights(sketch: Sketch, dice: Dice) -> Sketch:
+    i = dice.randrange(len(sketch.weights))
+    weight = dice.near(sketch.weights[i])
+    rescaled, alone = with_entry(sketch.weights, i, weight), put(sketch.weights, i, weight)
+    return sketch._replace(weights=dice.choice([rescaled, rescaled, alone]))
+
+
+def _new_row(row: Chances, dice: Dice) -> Chances:
+    i = dice.randrange(len(row))
+    if dice.random() < 0.2:
+        return put(row, i, min(dice.near(row[i]), 1 - sum(row) + row[i]))
+    return with_entry(row, i, dice.near(row[i]))
+
+
+def _cell(sketch: Sketch, dice: Dice) -> Sketch:
+    """One state of one machine: a new row, the world's row, or a new successor."""
+    which = dice.randrange(len(sketch.machines))
+    machine, world = sketch.machines[which], sketch.machines[0]
+    state = dice.randrange(len(machine))
+    cell, way = machine[state], dice.randrange(8)
+    if way == 0 and len(machine) > 1:
+        symbol = dice.randrange(len(cell.next))
+        cell = cell._replace(next=put(cell.next, symbol, dice.randrange(len(machine))))
+    elif way == 1 and which:
+        cell = cell._replace(emit=world[state % len(world)].emit)
+    elif way < 5 and "primitive" in sketch.without:
+        cell = cell._replace(demanded=_new_row(cell.demanded or cell.emit, dice))
+    else:
+        cell = cell._replace(emit=_new_row(cell.emit, dice))
+    return sketch._replace(machines=put(sketch.machines, which, put(machine, state, cell)))
+
+
+def _shared_row(sketch: Sketch, dice: Dice) -> Sketch:
+    """The same new row in every machine, so that this state tells none of them apart."""
+    state = dice.randrange(len(sketch.machines[0]))
+    return with_shared_row(sketch, state, _new_row(sketch.machines[0][state].emit, dice))
+
+
+def with_shared_row(sketch: Sketch, state: int, row: Chances) -> Sketch:
+    machines = (
+        put(m, state, m[state]._replace(emit=row)) if state < len(m) else m for m in sketch.machines
+    )
+    return sketch._replace(machines=tuple(machines))
+
+
+def _clocks(sketch: Sketch, dice: Dice) -> Sketch:
+    """Every machine keeps its rows and learns to tell the places in a slot apart."""
+    machines = (clock([m[i % len(m)].emit for i in range(sketch.period)]) for m in sketch.machines)
+    return sketch._replace(machines=tuple(machines))
+
+
+def _rivals(sketch: Sketch, dice: Dice) -> Sketch:
+    count = len(sketch.machines)
+    if count > 1 and (count == _MAX_HYPOTHESES or dice.random() < 0.6):
+        return without_rival(sketch, dice.randrange(1, count))
+    copy = tuple(Cell(_new_row(c.emit, dice), c.next) for c in dice.choice(sketch.machines))
+    weights = (Fraction(1, count + 1),) * (count + 1)
+    return sketch._replace(machines=(*sketch.machines, copy), weights=weights)
+
+
+def without_rival(sketch: Sketch, index: int) -> Sketch:
+    """Its weight goes to the last hypothesis left."""
+    machines, weights = list(sketch.machines), list(sketch.weights)
+    del machines[index]
+    freed = weights.pop(index)
+    weights[-1] = min(ONE, weights[-1] + freed)
+    return sketch._replace(machines=tuple(machines), weights=tuple(weights))
+
+
+def _epsilon(sketch: Sketch, dice: Dice) -> Sketch:
+    return sketch._replace(epsilon=dice.near(sketch.epsilon) or sketch.epsilon)
+
+
+RETUNING: list[Change] = [_rho, _rho, _weights, _weights, _cell, _cell, _cell, _cell, _shared_row]
+"""Changes that keep the size."""
+
+ALL_CHANGES: list[Change] = [*RETUNING, *RETUNING, *[_slots] * 4, _clocks, _rivals, _epsilon]
