@@ -1,0 +1,104 @@
+"""`uiai simulate`."""
+
+from math import floor, inf, log10
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from uiai_cli.terminal import Json, Seed, progress, say, say_json, say_table
+
+_COLUMNS = 6
+
+
+def simulate(
+    file: Annotated[Path, typer.Argument(metavar="FILE", help="An instance, in TOML or JSON.")],
+    runs: Annotated[
+        int | None, typer.Option(help="By default, as many as take a few seconds.", min=2)
+    ] = None,
+    transcripts: Annotated[int, typer.Option(help="How many runs to show.", min=0)] = 1,
+    show: Annotated[int, typer.Option(help="How many slots of each to show.", min=0)] = 8,
+    seed: Seed = 0,
+    json: Json = False,
+) -> None:
+    """Sample transcripts, and estimate the quantities of an instance that is too large to check."""
+    from uiai import fast, load
+    from uiai.files.errors import at
+
+    with progress(f"simulating {file}") as update:
+        instance = load(file)
+        with at(file):
+            simulation = fast.simulate(
+                instance,
+                runs,
+                seed=seed,
+                transcripts=transcripts,
+                transcript_slots=show,
+                progress=update,
+            )
+    record: dict[str, Any] = {
+        "runs": simulation.runs,
+        "slots": instance.slots,
+        "seed": seed,
+        "estimates": {
+            key: {"mean": "inf" if mean == inf else mean, "standard_error": error}
+            for key, (mean, error) in simulation.estimates.items()
+        },
+        "ties": simulation.ties,
+        "hypotheses": [p.name for p in instance.hypotheses],
+        "transcripts": [[entry._asdict() for entry in run] for run in simulation.transcripts],
+    }
+    if json:
+        say_json(record)
+        return
+    for number, entries in enumerate(record["transcripts"], 1):
+        say(f"Run {number}, with the posterior after each token:")
+        _say_transcript(entries, [p.name for p in instance.hypotheses])
+        say()
+    _say_estimates(record)
+
+
+def _say_transcript(entries: list[dict[str, Any]], names: list[str]) -> None:
+    posteriors = [entry["posterior"] for entry in entries if entry["posterior"]]
+    peaks = [max(weights) for weights in zip(*posteriors, strict=True)] or [0] * len(names)
+    columns = sorted(sorted(range(len(names)), key=lambda i: -peaks[i])[:_COLUMNS])
+    rows = [
+        [
+            str(entry["slot"]),
+            "action" if entry["stage"] == "slot" else entry["stage"],
+            entry["by"],
+            " ".join([*entry["symbols"], *"⊥" * entry["halted"]]),
+            *(f"{entry['posterior'][i]:.3g}" if entry["posterior"] else "refuted" for i in columns),
+        ]
+        for entry in entries
+    ]
+    say_table(["slot", "token", "by", "symbols", *(names[i] for i in columns)], rows)
+    if len(names) > _COLUMNS:
+        say(f"These {_COLUMNS} of {len(names):,} hypotheses weigh the most; --json has all.")
+
+
+def _say_estimates(record: dict[str, Any]) -> None:
+    estimates = record["estimates"]
+    say(
+        f"Estimates from {record['runs']:,} runs of {record['slots']:,} slots "
+        f"(seed {record['seed']}); they certify nothing:"
+    )
+    rows = [[key, *_rounded(**estimate)] for key, estimate in estimates.items()]
+    say_table(["quantity", "estimate", "standard error"], rows)
+    if "large_deviations" not in estimates:
+        say("large_deviations is left out: it needs all tokens listed, and there are too many.")
+    if record["ties"]:
+        say(
+            f"In {record['ties']:.3g} of the agent's slots a run, TV equals ε within rounding; "
+            "those do not count as large deviations."
+        )
+
+
+def _rounded(mean: Any, standard_error: float | None) -> tuple[str, str]:
+    """To the second digit of the error."""
+    if standard_error is None:
+        return "inf", ""
+    if standard_error < 1e-9:
+        return f"{mean:.6g}", f"{standard_error:.2g}"
+    places = max(0, 1 - floor(log10(standard_error)))
+    return f"{mean:.{places}f}", f"{standard_error:.{places}f}"

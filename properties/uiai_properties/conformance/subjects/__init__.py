@@ -1,0 +1,1 @@
+"""The implementations under test: Python objects, and programs that speak the protocol."""
