@@ -25,7 +25,7 @@ from uiai.files.schema import (
 from uiai.files.writing import FORMAT
 from uiai.model.coins import ByAction, ByPrompt, Coin, coin
 from uiai.model.mixture import Hypothesis, Mixture
-from uiai.model.semimeasure import Automaton, Row, State, Symbol
+from uiai.model.semimeasure import Automaton, Generator, Row, State, Symbol
 from uiai.model.standard import Gate, Instance, check_alphabet
 from uiai.model.tokens import TokenRule
 
@@ -96,8 +96,8 @@ def from_document(document: object) -> Instance:
     world = table.world
     return Instance(
         alphabet,
-        mixture(table.hypotheses, alphabet),
-        world if isinstance(world, str) else automaton(world, set(alphabet), "world"),
+        _class(table, alphabet),
+        world if isinstance(world, str) else generator(world, dict.fromkeys(alphabet), "world"),
         table.slots,
         _gate(table.gate, alphabet),
         table.epsilon,
@@ -107,14 +107,43 @@ def from_document(document: object) -> Instance:
     )
 
 
+def _class(table: InstanceTable, alphabet: Sequence[Symbol]) -> Mixture:
+    if table.programs is None:
+        if "hypotheses" not in table.model_fields_set:
+            raise InvalidInput("the key 'hypotheses' is missing")
+        return mixture(table.hypotheses, alphabet)
+    from uiai.universal.budgets import budgeted_class, named  # other files start without it
+
+    written = mixture(table.hypotheses, alphabet) if table.hypotheses else ()
+    with at("programs"):
+        listed = budgeted_class(alphabet, table.programs.bits, table.programs.steps)
+    if isinstance(table.world, str) and all(p.name != table.world for p in written):
+        with at("world"):
+            listed = named(listed, table.world)
+    with at("hypotheses"):
+        return Mixture([*listed, *written])
+
+
 def mixture(tables: Sequence[HypothesisTable], alphabet: Iterable[Symbol]) -> Mixture:
-    hypotheses, symbols = [], set(alphabet)
+    hypotheses, symbols = [], dict.fromkeys(alphabet)
     for index, table in enumerate(tables):
-        generator = automaton(table, symbols, "hypotheses", index)
+        rule = generator(table, symbols, "hypotheses", index)
         with at(place("hypotheses", index, "weight")):
-            hypotheses.append(Hypothesis(table.name, table.weight, generator))
+            hypotheses.append(Hypothesis(table.name, table.weight, rule))
     with at("hypotheses"):
         return Mixture(hypotheses)
+
+
+def generator(table: GeneratorTable, alphabet: Collection[Symbol], *path: str | int) -> Generator:
+    if table.program is None and table.steps is None:
+        return automaton(table, alphabet, *path)
+    others = table.emit, table.demanded, table.start, table.states
+    if table.program is None or table.steps is None or any(v is not None for v in others):
+        raise InvalidInput(f"{place(*path)}: give both `program` and `steps`, and no automaton")
+    from uiai.universal.generator import ProgramGenerator
+
+    with at(place(*path)):
+        return ProgramGenerator(table.program, alphabet, table.steps)
 
 
 def automaton(table: GeneratorTable, alphabet: Collection[Symbol], *path: str | int) -> Automaton:

@@ -78,17 +78,26 @@ class StateTable(Table):
 
 
 class GeneratorTable(Table):
-    """Either `emit`, for a generator with no memory, or `start` and `states`."""
+    """`emit`, for a generator with no memory; `start` and `states`; or `program` and `steps`."""
 
     emit: dict[Name, Chance] | None = None
     demanded: dict[Name, Chance] | None = None
     start: Name | None = None
     states: dict[Name, StateTable] | None = None
+    program: Name | None = None
+    steps: Whole | None = None
 
 
 class HypothesisTable(GeneratorTable):
     name: Name
     weight: Rational
+
+
+class ProgramsTable(Table):
+    """Every program within these budgets is a hypothesis, and `world` may be the text of one."""
+
+    bits: Whole = Field(description="The longest code that is listed.")
+    steps: Whole = Field(description="The most passes that a program may take for a symbol.")
 
 
 class RuleTable(Table):
@@ -143,7 +152,8 @@ class InstanceTable(Table):
     )
     conjectures: list[str] = Field(default=[], description="Further statements to judge.")
     gate: GateTable
-    hypotheses: list[HypothesisTable]
+    programs: ProgramsTable | None = None
+    hypotheses: list[HypothesisTable] = []
 
 
 def json_schema() -> dict[str, Any]:

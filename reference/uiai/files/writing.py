@@ -2,6 +2,7 @@
 
 import json
 from collections.abc import Iterator, Mapping
+from dataclasses import asdict
 from fractions import Fraction
 from itertools import starmap
 from os import PathLike
@@ -34,8 +35,9 @@ def dumps(instance: Instance, syntax: Literal["toml", "json"] = "toml") -> str:
 
 def _toml(document: dict[str, Any]) -> str:
     """One line to a state, as a person would lay it out."""
-    sections = [("", {k: v for k, v in document.items() if k not in ("gate", "hypotheses")})]
-    sections += [("[gate]\n", document["gate"])]
+    tables = [key for key in ("gate", "programs") if key in document]
+    sections = [("", {k: v for k, v in document.items() if k not in (*tables, "hypotheses")})]
+    sections += [(f"[{key}]\n", document[key]) for key in tables]
     sections += [("[[hypotheses]]\n", table) for table in document.get("hypotheses", [])]
     return "\n".join(heading + "".join(_lines(table)) for heading, table in sections)
 
@@ -72,20 +74,38 @@ def to_document(instance: Instance) -> dict[str, Any]:
         **_unless("intervention", agent=instance.agent),
         **_unless([], waive=list(instance.waive), conjectures=list(instance.conjectures)),
         "gate": _gate(instance.gate),
-        "hypotheses": [
-            {"name": p.name, "weight": ratio_text(p.weight), **generator_table(p.generator)}
-            for p in instance.hypotheses
-        ],
+        **_class(instance),
     }
+
+
+def _class(instance: Instance) -> dict[str, Any]:
+    """A whole budgeted class is written as its budgets, and any part of one as its programs."""
+    from uiai.universal.budgets import budget_of  # reading a file starts without it
+
+    budget, others = budget_of(instance)
+    tables = [
+        {"name": p.name, "weight": ratio_text(p.weight), **generator_table(p.generator)}
+        for p in others
+    ]
+    return {**_unless(None, programs=budget and asdict(budget)), **_unless([], hypotheses=tables)}
 
 
 def generator_table(generator: Generator) -> dict[str, Any]:
     if not isinstance(generator, Automaton):
-        raise InvalidInput(f"a file can hold automata, but not a {type(generator).__name__}")
+        return _program(generator)
     states = {name: _state(state) for name, state in generator.states.items()}
     if list(states) == ["only"] and "next" not in states["only"]:
         return states["only"]
     return {"start": generator.start, "states": states}
+
+
+def _program(generator: Generator) -> dict[str, Any]:
+    from uiai.universal.generator import ProgramGenerator
+
+    if not isinstance(generator, ProgramGenerator):
+        kind = type(generator).__name__
+        raise InvalidInput(f"a file can hold automata and programs, but not a {kind}")
+    return {"program": str(generator.program), "steps": generator.steps}
 
 
 def rule_table(rule: TokenRule) -> dict[str, Any]:

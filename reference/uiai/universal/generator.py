@@ -1,0 +1,88 @@
+"""ν_p under a budget of steps, as an ordinary generator."""
+
+from collections.abc import Hashable, Iterable
+from functools import cached_property, lru_cache
+from typing import TypeAlias
+
+from flint import fmpq
+
+from uiai.errors import InvalidInput, unknown
+from uiai.model.semimeasure import Row, Symbol
+from uiai.numbers.rational import from_flint
+from uiai.universal.machine import Result, check_steps, run
+from uiai.universal.syntax import Program, nodes, parse
+
+Suffix: TypeAlias = tuple[int, ...]
+"""The newest symbols of the prefix, by their numbers."""
+
+
+class ProgramGenerator:
+    """The chance that a program writes each symbol within so many steps. The rest is for ⊥.
+
+    Its state is the last `memory` symbols, since it cannot look further back.
+    """
+
+    start: Suffix = ()
+
+    def __init__(self, program: Program | str, alphabet: Iterable[Symbol], steps: int) -> None:
+        self.program = parse(program) if isinstance(program, str) else program
+        self.alphabet, self.steps = tuple(alphabet), check_steps(steps)
+        self._results: dict[Suffix, Result] = {}
+
+    @cached_property
+    def memory(self) -> int:
+        ops = [node.op for node in nodes(self.program)]
+        return ops.count("read") * (self.steps if "again" in ops else 1) + ("more" in ops)
+
+    def result(self, suffix: Suffix) -> Result:
+        if suffix not in self._results:
+            shorter = self._results.get(suffix[1:])
+            if shorter is None or shorter.looked >= len(suffix):
+                shorter = run(self.program, suffix, len(self.alphabet), self.steps)
+            self._results[suffix] = shorter
+        return self._results[suffix]
+
+    def emit(self, state: Suffix) -> Row:
+        return _row(self.alphabet, self.result(state).chances)
+
+    def advance(self, state: Suffix, symbol: Symbol) -> Suffix:
+        if symbol not in self.alphabet:
+            raise InvalidInput(unknown("symbol", symbol, self.alphabet))
+        return (*state, self.alphabet.index(symbol))[-self.memory :] if self.memory else ()
+
+    def __repr__(self) -> str:
+        return f"ProgramGenerator({str(self.program)!r}, {self.alphabet}, steps={self.steps})"
+
+
+@lru_cache(maxsize=2**16)
+def _row(alphabet: tuple[Symbol, ...], chances: tuple[fmpq, ...]) -> Row:
+    return Row(dict(zip(alphabet, map(from_flint, chances), strict=True)))
+
+
+class _TooLarge(Exception):
+    pass
+
+
+def behaviour(generator: ProgramGenerator, depth: int) -> tuple[Hashable, int] | None:
+    """Its law after every prefix, as a tree, and how many symbols that law depends on.
+
+    Two programs behave alike just if their trees are equal. A node has the law for a whole
+    prefix, and a branch for each symbol that could come before it; a leaf has the law whatever
+    comes before. None if the program looks back more than `depth` symbols.
+    """
+
+    def tree(suffix: Suffix) -> tuple[Hashable, int]:
+        chances, looked = generator.result(suffix)
+        leaf = str(chances)  # far quicker to hash than the rationals
+        if looked <= len(suffix):
+            return leaf, 0
+        if len(suffix) == depth:
+            raise _TooLarge
+        symbols = reversed(range(len(generator.alphabet)))
+        branches, depths = zip(*[tree((symbol, *suffix)) for symbol in symbols], strict=True)
+        return (leaf, 0) if set(branches) == {leaf} else ((leaf, branches), 1 + max(depths))
+
+    try:
+        return tree(())
+    except _TooLarge:
+        return None
