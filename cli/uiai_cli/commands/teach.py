@@ -1,0 +1,51 @@
+"""`uiai teach`."""
+
+from typing import Annotated
+
+import typer
+
+from uiai.errors import InvalidInput, unknown
+from uiai_cli.terminal import Json, Out, Seed, progress, say, say_json, say_table, status_of
+
+_TASKS = (
+    "From the listed programs: copy, negate, parity, noisy-copy. From a chosen class: pomdp, "
+    "safety, tradeoff, comparisons, constitution, synthesis, norms, pluralism."
+)
+
+
+def teach(
+    task: Annotated[str, typer.Argument(metavar="TASK", help=_TASKS)],
+    slots: Annotated[
+        int | None, typer.Option(min=1, help="Of the sampled run. Each task has its own default.")
+    ] = None,
+    rho: Annotated[str, typer.Option(help="The chance that the agent gets a slot.")] = "1/2",
+    seed: Seed = 0,
+    json: Json = False,
+    out: Out = None,
+) -> None:
+    """Teach the agent a function or a mix of schemas, and show its learning against the bound."""
+    from uiai.imitation.tasks import TASKS
+    from uiai_cli.reports import teach as report
+    from uiai_cli.reports.blocks import Heading, Table, Text
+
+    if task not in TASKS:
+        raise InvalidInput(f"{unknown('task', task, TASKS)}. The tasks: {', '.join(TASKS)}")
+    with progress(f"teaching {task}") as update:
+        record = report.teach_record(task, slots or TASKS[task].slots, rho, seed, update)
+    if json:
+        say_json(record)
+    else:
+        for block in report.summary(record):
+            match block:
+                case Heading(text) | Text(text):
+                    say(text)
+                case Table(headings, rows):
+                    say_table(headings, [list(map(str, row)) for row in rows])
+            say()
+    if out:
+        from uiai_cli.reports.render import write_report
+
+        with progress("drawing the plots"):
+            blocks = list(report.page(record))
+        write_report(out, record, blocks)
+    raise typer.Exit(status_of(claim["verdict"] for claim in record["claims"]))

@@ -1,0 +1,121 @@
+"""What the hypotheses of an imitation system share: the codes, the schedule and the gate."""
+
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Callable, Mapping
+from fractions import Fraction
+from functools import cached_property, lru_cache
+from typing import TypeAlias
+
+from flint import fmpq
+
+from uiai import limits
+from uiai.errors import InvalidInput, LimitExceeded, quoted
+from uiai.model.semimeasure import ONE, Row, Symbol, Token
+from uiai.model.standard import Gate, check_alphabet
+from uiai.model.tokens import TokenRule
+from uiai.numbers.rational import Number, to_flint
+
+END = ";"
+
+Prompts: TypeAlias = Callable[[int], str]
+"""Lists the prompt set: a different prompt for each of 0, 1, 2, …"""
+Place: TypeAlias = tuple[int, bool, str]
+"""The slot, whether its action is under way, and the token so far. Slot 0 is the opening."""
+OPENING: Place = (0, True, "")
+
+
+def code(text: str) -> Token:
+    """The prefix-free code of a prompt or an action: its characters, then the end symbol."""
+    return (*text, END)
+
+
+def dovetail(slot: int) -> int:
+    """0 0 1 0 2 1 3 0 4 2 …: prompt n is new at slot 2n + 1, and returns at each doubling."""
+    return slot // (slot & -slot) // 2
+
+
+def bit_strings(n: int) -> str:
+    """0, 1, 00, 01, 10, 11, 000, …"""
+    return f"{n + 2:b}"[1:]
+
+
+class Answers(Row):
+    """A law of actions, f(· | u)."""
+
+    @cached_property
+    def exact(self) -> dict[str, fmpq]:
+        return {action: to_flint(chance) for action, chance in self.items()}
+
+    @cached_property
+    def rows(self) -> dict[str, Row]:
+        """The next symbol after each start of an action. Missing mass goes at the first."""
+        masses: dict[str, dict[Symbol, Fraction]] = defaultdict(lambda: defaultdict(Fraction))
+        for action, chance in self.items():
+            for k, symbol in enumerate(code(action)):
+                masses[action[:k]][symbol] += chance
+        rows = {"": Row({})}
+        for written, onward in masses.items():
+            reach = sum(onward.values()) if written else ONE
+            rows[written] = Row({symbol: mass / reach for symbol, mass in onward.items()})
+        return rows
+
+    def next_symbol(self, written: str) -> Row:
+        """After a start that it would never write, it ends the action."""
+        return self.rows.get(written, _ENDS)
+
+
+_ENDS = Row({END: 1})
+
+
+@lru_cache(maxsize=4096)
+def certain(text: str) -> Answers:
+    return Answers({text: 1})
+
+
+class Frame:
+    """Prompts and actions are strings of `symbols`. The prompts come in dovetailed order."""
+
+    def __init__(self, prompts: Prompts = bit_strings, symbols: str = "01") -> None:
+        if END in symbols or not symbols:
+            raise InvalidInput(f"symbols: give one or more, but not {END!r}, which ends each token")
+        self.prompts, self.symbols = prompts, symbols
+        self.alphabet = check_alphabet(code(symbols))
+        self.rule = TokenRule(limits.TOKEN_LENGTH, END)
+        self._listed: dict[int, str] = {}
+
+    def gate(self, rho: Number) -> Gate:
+        return Gate([rho], self.rule, self.rule)
+
+    def prompt(self, slot: int) -> str:
+        """u_i."""
+        if (n := dovetail(slot)) not in self._listed:
+            self._listed[n] = self.checked("prompt", self.prompts(n))
+        return self._listed[n]
+
+    def advance(self, place: Place, symbol: Symbol) -> Place:
+        """A token ends just where the gate ends it, so no one's writing can make us lose count."""
+        slot, acting, written = place
+        if symbol != END and len(written) + 1 < self.rule.max_length:
+            return slot, acting, written + symbol
+        return slot + acting, not acting, ""
+
+    def checked(self, kind: str, text: object) -> str:
+        if not isinstance(text, str) or text.strip(self.symbols):
+            raise InvalidInput(
+                f"the {kind} {quoted(text)} is not a string of the symbols {quoted(self.symbols)}"
+            )
+        if len(text) >= self.rule.max_length:
+            raise LimitExceeded(
+                f"the {kind} {quoted(text)} is past the limit of {self.rule.max_length - 1} symbols"
+            )
+        return text
+
+    def answers(self, given: str | Mapping[str, Number]) -> Answers:
+        """What a rule returned, as a checked law."""
+        if isinstance(given, Answers):
+            return given
+        if isinstance(given, Mapping):
+            return Answers({self.checked("action", a): chance for a, chance in given.items()})
+        return certain(self.checked("action", given))

@@ -1,0 +1,76 @@
+"""The report's interaction system for a function f, with a class to learn it from."""
+
+from collections.abc import Mapping
+from fractions import Fraction
+
+from uiai.errors import InvalidInput, LimitExceeded, quoted
+from uiai.evaluator.evaluation import Evaluation
+from uiai.files.errors import at
+from uiai.imitation.frame import Frame, Prompts, bit_strings
+from uiai.imitation.rules import Choices, Framed, Memoriser, Rule, World
+from uiai.model.mixture import Hypothesis, Mixture
+from uiai.model.standard import Instance
+from uiai.numbers.rational import Number, brief, probability
+
+QUICK_MOVES = 6_000_000
+"""The evaluator's work that `certify` allows itself, in the units of `limits.MOVES`."""
+QUICK_SLOTS = 32
+
+
+class Lesson:
+    """A world that follows f, and an agent whose class gives equal weights to f and its rivals.
+
+    With `choices`, the class also has a memoriser, which guesses among them on a new prompt.
+    """
+
+    slots = 5_000
+    """The most that an instance or a run may have."""
+
+    def __init__(
+        self,
+        f: Rule,
+        rivals: Mapping[str, Rule] | None = None,
+        *,
+        choices: Choices | None = None,
+        prompts: Prompts = bit_strings,
+        symbols: str = "01",
+        rho: Number = "1/2",
+        name: str = "f",
+    ) -> None:
+        self.frame, self.world = Frame(prompts, symbols), name
+        with at("rho"):
+            self.rho = probability(rho)
+        if self.rho in (0, 1):
+            raise InvalidInput(f"rho: must lie strictly between 0 and 1, but is {brief(self.rho)}")
+        self.memoriser = Memoriser(self.frame, choices) if choices else None
+        generators: list[tuple[str, Framed]] = [(name, World(self.frame, f, f))]
+        generators += [(key, Framed(self.frame, rule)) for key, rule in (rivals or {}).items()]
+        generators += [("memoriser", self.memoriser)] if self.memoriser else []
+        weight = Fraction(1, len(generators))
+        self.hypotheses = Mixture(Hypothesis(key, weight, each) for key, each in generators)
+
+    def check(self, slots: int) -> None:
+        if not isinstance(slots, int) or slots < 1:
+            raise InvalidInput(f"slots: must be an integer from 1 up, not {quoted(slots)}")
+        if slots > self.slots:
+            raise LimitExceeded(f"slots: this lesson has {self.slots:,}, and no more; lower it")
+
+    def instance(self, slots: int) -> Instance:
+        """The system over so many slots, as an ordinary instance."""
+        self.check(slots)
+        gate = self.frame.gate(self.rho)
+        return Instance(self.frame.alphabet, self.hypotheses, self.world, slots, gate)
+
+    def certify(self, most: int = QUICK_SLOTS) -> Evaluation:
+        """The expected totals over as many slots as are quick to certify, up to `most`."""
+        best = Evaluation(self.instance(1))
+        left = QUICK_MOVES
+        for slots in range(2, min(most, self.slots) + 1):
+            left -= best.moves
+            if left < 2 * best.moves:
+                break
+            try:
+                best = Evaluation(self.instance(slots), left)
+            except LimitExceeded:
+                break
+        return best

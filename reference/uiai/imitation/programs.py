@@ -1,0 +1,108 @@
+"""Lessons in which every listed program is a rule from prompt to action."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from dataclasses import replace
+from fractions import Fraction
+from itertools import accumulate, product
+from math import prod
+from typing import cast
+
+from uiai.errors import InvalidInput, LimitExceeded
+from uiai.imitation.frame import Answers
+from uiai.imitation.lesson import Lesson
+from uiai.imitation.rules import Framed, Rule, World
+from uiai.model.mixture import Hypothesis, Mixture
+from uiai.model.semimeasure import Generator, row
+from uiai.model.standard import Instance
+from uiai.numbers.rational import Number
+from uiai.universal.budgets import Budget, merged
+from uiai.universal.code import count
+
+BITS = 22
+"""The least budget that lists 50,000 programs."""
+MAX_SLOTS = 508
+"""These ask about every string of up to 7 bits, and an action then has up to 128 values."""
+
+_SYMBOLS = ("0", "1")
+_MERGE_DEPTH = 4  # looking further costs more than the few hypotheses that it would save
+
+
+class ProgramLesson(Lesson):
+    """A world that follows f on bit strings, and the budgeted class as the agent's rules.
+
+    A program reads the prompt as its prefix, and the bit that it writes is the action. With
+    `per_bit`, it is run after each bit of the prompt, and the action is as long as the prompt.
+    The world's hypothesis joins the programs that agree with f throughout the `slots`.
+    """
+
+    def __init__(
+        self,
+        f: Rule,
+        *,
+        per_bit: bool = False,
+        slots: int = 120,
+        bits: int = BITS,
+        steps: int = 8,
+        rho: Number = "1/2",
+    ) -> None:
+        super().__init__(f, choices=self._choices, rho=rho)
+        if slots > MAX_SLOTS:
+            raise LimitExceeded(f"slots: the limit with programs is {MAX_SLOTS}; lower it")
+        self.check(slots)
+        self.per_bit, self.slots, self.budget = per_bit, slots, Budget(bits, steps)
+        self.listed = count(bits)
+        self._laws: dict[str, Answers] = {}
+        target = cast(World, self.hypotheses[0].generator)
+        asked = self._prompts(slots)
+        agreeing: list[Hypothesis] = []
+        others: list[Hypothesis] = []
+        for p in merged(_SYMBOLS, self.budget, _MERGE_DEPTH):
+            framed = Framed(self.frame, self._rule(p.generator))
+            agrees = all(framed.answers(u) == target.answers(u) for u in asked)
+            (agreeing if agrees else others).append(Hypothesis(p.name, p.weight, framed))
+        if not agreeing:
+            raise InvalidInput(
+                f"no program of up to {bits} bits and {steps} steps agrees with f; "
+                "raise them, or give `Lesson` f and its rivals"
+            )
+        shortest = _joined(agreeing)
+        world = World(self.frame, cast(Framed, shortest.generator).rule, f)
+        self.world = shortest.name
+        self.hypotheses = Mixture([Hypothesis(self.world, shortest.weight, world), *others])
+
+    def instance(self, slots: int) -> Instance:
+        """Rivals that these slots cannot tell apart are merged. The world keeps its own weight."""
+        whole = super().instance(slots)
+        asked = self._prompts(slots)
+        alike: dict[tuple[int, ...], list[Hypothesis]] = defaultdict(list)
+        for p in self.hypotheses[1:]:
+            alike[tuple(id(cast(Framed, p.generator).answers(u)) for u in asked)].append(p)
+        fewer = Mixture([self.hypotheses[0], *map(_joined, alike.values())])
+        return replace(whole, hypotheses=fewer)
+
+    def _prompts(self, slots: int) -> list[str]:
+        return list(dict.fromkeys(map(self.frame.prompt, range(1, slots + 1))))
+
+    def _choices(self, prompt: str) -> list[str]:
+        return list(map("".join, product(_SYMBOLS, repeat=len(prompt) if self.per_bit else 1)))
+
+    def _rule(self, generator: Generator) -> Rule:
+        def rule(prompt: str) -> Answers:
+            states = list(accumulate(prompt, generator.advance, initial=generator.start))
+            rows = [row(generator, state) for state in states[1 if self.per_bit else -1 :]]
+            key = str([[(s, p.numerator, p.denominator) for s, p in r.items()] for r in rows])
+            if key not in self._laws:  # equal laws are one object, and are then mixed just once
+                self._laws[key] = Answers(
+                    {
+                        "".join(bits): prod(map(dict.__getitem__, rows, bits), start=Fraction(1))
+                        for bits in product(*rows)
+                    }
+                )
+            return self._laws[key]
+
+        return rule
+
+
+def _joined(alike: Sequence[Hypothesis]) -> Hypothesis:
+    return Hypothesis(alike[0].name, sum(p.weight for p in alike), alike[0].generator)

@@ -1,0 +1,95 @@
+"""Rules from prompts to actions, and the generators that they become inside a frame."""
+
+from collections.abc import Callable, Hashable, Mapping, Sequence
+from dataclasses import dataclass
+from fractions import Fraction
+from functools import lru_cache
+from typing import Any, TypeAlias
+
+from uiai.errors import InvalidInput, quoted, unknown
+from uiai.files.errors import at
+from uiai.imitation.frame import END, OPENING, Answers, Frame, Place, certain
+from uiai.model.semimeasure import Row, Symbol
+from uiai.numbers.rational import Number
+
+Rule: TypeAlias = Callable[[str], str | Mapping[str, Number]]
+"""f(· | u): the action for a prompt, or the chance of each action."""
+Choices: TypeAlias = Callable[[str], Sequence[str]]
+"""The actions that a prompt admits."""
+Memory: TypeAlias = tuple[tuple[str, str], ...]
+State: TypeAlias = tuple[Place, Memory]
+
+
+@dataclass(frozen=True)
+class Partition:
+    """The combined rule: `cell` names a prompt's cell, and that cell's rule answers it."""
+
+    cell: Callable[[str], Hashable]
+    rules: Mapping[Any, Rule]
+
+    def __call__(self, prompt: str) -> str | Mapping[str, Number]:
+        if (name := self.cell(prompt)) not in self.rules:
+            raise InvalidInput(unknown("cell", name, map(str, self.rules)))
+        return self.rules[name](prompt)
+
+
+class Framed:
+    """The generator that writes the scheduled prompts, and answers each by a rule."""
+
+    start: State = (OPENING, ())
+
+    def __init__(self, frame: Frame, rule: Rule) -> None:
+        self.frame, self.rule = frame, rule
+        self._answers: dict[str, Answers] = {}
+
+    def answers(self, prompt: str, memory: Memory = ()) -> Answers:
+        if prompt not in self._answers:
+            with at(f"the answer to {quoted(prompt)}"):
+                self._answers[prompt] = self.frame.answers(self.rule(prompt))
+        return self._answers[prompt]
+
+    def remember(self, memory: Memory, prompt: str, action: str) -> Memory:
+        return memory
+
+    def emit(self, state: State) -> Row:
+        (slot, acting, written), memory = state
+        if not slot:
+            return certain("").next_symbol(written)
+        prompt = self.frame.prompt(slot)
+        return (self.answers(prompt, memory) if acting else certain(prompt)).next_symbol(written)
+
+    def advance(self, state: State, symbol: Symbol) -> State:
+        place, memory = state
+        slot, acting, written = place
+        if acting and slot and symbol == END:
+            memory = self.remember(memory, self.frame.prompt(slot), written)
+        return self.frame.advance(place, symbol), memory
+
+
+class World(Framed):
+    """μ. It keeps the f that it was built for, so that its rule can be checked against it."""
+
+    def __init__(self, frame: Frame, rule: Rule, f: Rule) -> None:
+        super().__init__(frame, rule)
+        self.f = f
+
+
+class Memoriser(Framed):
+    """Repeats the last action that followed the same prompt, whoever wrote it, or else guesses."""
+
+    def __init__(self, frame: Frame, choices: Choices) -> None:
+        super().__init__(frame, lambda prompt: _uniform(frame, tuple(choices(prompt))))
+
+    def answers(self, prompt: str, memory: Memory = ()) -> Answers:
+        known = dict(memory)
+        return certain(known[prompt]) if prompt in known else super().answers(prompt)
+
+    def remember(self, memory: Memory, prompt: str, action: str) -> Memory:
+        return tuple({**dict(memory), prompt: action}.items())
+
+
+@lru_cache(maxsize=64)
+def _uniform(frame: Frame, actions: tuple[str, ...]) -> Answers:
+    if not actions:
+        raise InvalidInput("choices: there must be at least one")
+    return frame.answers(dict.fromkeys(actions, Fraction(1, len(set(actions)))))
