@@ -1,11 +1,16 @@
-"""Speeds of `uiai oracle`, `uiai conform` and `uiai simulate`, in CPU seconds of whole processes."""
+"""Speeds of `uiai oracle`, `uiai conform` and `uiai simulate`, in CPU seconds of whole processes.
+
+With the argument `seeds`, it runs the right implementations on 100 seeds instead.
+"""
 
 import json
 import resource
 import subprocess
 import sys
 import tempfile
+from dataclasses import replace
 from fractions import Fraction
+from functools import cache
 from pathlib import Path
 from random import Random
 
@@ -95,7 +100,30 @@ def simulate():
             )
 
 
+def seeds():
+    from uiai import fast
+    from uiai_properties import conformance
+    from uiai_properties.conformance.suite import all_checks
+
+    subjects = {
+        "uiai.fast": fast,
+        "subject.js": ["node", SUBJECTS / "subject.js"],
+        "scipy_rel_entr.py": [sys.executable, SUBJECTS / "scipy_rel_entr.py"],
+        "uiai oracle": [*UIAI, "oracle"],
+    }
+    passed = dict.fromkeys(subjects, 0)
+    for seed in range(100):
+        checks = [replace(check, case=cache(check.case)) for check in all_checks(seed)]
+        for name, subject in subjects.items():
+            passed[name] += conformance.conform(subject, checks=checks).passes
+    for name, count in passed.items():
+        print(f"{name} passes on {count} of 100 seeds")
+
+
 if __name__ == "__main__":
-    oracle(Random(0))
-    conform()
-    simulate()
+    if sys.argv[1:] == ["seeds"]:
+        seeds()
+    else:
+        oracle(Random(0))
+        conform()
+        simulate()

@@ -2,14 +2,15 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, partial
 from math import inf, isclose, log
 from typing import Any, NamedTuple
 
 from uiai.errors import LimitExceeded
+from uiai.evaluator.evaluation import QUANTITIES
 from uiai.oracle.operations import Oracle
 from uiai_properties.conformance.cases import Case, Reply
-from uiai_properties.conformance.faults import FAULTS, Fault, faulty_reply
+from uiai_properties.conformance.faults import FAULTS, faulty_reply
 from uiai_properties.conformance.judging import (
     Difference,
     differences,
@@ -19,9 +20,11 @@ from uiai_properties.conformance.judging import (
     places,
     value_of,
 )
+from uiai_properties.conformance.requests.fairness import is_fair
 from uiai_properties.conformance.subjects.base import Breakdown
 from uiai_properties.conformance.tolerance import FLOAT32, Allowance, Tolerance, allowance, ln
 
+_LONG = 5000
 _BY_KEY = ("divergence", "expectations")
 """Their keys are computed apart, so a fault in one need not show in another."""
 
@@ -48,8 +51,20 @@ class Answer:
         return differences(self.case, self.reply, self.allowed)
 
     @property
+    def parts(self) -> int:
+        """How many checks this counts as: for `expectations`, one for each quantity given."""
+        result = self.reply.get("result")
+        if self.case.op == "expectations" and isinstance(result, dict):
+            return len(QUANTITIES.keys() & result.keys())
+        return 0 if "unsupported" in self.reply else parts_of(self.case.op)
+
+    @property
     def kinds(self) -> set[str]:
         return {difference.kind for difference in self.wrong}
+
+
+def parts_of(op: str) -> int:
+    return len(QUANTITIES) if op == "expectations" else 1
 
 
 class Diagnosis(NamedTuple):
@@ -59,55 +74,69 @@ class Diagnosis(NamedTuple):
     """Whether another wrong answer is explained in the same way."""
 
 
+class Record(NamedTuple):
+    """How one form of a fault compares with all of a subject's answers."""
+
+    explained: int
+    otherwise_wrong: int
+    """Both are wrong, in different ways."""
+    against: int
+    """The subject is right where the form is not."""
+
+    @property
+    def balance(self) -> int:
+        return self.explained - self.otherwise_wrong - self.against
+
+
 class Diagnoser:
     """Judges by all the subject's `answers` to one operation, since one may match by chance."""
 
     def __init__(self, op: str, answers: Sequence[Answer]) -> None:
         self.answers = [answer for answer in answers if "unsupported" not in answer.reply]
         self._suspects = [(f, form) for f in FAULTS.values() if op in f.ops for form in f.forms]
-        self._records: dict[int, tuple[int, int]] = {}
+        self._records: dict[int, Record] = {}
+        self._established: list[Diagnosis] = []
+        if sum(map(_nearly_right, self.answers)) >= max(1, len(self.answers) / 5):
+            self._established.append(_SINGLE_PRECISION)
 
     def diagnose(self, answer: Answer) -> Diagnosis | None:
-        if answer.kinds == {"inexact"}:
-            return _by_symptom(answer, [_INEXACT])
-        if _single_precision(answer) and not _consistent(self._matching(answer)):
-            return _by_symptom(answer, [_SINGLE])
-        matching = self._matching(answer)
-        best = max(_consistent(matching) or matching, key=lambda m: m[0] - m[1], default=None)
-        if (best is None or best[1]) and (found := _by_symptom(answer, _SYMPTOMS)):
-            return found
-        if best is None or best[1] >= best[0]:
-            return None
-        _, against, fault, form = best
-        text = f"{'partly matches' if against else 'matches'}: {fault.says}"
-        return Diagnosis(fault.id, text, lambda other: _explains(form, other))
-
-    def _matching(self, answer: Answer) -> list[tuple[int, int, Fault, Oracle]]:
-        """The forms that give this answer, with how many answers speak for and against each."""
-        return [
-            (*self._record(form), fault, form)
+        if known := _first_that_fits([_FALSE_EXACTNESS, *self._established], answer):
+            return known
+        matching = [
+            (self._record(form), fault, form)
             for fault, form in self._suspects
             # A long request costs too much to try on forms that the short ones speak against.
-            if (answer.case.size < 5000 or not self._record(form)[1]) and _explains(form, answer)
+            if (answer.case.size < _LONG or not self._record(form).against)
+            and _explains(form, answer)
+            and self._record(form).balance >= 0
         ]
+        if not matching:
+            return _first_that_fits(_SYMPTOMS, answer)
+        record, fault, form = max(matching, key=lambda m: (not m[0].against, m[0].balance))
+        if record.against:
+            partly = Diagnosis(fault.id, f"partly matches: {fault.says}", partial(_explains, form))
+            return _first_that_fits([*_SYMPTOMS, partly], answer)
+        diagnosis = Diagnosis(fault.id, f"matches: {fault.says}", partial(_explains, form))
+        if record.explained > 2 and not record.otherwise_wrong:
+            self._established.append(diagnosis)
+        return diagnosis
 
-    def _record(self, form: Oracle) -> tuple[int, int]:
+    def _record(self, form: Oracle) -> Record:
         if id(form) not in self._records:
-            wrong = [answer for answer in self.answers if answer.wrong]
-            keys = {difference.place for answer in wrong for difference in answer.wrong}
-            against = sum(
-                any(
-                    a.case.op not in _BY_KEY or d.place in keys for d in _as_given_by(form, a).wrong
+            keys = {difference.place for answer in self.answers for difference in answer.wrong}
+            differing = [
+                answer
+                for answer in self.answers
+                if any(
+                    answer.case.op not in _BY_KEY or difference.place in keys
+                    for difference in _as_given_by(form, answer).wrong
                 )
-                for a in self.answers
-                if not a.wrong
-            )
-            self._records[id(form)] = max(1, sum(_explains(form, a) for a in wrong)), against
+            ]
+            wrong = [answer for answer in differing if answer.wrong]
+            explained = sum(_explains(form, answer) for answer in wrong)
+            against = len(differing) - len(wrong)
+            self._records[id(form)] = Record(explained, len(wrong) - explained, against)
         return self._records[id(form)]
-
-
-def _consistent(matching: list[tuple[int, int, Fault, Oracle]]) -> list[Any]:
-    return [match for match in matching if not match[1]]
 
 
 def _as_given_by(form: Oracle, answer: Answer) -> Answer:
@@ -166,14 +195,18 @@ def _raised(answer: Answer) -> bool:
     return any(words in output for words in ("zerodivision", "by zero", "domain error"))
 
 
-def _single_precision(answer: Answer) -> bool:
-    """Close in relative terms: a tiny number that is simply lost says nothing of precision."""
+def _nearly_right(answer: Answer) -> bool:
+    """In relative terms: a tiny number that is simply lost says nothing of precision."""
     if answer.kinds != {"wrong"} or answer.tolerance.bits <= FLOAT32.bits:
         return False
-    loose = allowance(answer.case, FLOAT32)
-    if loose.relative > 0.01:
-        return False
-    return not differences(answer.case, answer.reply, loose._replace(underflow=answer.allowed[1]))
+    loose = allowance(answer.case, FLOAT32)._replace(underflow=answer.allowed.underflow)
+    return not differences(answer.case, answer.reply, loose)
+
+
+def _needs_doubles(answer: Answer) -> bool:
+    if not is_fair(answer.case, FLOAT32.bits):
+        return True
+    return not Answer(answer.case, answer.reply, FLOAT32, answer.breakdown).wrong
 
 
 def _infinity_lost(answer: Answer) -> bool:
@@ -190,33 +223,35 @@ def _underflows(answer: Answer) -> bool:
     return bool(sizes and max(sizes) < least and failed)
 
 
-_Symptom = tuple[str, str, Callable[[Answer], bool]]
+def _tiny_tokens_missing(answer: Answer) -> bool:
+    if answer.case.op != "action" or answer.kinds != {"missing"}:
+        return False
+    return not differences(answer.case, answer.reply, answer.allowed._replace(underflow=1e-4))
 
-_INEXACT: _Symptom = (
+
+_FALSE_EXACTNESS = Diagnosis(
     "false-exactness",
-    "a rounded number is written as if exact; write it as a JSON number",
+    "matches: a rounded number is written as if exact; write it as a JSON number",
     lambda answer: answer.kinds == {"inexact"},
 )
-_SINGLE: _Symptom = (
+_SINGLE_PRECISION = Diagnosis(
     "single-precision",
-    "right to a few digits only, as in single precision; if that is meant, use the float32 preset",
-    _single_precision,
+    "matches: only a few digits are right, as in single precision; "
+    "if that is meant, use the float32 preset",
+    _needs_doubles,
 )
-_SYMPTOMS: list[_Symptom] = [
-    (fault, FAULTS[fault].says, shows)
-    for fault, shows in {
-        "negative-divergence": lambda a: a.case.op == "divergence" and a.kinds == {"negative"},
-        "infinity-lost": _infinity_lost,
-        "zero-times-infinity": lambda a: a.case.op == "divergence" and a.kinds == {"nan"},
-        "refuted-nan": lambda a: "error" in a.case.exact and _has_nan(a.reply),
-        "refuted-hidden": lambda a: "error" in a.case.exact and "result" in a.reply,
-        "underflow": _underflows,
-        "tokens-missing": lambda a: {d.kind for d in a.wrong if d.place != "halt"} == {"missing"},
-    }.items()
-]
+_SHOWS: dict[str, Callable[[Answer], bool]] = {
+    "negative-divergence": lambda a: a.case.op == "divergence" and a.kinds == {"negative"},
+    "infinity-lost": _infinity_lost,
+    "zero-times-infinity": lambda a: a.case.op == "divergence" and a.kinds == {"nan"},
+    "refuted-nan": lambda a: "error" in a.case.exact and _has_nan(a.reply),
+    "refuted-hidden": lambda a: "error" in a.case.exact and "result" in a.reply,
+    "underflow": _underflows,
+    "tokens-missing": _tiny_tokens_missing,
+}
+_SYMPTOMS = [Diagnosis(id, f"matches: {FAULTS[id].says}", shows) for id, shows in _SHOWS.items()]
 """Faults with too many forms to list are known by what they do to an answer."""
 
 
-def _by_symptom(answer: Answer, symptoms: Iterable[_Symptom]) -> Diagnosis | None:
-    found = (Diagnosis(fault, f"matches: {says}", shows) for fault, says, shows in symptoms)
-    return next((diagnosis for diagnosis in found if diagnosis.fits(answer)), None)
+def _first_that_fits(diagnoses: Iterable[Diagnosis], answer: Answer) -> Diagnosis | None:
+    return next((diagnosis for diagnosis in diagnoses if diagnosis.fits(answer)), None)

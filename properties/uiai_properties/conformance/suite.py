@@ -8,10 +8,9 @@ from fnmatch import fnmatchcase
 from time import monotonic
 
 from uiai.errors import InvalidInput, UiaiError, quoted, unknown
-from uiai.evaluator.evaluation import QUANTITIES
 from uiai.oracle.requests import OPERATIONS
 from uiai_properties.conformance.cases import Case, Check, Request
-from uiai_properties.conformance.diagnosis import Answer, Diagnoser, Diagnosis
+from uiai_properties.conformance.diagnosis import Answer, Diagnoser, Diagnosis, parts_of
 from uiai_properties.conformance.judging import plain
 from uiai_properties.conformance.report import Failure, Report, outcome
 from uiai_properties.conformance.requests.fairness import is_fair
@@ -25,7 +24,7 @@ from uiai_properties.conformance.vectors import fixed_checks
 
 _BREAKDOWNS = 5
 """For one operation. Each costs a restart, and more would say nothing new."""
-_SHORT = 1500
+_SHORT = 2500
 _SHRINK_SECONDS = 1.5
 _UNSUPPORTED = "unsupported"
 
@@ -99,7 +98,7 @@ class Examiner:
 
     def examine(self, check: Check, excused: bool = False) -> Result:
         """A breakdown that is `excused` is no reason to give up on the checks that follow."""
-        result, parts = Result(), len(QUANTITIES) if check.op == "expectations" else 1
+        result, parts = Result(), parts_of(check.op)
         before, declined = (self._stuck, self._breakdowns.copy()), False
         for index in range(check.count):
             if result.wrong or self._given_up(check.op):
@@ -111,11 +110,8 @@ class Examiner:
             else:
                 answer = self._answers[check.id] = self.ask(case)
                 declined = _UNSUPPORTED in answer.reply
-                given = 0 if declined else parts
-                if given > 1 and isinstance(answer.reply.get("result"), dict):
-                    given = len(QUANTITIES.keys() & answer.reply["result"].keys())
-                result.run += given
-                result.skips[_UNSUPPORTED if declined else "left out"] += parts - given
+                result.run += answer.parts
+                result.skips[_UNSUPPORTED if declined else "left out"] += parts - answer.parts
                 result.wrong = answer if answer.wrong else None
         self.has_failed |= result.wrong is not None
         if excused:

@@ -1,6 +1,7 @@
 """Conformance inside a user's own tests."""
 
 from collections.abc import Callable, Iterable, Mapping
+from contextlib import closing
 from fractions import Fraction
 from typing import Any
 
@@ -14,7 +15,6 @@ from uiai_properties.conformance.suite import (
     all_checks,
     as_subject,
     chosen,
-    conform,
     failure_of,
 )
 from uiai_properties.conformance.tolerance import FLOAT64, Tolerance
@@ -64,27 +64,31 @@ def conformance_tests(
 def assert_answers(subject: object, request: Request, *, tolerance: Tolerance = FLOAT64) -> None:
     """Put one request to a subject, as a failure's code does."""
     __tracebackhide__ = True
-    case = Case(request)
+    case, asked = Case(request), as_subject(subject)
     _ = case.exact  # an invalid request is the caller's error, and not the subject's
-    checks = [Check(case.op, case.op, 1, [case].__getitem__)]
-    if not (report := conform(subject, tolerance=tolerance, checks=checks)):
-        raise AssertionError(str(report))
+    with closing(asked):
+        _assert_right(Examiner(asked, tolerance).ask(case))
 
 
 def assert_matches(op: str, got: Any, *, tolerance: Tolerance = FLOAT64, **fields: Any) -> None:
     """Compare a result with the exact one for these fields, in which each float is exact.
 
-    >>> assert_matches("weigh", [0.75, 0.25], prior=[0.5, 0.5], likelihoods=[[0.6], [0.2]], gate=[0])
+    >>> assert_matches("weigh", [0.5, 0.5], prior=[0.1, 0.1], likelihoods=[[0.9], [0.2]], gate=[1])
     """
     __tracebackhide__ = True
     request = {"op": op, **{key: _exactly(as_data(value)) for key, value in fields.items()}}
     if isinstance(gate := request.get("gate"), list):
         request["gate"] = [int(bit) if bit in (0, 1, "0", "1") else bit for bit in gate]
-    answer = Answer(Case(request), {"result": as_data(got)}, tolerance)
+    _assert_right(Answer(Case(request), {"result": as_data(got)}, tolerance))
+
+
+def _assert_right(answer: Answer) -> None:
+    __tracebackhide__ = True
     if answer.wrong:
-        raise AssertionError(str(failure_of(answer, Diagnoser(op, [answer]).diagnose(answer))))
-    if op == "expectations" and not answer.reply["result"].keys() & answer.case.exact["result"]:
-        raise AssertionError("the result has none of the quantities, so nothing was compared")
+        diagnosis = Diagnoser(answer.case.op, [answer]).diagnose(answer)
+        raise AssertionError(str(failure_of(answer, diagnosis)))
+    if not answer.parts:
+        raise AssertionError("the subject gave nothing to compare")
 
 
 def _exactly(data: Any) -> Any:

@@ -15,7 +15,8 @@ ROUNDING = 1e-12
 
 def log(chances: ArrayLike) -> Array:
     with np.errstate(divide="ignore"):
-        return np.log(np.asarray(chances, dtype=float))
+        logs: Array = np.log(np.asarray(chances, dtype=float))
+    return logs
 
 
 def log_sum(logs: Array, axis: int = 0) -> Array:

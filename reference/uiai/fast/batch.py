@@ -11,7 +11,7 @@ from uiai.fast.machines import Generators, Machine, ln
 from uiai.fast.tokens import endings, token_count, token_laws
 from uiai.model.coins import ByAction, BySlot, Role
 from uiai.model.runs import Stage
-from uiai.model.semimeasure import is_primitive
+from uiai.model.semimeasure import ONE, is_primitive
 from uiai.model.standard import Instance
 from uiai.model.tokens import TokenRule
 
@@ -155,7 +155,7 @@ class Batch:
         policy = logs[1] if self.frozen else log_sum(logs[1:] + self.log_weights[:, None])
         policy[-1, refuted] = 0
         t, p = np.exp(target), np.exp(policy)
-        excess = tv(t, p, axis=0) - float(min(self.instance.epsilon, 2))
+        excess = tv(t, p, axis=0) - float(min(self.instance.epsilon, 2 * ONE))
         matches = (t * p)[: -1 if has_bottom else None].sum(axis=0)
         return Scores(kl(target, policy, 0), 1 - matches, excess * (np.abs(excess) > _TIE))
 

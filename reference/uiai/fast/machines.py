@@ -95,7 +95,7 @@ class Generators(Machine):
 
     def draw(self, states: Array, uniform: Array) -> Array:
         """A letter from the row of each state."""
-        letters: Array = (self._ladders.take(states, axis=0).T <= uniform).sum(axis=0)
+        letters: Array = (uniform >= self._ladders.take(states, axis=0).T).sum(axis=0)
         return letters
 
 

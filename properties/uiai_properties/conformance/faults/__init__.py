@@ -164,6 +164,7 @@ _FAULTS = [
         MASKS,
         _masks(
             by_turn(lambda start, length, _to_come: (start, length) != (0, 1)),
+            lambda g: [0, *g[1:]] if g[:2] == [1, 0] else g,
             lambda g: [0, *g[1:]],
         ),
     ),

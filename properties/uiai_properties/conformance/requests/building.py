@@ -68,7 +68,7 @@ def posterior(tables: list[Table], *turns: Turn, alphabet: Iterable[str] = "01")
 
 
 def rule(max_length: int = 1, end: str | None = None, stop: Number = 0) -> Table:
-    optional = {"end": end, "stop": stop and ratio(stop)}
+    optional = {"end": end, "stop": rational(stop) and ratio(stop)}
     return {"max_length": max_length, **{key: value for key, value in optional.items() if value}}
 
 

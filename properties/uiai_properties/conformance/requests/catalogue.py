@@ -147,6 +147,10 @@ def _beliefs() -> Iterator[Entry]:
     yield "all-refuted", "refuted-nan", posterior(CERTAIN, agent("0"), world("0 1"))
     faint = hypotheses([emitting({"0": "1e-300", "1": "1/2"}), emitting({"0": "3e-300"})])
     yield "tiny-chances", "underflow", posterior(faint, world("0 0"))
+    rows = [emitting({"0": "1e-300", "1": "1/2"}), emitting({"0": "1/2", "1": "1e-300"})]
+    yield "back-from-1e-600", "hypothesis-lost", posterior(hypotheses(rows), world("0 0 1 1"))
+    late = hypotheses([{**REPEATER, "start": "high"}, coin("1/2")])
+    yield "starts-in-second-state", "agent-first", posterior(late, world("1"))
     yield "long", "underflow", posterior(SPARE, world("1 " * 1170 + "0 " * 1650))
     for count in (314, 700):  # 9 to these powers is 1e300 and 1e668
         back = posterior(COINS, world("0 " * count), agent("0"), world("1 " * (count + 1)))
@@ -155,7 +159,7 @@ def _beliefs() -> Iterator[Entry]:
     yield "many-states", "context-dropped", posterior(ring, agent("1 " * 290), world("1 0 1"))
     names = ["10", "1", "0"]
     rows = [
-        emitting(dict(zip(names, row, strict=True))) for row in (["1/7"] * 3, ["1/2", "1/3", 0])
+        emitting(dict(zip(names, row, strict=True))) for row in (["1/7"] * 3, ["1/2", "1/3", "0"])
     ]
     odd = posterior(hypotheses(rows), agent("1 0"), world("10"), alphabet=names)
     yield "long-symbols", "own-evidence", odd

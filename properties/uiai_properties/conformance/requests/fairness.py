@@ -35,6 +35,8 @@ def is_fair(case: Case, bits: int = FLOAT64.bits) -> bool:
         return _fair_laws(case.arguments[0], case.arguments[1], bits)
     if case.op == "expectations":
         return _fair_instance(case.arguments[0], bits)
+    if case.op == "weigh" and sum(case.arguments[0]) > 1:
+        return False
     result = case.exact.get("result", [])
     values = [*result["tokens"].values(), result["halt"]] if case.op == "action" else result
     return case.op == "segment" or all(
@@ -73,7 +75,7 @@ def _fair_instance(instance: Instance, bits: int) -> bool:
     if _runs(instance, world, rows) > _RUNS:
         return False
     halves = len(instance.hypotheses) == 1 and all(_binary(r.values(), 1) for r in rows + world)
-    if halves:
+    if halves and gate.prompt.max_length == gate.action.max_length == 1:  # nothing is rounded
         return True
     if any(sum(row.values()) < 1 for row in world):
         # The agent's chance of ⊥ is then divided by, and must not be lost in 1 − Σ.

@@ -151,7 +151,7 @@ def long_belief(rng: Random, length: int) -> Request:
 
 def rule(rng: Random, alphabet: Sequence[str], longest: int, stops: str) -> Table:
     end = rng.choice([None, rng.choice(alphabet)])
-    return build.rule(rng.randint(1, longest), end, rng.choice([0, 0, *stops.split()]))
+    return build.rule(rng.randint(1, longest), end, rng.choice(["0", "0", *stops.split()]))
 
 
 def action(rng: Random, believe: Callable[[Random], Request] = belief, longest: int = 4) -> Request:
@@ -165,7 +165,7 @@ def long_tokens(rng: Random) -> Request:
     tables = [generator(rng, "01", rng.randint(1, 5), partial(prior, rng, 2)) for _ in "ab"]
     turns = segment(rng.choices("01", k=4), gate(rng, 4))
     request = build.posterior(build.hypotheses(tables, prior(rng, 2)), *turns)
-    stop = rng.choice(["1/10", "1/2", 0])
+    stop = rng.choice(["1/10", "1/2", "0"])
     if rng.random() < 0.2:
         return build.action(request, build.rule(rng.randint(5, 9), None, stop))
     return build.action(

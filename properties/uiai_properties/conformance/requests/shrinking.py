@@ -35,7 +35,7 @@ def length(request: Request) -> int:
     """How many positions, or outcomes of a law, the request has."""
     if "history" in request:
         return sum(len(turn["symbols"]) for turn in request["history"])
-    return len(request.get("gate", request.get("p", [])))
+    return len(request.get("gate") or request.get("p") or [])
 
 
 def without(request: Request, start: int, stop: int) -> Request:
@@ -49,7 +49,9 @@ def without(request: Request, start: int, stop: int) -> Request:
         gate = [int(turn["by"] == "agent") for turn in turns for _ in turn["symbols"]]
         symbols = [symbol for turn in turns for symbol in turn["symbols"]]
         return {**request, "history": building.history(segment(cut(symbols), cut(gate)))}
-    fields = {key: cut(request[key]) for key in ("p", "q", "symbols", "gate") if key in request}
+    fields: Request = {
+        key: cut(request[key]) for key in ("p", "q", "symbols", "gate") if key in request
+    }
     if "likelihoods" in request:
         fields["likelihoods"] = list(map(cut, request["likelihoods"]))
     return {**request, **fields}

@@ -21,6 +21,7 @@ from uiai_properties.conformance.subjects.base import Breakdown, Subject
 TIMEOUT = 20.0
 REPLY_BYTES = 16 * 2**20
 _KEPT_BYTES = 2000
+_KEPT_LINES = 20
 _NESTING = 20
 
 
@@ -32,7 +33,7 @@ class Program(Subject):
             raise InvalidInput('a command is a list of words, such as ["node", "subject.js"]')
         if not timeout > 0:
             raise InvalidInput(f"timeout must be above 0, not {quoted(timeout)}")
-        self.command, self.timeout = list(map(os.fspath, command)), timeout
+        self.command, self.timeout = [os.fspath(word) for word in command], timeout
         self._process: _Process | None = None
         self._asked = 0
 
@@ -161,7 +162,7 @@ class _Process:
 
     def last_errors(self) -> str:
         self._pump(0)
-        return self._error_tail.decode(errors="replace")
+        return "\n".join(self._error_tail.decode(errors="replace").splitlines()[-_KEPT_LINES:])
 
     def finish(self) -> None:
         """Give it a moment to leave at the end of its input."""
