@@ -3,7 +3,7 @@ from types import SimpleNamespace
 import pytest
 from hypothesis import HealthCheck, settings
 
-from uiai_cli.main import main
+from uiai_cli.main import run as run_command
 
 settings.register_profile(
     "quick",
@@ -25,7 +25,7 @@ def uiai(capsys):
 
     def run(*arguments):
         with pytest.raises(SystemExit) as stopped:
-            main([str(argument) for argument in arguments])
+            run_command([str(argument) for argument in arguments])
         out, err = capsys.readouterr()
         return SimpleNamespace(status=stopped.value.code, out=out, err=err)
 

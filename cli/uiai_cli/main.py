@@ -1,5 +1,7 @@
 """The `uiai` command."""
 
+import atexit
+import gc
 import sys
 from importlib import import_module
 
@@ -26,8 +28,14 @@ def application(first_word: str = "") -> typer.Typer:
     return app
 
 
-def main(arguments: list[str] | None = None) -> None:
-    arguments = sys.argv[1:] if arguments is None else arguments
+def main() -> None:
+    # Millions of live numbers make collections slow, and one at exit would free them for nothing.
+    gc.set_threshold(200_000)
+    atexit.register(gc.freeze)
+    run(sys.argv[1:])
+
+
+def run(arguments: list[str]) -> None:
     try:
         application(*arguments[:1])(arguments, prog_name="uiai")
     except UiaiError as error:

@@ -19,7 +19,7 @@ _COLOURS = {
     "green": ("holds", "proved", "passes"),
     "red": (*_FAILING, "needed"),
     "yellow": ("undecided", "unknown"),
-    "dim": ("not-applicable", "none"),
+    "dim": ("not-applicable", "not"),
 }
 
 

@@ -71,7 +71,8 @@ def _blocks(record: Record) -> Iterator[Block]:
     yield Text(
         "Pedro A. Ortega's technical report of March 2026, checked in exact arithmetic. "
         f"Of {len(claims)} claims, {sum(c['proved'] for c in claims)} are proved for every finite "
-        f"size. {tables.verdicts(record)}. Some of the report's definitions were reconstructed; "
+        f"size, and {sum(c['verdict'] != 'holds' for c in claims)} fail or are undecided. "
+        "Some of the report's definitions were reconstructed; "
         "the manual's page on the model marks which."
     )
     yield Code(f"uiai verify --seed {record['seed']} --out DIR", "sh")

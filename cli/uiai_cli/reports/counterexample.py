@@ -10,7 +10,7 @@ from uiai.model.standard import PREMISES
 from uiai_cli import records, searches, tables
 from uiai_cli.records import Record
 from uiai_cli.reports.blocks import Block, Code, Figure, Formula, Heading, Table, Text
-from uiai_cli.reports.plots import BLUE, RED, Line, plot
+from uiai_cli.reports.plots import BLUE, GREY, RED, Line, plot
 from uiai_cli.reports.render import write_report
 from uiai_cli.reports.traces import traces_blocks, traces_record
 from uiai_properties import CLAIMS, judge
@@ -20,6 +20,13 @@ from uiai_properties.search import Search
 
 _POINTS = 16
 _MAX_MOVES = 500_000
+_INSTEAD = {
+    "intervention": "Here the agent conditions on its own tokens too.",
+    "whole-token": "Here the agent's weights stay frozen from symbol to symbol.",
+    "blind-coin": "Here ρ depends on the world's token, and r comes from its mean.",
+    "held-gate": "Here the world shows one symbol, and the agent finishes the token.",
+    "primitive": "Here a generator may use other rows when the agent holds the slot.",
+}
 
 
 def explained(search: Search) -> Record:
@@ -74,7 +81,9 @@ def search_blocks(record: Record, file: str, level: int) -> Iterator[Block]:
     yield Formula(record["symbols"])
     yield Text(f"{record['words']} ({record['place']}.)")
     for premise in record["without"]:
-        yield Text(f"The premise dropped is {premise}: {PREMISES[premise]}.")
+        yield Text(
+            f"The premise dropped is {premise}: {PREMISES[premise]}. {_INSTEAD.get(premise, '')}"
+        )
     if record["instance"]:
         yield from _counterexample(record, file, level)
     elif record["closest"]:
@@ -115,11 +124,17 @@ def _counterexample(record: Record, file: str, level: int) -> Iterator[Block]:
 
 
 def _figure(record: Record, name: str) -> Figure:
-    statement, lines = record["plot"]["statement"], []
-    for curve, colour in zip(record["plot"]["curves"], (RED, BLUE), strict=False):
-        slots = [point[0] for point in curve["points"]]
-        for column, side in enumerate(searches.side_names(statement), 1):
-            values = [float(point[column]) for point in curve["points"]]
-            label = ", ".join(filter(None, [side, curve["label"]]))
-            lines.append(Line(label, slots, values, colour, dashed=column == 2))
-    return Figure(name, plot(lines, "slots", "value"), f"Both sides of {statement}, by horizon.")
+    statement, curves = record["plot"]["statement"], record["plot"]["curves"]
+    left, right = searches.side_names(statement)
+
+    def line(curve: Record, column: int, label: str, colour: str) -> Line:
+        slots, values = ([float(point[i]) for point in curve["points"]] for i in (0, column))
+        return Line(label.rstrip(", "), slots, values, colour, dashed=column == 2)
+
+    coloured = list(zip(curves, (RED, BLUE), strict=False))
+    costs = [line(curve, 1, f"{left}, {curve['label']}", colour) for curve, colour in coloured]
+    bounds = [line(curve, 2, f"{right}, {curve['label']}", colour) for curve, colour in coloured]
+    if bounds[0].ys == bounds[-1].ys:
+        bounds = [line(curves[0], 2, right, GREY)]
+    svg = plot(costs + bounds, "slots", "nats" if "_kl" in left else "value")
+    return Figure(name, svg, f"Both sides of {statement}, by horizon.")

@@ -7,7 +7,7 @@ from typing import Any
 
 from uiai import BOTTOM, ImpossibleEvidence, Instance, LimitExceeded, complete
 from uiai.model.agents import belief
-from uiai.model.runs import Step
+from uiai.model.runs import Run, Step
 from uiai_cli import records, tables
 from uiai_cli.records import Record
 from uiai_cli.reports.blocks import Block, Heading, Table, Text
@@ -30,6 +30,9 @@ def traces_record(instance: Instance) -> Record:
         )
     except LimitExceeded:
         runs, every = [], False
+    unlike: dict[object, Run] = {}
+    for run in runs:  # many differ only in what the agent happened to write
+        unlike.setdefault(tuple((step.role, step.laws.kl.decimal(12)) for step in run.steps), run)
     return {
         "slots": slots,
         "compared": len(runs),
@@ -40,7 +43,7 @@ def traces_record(instance: Instance) -> Record:
                 "cost": records.number(cost(run)),
                 "steps": [_step(step) for step in run.steps],
             }
-            for run in runs[:_RUNS]
+            for run in list(unlike.values())[:_RUNS]
         ],
     }
 
@@ -83,7 +86,8 @@ def traces_blocks(record: Record, level: int) -> Iterator[Block]:
     among = "all {} runs" if record["complete"] else "the {} runs that a beam search kept"
     yield Text(
         f"The costliest of {among.format(record['compared'])}, over "
-        f"{tables.count(record['slots'], 'slot')}. Each row has the agent's posterior before the "
+        f"{tables.count(record['slots'], 'slot')}, leaving out those that repeat another's "
+        "turns and costs. Each row has the agent's posterior before the "
         "token, the world's law T, the agent's law P, and Δ = KL(T ‖ P). A run's cost adds up Δ "
         "where the agent is scored."
     )
@@ -102,7 +106,7 @@ def _row(step: Record) -> list[str]:
 
 
 def _law_text(law: Record) -> str:
-    entries = [f"{outcome} {_small(chance)}" for outcome, chance in law.items()]
+    entries = [f"{outcome}: {_small(chance)}" for outcome, chance in law.items()]
     return ", ".join(entries[:_ENTRIES] + ["…"] * (len(entries) > _ENTRIES)) or "none"
 
 

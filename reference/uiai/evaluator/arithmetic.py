@@ -1,5 +1,6 @@
 """The two kinds of number that the evaluator runs on: certified balls, and exact rationals."""
 
+from collections.abc import Callable
 from contextlib import AbstractContextManager, nullcontext
 from dataclasses import dataclass
 from fractions import Fraction
@@ -17,6 +18,7 @@ Array: TypeAlias = NDArray[Any]
 
 Indices: TypeAlias = NDArray[np.intp]
 
+_BLOCK = 2048
 _balls: Any = np.frompyfunc(arb, 1, 1)
 _logs: Any = np.frompyfunc(arb.log, 1, 1)
 _rationals: Any = np.frompyfunc(fmpq, 2, 1)
@@ -24,6 +26,15 @@ _rationals: Any = np.frompyfunc(fmpq, 2, 1)
 
 def objects(values: Any) -> Array:
     return np.array(values, dtype=object)
+
+
+def in_blocks(function: Callable[..., Array], *arrays: Array) -> Array:
+    """Apply a function of rows a few rows at a time, so that its temporaries stay in the cache."""
+    step = 1 + _BLOCK * len(arrays[0]) // max(arrays[0].size, 1)
+    if len(arrays[0]) <= step:
+        return function(*arrays)
+    starts = range(0, len(arrays[0]), step)
+    return np.concatenate([function(*(array[i : i + step] for array in arrays)) for i in starts])
 
 
 @dataclass(frozen=True)

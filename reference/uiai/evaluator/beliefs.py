@@ -14,7 +14,7 @@ from uiai.evaluator.arithmetic import Array, Indices, objects
 
 Vector: TypeAlias = tuple[int, ...]
 
-_CELL_BYTES = 400  # a weight's update along one token, with its chance and its logarithm
+_BELIEF_BYTES = 400  # beside its weights: its number, its chance and its scores
 
 
 def primitive(chances: Sequence[Fraction]) -> tuple[Fraction, Vector]:
@@ -65,7 +65,12 @@ class Pool:
         self.budget = budget
         self.numbers: dict[Vector, int] = {}
         self.weights: Array = np.empty((1, len(alive)), dtype=object)
+        self.totals: Array = np.empty(1, dtype=object)
         self.updates: dict[Vector, Update] = {}
+        self.successors: Array = np.full((1, 1), -1, dtype=np.int32)
+        """By vector and update, the vector that it leads to; −1 until that is known."""
+        self.origins: Array = np.full((1, 2), -1, dtype=np.int32)
+        """By vector, a vector of this pool and an update that lead to it, if there are any."""
 
     def add(self, weights: Array) -> Indices:
         numbers, known = self.numbers, len(self.numbers)
@@ -73,11 +78,17 @@ class Pool:
         vectors = zip(*columns, strict=True) if columns else repeat((), len(weights))
         ids = np.array([numbers.setdefault(vector, len(numbers)) for vector in vectors])
         if new := len(numbers) - known:
-            self.weights = _with_room(self.weights, len(numbers), None)
+            size = sum(48 + weight.bit_length() // 7 for weight in weights[-1])
+            self.budget.spend(
+                beliefs=new, size=new * (size + _BELIEF_BYTES + 8 * len(self.updates))
+            )
+            self.weights, self.totals, self.successors, self.origins = (
+                _with_room(array, len(numbers))
+                for array in (self.weights, self.totals, self.successors, self.origins)
+            )
             fresh = ids >= known
             self.weights[ids[fresh]] = weights[fresh]
-            size = sum(48 + weight.bit_length() // 7 for weight in self.weights[known])
-            self.budget.spend(beliefs=new, size=new * size)
+            self.totals[known : known + new] = self.weights[known : known + new].sum(axis=1)
         return ids
 
 
@@ -86,35 +97,56 @@ class Update:
 
     def __init__(self, source: Pool, likelihoods: Vector, target: Pool) -> None:
         self.source, self.target = source, target
+        self._index = len(source.updates)
+        source.budget.spend(size=8 * len(source.successors))
+        source.successors = _with_room(source.successors.T, self._index + 1).T
         self._kept = list(compress(range(len(likelihoods)), likelihoods))
         self._factors = objects([factor for factor in likelihoods if factor])
         # If nothing is refuted, a common factor divides this, and starting there is quicker.
         self._common = lcm(*likelihoods)
-        self._ids: Indices = np.full(1, -1)
 
     def follow(self, ids: Indices) -> Indices:
-        known, unknown = self._look_up(ids)
-        if len(new := ids[unknown]):
-            self.source.budget.spend(size=len(new) * _CELL_BYTES, moves=len(new) * len(self._kept))
-            weights = self._multiply(new)
-            if self._kept:
-                weights //= objects(list(map(gcd, repeat(self._common), *weights.T.tolist())))[
-                    :, None
-                ]
-            self._ids[new] = known[unknown] = self.target.add(weights)
-        return known
+        pool = self.source
+        if len(new := self._unknown(ids)):
+            pool.budget.spend(moves=len(new) * len(self._kept))
+            if self.target is pool:
+                self._commute(new)
+            if len(new := self._unknown(new)):
+                self._work_out(new)
+        later: Indices = pool.successors[ids, self._index]
+        return later
 
-    def weights_after(self, ids: Indices) -> Array:
-        """The weights that `follow` gave; where it was not asked, the plain products."""
-        known, unknown = self._look_up(ids)
-        weights: Array = self.target.weights[known]
-        weights[unknown] = self._multiply(ids[unknown])
-        return weights
+    def _unknown(self, ids: Indices) -> Indices:
+        unknown: Indices = ids[self.source.successors[ids, self._index] < 0]
+        return unknown
 
-    def _look_up(self, ids: Indices) -> tuple[Indices, Array]:
-        self._ids = _with_room(self._ids, len(self.source.numbers), -1)
-        known = self._ids[ids]
-        return known, known < 0
+    def _commute(self, ids: Indices) -> None:
+        """Updates commute, so most successors are known from taking two in the other order."""
+        successors = self.source.successors
+        parents, updates = self.source.origins[ids].T
+        siblings = successors[parents, self._index]
+        usable = (parents >= 0) & (siblings >= 0)
+        successors[ids[usable], self._index] = successors[siblings[usable], updates[usable]]
+
+    def _work_out(self, ids: Indices) -> None:
+        weights, known = self._multiply(ids), len(self.target.numbers)
+        if self._kept:
+            divisors = objects(list(map(gcd, repeat(self._common), *weights.T.tolist())))
+            np.floor_divide(weights, divisors[:, None], weights, where=(divisors > 1)[:, None])
+        later = self.target.add(weights)
+        self.source.successors[ids, self._index] = later
+        if self.target is self.source:
+            fresh = later >= known
+            self.target.origins[later[fresh], 0] = ids[fresh]
+            self.target.origins[later[fresh], 1] = self._index
+
+    def share_after(self, ids: Indices, hypothesis: int) -> tuple[Array, Array]:
+        """A hypothesis's weight and the total, as `follow` gave them or as it would."""
+        known = self.source.successors[ids, self._index]
+        column, products = self.target.alive.index(hypothesis), self._multiply(ids[known < 0])
+        own, totals = self.target.weights[known, column], self.target.totals[known]
+        own[known < 0], totals[known < 0] = products[:, column], products.sum(axis=1)
+        return own, totals
 
     def _multiply(self, ids: Indices) -> Array:
         products: Array = self.source.weights[ids[:, None], self._kept] * self._factors
@@ -131,7 +163,7 @@ class Context(NamedTuple):
     cut: bool = False
 
 
-def _with_room(array: Array, length: int, filler: object) -> Array:
+def _with_room(array: Array, length: int) -> Array:
     if length <= len(array):
         return array
-    return np.concatenate([array, np.full((length, *array.shape[1:]), filler, array.dtype)])
+    return np.concatenate([array, np.full((length, *array.shape[1:]), -1, array.dtype)])

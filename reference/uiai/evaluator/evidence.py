@@ -65,16 +65,17 @@ def telescopes(graph: Graph) -> bool:
 
 def _bayes_holds(planner: Planner, context: Context, table: Table) -> bool:
     world, beliefs = planner.instance.world_index, table.beliefs
-    if table.world_halts or world not in context.pool.alive:
+    if table.world_halts or world is None or world not in context.pool.alive:
         return False
     # T/P = w′/w with the denominators cleared, where w = own/Z and P = count/(Z · denominator).
     own = beliefs.weights[:, context.pool.alive.index(world)]
     for column, (kind, chance) in enumerate(zip(table.kinds, table.target, strict=True)):
         if chance:
-            update, later = planner.destination(context, kind, "world")
-            weights = update.weights_after(beliefs.ids) if update else beliefs.weights
-            left = own * weights.sum(axis=1) * int(chance * table.denominator)
-            right = table.counts[:, column] * weights[:, later.pool.alive.index(world)]
-            if not np.array_equal(left, right):
+            update, _ = planner.destination(context, kind, "world")
+            later, totals = (
+                update.share_after(beliefs.ids, world) if update else (own, beliefs.totals)
+            )
+            left = own * totals * int(chance * table.denominator)
+            if not np.array_equal(left, table.counts[:, column] * later):
                 return False
     return True

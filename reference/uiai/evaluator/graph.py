@@ -21,6 +21,7 @@ from uiai.model.standard import Instance
 Frontier: TypeAlias = list[tuple[Context, Indices]]
 
 _EDGE_MOVES = 20  # what an edge costs however few beliefs take it, in the units of `limits.MOVES`
+_CELL_BYTES = 200  # one belief's chance of one token, as an integer and as a ball
 _CHEAP_BITS = 400_000
 
 
@@ -66,6 +67,7 @@ class Layer:
 class Graph:
     def __init__(self, instance: Instance, budget: Budget) -> None:
         self.planner = planner = Planner(instance, budget)
+        self._chances: dict[tuple[Edge, Arithmetic], Array] = {}
         self.layers: list[tuple[int, Layer]] = []
         opening: list[Stage] = ["opening"]
         stages: list[Stage] = (
@@ -82,6 +84,8 @@ class Graph:
                 layer = self._layer(visits, seen)
                 budget.spend(moves=layer.work, ahead=layer.work * (instance.slots - slot))
                 self.layers.append((slot, layer))
+        cells = (len(t.beliefs.ids) * (1 + len(t.kinds)) for t in planner.tables.values())
+        budget.spend(size=_CELL_BYTES * sum(cells))
         self.plans = list({plan: None for layer in seen.values() for plan, _ in layer.visits})
 
     @staticmethod
@@ -110,7 +114,6 @@ class Graph:
 
     def flow(self, arithmetic: Arithmetic) -> Iterator[list[Array]]:
         """The chance of each belief, layer by layer, and last on the frontier that follows."""
-        chances: dict[Edge, Any] = {}
         zero, bits = arithmetic.number(0), 0
         masses = [objects([arithmetic.number(1)])]
         for _, layer in self.layers:
@@ -119,19 +122,34 @@ class Graph:
             for (_, ids), arrivals in zip(*layer.onward, strict=True):
                 mass = np.full(len(ids), zero, dtype=object)
                 for source, edge, places in arrivals:
-                    if edge not in chances:
-                        chances[edge] = _chance(layer.visits[source][0], edge, arithmetic)
-                    chance = chances[edge][layer.rows[source]] if edge.columns else chances[edge]
+                    chance = self._chance(layer, source, edge, arithmetic)
                     np.add.at(mass, places, before[source] * chance)
                 masses.append(mass)
                 if isinstance(arithmetic, Exact):
                     bits = self._check_length(bits, mass)
         yield masses
 
-    def _check_length(self, bits: int, mass: Array) -> int:
+    def add_to_come(self, layer: Layer, values: list[Array], later: list[Array]) -> None:
+        """The flow run backwards: add to each belief's value the mean of its successors'."""
+        for arrivals, value in zip(layer.onward[1], later, strict=True):
+            self._check_length(0, value, len(self.layers) // 5)
+            for source, edge, places in arrivals:
+                chance = self._chance(layer, source, edge, Exact())
+                values[source] = values[source] + value[places] * chance
+
+    def _chance(self, layer: Layer, source: int, edge: Edge, arithmetic: Arithmetic) -> Array:
+        if (chance := self._chances.get((edge, arithmetic))) is None:
+            chance = objects(arithmetic.number(edge.chance))
+            if edge.columns:
+                policy = layer.visits[source][0].demanded.policy(arithmetic)
+                chance = policy[:, edge.columns].sum(axis=1) * chance
+            self._chances[edge, arithmetic] = chance
+        return chance[layer.rows[source]] if edge.columns else chance
+
+    def _check_length(self, bits: int, mass: Array, layers: int = 1) -> int:
         sample = mass[:: 1 + len(mass) // 16]
         more = sum(chance.height_bits() for chance in sample) * len(mass) // len(sample)
-        bits += more
+        bits += more * layers
         self.planner.budget.moves += more // 16
         limit = limits.EXACT_BITS * self.planner.budget.max_moves // limits.MOVES
         if bits > limit:
@@ -140,10 +158,3 @@ class Graph:
                 "lower slots, or ask for certified digits and not the exact form"
             )
         return bits
-
-
-def _chance(plan: Plan, edge: Edge, arithmetic: Arithmetic) -> Any:
-    chance = objects(arithmetic.number(edge.chance))
-    if not edge.columns:
-        return chance
-    return plan.demanded.policy(arithmetic)[:, edge.columns].sum(axis=1) * chance

@@ -8,6 +8,7 @@ neither total is ever formed.
 from collections import defaultdict
 from dataclasses import dataclass, field
 from fractions import Fraction
+from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -70,38 +71,49 @@ class Ledger:
     """The chance of meeting each belief, added up over all slots or kept slot by slot."""
 
     def __init__(self, graph: Graph, by_slot: bool) -> None:
-        self.graph = graph
+        self.graph, self.by_slot = graph, by_slot
         self.accounts: dict[Account, list[Entry]] = defaultdict(list)
-        self._entries: list[list[Entry]] = []
+        self.entries: list[list[Entry]] = []
         entries: dict[tuple[int | None, Plan], Entry] = {}
         for slot, layer in graph.layers:
-            self._entries.append([])
+            self.entries.append([])
             for (plan, _), rows in zip(layer.visits, layer.rows, strict=True):
                 key = (slot if by_slot else None, plan)
                 if key not in entries:
                     entries[key] = Entry(plan)
                     self.accounts[Account(key[0], plan.shares)].append(entries[key])
                 entries[key].visits[id(rows)] = rows
-                self._entries[-1].append(entries[key])
+                self.entries[-1].append(entries[key])
         for entry in entries.values():
             entry.rows = distinct([*entry.visits.values()], len(entry.plan.shown.beliefs.ids))
-        self._masses: dict[Arithmetic, dict[Entry, Array]] = {}
+        self._masses: dict[tuple[Arithmetic, int], tuple[dict[Entry, Array], list[Array]]] = {}
         self._sums: dict[tuple[Account, Score, bool], Real] = {}
 
-    def masses(self, arithmetic: Arithmetic) -> dict[Entry, Array]:
-        if arithmetic not in self._masses:
+    def masses(self, arithmetic: Arithmetic, stop: int) -> tuple[dict[Entry, Array], list[Array]]:
+        """The chances added up over the layers before `stop`, and those in that layer."""
+        if (arithmetic, stop) not in self._masses:
+            zero = arithmetic.number(0)
             totals: dict[Entry, Array] = {}
-            # The flow comes last in the zip, so that the step past the last layer is not taken.
-            stages = zip(
-                self.graph.layers, self._entries, self.graph.flow(arithmetic), strict=False
-            )
-            for (_, layer), entries, masses in stages:
-                for entry, rows, mass in zip(entries, layer.rows, masses, strict=True):
+            flow = self.graph.flow(arithmetic)
+            for (_, layer), entries in zip(self.graph.layers[:stop], self.entries, strict=False):
+                for entry, rows, mass in zip(entries, layer.rows, next(flow), strict=True):
                     if entry not in totals:
-                        totals[entry] = np.full(len(entry.rows), arithmetic.number(0), dtype=object)
+                        totals[entry] = np.full(len(entry.rows), zero, dtype=object)
                     np.add.at(totals[entry], entry.rows.searchsorted(rows), mass)
-            self._masses[arithmetic] = totals
-        return self._masses[arithmetic]
+            self._masses[arithmetic, stop] = totals, next(flow) if stop < len(self.entries) else []
+        return self._masses[arithmetic, stop]
+
+    @cached_property
+    def meeting(self) -> int:
+        """The layer from which exact rational sums are taken backwards.
+
+        Where the agent's chances depend on its weights, a belief's own chance gathers the
+        denominators of all its ancestors. Working from both ends keeps the fractions short.
+        """
+        graph = self.graph
+        grows = any(edge.columns for plan in graph.plans for edge in plan.edges)
+        worth_it = grows and not self.by_slot and not graph.is_small
+        return len(graph.layers) * 4 // 5 if worth_it else len(graph.layers)
 
     def expected(self, account: Account, score: Score, factor: Fraction, demanded: bool) -> Real:
         """factor · E Σ score over an account, in the agent's slots if `demanded`."""
@@ -125,8 +137,28 @@ class _Sum(Total):
         self.ledger, self.tables, self.score = ledger, tables, score
 
     def parts(self, arithmetic: Arithmetic) -> list[Any]:
-        masses = self.ledger.masses(arithmetic)
-        return [
-            table.total(self.score, arithmetic, entry.rows, masses[entry])
+        rational = isinstance(arithmetic, Exact) and self.score != "kl"
+        stop = self.ledger.meeting if rational else len(self.graph.layers)
+        totals, masses = self.ledger.masses(arithmetic, stop)
+        parts = [
+            table.total(self.score, arithmetic, entry.rows, totals[entry])
             for entry, table in self.tables.items()
+            if entry in totals
         ]
+        return parts + list(map(arithmetic.dot, masses, self._still_to_come(stop)))
+
+    def _still_to_come(self, first: int) -> list[Array]:
+        """The exact expected score from each belief of this layer on."""
+        later: list[Array] = []
+        for index in reversed(range(first, len(self.graph.layers))):
+            _, layer = self.graph.layers[index]
+            values = [
+                self.tables[entry].scores(self.score, Exact())[rows]
+                if entry in self.tables
+                else np.full(len(rows), fmpq(0), dtype=object)
+                for entry, rows in zip(self.ledger.entries[index], layer.rows, strict=True)
+            ]
+            if later:
+                self.graph.add_to_come(layer, values, later)
+            later = values
+        return later

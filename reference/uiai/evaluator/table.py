@@ -8,7 +8,7 @@ from typing import Any, Literal, TypeAlias
 
 import numpy as np
 
-from uiai.evaluator.arithmetic import Arithmetic, Array, Balls, Indices, objects
+from uiai.evaluator.arithmetic import Arithmetic, Array, Balls, Indices, in_blocks, objects
 from uiai.evaluator.beliefs import Pool
 from uiai.evaluator.tokens import Kind, Scales
 from uiai.model.semimeasure import ONE, ZERO
@@ -35,7 +35,7 @@ class Beliefs:
     @cached_property
     def totals(self) -> Array:
         """Z. With every hypothesis refuted it is 1, which puts the agent's law on ⊥."""
-        return self.weights.sum(axis=1) if self.pool.alive else objects([1])
+        return self.pool.totals[self.ids] if self.pool.alive else objects([1])
 
 
 def distinct(lists: list[Indices], bound: int) -> Indices:
@@ -67,7 +67,8 @@ class Table:
     def agent_can_halt(self) -> bool:
         """Like `is_infinite`, this is the same for all positive weights, so equal ones tell."""
         ones = np.ones((1, len(self.beliefs.pool.alive)), dtype=object)
-        return bool(self._counts(ones, objects([ones.size or 1]))[0, -1])
+        counts, units = self._counts(ones, objects([ones.size or 1]))
+        return bool(counts.sum() < units[0] * self.denominator)
 
     @cached_property
     def is_infinite(self) -> bool:
@@ -79,36 +80,39 @@ class Table:
     def is_deterministic(self) -> bool:
         return 0 in self._misses
 
-    def _counts(self, weights: Array, totals: Array) -> Array:
-        """Integers in proportion to P, with ⊥ last."""
+    def _counts(self, weights: Array, totals: Array) -> tuple[Array, Array]:
+        """Integers, and a unit for each row, such that P = count / (unit · denominator)."""
         longest = max((len(kind.steps) for kind in self.kinds), default=0)
-        if longest:
-            columns = [
-                prod((weights @ objects(step[1:]) for step in kind.steps), start=scale)
-                * totals ** (longest - len(kind.steps))
-                for scale, kind in zip(self._scales, self.kinds, strict=True)
-            ]
-            counts, totals = np.stack(columns, axis=1), totals**longest
-        else:
-            counts = weights @ self._numerators[:, 1:].T
-        return np.column_stack([counts, totals * self.denominator - counts.sum(axis=1)])
+        if not longest:
+            return weights @ self._numerators[:, 1:].T, totals
+        columns = [
+            prod((weights @ objects(step[1:]) for step in kind.steps), start=scale)
+            * totals ** (longest - len(kind.steps))
+            for scale, kind in zip(self._scales, self.kinds, strict=True)
+        ]
+        return np.stack(columns, axis=1), totals**longest
 
     @cached_property
+    def _completed_counts(self) -> tuple[Array, Array]:
+        counts, units = self._counts(self.beliefs.weights, self.beliefs.totals)
+        if self.agent_can_halt or self.world_halts:
+            counts = np.column_stack([counts, units * self.denominator - counts.sum(axis=1)])
+        return counts, units
+
+    @property
     def counts(self) -> Array:
-        counts = self._counts(self.beliefs.weights, self.beliefs.totals)
-        return counts if self.agent_can_halt or self.world_halts else counts[:, :-1]
+        return self._completed_counts[0]
 
     @cached_property
     def _completed(self) -> list[Fraction]:
         return [*self.target, self.world_halts][: self.counts.shape[1]]
 
     @cached_property
-    def _distance(self) -> tuple[Array, Array]:
-        """The L1 distance from T to P, as numerators and denominators."""
-        totals = self.counts.sum(axis=1)
+    def _gaps(self) -> Array:
+        """TV(T, P) · unit · denominator: the sum of P's excesses over T."""
+        counts, units = self._completed_counts
         target = objects([int(t * self.denominator) for t in self._completed])
-        gaps = self.counts - (totals // self.denominator)[:, None] * target
-        return abs(gaps).sum(axis=1), totals
+        return in_blocks(lambda c, u: np.maximum(c - u[:, None] * target, 0).sum(1), counts, units)
 
     def _once(self, key: Any, compute: Callable[[], Array]) -> Array:
         if key not in self._cache:
@@ -116,7 +120,7 @@ class Table:
         return self._cache[key]
 
     def policy(self, arithmetic: Arithmetic) -> Array:
-        return self._once(arithmetic, lambda: arithmetic.shares(self.counts))
+        return self._once(arithmetic, lambda: in_blocks(arithmetic.shares, self.counts))
 
     def can_score(self, score: Score) -> bool:
         if score == "agent_halts":
@@ -127,14 +131,16 @@ class Table:
         """Σ mass · score over these beliefs."""
         if score == "kl" and not isinstance(arithmetic, Balls):
             return self._exact_kl(arithmetic, rows, mass)
-        values = self._once((score, arithmetic), lambda: self._scores(score, arithmetic))
-        return arithmetic.dot(mass, values[rows])
+        return arithmetic.dot(mass, self.scores(score, arithmetic)[rows])
+
+    def scores(self, score: Score, arithmetic: Arithmetic) -> Array:
+        return self._once((score, arithmetic), lambda: self._scores(score, arithmetic))
 
     def _scores(self, score: Score, arithmetic: Arithmetic) -> Array:
         number, count = arithmetic.number, len(self.counts)
         if score == "large":
-            gaps, totals = self._distance
-            large = gaps * self.epsilon.denominator > totals * (2 * self.epsilon.numerator)
+            above, below = (self.epsilon * self.denominator).as_integer_ratio()
+            large = self._gaps * below > self._completed_counts[1] * above
             return np.where(large, objects(number(1)), objects(number(0)))
         if score == "world_halts":
             return np.full(count, number(self.world_halts), dtype=object)
@@ -148,15 +154,15 @@ class Table:
         assert isinstance(arithmetic, Balls)
         columns = [i for i, t in enumerate(self._completed) if t]
         target = objects([number(self._completed[i]) for i in columns])
-        kl: Array = arithmetic.logs(policy[:, columns]) @ -target
-        kl += arithmetic.logs(target) @ target
-        kl[self._distance[0] == 0] = number(0)
+        own = objects(arithmetic.logs(target) @ target)
+        kl = in_blocks(lambda p: own - arithmetic.logs(p[:, columns]) @ target, policy)
+        kl[self._gaps == 0] = number(0)
         return kl
 
     def _exact_kl(self, arithmetic: Arithmetic, rows: Indices, mass: Array) -> Any:
-        """Σ mass · T ln(T · total / count), with each logarithm that of an integer."""
+        """Σ mass · T ln(T / P), with each logarithm that of an integer."""
         counts = self.counts[rows]
-        parts = [arithmetic.log_sum(mass, counts.sum(axis=1) // self.denominator)]
+        parts = [arithmetic.log_sum(mass, self._completed_counts[1][rows])]
         whole = objects([pairwise_sum(mass.tolist())])
         for column, t in enumerate(self._completed):
             if t:
