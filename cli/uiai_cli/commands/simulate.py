@@ -89,7 +89,7 @@ def _say_estimates(record: dict[str, Any]) -> None:
         say("large_deviations is left out: it needs all tokens listed, and there are too many.")
     if record["ties"]:
         say(
-            f"In {record['ties']:.3g} of the agent's slots a run, TV equals ε within rounding; "
+            f"TV equals ε within rounding in {record['ties']:.3g} of the agent's slots per run; "
             "those do not count as large deviations."
         )
 

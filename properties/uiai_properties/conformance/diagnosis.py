@@ -211,7 +211,7 @@ def _needs_doubles(answer: Answer) -> bool:
 
 def _infinity_lost(answer: Answer) -> bool:
     return answer.case.op in _BY_KEY and all(
-        d.kind == "wrong" and d.text.startswith("expected inf,") for d in answer.wrong
+        d.kind in ("wrong", "nan") and d.text.startswith("expected inf,") for d in answer.wrong
     )
 
 

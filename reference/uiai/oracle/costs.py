@@ -45,6 +45,8 @@ def check_steps(hypotheses: int, positions: int) -> None:
 
 def check_token_work(generators: Iterable[Generator], rule: TokenRule) -> None:
     """Count the prefixes state by state, which is quick where listing them would not be."""
+    if rule.max_length == 1:  # then the request itself lists the tokens
+        return
     work = 0
     for generator in generators:
         reached, length, bits = Counter([generator.start]), 0, 0

@@ -10,7 +10,7 @@ from flint import arb, ctx, fmpq
 
 from uiai.errors import ImpossibleEvidence
 from uiai.evaluator.evaluation import evaluate
-from uiai.model.divergence import kl, missing_mass, tv
+from uiai.model.divergence import kl, tv
 from uiai.model.history import History, gate_sequence, segment, stream
 from uiai.model.mixture import Mixture, evidence, mix, normalise
 from uiai.model.semimeasure import ZERO, Generator, Symbol, resume, steps
@@ -80,8 +80,11 @@ class Oracle:
         """Σ w(p | h) ν_p(a | h) for each token, and for ⊥."""
         terms: dict[tuple[Symbol, ...], dict[int, fmpq]] = {(): {}}
         for index, law in enumerate(laws):
-            for token, chance in [((), missing_mass(law)), *law.items()]:
-                terms.setdefault(token, {})[index] = to_flint(chance)
+            left = fmpq(1)
+            for token, chance in zip(law, map(to_flint, law.values()), strict=True):
+                terms.setdefault(token, {})[index] = chance
+                left -= chance
+            terms[()][index] = left
         chances = [chance for term in terms.values() for chance in term.values()]
         exact = isinstance(weights[0], fmpq) and costs.is_short(
             (number.q for number in weights + chances), len(chances)

@@ -77,7 +77,10 @@ _FAULTS = [
         "renormalised",
         "missing mass is renormalised away",
         DIVERGENCE + ACTION,
-        [InFloats(complete=divergences.rescaled), tokens.RescaledTokens()],
+        [
+            *(InFloats(complete=partial(divergences.rescaled, empty=e)) for e in (nan, 0)),
+            tokens.RescaledTokens(),
+        ],
     ),
     Fault(
         "zero-times-infinity",

@@ -17,9 +17,9 @@ def completed(law: Law) -> Law:
     return [*law, 1 - sum(law, Fraction(0))]
 
 
-def rescaled(law: Law) -> Law:
-    total = sum(law) or 1
-    return [chance / total for chance in law]
+def rescaled(law: Law, empty: Any = 0) -> Law:
+    total = sum(law)
+    return [chance / total if total else empty for chance in law]
 
 
 def term(p: float, q: float) -> float:
