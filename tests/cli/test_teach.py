@@ -65,7 +65,7 @@ def test_a_failing_claim_is_shown_and_sets_the_status(uiai, monkeypatch):
     ("arguments", "cause"),
     [
         (["cpy"], "the nearest is 'copy'"),
-        (["copy", "--slots", 509], "slots: the limit with programs is 508"),
+        (["copy", "--slots", 253], "slots: the limit with programs is 252"),
         (["norms", "--slots", 10**9], "slots: this lesson has 5,000"),
         (["norms", "--rho", 1], "rho: must lie strictly between"),
         (["parity", "--rho", "half"], "rho: 'half' is not a number"),

@@ -75,6 +75,11 @@ def test_errors_name_their_place(changes, cause):
         library.from_document(ASKED | changes)
 
 
+def test_programs_that_number_the_symbols_otherwise_are_not_written():
+    with pytest.raises(library.InvalidInput, match="in its order"):
+        library.dumps(replace(library.from_document(ASKED), alphabet=["1", "0"]))
+
+
 def test_an_ordinary_check_loads_none_of_this():
     script = (
         "import sys, uiai, uiai_properties;"

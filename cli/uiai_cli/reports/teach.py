@@ -68,13 +68,15 @@ def _run(run: SampledRun) -> Record:
 
 
 def _slot(slot: Slot) -> Record:
+    # A long posterior gives an exact form that is slow to reduce, and too long to be kept.
+    is_long = slot.world_weight.denominator.bit_length() > 256
     return {
         "slot": slot.number,
         "prompt": slot.prompt,
         "new": slot.is_new,
         "by": slot.by,
         "action": slot.action,
-        "kl": records.number(slot.kl, _DIGITS),
+        "kl": {**_number(slot.kl), "exact": None if is_long else slot.kl.short()},
         "mismatch": _number(slot.mismatch),
         "memoriser_mismatch": _number(slot.memoriser_mismatch or 0),
         "world_weight": _number(slot.world_weight),

@@ -82,6 +82,9 @@ def _class(instance: Instance) -> dict[str, Any]:
     """A whole budgeted class is written as its budgets, and any part of one as its programs."""
     from uiai.universal.budgets import budget_of  # reading a file starts without it
 
+    for generator in (instance.mu, *(p.generator for p in instance.hypotheses)):
+        if getattr(generator, "alphabet", instance.alphabet) != instance.alphabet:
+            raise InvalidInput("a file's programs must have the instance's alphabet, in its order")
     budget, others = budget_of(instance)
     tables = [
         {"name": p.name, "weight": ratio_text(p.weight), **generator_table(p.generator)}

@@ -21,8 +21,8 @@ from uiai.universal.code import count
 
 BITS = 22
 """The least budget that lists 50,000 programs."""
-MAX_SLOTS = 508
-"""These ask about every string of up to 7 bits, and an action then has up to 128 values."""
+MAX_SLOTS = 252
+"""These ask about every string of up to 6 bits, and an action then has up to 64 values."""
 
 _SYMBOLS = ("0", "1")
 _MERGE_DEPTH = 4  # looking further costs more than the few hypotheses that it would save

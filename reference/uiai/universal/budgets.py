@@ -13,6 +13,7 @@ from uiai.model.semimeasure import Symbol
 from uiai.model.standard import Instance, check_alphabet
 from uiai.universal.code import count, encode, listing
 from uiai.universal.generator import ProgramGenerator, behaviour
+from uiai.universal.machine import check_steps
 from uiai.universal.syntax import Program, parse
 
 MERGE_SUFFIXES = 256
@@ -31,7 +32,7 @@ class Budget:
     def generators(self, alphabet: tuple[Symbol, ...]) -> Iterable[tuple[ProgramGenerator, int]]:
         """Each listed program with its length."""
         programs = listing(self.bits)
-        if count(self.bits) * self.steps**2 > MAX_LISTING_STEPS:
+        if count(self.bits) * check_steps(self.steps) ** 2 > MAX_LISTING_STEPS:
             raise LimitExceeded(
                 f"steps: {count(self.bits):,} programs × steps² is past the limit of "
                 f"{MAX_LISTING_STEPS:,}; lower steps or bits"
@@ -70,7 +71,7 @@ def named(listed: Mixture, text: str) -> Mixture:
 def budget_of(instance: Instance) -> tuple[Budget | None, Sequence[Hypothesis]]:
     """The budgets of the whole class that the hypotheses begin with, if any, and the others."""
     hypotheses, first = instance.hypotheses, instance.hypotheses[0].generator
-    if not isinstance(first, Listed) or first.alphabet != instance.alphabet:
+    if not isinstance(first, Listed):
         return None, hypotheses
     whole = budgeted_class(first.alphabet, first.budget.bits, first.budget.steps)
     start, others = hypotheses[: len(whole)], hypotheses[len(whole) :]
