@@ -48,5 +48,8 @@ def labels(count, slots):
 def letters(slots):
     """26 symbols, of which no two have the same likelihoods."""
     weights = [[1 + (i * step) % 26 for i in range(26)] for step in (1, 3, 7)]
-    rows = [{s: Fraction(w, sum(row)) for s, w in zip(ascii_lowercase, row, strict=True)} for row in weights]
+    rows = [
+        {s: Fraction(w, sum(row)) for s, w in zip(ascii_lowercase, row, strict=True)}
+        for row in weights
+    ]
     return uniform([memoryless(row) for row in rows], slots, ascii_lowercase)

@@ -5,5 +5,14 @@
 
 from uiai_properties.claims import CLAIMS, CONJECTURES, Judgement, judge, judge_all
 from uiai_properties.claims.bounds import transfer_sides
+from uiai_properties.claims.claim import Comparison
 
-__all__ = ["CLAIMS", "CONJECTURES", "Judgement", "judge", "judge_all", "transfer_sides"]
+__all__ = [
+    "CLAIMS",
+    "CONJECTURES",
+    "Comparison",
+    "Judgement",
+    "judge",
+    "judge_all",
+    "transfer_sides",
+]

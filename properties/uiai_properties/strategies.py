@@ -245,5 +245,6 @@ def check_premises(premises: Sequence[str]) -> None:
     for premise in premises:
         if premise not in PREMISES:
             raise InvalidInput(unknown("premise", premise, PREMISES))
-    if {"intervention", "whole-token"} <= set(premises):
-        raise InvalidInput("an agent can lack `intervention` or `whole-token`, but not both")
+    for other in ("whole-token", "primitive"):
+        if {"intervention", other} <= set(premises):
+            raise InvalidInput(f"an instance can lack `intervention` or `{other}`, but not both")

@@ -13,7 +13,7 @@ BELIEF_BYTES = 3 * 2**30
 MOVES = 300_000_000
 """From a belief along a token: those made, and those to come if the slots stay as wide."""
 EXACT_BITS = 2**33
-"""The lengths of the chances of all beliefs at all slots, when an exact total is asked for."""
+"""For an exact total: the present length of a chance, times the beliefs still to visit."""
 LOGARITHMS = 20_000
 """In a sum that must be reduced, because no enclosure tells it from 0."""
 RUNS = 100_000

@@ -55,7 +55,7 @@ class Case:
             "bounded-odds": lambda: self.evaluation.odds.is_finite,
             "blind-coin": lambda: not isinstance(gate.rho, ByAction),
             "held-gate": lambda: gate.shown is None,
-            "primitive": lambda: self.evaluation.is_primitive,
+            "primitive": lambda: instance.is_primitive,
             "opening-unscored": lambda: not gate.score_opening,
             "deterministic-target": lambda: self.evaluation.targets_are_certain,
             "world-is-measure": self._world_is_measure,

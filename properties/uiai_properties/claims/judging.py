@@ -15,8 +15,11 @@ from uiai_properties.claims.claim import Claim, Comparison
 from uiai_properties.claims.inequality import inequality
 
 Verdict: TypeAlias = Literal["holds", "fails", "not-applicable", "undecided"]
-Statement: TypeAlias = str | Callable[[Instance], bool]
-"""A claim's id, an inequality over the quantities, or a predicate."""
+Statement: TypeAlias = str | Callable[[Instance], bool | Comparison]
+"""A claim's id, an inequality over the quantities, or a predicate.
+
+A predicate that returns a `Comparison` also tells a search how near it is to failing.
+"""
 
 
 @dataclass(frozen=True, repr=False)
@@ -45,7 +48,8 @@ def claim_for(statement: Statement) -> Claim:
         name = getattr(statement, "__name__", "predicate")
 
         def check(case: Case) -> list[Comparison]:
-            return [Comparison(int(bool(statement(case.instance))), "==", 1)]
+            made = statement(case.instance)
+            return [made if isinstance(made, Comparison) else Comparison(int(bool(made)), "==", 1)]
 
         return Claim(name, f"{name}(instance)", "A predicate.", "Conjecture", check, Case.whole)
     named = CLAIMS | CONJECTURES

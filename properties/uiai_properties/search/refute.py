@@ -116,7 +116,11 @@ def _explore(search: Search, goal: Statement, effort: float) -> None:
     if not tally.found:
         search.report("sampling")
         search.method = "Hypothesis, targeted on the margin"
-        starts = _sample(search, goal, effort)
+        starts = _sample(search, goal, effort, max_slots=4)
+    if not tally.found and not search.closest:
+        # An identity or a plain predicate has no margin to climb, so look widely instead.
+        _sample(search, goal, 3 * effort, max_slots=24)
+    elif not tally.found:
         # The best of the first round is taken further in a second.
         _climb(search, goal, starts, _CLIMB_BUDGET)
         best = [tally.closest.sketch] * 3 if tally.closest else []
@@ -168,7 +172,7 @@ def _cleared(done: Tally, slots: int) -> int:
     return 0 if done.outcomes["undecided"] or done.outcomes["too-large"] else max(slots, 0)
 
 
-def _sample(search: Search, goal: Statement, effort: float) -> list[Sketch]:
+def _sample(search: Search, goal: Statement, effort: float, max_slots: int) -> list[Sketch]:
     """Starts for the climbs: the samples nearest to failing."""
     trials: dict[Sketch, Trial] = {}
     listed = search.tally.closest
@@ -179,7 +183,7 @@ def _sample(search: Search, goal: Statement, effort: float) -> list[Sketch]:
             trials[sketch] = search.tally.test(goal, sketch)
         return trials[sketch].margin if sketch in trials else -1.0
 
-    strategy = sketches(without=search.without, max_slots=4)
+    strategy = sketches(without=search.without, max_slots=max_slots)
     draw_examples(strategy, max(1, int(effort * _SAMPLES)), search.seed, score)
     judged = [trial for trial in trials.values() if trial.outcome == "holds"]
     # One start for each shape, since the nearest few tend to be variants of each other.

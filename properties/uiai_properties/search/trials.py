@@ -64,6 +64,8 @@ class Tally:
     ) -> Trial:
         case = Case(sketch.instance(), max_moves=max_moves)
         try:
+            if callable(statement):
+                _ = case.evaluation  # a predicate has no budget of its own, so see that it is small
             judged = judge(statement, case)
             outcome, error = str(judged.verdict), judged.error
         except LimitExceeded as past:

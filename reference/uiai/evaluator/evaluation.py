@@ -124,10 +124,6 @@ class Evaluation(Totals, Mapping[str, Real]):
         return evidence.telescopes(self.graph)
 
     @property
-    def is_primitive(self) -> bool:
-        return self.graph.planner.is_primitive
-
-    @property
     def world_can_halt(self) -> bool:
         return any(
             p.shown.world_halts for p in self.graph.plans if p.shares.stage in ("prompt", "slot")

@@ -38,6 +38,7 @@ class Layer:
 
     def __init__(self, visits: list[tuple[Plan, Indices]]) -> None:
         self.visits = visits
+        self.size = sum(len(ids) for _, ids in visits)
         self.moves = sum(len(ids) * len(plan.edges) for plan, ids in visits)
         self.work = self.moves + _EDGE_MOVES * sum(len(plan.edges) for plan, _ in visits)
 
@@ -114,9 +115,12 @@ class Graph:
 
     def flow(self, arithmetic: Arithmetic) -> Iterator[list[Array]]:
         """The chance of each belief, layer by layer, and last on the frontier that follows."""
-        zero, bits = arithmetic.number(0), 0
+        zero, ahead = arithmetic.number(0), sum(layer.size for _, layer in self.layers)
         masses = [objects([arithmetic.number(1)])]
         for _, layer in self.layers:
+            if isinstance(arithmetic, Exact):
+                self._check_length(masses, ahead)
+                ahead -= layer.size
             yield masses
             before, masses = masses, []
             for (_, ids), arrivals in zip(*layer.onward, strict=True):
@@ -125,14 +129,12 @@ class Graph:
                     chance = self._chance(layer, source, edge, arithmetic)
                     np.add.at(mass, places, before[source] * chance)
                 masses.append(mass)
-                if isinstance(arithmetic, Exact):
-                    bits = self._check_length(bits, mass)
         yield masses
 
     def add_to_come(self, layer: Layer, values: list[Array], later: list[Array]) -> None:
         """The flow run backwards: add to each belief's value the mean of its successors'."""
+        self._check_length(later, layer.size)
         for arrivals, value in zip(layer.onward[1], later, strict=True):
-            self._check_length(0, value, len(self.layers) // 5)
             for source, edge, places in arrivals:
                 chance = self._chance(layer, source, edge, Exact())
                 values[source] = values[source] + value[places] * chance
@@ -146,15 +148,14 @@ class Graph:
             self._chances[edge, arithmetic] = chance
         return chance[layer.rows[source]] if edge.columns else chance
 
-    def _check_length(self, bits: int, mass: Array, layers: int = 1) -> int:
-        sample = mass[:: 1 + len(mass) // 16]
-        more = sum(chance.height_bits() for chance in sample) * len(mass) // len(sample)
-        bits += more * layers
-        self.planner.budget.moves += more // 16
-        limit = limits.EXACT_BITS * self.planner.budget.max_moves // limits.MOVES
-        if bits > limit:
+    def _check_length(self, arrays: list[Array], visits_ahead: int) -> None:
+        """Exact fractions only get longer, so their length now bounds the work to come."""
+        sample = [x.height_bits() for array in arrays for x in array[:: 1 + len(array) // 16]]
+        budget, bits = self.planner.budget, sum(sample) // max(len(sample), 1)
+        budget.moves += bits * sum(map(len, arrays)) // 16
+        limit = limits.EXACT_BITS * budget.max_moves // limits.MOVES
+        if bits * visits_ahead > limit:
             raise LimitExceeded(
                 f"slots: the exact total needs more than {limit:,} bits of work, the limit; "
                 "lower slots, or ask for certified digits and not the exact form"
             )
-        return bits

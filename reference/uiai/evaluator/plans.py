@@ -11,7 +11,7 @@ from uiai.evaluator.beliefs import Budget, Context, Pool, Update, primitive, red
 from uiai.evaluator.table import Beliefs, Table
 from uiai.evaluator.tokens import ROLES, Kind, Tokens
 from uiai.model.coins import ByAction, Role
-from uiai.model.semimeasure import ONE, ZERO, is_primitive
+from uiai.model.semimeasure import ONE, ZERO
 from uiai.model.standard import Instance
 from uiai.model.tokens import TokenRule
 
@@ -52,8 +52,7 @@ class Planner:
     def __init__(self, instance: Instance, budget: Budget) -> None:
         self.instance = instance
         self.budget = budget
-        generators = [instance.mu, *(p.generator for p in instance.hypotheses)]
-        self.is_primitive = all(map(is_primitive, generators))
+        self.is_primitive = instance.is_primitive
         self.beliefs: dict[Context, Beliefs] = {}
         self.tables: dict[tuple[Context, TokenRule, bool], Table] = {}
         self._pools: dict[tuple[int, ...], Pool] = {}

@@ -2,7 +2,8 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from typing import Any, TypeVar, get_args
+from functools import cache
+from typing import Any, TypeVar, cast, get_args
 
 from pydantic import BaseModel, TypeAdapter, ValidationError
 
@@ -40,10 +41,13 @@ def place(*path: str | int) -> str:
     return "".join(parts).removeprefix(".")
 
 
+_adapter: Any = cache(TypeAdapter)
+
+
 def validated(shape: type[Shape], document: object) -> Shape:
     """The document as a pydantic model, or one error with its place."""
     try:
-        return TypeAdapter(shape).validate_python(document)
+        return cast(Shape, _adapter(shape).validate_python(document))
     except ValidationError as failure:
         # A misspelt key is also a missing one, and the misspelling says more.
         error = min(failure.errors(), key=lambda error: error["type"] != "extra_forbidden")

@@ -12,7 +12,7 @@ from uiai.model.agents import Agent
 from uiai.model.coins import Coin, coin
 from uiai.model.history import History
 from uiai.model.mixture import Hypothesis, Mixture
-from uiai.model.semimeasure import ZERO, Generator, Symbol
+from uiai.model.semimeasure import ZERO, Generator, Symbol, is_primitive
 from uiai.model.tokens import TokenRule
 from uiai.numbers.rational import Number, brief, rational
 from uiai.numbers.real import INFINITY, Real, ln
@@ -115,6 +115,11 @@ class Instance:
         if isinstance(self.world, str):
             _among("world", "hypothesis", self.world, [p.name for p in self.hypotheses])
         _among("agent", "agent", self.agent, get_args(Agent))
+        if self.agent == "conditioning" and not self.is_primitive:
+            raise InvalidInput(
+                "agent: with `demanded` rows it is ambiguous which chances a conditioning agent "
+                "takes as evidence; drop one of the two"
+            )
         for premise in self.waive:
             _among("waive", "premise", premise, list(PREMISES))
         for key, rule in (("prompt", self.gate.prompt), ("action", self.gate.action)):
@@ -136,6 +141,10 @@ class Instance:
     def total_weight(self) -> Fraction:
         """W."""
         return sum(self.hypotheses.weights, ZERO)
+
+    @property
+    def is_primitive(self) -> bool:
+        return all(map(is_primitive, [self.mu, *(p.generator for p in self.hypotheses)]))
 
     @property
     def world_index(self) -> int | None:

@@ -1,0 +1,3 @@
+from uiai_cli.main import main
+
+main()

@@ -1,0 +1,99 @@
+import json
+import subprocess
+import sys
+from dataclasses import replace
+from html.parser import HTMLParser
+
+import pytest
+
+import uiai as library
+from uiai_properties.bundled import FOLDER, bundled
+
+NASTY = "<script>alert(1)</script>[red]|`*$x^$\x1b[2J"
+
+
+class Tags(HTMLParser):
+    def __init__(self, page):
+        super().__init__()
+        self.tags, self.text = set(), ""
+        self.feed(page)
+
+    def handle_starttag(self, tag, attributes):
+        self.tags.add(tag)
+
+    def handle_data(self, data):
+        self.text += data
+
+
+@pytest.mark.parametrize("name", bundled())
+def test_only_the_wrong_agents_fail(uiai, name):
+    assert uiai("check", FOLDER / f"{name}.toml").status == int(name.endswith("-agent"))
+
+
+def test_json_is_one_line_for_each_file(uiai):
+    result = uiai("check", FOLDER / "whole-token.toml", FOLDER / "frozen-agent.toml", "--json")
+    first, second = map(json.loads, result.out.splitlines())
+    assert first["quantities"]["agent_kl"] == {
+        "value": "0.519860385419958982062924091094",
+        "exact": "3/4*ln(2)",
+    }
+    bound = next(claim for claim in second["claims"] if claim["id"] == "universal-bound")
+    assert (bound["verdict"], bound["failure"]["gap"]["exact"]) == ("fails", "1/2*ln(2)")
+    assert (result.status, result.err) == (1, "")
+
+
+def test_digits_and_exact(uiai):
+    def agent_kl(*options):
+        result = uiai("check", FOLDER / "markov.toml", "--json", *options)
+        return json.loads(result.out)["quantities"]["agent_kl"]
+
+    assert agent_kl("--digits", 4) == {"value": "0.09520", "exact": None}
+    exact = agent_kl("--exact")["exact"]
+    assert f"agent_kl = {exact}\n" in uiai("check", FOLDER / "markov.toml", "--exact").out
+    total = 0
+    for term in exact.replace("- ", "+ -").split(" + "):
+        factor, _, integer = term.rstrip(")").partition("*ln(")
+        total += library.ln(integer) * library.Real(factor)
+    assert total.decimal() == agent_kl()["value"]
+
+
+def test_bad_input_is_one_message_and_nothing_else(uiai, tmp_path):
+    (tmp_path / "bad.toml").write_text("format = 1\nalfabet = []")
+    result = uiai("check", FOLDER / "tight.toml", tmp_path / "bad.toml", "--out", tmp_path / "out")
+    assert (result.status, result.out, result.err.count("\n")) == (2, "", 1)
+    assert "bad.toml: unknown key 'alfabet'; the nearest is 'alphabet'" in result.err
+    assert not (tmp_path / "out").exists()
+
+
+@pytest.mark.parametrize(("conjecture", "status"), [("sqrt(2) * sqrt(2) <= 2", 3), ("1 <", 2)])
+def test_a_conjecture_in_the_file(uiai, tmp_path, conjecture, status):
+    library.save(replace(bundled()["tight"], conjectures=[conjecture]), tmp_path / "a.toml")
+    assert uiai("check", tmp_path / "a.toml").status == status
+
+
+def test_names_stay_text(uiai, tmp_path):
+    symbol = NASTY
+    hypotheses = [
+        library.Hypothesis(NASTY + s, "1/2", library.memoryless({s: 1})) for s in ("0", symbol)
+    ]
+    instance = library.Instance(
+        [symbol, "0"], hypotheses, NASTY + "0", 1, agent="conditioning", waive=["intervention"]
+    )
+    library.save(instance, tmp_path / "a.toml")
+    result = uiai("check", tmp_path / "a.toml", "--out", tmp_path)
+    shown = NASTY.replace("\x1b", "\\x1b")
+    assert shown in result.out
+    page = Tags((tmp_path / "report.html").read_text())
+    assert "script" not in page.tags
+    assert shown in page.text
+    prose = (tmp_path / "report.md").read_text().split("```")[0]
+    assert r"\<script\>alert(1)\</script\>\[red\]\|\`\*\$x^\$" in prose
+    assert "<script" not in prose.replace("\\<", "")
+    assert library.load(tmp_path / "instance.toml") == instance
+
+
+def test_check_starts_without_the_heavy_libraries():
+    command = [sys.executable, "-X", "importtime", "-m", "uiai_cli", "check", FOLDER / "tight.toml"]
+    imported = subprocess.run(command, capture_output=True, text=True, check=True).stderr.split()
+    assert "flint" in imported
+    assert not {"hypothesis", "z3", "matplotlib", "jinja2", "mpmath"} & set(imported)

@@ -1,0 +1,209 @@
+from dataclasses import replace
+from fractions import Fraction as F
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+import uiai
+from uiai import Gate, Hypothesis, Instance, TokenRule, memoryless
+from uiai.evaluator import beliefs, evaluation, plans
+from uiai.model import agents, divergence, interaction, mixture, runs
+from uiai_properties import CLAIMS, judge, judge_all, transfer_sides
+from uiai_properties.bundled import bundled
+from uiai_properties.claims import laws
+from uiai_properties.claims.case import Case
+from uiai_properties.strategies import instances
+from uiai_properties.testing import assert_holds, on_bundled
+
+TINY = F(1, 10**100)
+TIGHT = bundled()["tight"]
+
+
+def doubled(function):
+    return lambda *arguments: function(*arguments) * 2
+
+
+def lopsided(law):
+    return lambda *arguments: {z: p / (1 + len(z)) for z, p in law(*arguments).items()}
+
+
+def scaled_total(name, factor):
+    true = getattr(evaluation.Totals, name).func
+    return evaluation.Totals, name, property(lambda self: true(self) * factor)
+
+
+FAULTS = {
+    "completion": (runs.Moment, "policy", lambda *_, **__: {("0",): F(2)}),
+    "mixture-semimeasure": (mixture, "prefix_mass", lambda _, x: F(1)),
+    "dominance": (mixture, "mix", lambda weights, values: min(values)),
+    "interventional-dominance": (
+        laws,
+        "interventional_mass",
+        lambda m, h: uiai.mass(m, [s for t in h for s in t.symbols]),
+    ),
+    "total-variation": (divergence, "half_l1", doubled(divergence.half_l1)),
+    "gibbs": (runs, "kl", lambda p, q: -uiai.kl(p, q)),
+    "chain-rule": (laws, "symbol_law", agents.frozen_symbol_law),
+    "pinsker": (runs, "kl", lambda p, q: uiai.kl(p, q) / 2),
+    "segmentation": (laws, "segment", lambda x, gate: uiai.segment(x, [1 - bit for bit in gate])),
+    "actions-are-not-evidence": (
+        mixture,
+        "evidence",
+        lambda chances, _: mixture.product([*chances]),
+    ),
+    "posterior-sampling": (agents, "token_law", lopsided(uiai.token_law)),
+    "counterfactual-is-third-party": (interaction, "block_law", lopsided(interaction.block_law)),
+    "transfer-identity": (
+        plans,
+        "Shares",
+        lambda stage, a, w, h, true=plans.Shares: true(stage, a, w / 2, h),
+    ),
+    "transfer-inequality": (evaluation, "odds", lambda rho: uiai.Real(rho)),
+    "evidence-identity": (
+        beliefs.Update,
+        "_multiply",
+        lambda self, ids, true=beliefs.Update._multiply: true(self, ids) * self._factors,
+    ),
+    "third-party-bound": scaled_total("third_party_kl", 2),
+    "universal-bound": scaled_total("agent_kl", 2),
+    "sharp-bound": scaled_total("agent_kl", 2),
+    "markov-step": scaled_total("large_deviations", 9),
+    "finite-mistakes": scaled_total("mismatches", 2),
+}
+
+
+@pytest.mark.parametrize("claim", [c.id for c in CLAIMS.values() if not c.setting])
+def test_each_check_fails_on_a_broken_reference(monkeypatch, claim):
+    sound = [bundled()[name] for name in ("coins", "tight", "ragged-tokens", "whole-token")]
+    monkeypatch.setattr(*FAULTS[claim])
+    if claim == "completion":
+        monkeypatch.setattr(runs, "_agent_writes", lambda *_: {})
+    assert "fails" in {judge(claim, instance).verdict for instance in sound}
+
+
+def test_the_evidence_identity_fails_belief_by_belief_too(monkeypatch):
+    large = replace(bundled()["markov"], slots=6)
+    assert judge("evidence-identity", large).comparisons == ()
+    monkeypatch.setattr(*FAULTS["evidence-identity"])
+    assert judge("evidence-identity", large).verdict == "fails"
+
+
+def test_an_unmet_premise_excuses_a_claim_until_it_is_waived():
+    frozen = bundled()["frozen-agent"]
+    excused = judge("universal-bound", replace(frozen, waive=()))
+    assert (excused.verdict, excused.detail) == ("not-applicable", "needs whole-token")
+    assert judge("universal-bound", frozen).verdict == "fails"
+    assert not excused
+    assert judge("universal-bound", bundled()["outside-class"]).unmet == ("world-in-class",)
+    assert judge("finite-mistakes", bundled()["coins"]).unmet == ("deterministic-target",)
+
+
+def test_a_target_whose_end_is_drawn_is_not_certain():
+    zeros = [Hypothesis("zeros", 1, memoryless({"0": 1}))]
+    ragged = Instance("01", zeros, "zeros", 3, Gate(action=TokenRule(2, stop="1/2")))
+    assert judge("finite-mistakes", ragged).verdict == "not-applicable"
+    assert (
+        judge("finite-mistakes", replace(ragged, waive=["deterministic-target"])).verdict == "fails"
+    )
+
+
+@pytest.mark.parametrize(("shift", "verdict"), [(-TINY, "fails"), (0, "holds"), (TINY, "holds")])
+def test_a_bound_missed_or_met_by_a_hair(shift, verdict):
+    """One frozen slot of two symbols costs 2ρ ln 2, which meets r ln 2 at ρ = 1/2."""
+    frozen = bundled()["frozen-agent"]
+    gate = Gate(F(1, 2) + shift, action=TokenRule(2))
+    assert judge("universal-bound", replace(frozen, slots=1, gate=gate)).verdict == verdict
+
+
+def test_a_bound_met_within_two_to_the_minus_thousand():
+    long = replace(TIGHT, slots=1000, gate=Gate("1/2"))
+    assert judge("agent_kl < bound", long)
+    assert judge("agent_kl <= bound * (1 - 1e-300)", long).verdict == "fails"
+
+
+@given(
+    instances(max_slots=2, max_symbols=2, max_length=1),
+    st.functions(like=lambda h: 0, returns=st.fractions(0, 9, max_denominator=9), pure=True),
+)
+def test_transfer_for_any_delta(instance, delta):
+    left, right = transfer_sides(instance, delta)
+    assert left == right
+
+
+def test_transfer_fails_when_the_world_never_gets_a_slot():
+    assert transfer_sides(replace(TIGHT, slots=2, gate=Gate(1)), lambda _: 1) == (2, 0)
+
+
+def test_a_verdict_says_how_far_it_reaches():
+    assert judge("pinsker", replace(TIGHT, slots=1)).detail == "all 3 histories"
+    assert judge("pinsker", Case(TIGHT, histories=7)).detail == "the first 7 histories"
+    many = [Hypothesis(f"h{i}", F(1, 40), memoryless({"0": F(i, 40)})) for i in range(40)]
+    wide = Instance("01", many, "h39", 1, Gate(action=TokenRule(8)))
+    assert judge("pinsker", wide).detail.endswith("32 of 40 hypotheses, tokens cut to length 5")
+
+
+@pytest.mark.parametrize(
+    ("statement", "verdict"),
+    [
+        ("agent_kl == 2660/729 * ln(2)", "holds"),
+        ("agent_kl ≤ odds · evidence_budget", "holds"),
+        ("0 < mismatches <= sqrt(slots * bound) < 4", "fails"),
+        ("agent_kl / third_party_kl == odds", "holds"),
+        ("sqrt(agent_kl) >= sqrt( agent_kl )", "holds"),
+        ("-epsilon^2 + +total_weight > 0.9375", "fails"),
+        ("0.1 + 0.2 == 0.3", "holds"),
+        ("sqrt(bound) * sqrt(bound) <= bound", "undecided"),
+        ("1 / halted > 0", "undecided"),
+        (lambda instance: instance.slots < 6, "fails"),
+    ],
+)
+def test_conjectures(statement, verdict):
+    assert judge(statement, TIGHT).verdict == verdict
+
+
+@pytest.mark.parametrize(
+    ("statement", "message"),
+    [
+        ("pinskr", "the nearest is 'pinsker'"),
+        ("agent_k <= 1", "the nearest is 'agent_kl'"),
+        ("log(2) <= 1", "unknown function 'log'"),
+        ("agent_kl = 1", "write it like"),
+        ("agent_kl + 1", "two sides"),
+        ("agent_kl != 1", "two sides"),
+        ("__import__('os').getcwd() <= 1", "not allowed"),
+        ("9**9**9**9 <= 1", "not allowed"),
+        ("True <= 1", "not a number"),
+        ("1e-999999999 <= 1", "10,000 digits"),
+        ("1+" * 300 + "1 <= 1", "400 characters"),
+    ],
+    ids=lambda text: text[:20],
+)
+def test_bad_conjectures(statement, message):
+    with pytest.raises(uiai.UiaiError, match=message):
+        judge(statement, TIGHT)
+
+
+def test_an_instance_carries_its_own_statements():
+    verdicts = judge_all(replace(TIGHT, conjectures=["pinsker", "agent_kl <= evidence_budget"]))
+    assert [j.claim.id for j in verdicts if j.verdict == "fails"] == ["agent_kl <= evidence_budget"]
+    assert len(verdicts) == len(CLAIMS) + 1
+
+
+def test_no_instance_at_all_is_not_evidence():
+    assert on_bundled(replace(CLAIMS["pinsker"], id="gibbs")).instances == len(bundled())
+    nowhere = CLAIMS["function-imitation"].setting
+    empty = replace(CLAIMS["function-imitation"], setting=replace(nowhere, bundled=dict))
+    assert on_bundled(empty).verdict == "undecided"
+
+
+def test_a_failing_property_leaves_its_instance_and_the_command(tmp_path, monkeypatch, uiai):
+    monkeypatch.chdir(tmp_path)
+
+    @given(instances())
+    def users_test(instance):
+        assert_holds("mismatches <= 1/2", instance)
+
+    with pytest.raises(AssertionError, match="Replay it with: uiai check") as caught:
+        users_test()
+    assert uiai("check", str(caught.value).split("uiai check ")[1].splitlines()[0]).status == 1

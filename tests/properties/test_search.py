@@ -1,0 +1,168 @@
+from fractions import Fraction as F
+from itertools import product
+
+import pytest
+from distributed import LocalCluster
+from hypothesis import given
+
+import uiai
+from uiai_properties import CONJECTURES, Comparison, judge
+from uiai_properties.explaining import costliest_runs, proof_steps, restored
+from uiai_properties.search import Scope, refute, trials
+from uiai_properties.search.workers import workers
+from uiai_properties.sketch import automaton, minimal
+from uiai_properties.strategies import sketches
+
+MOST_SLOTS = {
+    "weights": 1,
+    "intervention": 4,
+    "whole-token": 2,
+    "blind-coin": 8,
+    "held-gate": 3,
+    "primitive": 3,
+    "opening-unscored": 1,
+}
+
+
+@pytest.mark.parametrize("premise", MOST_SLOTS)
+def test_the_bound_falls_without_each_premise(premise):
+    found = refute("universal-bound", premise).counterexample
+    assert found.slots <= MOST_SLOTS[premise]
+    assert len(found.hypotheses) == 2
+    assert found.conjectures == ("universal-bound",)
+    judged = judge("universal-bound", found)
+    assert (judged.verdict, judged.unmet) == ("fails", (premise,))
+    mended = judge("universal-bound", restored(found, (premise,)))
+    assert (mended.verdict, mended.unmet) == ("holds", ())
+    assert proof_steps(found)[-1].verdict == "fails"
+
+
+@pytest.mark.parametrize(
+    ("premise", "ratio"),
+    [("world-in-class", 4), ("bounded-odds", sum(F(2, i + 1) for i in range(1, 5)))],
+)
+def test_a_family_passes_any_constant(premise, ratio):
+    search = refute("universal-bound", premise)
+    found = search.counterexample
+    costs = search.family.growth(found)
+    assert costs[4] == costs[1] * ratio
+    assert costs[1024] > costs[512] + F(1, 4)
+    assert judge(found.conjectures[0], found).verdict == "fails"
+    assert judge("universal-bound", restored(found, (premise,))).unmet == ()
+
+
+@pytest.mark.parametrize(
+    "statement",
+    [
+        *CONJECTURES,
+        "agent_kl <= 0.99 * bound",
+        "agent_kl <= 10 * evidence_budget",
+        "mismatches <= 5",
+    ],
+)
+def test_false_statements_fall(statement):
+    found = refute(statement).counterexample
+    assert judge(statement, found).verdict == "fails"
+    assert len(found.hypotheses) <= 2
+
+
+def test_a_predicate_falls_and_shrinks():
+    found = refute(lambda instance: uiai.evaluate(instance).halted < F(3, 4)).counterexample
+    assert uiai.evaluate(found).halted >= F(3, 4)
+    assert found.slots == 1
+
+
+def test_a_predicate_that_returns_a_comparison_is_climbed():
+    def few_mismatches(instance):
+        return Comparison(uiai.evaluate(instance).mismatches, "<=", 30)
+
+    assert uiai.evaluate(refute(few_mismatches).counterexample).mismatches > 30
+
+
+@pytest.mark.parametrize(
+    "statement", ["sharp-bound", "function-imitation", "world_kl >= third_party_kl"]
+)
+def test_true_statements_stand(statement):
+    search = refute(statement, effort=0.15)
+    assert (search.verdict, search.is_undecided) == ("none-found", False)
+
+
+def test_a_search_that_cannot_decide_says_so():
+    search = refute("sqrt(bound) * sqrt(bound) <= bound", scope=Scope(1, 2, 1, 2))
+    assert search.is_undecided
+    assert search.swept[0].cleared == 0
+
+
+def test_a_scope_lists_every_instance_once_up_to_renaming():
+    """Against a listing with no symmetry removed."""
+    chances = [F(0), F(1, 3), F(1, 2), F(2, 3), F(1)]
+    rows = [(p, q) for p in chances for q in chances if p + q <= 1]
+
+    def orbit(world, weight, rivals, rho):
+        mirrored = world[::-1], sorted((row[::-1], w) for row, w in rivals)
+        return weight, rho, str(min((world, sorted(rivals)), mirrored))
+
+    weighted = list(product(rows, chances[1:]))
+    expected = {
+        orbit(world, weight, rivals, rho)
+        for (world, weight), rho, count in product(weighted, chances[1:-1], range(3))
+        if sum(world) == 1
+        for rivals in product(weighted, repeat=count)
+        if weight + sum(w for _, w in rivals) <= 1
+    }
+    listed = []
+    for sketch in Scope(slots=1, hypotheses=3).sketches():
+        world, *rivals = zip((m[0].emit for m in sketch.machines), sketch.weights, strict=True)
+        listed.append(orbit(*world, rivals, sketch.rho[0]))
+    assert sorted(listed) == sorted(expected)
+
+
+def test_an_exhaustive_search_finds_the_fewest_slots():
+    search = refute("bound-without-odds", scope=Scope(slots=3, denominator=3, clocks=True))
+    assert (search.counterexample.slots, search.swept[0].cleared) == (2, 1)
+    with pytest.raises(uiai.LimitExceeded):
+        refute("pinsker", scope=Scope(states=4))
+
+
+@given(sketches())
+def test_a_minimal_machine_behaves_alike(sketch):
+    for machine in sketch.machines:
+        alphabet = "012"[: len(machine[0].emit)]
+        small = minimal(machine)
+        assert minimal(small) == small
+        laws = [uiai.token_law(automaton(m, alphabet), uiai.TokenRule(4)) for m in (machine, small)]
+        assert laws[0] == laws[1]
+
+
+def test_the_result_does_not_depend_on_where_it_runs():
+    def search(executor):
+        result = refute("mismatches <= 5", seed=3, executor=executor)
+        return result.counterexample, result.tally.outcomes, result.method
+
+    alone = search(None)
+    assert alone[2].startswith("climbing")
+    with workers(jobs=2) as executor:
+        assert search(executor) == alone
+    cluster = LocalCluster(
+        n_workers=2, threads_per_worker=1, host="127.0.0.1", dashboard_address=None
+    )
+    with cluster, workers(scheduler=cluster.scheduler_address) as executor:
+        assert search(executor) == alone
+
+
+def test_ctrl_c_keeps_what_was_found(monkeypatch):
+    def interrupt(_sketch):
+        raise KeyboardInterrupt
+
+    monkeypatch.setattr(trials, "simpler", interrupt)
+    search = refute("universal-bound", "weights")
+    assert search.interrupted
+    assert judge("universal-bound", search.counterexample).verdict == "fails"
+
+
+def test_the_costliest_run_is_the_one_with_no_label_shown():
+    found = refute("pathwise-bound").counterexample
+    runs, complete = costliest_runs(found, width=1000)
+    assert complete
+    assert {step.role for step in runs[0].steps} == {"agent", "prompt"}
+    assert not costliest_runs(found, width=2)[1]

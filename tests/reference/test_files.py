@@ -1,0 +1,190 @@
+import json
+from pathlib import Path
+
+import jsonschema
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+import uiai
+from uiai.files.saving import write_file, write_folder
+from uiai.files.schema import json_schema
+from uiai.model.standard import PREMISES
+from uiai_properties.strategies import instances
+
+ROOT = Path(__file__).parents[2]
+CLEAN = (ROOT / "examples/biased-coins.toml").read_text()
+SCHEMA = json.loads((ROOT / "docs/instance.schema.json").read_text())
+any_instance = st.sampled_from(list(PREMISES)).flatmap(lambda p: instances(without=[p]))
+
+
+def loaded(tmp_path, text, name="instance.toml"):
+    (tmp_path / name).write_bytes(text if isinstance(text, bytes) else text.encode())
+    return uiai.load(tmp_path / name)
+
+
+@given(any_instance, st.sampled_from(["toml", "json"]))
+def test_what_is_written_reads_back_the_same(instance, syntax):
+    assert uiai.loads(uiai.dumps(instance, syntax)) == instance
+    jsonschema.validate(uiai.to_document(instance), SCHEMA)
+
+
+@given(st.text(min_size=1), st.text(min_size=1).filter(lambda s: s.split() == [s]))
+def test_any_name_survives_a_file(name, symbol):
+    generator = uiai.Automaton(name, {name: uiai.State({symbol: 1}, {symbol: name})})
+    instance = uiai.Instance([symbol], [uiai.Hypothesis(name, 1, generator)], name, 1)
+    assert uiai.loads(uiai.dumps(instance)) == instance
+
+
+def test_the_published_schema_is_current():
+    assert json_schema() == SCHEMA
+
+
+@pytest.mark.parametrize(
+    ("old", "new"),
+    [
+        ("format", "\ufeffformat"),
+        ("\n", "\r\n"),
+        ('"1/2"', '" 1 / 2 "'),
+        ('"1/2"', "0.5"),
+        ('"1/2"', "5e-1"),
+        ("0.9", '"0.9"'),
+        ("0.9", "0.900_000"),
+        ('["0", "1"]', "[0, 1]"),
+        ('"0" =', "0 ="),
+        ("slots = 8", 'slots = "8"'),
+        ("format = 1", "format = 1.0"),
+        ('rho = "1/2"', 'rho = ["1/2"]'),
+    ],
+)
+def test_files_as_people_type_them(tmp_path, old, new):
+    assert loaded(tmp_path, CLEAN.replace(old, new)) == uiai.loads(CLEAN)
+
+
+def test_a_json_decimal_is_exact(tmp_path):
+    text = uiai.dumps(uiai.loads(CLEAN), "json").replace('"9/10"', "0.9").replace('"1/10"', "1E-1")
+    assert loaded(tmp_path, text, "instance.json") == uiai.loads(CLEAN)
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "message"),
+    [
+        ("slots =", "slot =", "unknown key 'slot'; the nearest is 'slots'"),
+        (
+            'next = { "1"',
+            'nxt = { "1"',
+            "hypotheses[1].states.low: unknown key 'nxt'; the nearest is 'next'",
+        ),
+        (
+            'rho = "1/2"',
+            "rho = { defualt = 1 }",
+            "gate.rho: unknown key 'defualt'; the nearest is 'default'",
+        ),
+        ('"1" = 0.1', '"l" = 0.1', "hypotheses[0].emit: unknown symbol 'l'"),
+        ('next = { "1"', 'next = { "2"', "hypotheses[1].states.low.next: unknown symbol '2'"),
+        ('= "high" }', '= "hihg" }', "low.next: unknown state 'hihg'; the nearest is 'high'"),
+        ('start = "low"', 'start = "lo"', "hypotheses[1].start: unknown state 'lo'"),
+        ('start = "low"', "emit = {}", "hypotheses[1]: give either"),
+        ('world = "mostly-zeros"', 'world = "mostly"', "world: unknown hypothesis 'mostly'"),
+        ('"sticky"', '"mostly-zeros"', "2 hypotheses have the name 'mostly-zeros'"),
+        ("slots = 8", "slots = 8\nslots = 9", "given twice (at line 5"),
+        ('["0", "1"]', '["0", "1", 0]', "alphabet: '0' is listed 2 times"),
+        ('["0", "1"]', '["0", "1", "a b"]', "alphabet: 'a b' is not"),
+        ('["0", "1"]', '["0", "1", 0.5]', "alphabet[2]: 0.5 is a number"),
+        ("0.1", "0.1000000000000000000001", "hypotheses[0].emit: the chances sum to"),
+        ("0.1", "-0.1", "hypotheses[0].emit.'1': -1/10 is not a chance"),
+        ("0.1", "nan", "'nan' is not a number"),
+        ("0.1", '"0,1"', "'0,1' is not a number"),
+        ('weight = "1/4"', 'weight = "3/4"', "the weights sum to 5/4"),
+        ('weight = "1/4"', "weight = 0", "hypotheses[1].weight: a weight must be above 0"),
+        ('rho = "1/2"', 'rho = "1/0"', "gate.rho: '1/0' divides by zero"),
+        ('rho = "1/2"', "rho = []", "gate.rho: rho needs at least one"),
+        ('rho = "1/2"', "rho = [0.5, 2]", "gate.rho[1]: 2 is not a chance"),
+        ('rho = "1/2"', 'rho = { default = 0.5, by_prompt = { "0 1" = 1 } }', "never gives '0 1'"),
+        ('rho = "1/2"', 'rho = { default = 0.5, by_prompt = { "01" = 1 } }', "unknown symbol '01'"),
+        ('rho = "1/2"', "rho = { default = 0.5, by_prompt = {}, by_action = {} }", "not both"),
+        ('rho = "1/2"', 'rho = 0.5\naction = { end = "x" }', "gate.action.end: unknown symbol 'x'"),
+        ("format = 1", "format = 2\nnew = true", "later format"),
+        ("format = 1\n", "", "the key 'format' is missing"),
+        ("slots = 8", "slots = 2.5", "slots: expected an integer, not 2.5"),
+        ("slots = 8", "slots = true", "slots: expected an integer"),
+        ("slots = 8", 'slots = 8\nwaive = ["weight"]', "waive: unknown premise 'weight'"),
+        ("slots = 8", 'slots = 8\nagent = "x"', "agent: expected 'intervention'"),
+        ("slots = 8", "slots = " + "[" * 5000, "nested too deeply"),
+    ],
+    ids=lambda text: text[:24],
+)
+def test_an_error_names_the_file_the_place_and_the_cause(tmp_path, old, new, message):
+    with pytest.raises(uiai.InvalidInput) as caught:
+        loaded(tmp_path, CLEAN.replace(old, new))
+    assert str(caught.value).startswith(str(tmp_path / "instance.toml"))
+    assert message in str(caught.value)
+
+
+@pytest.mark.parametrize(
+    ("old", "new", "message"),
+    [
+        ("0.1", "1e-999999999", r"hypotheses\[0\].emit.'1': .* 10,000 digits"),
+        ("slots = 8", "slots = 1_000_000_000", "slots: the limit is 100,000"),
+        ("slots = 8", "slots = " + "9" * 5000, "4,300 digits"),
+        ("[gate]", "[gate]\naction.max_length = 5000", "gate.action: max_length"),
+        ("format", "#" * 2**25 + "\nformat", "32 MiB"),
+    ],
+    ids=range(5),
+)
+def test_past_a_limit(tmp_path, old, new, message):
+    with pytest.raises(uiai.LimitExceeded, match=message):
+        loaded(tmp_path, CLEAN.replace(old, new))
+
+
+@pytest.mark.parametrize(
+    ("content", "name", "message"),
+    [
+        ('{"slots": 1, "slots": 2}', "a.json", "'slots' is given twice"),
+        ("{,}", "a.json", "not valid JSON.*line 1"),
+        ("[]", "a.json", "expected a table"),
+        (CLEAN.encode("utf-16"), "a.toml", "save it as UTF-8"),
+    ],
+    ids=range(4),
+)
+def test_bad_files(tmp_path, content, name, message):
+    with pytest.raises(uiai.InvalidInput, match=message):
+        loaded(tmp_path, content, name)
+    with pytest.raises(uiai.InvalidInput, match="cannot read it"):
+        uiai.load(tmp_path)
+
+
+def test_python_functions_cannot_be_saved():
+    hypotheses = uiai.loads(CLEAN).hypotheses
+    for instance in (
+        uiai.Instance("01", hypotheses, uiai.PrefixRule(lambda _: {}), 1),
+        uiai.Instance("01", hypotheses, "sticky", 1, uiai.Gate(lambda _: 0)),
+    ):
+        with pytest.raises(uiai.InvalidInput, match="a file can"):
+            uiai.dumps(instance)
+
+
+def test_saving_goes_by_the_suffix_and_spares_other_files(tmp_path):
+    instance = uiai.loads(CLEAN)
+    uiai.save(instance, tmp_path / "a.json")
+    uiai.save(instance, tmp_path / "a.json")
+    assert json.loads((tmp_path / "a.json").read_text())["slots"] == 8
+    with pytest.raises(uiai.InvalidInput, match="did not write"):
+        write_file(tmp_path / "a.json", "other")
+    assert [path.name for path in tmp_path.iterdir()] == ["a.json"]
+
+
+def test_a_folder_is_rewritten_only_where_it_is_still_ours(tmp_path):
+    folder = tmp_path / "new" / "out"
+    write_folder(folder, {"a": "1", "b": "1"})
+    write_folder(folder, {"a": "2"})
+    write_folder(folder, {"a": "2", "b": "2"})
+    (folder / "b").write_text("edited")
+    with pytest.raises(uiai.InvalidInput, match="did not write"):
+        write_folder(folder, {"a": "3", "b": "3"})
+    assert [(folder / name).read_text() for name in "ab"] == ["2", "edited"]
+    (folder / "c").symlink_to(folder / "a")
+    with pytest.raises(uiai.InvalidInput, match="did not write"):
+        write_folder(folder, {"c": "3"})
+    with pytest.raises(uiai.InvalidInput, match="cannot write"):
+        write_folder(folder / "a", {"x": ""})
