@@ -1,6 +1,6 @@
 """Ratios against the Storm model checker, and time and memory on large instances.
 
-    python benchmarks/reach.py [storm] [width]
+    python benchmarks/reach.py [width] [storm]
 
 `storm` needs `pip install stormpy`, and takes about two minutes. Each answer is compared with
 Storm's before its time counts.
@@ -29,12 +29,13 @@ class Process(NamedTuple):
 
 
 def run(*arguments):
-    """One whole process, in CPU seconds."""
+    """One whole process, by the clock. Its peak memory is never below this script's own."""
+    start = time.perf_counter()
     with subprocess.Popen([sys.executable, *map(str, arguments)], stdout=subprocess.PIPE) as child:
         output = child.stdout.read()
         _, status, usage = os.wait4(child.pid, 0)
     assert status == 0, arguments
-    return Process(usage.ru_utime + usage.ru_stime, usage.ru_maxrss // 1024, json.loads(output))
+    return Process(time.perf_counter() - start, usage.ru_maxrss // 1024, json.loads(output))
 
 
 def storm(family, slots, mode):
@@ -86,8 +87,8 @@ def against_exact(name, family, instance, fraction_target, process_target):
 
 
 def against_float(name, family, instance, target):
-    theirs = middle(3, lambda: storm(family, instance.slots, "float"))
-    ours = middle(3, lambda: check(instance))
+    theirs = middle(5, lambda: storm(family, instance.slots, "float"))
+    ours = middle(5, lambda: check(instance))
     value = Fraction(ours.result["quantities"]["agent_kl"]["value"])
     assert abs(Fraction(theirs.result["value"]) - value) < 1e-12
     case = f"{name}, {instance.slots} slots"
@@ -123,6 +124,6 @@ def width():
 
 
 if __name__ == "__main__":
-    for part in sys.argv[1:] or ["storm", "width"]:
+    for part in sys.argv[1:] or ["width", "storm"]:
         {"storm": ratios, "width": width}[part]()
         print()

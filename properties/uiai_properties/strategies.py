@@ -47,7 +47,7 @@ def chances(*, ends: bool = True) -> SearchStrategy[Fraction]:
 @st.composite
 def _rows(draw: DrawFn, size: int, measure: bool) -> Chances:
     """Each symbol takes a share of what is left."""
-    full = measure or draw(st.integers(0, 3)) < 3
+    full = measure or not draw(st.booleans())
     row, left = [], ONE
     for last in [False] * (size - 1) + [True]:
         row.append(left if last and full else left * draw(_CHANCES))

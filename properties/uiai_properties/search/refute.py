@@ -118,8 +118,9 @@ def _explore(search: Search, goal: Statement, effort: float) -> None:
         search.method = "Hypothesis, targeted on the margin"
         starts = _sample(search, goal, effort, max_slots=4)
     if not tally.found and not search.closest:
-        # An identity or a plain predicate has no margin to climb, so look widely instead.
-        _sample(search, goal, 3 * effort, max_slots=24)
+        # An identity or a plain predicate has no margin to climb, so look widely and wander.
+        starts = _sample(search, goal, 2 * effort, max_slots=24)
+        _climb(search, goal, starts, _CLIMB_BUDGET // 3)
     elif not tally.found:
         # The best of the first round is taken further in a second.
         _climb(search, goal, starts, _CLIMB_BUDGET)

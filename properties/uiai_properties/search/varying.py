@@ -68,7 +68,8 @@ def _weights(sketch: Sketch, dice: Dice) -> Sketch:
 
 def _new_row(row: Chances, dice: Dice) -> Chances:
     i = dice.randrange(len(row))
-    if dice.random() < 0.2:
+    if dice.random() < 0.3:  # this changes the missing mass
+        i = dice.choice([i, row.index(max(row))])
         return put(row, i, min(dice.near(row[i]), 1 - sum(row) + row[i]))
     return with_entry(row, i, dice.near(row[i]))
 

@@ -125,9 +125,12 @@ class Graph:
             before, masses = masses, []
             for (_, ids), arrivals in zip(*layer.onward, strict=True):
                 mass = np.full(len(ids), zero, dtype=object)
-                for source, edge, places in arrivals:
-                    chance = self._chance(layer, source, edge, arithmetic)
-                    np.add.at(mass, places, before[source] * chance)
+                for index, (source, edge, places) in enumerate(arrivals):
+                    moved = before[source] * self._chance(layer, source, edge, arithmetic)
+                    if index == 0 and edge.is_one_to_one:
+                        mass[places] = moved  # adding to 0 would be a third of all additions
+                    else:
+                        np.add.at(mass, places, moved)
                 masses.append(mass)
         yield masses
 

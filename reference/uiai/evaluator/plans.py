@@ -37,6 +37,11 @@ class Edge:
     update: Update | None
     target: Context
 
+    @property
+    def is_one_to_one(self) -> bool:
+        """Different weights stay different, unless a hypothesis is refuted."""
+        return self.update is None or self.update.target is self.update.source
+
 
 @dataclass(frozen=True, eq=False)
 class Plan:

@@ -5,7 +5,6 @@ from fractions import Fraction
 from typing import Any, Literal
 
 from flint import fmpq
-from pydantic import ConfigDict
 
 from uiai.errors import InvalidInput, unknown
 from uiai.files.errors import at, place, validated
@@ -20,7 +19,6 @@ Arguments = tuple[Any, ...]
 
 
 class Request(Table):
-    model_config = ConfigDict(defer_build=False)  # or it would be built again for each request
     id: Any = None
     op: str
 
