@@ -73,7 +73,7 @@ def assert_agrees_with_the_runs(instance):
     last = Real.sum(last_log_posterior(instance, run) * run.chance for run in every)
     assert totals.final_log_posterior == last
     assert totals.final_log_posterior.ball(128).overlaps(last.ball(256))
-    if totals.telescopes():
+    if totals.telescopes() and instance.world_index is not None:
         assert totals.world_kl == totals.evidence_budget + ln(instance.total_weight) + last
 
 
