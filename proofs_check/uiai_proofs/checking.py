@@ -11,7 +11,7 @@ from uiai_proofs import solvers
 from uiai_proofs.catalogue import ENTRIES, Entry
 from uiai_proofs.kernel import smtlib
 from uiai_proofs.kernel.rules import Theorem, ancestors
-from uiai_proofs.kernel.terms import Variable
+from uiai_proofs.kernel.terms import Term, Variable
 from uiai_proofs.shapes import shape
 from uiai_proofs.theory.premises import premise_ids
 from uiai_properties.claims import CLAIMS, CONJECTURES
@@ -41,6 +41,15 @@ def obligations(theorems: Sequence[Theorem]) -> list[Theorem]:
     return [step for step in ancestors(*theorems) if step.rule == "show"]
 
 
+def _conditions(step: Theorem) -> list[Term]:
+    """Its facts, and the conditions in its statement. Unless all can hold, it says nothing."""
+    conditions, goal = [fact.statement for fact in step.parents], step.statement
+    while goal.head == "=>":
+        condition, goal = goal.arguments
+        conditions.append(condition)
+    return conditions
+
+
 class Checker:
     """Proofs share lemmas, so one checker asks each question once."""
 
@@ -54,7 +63,8 @@ class Checker:
         answer = self._answer(smtlib.obligation(step).text)
         if answer != "unsat":
             return "it does not follow" if answer == "sat" else f"{self.solver} gave up"
-        searches = (smtlib.premises(step, hints).text for hints in (shape.at_samples(step), ()))
+        given = _conditions(step)
+        searches = (smtlib.script(*hints, *given).text for hints in (shape.at_samples(step), ()))
         if "sat" not in map(self._satisfy, searches):
             return "its premises were not shown to be satisfiable"
         return None
@@ -65,15 +75,18 @@ class Checker:
         assumed = (premise_ids(step) for step in ancestors(*theorems) if step.rule == "assume")
         failed = next((step for step in steps if self.fault(step)), None)
         found = _replay(entry.code, failed) if failed and entry.code else None
+        failure = f"{failed.name}: {self.fault(failed)}" if failed else None
+        if not steps:
+            failure = "its start: there is no obligation to check"
         return Proof(
             entry.claim,
-            "refuted" if found else "unknown" if failed else "proved",
+            "refuted" if found else "unknown" if failure else "proved",
             entry.scope,
             entry.statement,
             len(steps),
             entry.built_in.union(*assumed),
             self.solver,
-            f"{failed.name}: {self.fault(failed)}" if failed else None,
+            failure,
             found,
             theorems,
         )

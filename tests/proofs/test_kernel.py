@@ -1,7 +1,7 @@
 """The kernel refuses what does not follow, and its text means what its terms mean."""
 
 import operator
-from dataclasses import replace
+from dataclasses import FrozenInstanceError, replace
 from fractions import Fraction
 
 import mpmath
@@ -12,9 +12,26 @@ from hypothesis import strategies as st
 from uiai_proofs import solvers
 from uiai_proofs.catalogue import Entry
 from uiai_proofs.checking import Checker
+from uiai_proofs.kernel import smtlib
 from uiai_proofs.kernel.definitions import Sum, define, recursive
-from uiai_proofs.kernel.rules import Theorem, ancestors, assume, induct, show
-from uiai_proofs.kernel.terms import Function, Unsound, a, implies, term, variables, when
+from uiai_proofs.kernel.rules import Theorem, ancestors, assume, definition, equals, induct, show
+from uiai_proofs.kernel.terms import (
+    FALSE,
+    START,
+    TRUE,
+    Function,
+    Term,
+    Unsound,
+    a,
+    build,
+    by,
+    implies,
+    subterms,
+    term,
+    then,
+    variables,
+    when,
+)
 from uiai_proofs.notation import text
 from uiai_proofs.semantics import Semantics
 from uiai_proofs.theory.arithmetic import m, n, quotients, unfold, x, y
@@ -36,6 +53,31 @@ def test_a_theorem_comes_only_from_a_rule():
         replace(show("true", x == x), statement=x > 0)
 
 
+def test_an_equation_comes_only_from_a_definition():
+    with pytest.raises(TypeError):
+        Function("forged", (), "Real", (term(0) == 1,))
+    c = define("c", (), term(0))
+    with pytest.raises(FrozenInstanceError):
+        c.equations = (c() == 1,)
+    assert replace(c, name="copy").equations == f.equations == ()
+    assert definition(c).statement is (c() == 0)
+
+
+def test_a_term_cannot_be_given_another_sort():
+    # Either would turn n ≥ 0 into −1 ≥ 0.
+    with pytest.raises(TypeError):
+        Term(Fraction(-1), (), "Nat", frozenset())
+    with pytest.raises(TypeError):
+        replace(term(-1), sort="Nat")
+
+
+@pytest.mark.parametrize("theorems", [[], [assume("anything", FALSE)]])
+def test_a_proof_without_obligations_is_not_a_proof(theorems):
+    proof = Checker().check(Entry("test", "", lambda: theorems))
+    assert (proof.verdict, proof.obligations) == ("unknown", 0)
+    assert "no obligation" in proof.failure
+
+
 @pytest.mark.parametrize(
     "attempt",
     [
@@ -44,6 +86,25 @@ def test_a_theorem_comes_only_from_a_rule():
         lambda: x & y,
         lambda: f(x),
         lambda: f(n - 1),
+        lambda: f(-1),
+        lambda: f(Fraction(1, 2)),
+        lambda: f(n + x),
+        lambda: f(n / m),
+        lambda: f(n, n),
+        lambda: f(),
+        lambda: f(True),
+        lambda: ~x,
+        lambda: h == START,
+        lambda: by + 1,
+        lambda: by < by,
+        lambda: when(x, 1),
+        lambda: when(by, by, by),
+        lambda: build("/", x, y),
+        lambda: equals(f(n), n, x, y),
+        lambda: induct("over a sum", n + 1, n >= 0, [], lambda less: [less]),
+        lambda: recursive("loose start", (n,), n, lambda rest: rest()),
+        lambda: recursive("loose step", (n,), 0, lambda rest: rest() + x),
+        lambda: recursive("two letters", (h, a), 0, lambda rest: rest(a)),
         lambda: (n >= 0).at({n: x}),
         lambda: (f(n) > 0).at({f(n): 1}),
         lambda: show("not a formula", x + 1),
@@ -66,11 +127,24 @@ def test_ill_formed_steps_are_refused(attempt):
         lambda rest: Sum(a, n + 2, rest().at({n: a})),
         lambda rest: Sum(n, n + 2, rest()),
         lambda rest: define("hidden", (n,), rest())(n + 1) + 1,
+        lambda rest: Sum(a, 1, rest().at({n: a + n + 1})),
+        lambda rest: Sum(a, 1, Sum(m, 1, a * m * rest().at({n: m}))),
+        lambda rest: recursive("hidden start", (m, n), rest(), lambda less: less(n))(0, n + 1),
     ],
 )
 def test_a_circular_definition_is_refused(later):
     with pytest.raises(Unsound, match="predecessor"):
         recursive("circular", (n,), 0, later)
+
+
+def test_a_sum_may_call_the_recursion_on_the_predecessor_only():
+    def later(shift):
+        return lambda rest: Sum(a, 2, rest(a).at({n: n + shift}) if shift else rest(a))
+
+    doubling = recursive("doubling", (n, m), 1, later(0))
+    assert Semantics({}).value(doubling(3, 0), {}) == 8
+    with pytest.raises(Unsound, match="predecessor"):
+        recursive("circular", (n, m), 1, later(1))
 
 
 def test_an_induction_hypothesis_is_not_the_next_case():
@@ -97,6 +171,47 @@ def test_an_inner_hypothesis_holds_only_for_the_outer_variable_as_it_is():
 
     with pytest.raises(Unsound, match="one value"):
         induct("all numbers are 0", n, n == 0, [], step)
+
+
+def test_a_lemma_or_an_induction_does_not_free_a_hypothesis():
+    for passed_on in (
+        lambda less: show("a lemma", n == 0, less),
+        lambda less: less.at({m: 0}),
+        lambda less: induct("in the base", m, n == 0, [less], lambda inner: [inner]),
+        lambda less: induct("in the step", m, n == 0, [], lambda _: [less]),
+    ):
+        with pytest.raises(Unsound, match="one value"):
+            induct("false", n, n == 0, [], lambda less, f=passed_on: [f(less).at({n: n + 1})])
+
+
+@pytest.mark.parametrize("case", ["base", "step"])
+def test_a_varied_variable_is_remembered_through_each_rule(case):
+    def middle(less):
+        varied = show("a lemma", m == m, less.at({n: n + 1}).at({x: 0}))
+        base, step = ([varied], []) if case == "base" else ([], [varied])
+        return induct("innermost", a, a >= 0, base, lambda _: step)
+
+    def step(outer):
+        return [induct("middle", m, m + n == 0, [], lambda less: [outer, middle(less)])]
+
+    with pytest.raises(Unsound, match="one value"):
+        induct("all numbers are 0", n, n == 0, [], step)
+
+
+def test_an_induction_on_histories_cannot_vary_a_fixed_letter():
+    def step(outer):
+        return [induct("inner", h, TRUE, [], lambda _: [outer])]
+
+    with pytest.raises(Unsound, match="one value"):
+        induct("outer", a, a == 0, [], step)
+
+
+def test_induction_on_histories_covers_each_letter_and_writer():
+    g = Function("g", ("History",), "Bool")
+    base, step = induct("g", h, g(h), [], lambda less: [less]).parents
+    assert base.statement is g(START)
+    assert step.statement is g(then(h, by, a))
+    assert step.parents[0].statement is g(h)
 
 
 def test_an_induction_hypothesis_cannot_escape():
@@ -128,6 +243,60 @@ def test_gauss_sum():
 
     assert gauss(n * (n - 1)).verdict == "proved"
     assert gauss(n * (n + 1)).verdict == "unknown"
+
+
+def test_substitution_is_simultaneous():
+    assert (x - 2 * y).at({x: y, y: x}) is y - 2 * x
+    assert assume("positive", f(n) > x).at({n: m + 1}).statement is (f(m + 1) > x)
+
+
+def test_each_part_is_listed_once_and_after_its_own_parts():
+    assert list(map(text, subterms(x * y + x, y - x))) == ["x", "y", "x·y", "x·y + x", "y − x"]
+
+
+def test_equals_stand_for_equals_only():
+    same = equals(f(a), a, m, n)
+    assert same.statement is implies(m == n, f(m) == f(n))
+    assert checked(show("with the rule", same.statement, same)).verdict == "proved"
+    assert checked(show("without it", same.statement)).verdict == "unknown"
+
+
+@pytest.mark.parametrize("solver", ["z3", "cvc5"])
+@pytest.mark.parametrize(
+    ("statement", "verdict"),
+    [
+        (n >= 0, "proved"),
+        (n > 0, "unknown"),
+        (x >= 0, "unknown"),
+        (by | ~by, "proved"),
+        (by & ~by, "unknown"),
+        (TRUE, "proved"),
+        (FALSE, "unknown"),
+        (f(0) == Function("f", ("Nat",))(0), "unknown"),
+        (implies(variables("n")[0] == -1, n == -1), "unknown"),
+        (variables("x1")[0] == variables("x0")[0], "unknown"),
+        (variables("true", "Bool")[0], "unknown"),
+    ],
+)
+def test_names_and_sorts_reach_the_solver_unconfused(statement, verdict, solver):
+    assert checked(show("a statement", statement), solver).verdict == verdict
+
+
+def test_shared_parts_are_written_once():
+    doubled = x
+    for _ in range(40):
+        doubled = doubled + doubled
+    lemma = show("doubling", doubled == 2**40 * x)
+    assert len(smtlib.obligation(lemma).text) < 10_000
+
+
+def test_each_operator_builds_what_it_says():
+    arithmetic = [x + 1, x - 1, 1 - x, x * 2, 2 * x, x / 2, 2 / x, -x, abs(x), abs(-x)]
+    values = [Semantics({}).value(part, {x: 4}) for part in arithmetic]
+    assert values == [5, 3, -3, 8, 8, 2, Fraction(1, 2), -4, 4, 4]
+    for holds in (operator.lt, operator.le, operator.eq, operator.ne, operator.ge, operator.gt):
+        for at in (0, 1, 2):
+            assert Semantics({}).value(holds(x, 1), {x: at}) == holds(at, 1)
 
 
 def test_substitution_into_a_sum_captures_nothing():

@@ -12,7 +12,6 @@ from uiai_proofs.kernel.terms import (
     build,
     constructors,
     subterms,
-    term,
 )
 
 SUMMANDS: dict[Function, tuple[Term, tuple[Term, ...], Term]] = {}
@@ -21,7 +20,7 @@ SUMMANDS: dict[Function, tuple[Term, tuple[Term, ...], Term]] = {}
 
 def define(name: str, parameters: Sequence[Term], body: Term) -> Function:
     function = Function(name, tuple(x.sort for x in parameters), body.sort)
-    function.equations = (_equation(function(*parameters), body, parameters),)
+    vars(function)["equations"] = (_equation(function(*parameters), body, parameters),)
     return function
 
 
@@ -37,8 +36,8 @@ def recursive(
     function = Function(name, tuple(x.sort for x in parameters))
     step = later(lambda *arguments: function(x, *arguments))
     _check_structural(function, step, {x}, set())
-    function.equations = (
-        _equation(function(zero, *others), term(first), others),
+    vars(function)["equations"] = (
+        _equation(function(zero, *others), first, others),
         _equation(function(successor, *others), step, [*successor.variables, *others]),
     )
     return function
@@ -63,11 +62,11 @@ def _check_structural(
                 _check_structural(function, equation, set(), seen)
 
 
-def _equation(left: Term, right: Term, parameters: Sequence[Term]) -> Term:
-    distinct = {x for x in parameters if isinstance(x.head, Variable)}
-    if len(distinct) != len(parameters) or not right.variables <= distinct:
+def _equation(left: Term, right: Operand, parameters: Sequence[Term]) -> Term:
+    equation, distinct = left == right, {x for x in parameters if isinstance(x.head, Variable)}
+    if len(distinct) != len(parameters) or not equation.variables <= distinct:
         raise Unsound("a definition needs distinct variables as parameters, and may use no others")
-    return left == right
+    return equation
 
 
 def Sum(index: Term, bound: Operand, summand: Term) -> Term:

@@ -10,7 +10,7 @@ from collections.abc import Callable, Iterable, Mapping
 from dataclasses import InitVar, dataclass
 from typing import Literal
 
-from uiai_proofs.kernel.terms import Function, Operand, Term, Unsound, constructors, implies
+from uiai_proofs.kernel.terms import Function, Term, Unsound, bottom_up, constructors, implies
 
 _KEY = object()
 
@@ -31,7 +31,7 @@ class Theorem:
         if key is not _KEY or self.statement.sort != "Bool":
             raise Unsound("a theorem is a formula, and comes from a rule of the kernel")
 
-    def at(self, values: Mapping[Term, Operand]) -> Theorem:
+    def at(self, values: Mapping[Term, Term | int]) -> Theorem:
         """Substitution: what holds for all values holds for these."""
         _require_arbitrary(values, self.pending)
         statement = self.statement.at(values)
@@ -96,14 +96,4 @@ def ancestors(*theorems: Theorem) -> list[Theorem]:
     """All that these finished theorems rest on, themselves included, each after its parents."""
     if any(theorem.pending for theorem in theorems):
         raise Unsound("an induction hypothesis has escaped from its induction")
-    found: dict[Theorem, None] = {}
-
-    def visit(theorem: Theorem) -> None:
-        if theorem not in found:
-            for parent in theorem.parents:
-                visit(parent)
-            found[theorem] = None
-
-    for theorem in theorems:
-        visit(theorem)
-    return list(found)
+    return list(bottom_up(theorems, lambda theorem: theorem.parents))

@@ -4,14 +4,15 @@ Each value of a function becomes an unknown of its own, and a natural number bec
 up. Both only forget facts, and they leave a problem of polynomial arithmetic, which is decidable.
 """
 
-from collections.abc import Sequence
 from fractions import Fraction
+from functools import cache
 from typing import NamedTuple
 
 from uiai_proofs.kernel.rules import Theorem
 from uiai_proofs.kernel.terms import Term
 
 _LONG = 300
+"""A longer part is given a name, or else shared parts would make the text grow exponentially."""
 
 
 class Script(NamedTuple):
@@ -20,38 +21,20 @@ class Script(NamedTuple):
 
 
 def obligation(theorem: Theorem) -> Script:
-    """Unsatisfiable exactly when the facts of a `show` give its statement."""
-    conditions, conclusion = _split(theorem)
-    return script([*conditions, ~conclusion])
+    """Unsatisfiable only if the facts of a `show` give its statement."""
+    return script(*(fact.statement for fact in theorem.parents), ~theorem.statement)
 
 
-def premises(theorem: Theorem, hints: Sequence[Term] = ()) -> Script:
-    """If this is satisfiable, the obligation is not vacuous. Hints only narrow the search."""
-    return script([*hints, *_split(theorem)[0]])
-
-
-def _split(theorem: Theorem) -> tuple[list[Term], Term]:
-    conditions, goal = [fact.statement for fact in theorem.parents], theorem.statement
-    while goal.head == "=>":
-        condition, goal = goal.arguments
-        conditions.append(condition)
-    return conditions, goal
-
-
-def script(assertions: Sequence[Term]) -> Script:
+def script(*assertions: Term) -> Script:
     lines = ["(set-logic QF_NRA)"]
     unknowns: dict[str, Term] = {}
-    written: dict[Term, str] = {}
 
+    @cache
     def write(part: Term) -> str:
-        if part not in written:
-            written[part] = write_anew(part)
-        return written[part]
-
-    def write_anew(part: Term) -> str:
         head, sort = part.head, "Bool" if part.sort == "Bool" else "Real"
         if isinstance(head, Fraction):
-            return _number(head)
+            top = f"{head.numerator}.0" if head >= 0 else f"(- {-head.numerator}.0)"
+            return top if head.denominator == 1 else f"(/ {top} {head.denominator}.0)"
         if isinstance(head, str):
             text = f"({head} {' '.join(map(write, part.arguments))})" if part.arguments else head
             if len(text) <= _LONG:
@@ -68,10 +51,3 @@ def script(assertions: Sequence[Term]) -> Script:
 
     asserted = [f"(assert {write(assertion)})" for assertion in assertions]
     return Script("\n".join([*lines, *asserted, "(check-sat)", ""]), unknowns)
-
-
-def _number(value: Fraction) -> str:
-    if value < 0:
-        return f"(- {_number(-value)})"
-    top, bottom = value.as_integer_ratio()
-    return f"{top}.0" if bottom == 1 else f"(/ {top}.0 {bottom}.0)"

@@ -2,13 +2,16 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field
 from fractions import Fraction
-from typing import Literal, NamedTuple, TypeAlias
+from functools import cache
+from typing import Literal, NamedTuple, TypeAlias, TypeVar
 
 Sort: TypeAlias = Literal["Real", "Nat", "Bool", "History"]
 Operand: TypeAlias = "Term | Fraction | int"
+Head: TypeAlias = "str | Fraction | Variable | Function"
+Node = TypeVar("Node")
 
 
 class Unsound(Exception):
@@ -20,23 +23,20 @@ class Variable(NamedTuple):
     sort: Sort
 
 
-@dataclass(eq=False, repr=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class Function:
-    """A total function. Nothing is known of it but its defining equations, if it has any."""
+    """A total function. Nothing is known of it but the equations that a definition gives it."""
 
     name: str
     domain: tuple[Sort, ...]
     sort: Sort = "Real"
-    equations: tuple[Term, ...] = ()
+    equations: tuple[Term, ...] = field(default=(), init=False)
 
     def __call__(self, *arguments: Operand) -> Term:
         return build(self, *arguments)
 
 
-Head: TypeAlias = str | Fraction | Variable | Function
-
-
-@dataclass(frozen=True, eq=False, repr=False)
+@dataclass(frozen=True, init=False, eq=False, repr=False)
 class Term:
     head: Head
     arguments: tuple[Term, ...]
@@ -48,7 +48,6 @@ class Term:
     def __sub__(self, other: Operand) -> Term: return build("-", self, other)
     def __mul__(self, other: Operand) -> Term: return build("*", self, other)
     def __truediv__(self, other: Operand) -> Term: return QUOTIENT(self, other)
-    def __radd__(self, other: Operand) -> Term: return build("+", other, self)
     def __rsub__(self, other: Operand) -> Term: return build("-", other, self)
     def __rmul__(self, other: Operand) -> Term: return build("*", other, self)
     def __rtruediv__(self, other: Operand) -> Term: return QUOTIENT(other, self)
@@ -82,19 +81,16 @@ class Term:
         return done[self]
 
 
-_TERMS: dict[tuple[object, ...], Term] = {}
-
-
 def build(head: Head, *operands: Operand) -> Term:
-    arguments = tuple(map(term, operands))
-    key = (head, *map(id, arguments))
-    if key not in _TERMS:
-        variables = frozenset[Term]().union(*(t.variables for t in arguments))
-        made = Term(head, arguments, _sort(head, [t.sort for t in arguments]), variables)
-        if isinstance(head, Variable):
-            object.__setattr__(made, "variables", frozenset([made]))
-        _TERMS.setdefault(key, made)
-    return _TERMS[key]
+    return _build(head, *map(term, operands))
+
+
+@cache
+def _build(head: Head, *arguments: Term) -> Term:
+    made, sort = Term(), _sort(head, [t.sort for t in arguments])
+    free = [made] if isinstance(head, Variable) else [x for t in arguments for x in t.variables]
+    vars(made).update(head=head, arguments=arguments, sort=sort, variables=frozenset(free))
+    return made
 
 
 def term(value: Operand) -> Term:
@@ -114,39 +110,40 @@ def _sort(head: Head, sorts: list[Sort]) -> Sort:
         return "Nat" if head >= 0 and head.denominator == 1 else "Real"
     if isinstance(head, Variable):
         return head.sort
-    for known in [head] if isinstance(head, Function) else _OPERATORS[head]:
+    for known in (
+        [head] if isinstance(head, Function) else (f for f in _OPERATORS if f.name == head)
+    ):
         if len(sorts) == len(known.domain) and all(map(fits, sorts, known.domain)):
             return known.sort
     raise Unsound(f"{getattr(head, 'name', head)} does not take {sorts}")
 
 
-def _typed(sort: Sort, *domain: Sort) -> Function:
-    return Function("", domain, sort)
+_OPERATORS = (
+    Function("+", ("Nat", "Nat"), "Nat"),
+    *(Function(name, ("Real", "Real")) for name in ("+", "-", "*")),
+    *(Function(name, ("Real", "Real"), "Bool") for name in ("=", "<", "<=", ">", ">=")),
+    *(Function(name, ("Bool", "Bool"), "Bool") for name in ("=", "and", "or", "=>")),
+    *(Function(name, (), "Bool") for name in ("true", "false")),
+    Function("not", ("Bool",), "Bool"),
+    Function("ite", ("Bool", "Real", "Real")),
+)
 
 
-_OPERATORS = {
-    **dict.fromkeys("+*", (_typed("Nat", "Nat", "Nat"), _typed("Real", "Real", "Real"))),
-    **dict.fromkeys(("<", "<=", ">", ">="), (_typed("Bool", "Real", "Real"),)),
-    **dict.fromkeys(("and", "or", "=>"), (_typed("Bool", "Bool", "Bool"),)),
-    **dict.fromkeys(("true", "false"), (_typed("Bool"),)),
-    "-": (_typed("Real", "Real", "Real"),),
-    "=": (_typed("Bool", "Real", "Real"), _typed("Bool", "Bool", "Bool")),
-    "not": (_typed("Bool", "Bool"),),
-    "ite": (_typed("Real", "Bool", "Real", "Real"),),
-}
+def bottom_up(roots: Sequence[Node], parts: Callable[[Node], Sequence[Node]]) -> Iterator[Node]:
+    """Each node once, after its own parts."""
+    seen: set[Node] = set()
+    stack = [(root, False) for root in reversed(roots)]
+    while stack:
+        node, ready = stack.pop()
+        if ready:
+            yield node
+        elif node not in seen:
+            seen.add(node)
+            stack += [(node, True), *((part, False) for part in reversed(parts(node)))]
 
 
 def subterms(*roots: Term) -> Iterator[Term]:
-    """Each part once, after its own parts."""
-    seen: set[Term] = set()
-    stack = [(root, False) for root in reversed(roots)]
-    while stack:
-        part, ready = stack.pop()
-        if ready:
-            yield part
-        elif part not in seen:
-            seen.add(part)
-            stack += [(part, True), *((t, False) for t in reversed(part.arguments))]
+    return bottom_up(roots, lambda part: part.arguments)
 
 
 def variables(names: str, sort: Sort = "Real") -> list[Term]:
