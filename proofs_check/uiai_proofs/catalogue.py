@@ -17,6 +17,7 @@ from uiai_proofs.theorems import (
     gibbs,
     mistakes,
     pinsker,
+    segmentation,
     tokens,
     total_variation,
     transfer,
@@ -104,6 +105,15 @@ ENTRIES = (
     _every("pinsker", "2 TV² ≤ KL for completed laws", pinsker.PINSKER),
     _shape(
         "pinsker", "2 symbols and ⊥, no zeros", "tv and kl have 2 TV² ≤ KL", logarithmic.pinsker
+    ),
+    _every(
+        "segmentation",
+        "tokens are not empty, alternate, join back to the stream, and start as the gate does",
+        segmentation.SIZES,
+        segmentation.ALTERNATE,
+        segmentation.OPENING,
+        segmentation.COVER,
+        segmentation.JOIN,
     ),
     _every(
         "actions-are-not-evidence",

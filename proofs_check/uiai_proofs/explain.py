@@ -2,34 +2,44 @@
 
 from collections.abc import Iterable, Iterator, Sequence
 
+from uiai_proofs import glossary
 from uiai_proofs.checking import Proof, obligations
 from uiai_proofs.kernel import smtlib
 from uiai_proofs.kernel.definitions import SUMMANDS
 from uiai_proofs.kernel.rules import Theorem, ancestors
 from uiai_proofs.kernel.terms import Function, Term, subterms
 from uiai_proofs.notation import text
+from uiai_proofs.theory.calculus import MEAN_VALUE
+from uiai_proofs.theory.premises import premise_ids
 
 TRUSTED = (
     "the kernel, which chains the lemmas",
     "the solver's answer unsat",
     "ln 1 = 0, ln′ = 1/x, the rules of differentiation and the mean value theorem",
-    "that the definitions say what the report means; tests hold them equal to the reference",
-    "the limits to an infinite KL, an infinite horizon and a countable class, which are on paper",
+    "that the definitions and assumptions say what the report means; tests tie them to the code",
+    "on paper: the limits to an infinite KL, an infinite horizon and a countable class",
+    "on paper: that the laws of tokens in the bounds are those that are built from symbols",
+    "for a small shape: the numbers that record what the reference does with them",
 )
 
 
+def _assumed(proof: Proof) -> list[Theorem]:
+    return [step for step in ancestors(*proof.theorems) if step.rule == "assume"]
+
+
 def assumptions(proof: Proof) -> dict[str, list[str]]:
-    """Each assumption's name, with what it says."""
+    """Each assumption's name, with what it says. The report's premises come first."""
     found: dict[str, list[str]] = {}
-    for step in ancestors(*proof.theorems):
-        if step.rule == "assume":
-            found.setdefault(step.name, []).append(text(step.statement))
+    for step in sorted(_assumed(proof), key=lambda step: not premise_ids(step)):
+        found.setdefault(step.name, []).append(text(step.statement))
+    if MEAN_VALUE in found:
+        # Each use has a ξ of its own. Printed side by side under one name, they would contradict.
+        found[MEAN_VALUE] = ["f(x) − f(1) = f′(ξ)·(x − 1) at some ξ between, for each smooth f"]
     return found
 
 
-def definitions(proof: Proof) -> list[str]:
-    """The equations of each defined function that the theorems and their assumptions name."""
-    assumed = [step for step in ancestors(*proof.theorems) if step.rule == "assume"]
+def functions(proof: Proof) -> list[Function]:
+    """Each function that the theorems and their assumptions name, directly or by a definition."""
     found: dict[Function, None] = {}
 
     def visit(*terms: Term) -> None:
@@ -38,8 +48,20 @@ def definitions(proof: Proof) -> list[str]:
                 found[part.head] = None
                 visit(*part.head.equations)
 
-    visit(*(theorem.statement for theorem in (*proof.theorems, *assumed)))
-    return [text(equation) for f in found if f not in SUMMANDS for equation in f.equations]
+    visit(*(theorem.statement for theorem in (*proof.theorems, *_assumed(proof))))
+    return list(found)
+
+
+def definitions(proof: Proof) -> list[str]:
+    named = (function for function in functions(proof) if function not in SUMMANDS)
+    return [text(equation) for function in named for equation in function.equations]
+
+
+def notation(proof: Proof) -> list[str]:
+    """How to read the formulas, and what each undefined function in them stands for."""
+    used = functions(proof)
+    meanings = (f"{text(part)}: {said}" for part, said in glossary.MEANINGS if part.head in used)
+    return [*glossary.READING, *meanings]
 
 
 def tree(proof: Proof) -> Iterator[tuple[int, str]]:
@@ -74,6 +96,14 @@ def _lemmas(facts: Iterable[Theorem], within: str) -> Iterator[Theorem]:
             yield fact
 
 
+def _source(fact: Theorem) -> str:
+    if fact.rule == "substitute":
+        return _source(fact.parents[0])
+    if fact.rule == "hypothesis":
+        return "induction hypothesis"
+    return {"assume": "assumed: ", "define": "definition of "}.get(fact.rule, "") + fact.name
+
+
 def export(proofs: Sequence[Proof]) -> dict[str, str]:
     """One file for each obligation of each proof. A lemma that two proofs share is in both."""
     files = {}
@@ -85,8 +115,8 @@ def export(proofs: Sequence[Proof]) -> dict[str, str]:
                 f"{proof.claim}, scope: {proof.scope}; obligation {number} of {proof.obligations}",
                 f"Shows {step.name}:",
                 f"  {text(step.statement)}",
-                "From these facts, asserted in order before the conditions and the negated goal:",
-                *(f"  [{fact.name}] {text(fact.statement)}" for fact in step.parents),
+                "From these facts, asserted in order before the negated goal:",
+                *(f"  [{_source(fact)}] {text(fact.statement)}" for fact in step.parents),
                 "The unknowns stand for:",
                 *(f"  {name}: {text(part)}" for name, part in script.unknowns.items()),
                 "The expected answer is unsat.",

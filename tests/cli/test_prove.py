@@ -11,7 +11,7 @@ def test_all_claims_in_one_table(uiai):
     assert result.status == 0
     rows = [line.split() for line in result.out.splitlines()]
     assert any(row[:2] == ["universal-bound", "proved"] and row[3:] == ["every"] for row in rows)
-    assert "No solver proof: segmentation" in result.out
+    assert "No solver proof: function-imitation, preference-pluralism." in result.out
 
 
 def test_one_claim_shows_its_scope_lemmas_and_what_is_trusted(uiai):
@@ -19,6 +19,28 @@ def test_one_claim_shows_its_scope_lemmas_and_what_is_trusted(uiai):
     assert result.status == 0
     for part in ("Scope: every", "2·TV(by, h)·TV(by, h) ≤ KL(by, h)", "the Padé bound", "Trusted"):
         assert part in result.out
+
+
+def test_the_formulas_come_with_their_notation_and_one_mean_value_theorem(uiai):
+    out = uiai("prove", "gibbs").out
+    assert "T(by, h, a): the world's law" in out
+    assert "move(" not in out
+    assert out.count("[mean value theorem]") == 1
+
+
+def test_a_claim_without_a_proof_is_undecided(uiai, tmp_path):
+    result = uiai("prove", "function-imitation", "--export", tmp_path / "steps")
+    assert result.status == 3
+    assert result.out.startswith("function-imitation: unknown, as it has no solver proof")
+    assert "Trusted" not in result.out
+    assert not (tmp_path / "steps").exists()
+
+
+def test_a_claim_without_a_proof_does_not_stop_the_others(uiai):
+    result = uiai("prove", "function-imitation", "segmentation", "function-imitation", "--json")
+    found = [(p["claim"], p["verdict"], p["scope"]) for p in json.loads(result.out)["proofs"]]
+    assert result.status == 3
+    assert found == [("segmentation", "proved", "every"), ("function-imitation", "unknown", "none")]
 
 
 @pytest.mark.parametrize("solver", ["z3", "cvc5"])
@@ -40,6 +62,8 @@ def test_export_writes_one_standalone_file_per_obligation(uiai, tmp_path):
         assert content.startswith("; gibbs")
         assert "(set-logic QF_NRA)" in content
         assert solvers.z3_answer(content) == "unsat"
+    for source in ("[induction hypothesis]", "[assumed: division]", "[definition of kl]"):
+        assert source in "".join(files)
 
 
 def test_export_leaves_other_files_alone(uiai, tmp_path):
@@ -55,7 +79,6 @@ def test_export_leaves_other_files_alone(uiai, tmp_path):
     [
         (["pinsk"], "the nearest is 'pinsker'"),
         (["--solver", "cvc4"], "the nearest is 'cvc5'"),
-        (["segmentation"], "no solver proof"),
         (["pathwise-bound"], "uiai refute pathwise-bound"),
     ],
 )

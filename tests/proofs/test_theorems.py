@@ -5,11 +5,12 @@ from pathlib import Path
 
 import pytest
 
-from uiai_proofs import PROVED_CLAIMS, explain, prove, solvers
+from uiai_proofs import PROVED_CLAIMS, explain, glossary, prove, solvers
 from uiai_proofs.catalogue import ENTRIES, EVERY, Entry
 from uiai_proofs.checking import Checker, obligations
 from uiai_proofs.kernel import smtlib
 from uiai_proofs.kernel.rules import ancestors, show
+from uiai_proofs.theory.premises import premise_ids
 from uiai_properties.claims import CLAIMS
 
 GENERAL = {entry.claim: entry for entry in ENTRIES if entry.scope == EVERY}
@@ -31,7 +32,7 @@ def test_z3_proves_it_and_cvc5_replays_each_exported_file(entry):
 
 
 def test_each_claim_about_numbers_has_a_general_proof():
-    unproved = {"segmentation", "function-imitation", "preference-pluralism"}
+    unproved = {"function-imitation", "preference-pluralism"}
     assert set(GENERAL) == set(PROVED_CLAIMS) == set(CLAIMS) - unproved
 
 
@@ -39,6 +40,28 @@ def test_each_claim_about_numbers_has_a_general_proof():
 def test_a_proof_uses_the_premises_of_its_claim(claim):
     completed = {"world-is-measure"} if claim in BOUNDS else set()
     assert CHECKER.check(GENERAL[claim]).premises == set(CLAIMS[claim].premises) - completed
+
+
+def test_nothing_is_assumed_but_the_premises_and_what_the_manual_lists():
+    theorems = [theorem for entry in ENTRIES for theorem in entry.theorems()]
+    assumed = (step for step in ancestors(*theorems) if step.rule == "assume")
+    assert {step.name for step in assumed if not premise_ids(step)} == {
+        *("division", "ln 1", "mean value theorem", "∞ is any number from 3 up"),
+        *("weights are positive", "chances are not negative", "a row sums to at most 1"),
+        *("T and P are not negative", "T and P sum to at most 1", "ρ is a chance"),
+        *("moves have chances", "the agent moves only on its turn"),
+        *("the gate stops with some chance", "Δ is not negative", "ε is not negative"),
+    }
+
+
+@pytest.mark.parametrize("claim", GENERAL)
+def test_each_printed_name_has_one_meaning_and_is_explained(claim):
+    functions = explain.functions(CHECKER.check(GENERAL[claim]))
+    named = [f for f in functions if f.name not in ("sum", "ξ")]
+    assert len({f.name for f in named}) == len(named)
+    explained = {part.head for part, _ in glossary.MEANINGS}
+    left = {f.name for f in named if not f.equations and f not in explained}
+    assert left <= {"start", "then", "ln", "quotient"}
 
 
 def source_of(fact):
@@ -83,6 +106,10 @@ FALSE_VERSIONS = [
         "201 * TV(by, h) * TV(by, h) - 99 * KL(by, h)",
     ),
     ("pinsker", "PINSKER", "3 * distance * distance", "4 * distance * distance"),
+    ("segmentation", "ALTERNATE", "last_gamma(h) != bit", "last_gamma(h) <= bit"),
+    ("segmentation", "JOIN", "(i == size(h, j)), a", "(i <= size(h, j)), a"),
+    ("segmentation", "OPENING", "(length(h) > 0) & (gamma(h, 0) == 1)", "length(h) > 0"),
+    ("segmentation", "COVER", "j >= tokens(h), offset ==", "j + 1 >= tokens(h), offset =="),
     ("bayes", "ACTIONS_ARE_NOT_EVIDENCE", "acted, p)", "seen, p)"),
     ("counterfactual", "SAME_LAW", "real(h) * Tw_HALTS + ", ""),
     ("transfer", "IDENTITY", "odds = rho(h) / (1 - rho(h))", "odds = (1 - rho(h)) / rho(h)"),
@@ -112,4 +139,4 @@ def test_a_false_version_is_not_proved(module, name, true, false):
 
 
 def test_a_claim_without_a_proof_gives_no_entry():
-    assert prove(["segmentation"]) == prove([]) == []
+    assert prove(["function-imitation"]) == prove([]) == []

@@ -15,7 +15,7 @@ from uiai_proofs import prove
 from uiai_proofs.catalogue import ENTRIES
 from uiai_proofs.semantics import Semantics
 from uiai_proofs.shapes import claims, logarithmic, shape
-from uiai_proofs.theorems import chain_rule, counterfactual, tokens
+from uiai_proofs.theorems import chain_rule, counterfactual, segmentation, tokens
 from uiai_proofs.theory import laws
 from uiai_proofs.theory import mixture as theory
 from uiai_proofs.theory.arithmetic import n
@@ -78,6 +78,28 @@ def test_masses_and_posterior(M, history):
     assert value(theory.interventional_mass(h), at) == uiai.interventional_mass(M, history)
     if uiai.interventional_mass(M, history):
         assert value(theory.posterior(h, p), at) == uiai.posterior(M, history)[0]
+
+
+@given(st.lists(st.tuples(st.booleans(), st.integers(0, 1)), max_size=12).map(tuple))
+def test_segmentation(path):
+    gate = [1, *(int(by) for by, _ in path[1:])][: len(path)]
+    path = tuple((bool(bit), letter) for bit, (_, letter) in zip(gate, path, strict=True))
+    semantics = Semantics({})
+
+    def value(function, *places):
+        return semantics.value(function(h, *places), {h: path})
+
+    def token(j):
+        letters = (value(segmentation.symbol, j, i) for i in range(value(segmentation.size, j)))
+        side = "agent" if value(segmentation.writer, j) else "world"
+        return side, tuple(BINARY[letter] for letter in letters)
+
+    turns = [(turn.by, turn.symbols) for turn in uiai.segment(symbols(path), gate)]
+    assert [token(j) for j in range(value(segmentation.tokens))] == turns
+    places = range(value(segmentation.length))
+    assert [(value(segmentation.gamma, k), value(segmentation.stream, k)) for k in places] == [
+        *path
+    ]
 
 
 def gate_factor(ending, token):

@@ -23,6 +23,8 @@ Export = Annotated[
     Path | None,
     typer.Option(metavar="DIR", help="Write one SMT-LIB file per obligation into this folder."),
 ]
+NO_SCOPE = "none"
+"""The scope of a claim that was asked for and has no proof."""
 
 
 def prove(
@@ -37,23 +39,28 @@ def prove(
     for claim in claims or ():
         if claim in CONJECTURES:
             raise InvalidInput(f"{claim} is false; `uiai refute {claim}` finds a counterexample")
-        if claim in CLAIMS and claim not in uiai_proofs.PROVED_CLAIMS:
-            raise InvalidInput(f"{claim} has no solver proof; `uiai verify` checks it on instances")
     with terminal.progress("proving") as update:
         proofs = uiai_proofs.prove(claims, solver, progress=lambda id: update(f"proving {id}"))
-    if export:
+    if export and proofs:
         files = explain.export(proofs)
         write_folder(export, files)
         terminal.complain(f"wrote {len(files):,} SMT-LIB files to {export}")
+    unproved = [id for id in dict.fromkeys(claims or CLAIMS) if id not in uiai_proofs.PROVED_CLAIMS]
+    if claims:
+        proofs += [
+            uiai_proofs.Proof(id, "unknown", NO_SCOPE, CLAIMS[id].symbols, 0, frozenset(), solver)
+            for id in unproved
+        ]
     records = [_record(proof, in_full=bool(claims)) for proof in proofs]
     if json:
         terminal.say_json({"proofs": records, "trusted": explain.TRUSTED})
     elif claims:
         for record in records:
             _say_in_full(record)
-        _say_list("Trusted", [f"- {item}" for item in explain.TRUSTED])
+        if any(proof.theorems for proof in proofs):
+            _say_list("Trusted", [f"- {item}" for item in explain.TRUSTED])
     else:
-        _say_in_brief(records, [id for id in CLAIMS if id not in uiai_proofs.PROVED_CLAIMS])
+        _say_in_brief(records, unproved)
     raise typer.Exit(terminal.status_of(proof.verdict for proof in proofs))
 
 
@@ -68,6 +75,7 @@ def _record(proof: Proof, in_full: bool) -> dict[str, Any]:
     record["counterexample"] = inputs and {name: str(value) for name, value in inputs.items()}
     if in_full and proof.scope == "every":
         record["theorems"] = [text(theorem.statement) for theorem in proof.theorems]
+        record["notation"] = explain.notation(proof)
         record["definitions"] = explain.definitions(proof)
         record["assumptions"] = explain.assumptions(proof)
         record["lemmas"] = [{"depth": depth, "name": name} for depth, name in explain.tree(proof)]
@@ -88,6 +96,10 @@ def _say_in_brief(records: list[dict[str, Any]], unproved: list[str]) -> None:
 
 
 def _say_in_full(record: dict[str, Any]) -> None:
+    if record["scope"] == NO_SCOPE:
+        say("{claim}: {verdict}, as it has no solver proof".format_map(record))
+        say("  `uiai verify` checks it on instances.\n")
+        return
     say("{claim}: {verdict} with {solver}, {obligations} obligations".format_map(record))
     say(f"  Scope: {record['scope']}")
     say(f"  Statement: {record['statement']}")
@@ -98,11 +110,12 @@ def _say_in_full(record: dict[str, Any]) -> None:
         assumed = record["assumptions"].items()
         for heading, lines in {
             "Formally": record["theorems"],
+            "Notation": record["notation"],
             "Definitions": record["definitions"],
             "Assumptions": [f"[{name}] {line}" for name, said in assumed for line in said],
             "Lemmas": ["  " * lemma["depth"] + lemma["name"] for lemma in record["lemmas"]],
         }.items():
-            _say_list(heading, lines)
+            _say_list(heading, lines or ["none"])
             say()
 
 

@@ -18,6 +18,7 @@ from uiai_proofs.theory.arithmetic import x, y
 
 ln = Function("ln", ("Real",))
 LN_ONE = assume("ln 1", ln(1) == 0)
+MEAN_VALUE = "mean value theorem"
 
 
 def derivative(f: Term) -> Term:
@@ -51,5 +52,5 @@ def mean_value(f: Term) -> tuple[Theorem, Term]:
     xi = Function("ξ", tuple(v.sort for v in parameters))(*parameters)
     between = ((xi >= 1) & (xi <= x)) | ((xi >= x) & (xi <= 1))
     slope = f - f.at({x: 1}) == derivative(f).at({x: xi}) * (x - 1)
-    stated = assume("mean value theorem", implies(inside, between & slope))
+    stated = assume(MEAN_VALUE, implies(inside, between & slope))
     return show(f"the mean value of {text(f)}", stated.statement, stated, smooth), xi
