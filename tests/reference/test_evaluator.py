@@ -5,8 +5,6 @@ from fractions import Fraction as F
 from pathlib import Path
 
 import pytest
-from hypothesis import given, settings
-from hypothesis import strategies as st
 
 import uiai
 from uiai import (
@@ -14,114 +12,21 @@ from uiai import (
     Gate,
     Hypothesis,
     Instance,
-    Real,
     TokenRule,
     evaluate,
     limits,
     ln,
     memoryless,
 )
-from uiai.model.agents import belief
-from uiai.model.runs import runs
-from uiai.model.standard import PREMISES, odds
 from uiai_properties.bundled import bundled
-from uiai_properties.strategies import instances
 
 EXPECTED = json.loads((Path(__file__).parents[1] / "data/expected.json").read_text())
-SUMS = {
-    "agent_kl": lambda s: s.laws.kl if s.scored else 0,
-    "third_party_kl": lambda s: s.laws.kl if s.role == "world" else 0,
-    "reweighted_kl": lambda s: s.laws.kl * odds(s.moment.rho) if s.role == "world" else 0,
-    "world_kl": lambda s: s.laws.kl if s.role != "agent" else 0,
-    "mismatches": lambda s: s.laws.mismatch if s.scored else 0,
-    "large_deviations": lambda s: int(s.scored and s.laws.tv > s.moment.instance.epsilon),
-    "halted": lambda s: int(s.halts),
-}
 
 
 def coins(count, slots, **options):
     rows = [{"0": 1 - F(j, count + 1), "1": F(j, count + 1)} for j in range(1, count + 1)]
     hypotheses = [Hypothesis(f"h{j}", F(1, count), memoryless(row)) for j, row in enumerate(rows)]
     return Instance("01", hypotheses, "h0", slots, **options)
-
-
-def last_log_posterior(instance, run):
-    try:
-        held = belief(instance.hypotheses, run.steps[-1].after.history, instance.agent)
-    except uiai.ImpossibleEvidence:
-        return -INFINITY
-    return next((ln(p.weight) for p in held if p.name == instance.world), -INFINITY)
-
-
-def assert_agrees_with_the_runs(instance):
-    totals, every = evaluate(instance), list(runs(instance))
-    assert sum(run.chance for run in every) == 1
-    reach = {}
-    for run in every:
-        for step in run.steps:
-            reach[id(step)] = (step, reach.get(id(step), (step, 0))[1] + run.chance)
-    for key, cost in SUMS.items():
-        by_slot = [[] for _ in range(instance.slots + 1)]
-        for step, chance in reach.values():
-            by_slot[step.moment.slot].append(Real.sum([cost(step)]) * chance)
-        literal = Real.sum(map(Real.sum, by_slot))
-        assert totals[key] == literal, key
-        assert totals[key].ball(128).overlaps(literal.ball(256)), key
-        assert [getattr(slot, key) for slot in totals.by_slot] == [*map(Real.sum, by_slot)], key
-    rhos = [step.moment.rho for step, _ in reach.values() if step.moment.stage == "slot"]
-    assert totals.odds == odds(max(rhos, default=F(0)))
-    last = Real.sum(last_log_posterior(instance, run) * run.chance for run in every)
-    assert totals.final_log_posterior == last
-    assert totals.final_log_posterior.ball(128).overlaps(last.ball(256))
-    if totals.telescopes() and instance.world_index is not None:
-        assert totals.world_kl == totals.evidence_budget + ln(instance.total_weight) + last
-
-
-def few_runs(instance):
-    gate = instance.gate
-    tokens = len(instance.alphabet) ** (gate.prompt.max_length + gate.action.max_length)
-    return instance if tokens <= 4 else replace(instance, slots=1)
-
-
-@pytest.mark.parametrize("premise", [None, *PREMISES])
-@settings(max_examples=settings().max_examples // 3)
-@given(st.data())
-def test_the_evaluator_agrees_with_the_literal_runs(premise, data):
-    drawn = instances(without=[premise] if premise else [], max_slots=2, max_symbols=2)
-    assert_agrees_with_the_runs(few_runs(data.draw(drawn)))
-
-
-@settings(max_examples=settings().max_examples // 2)
-@given(st.data())
-def test_it_agrees_with_several_premises_broken_at_once(data):
-    wrong_agent = data.draw(st.sampled_from(["intervention", "whole-token"]))
-    others = [p for p in PREMISES if p not in ("intervention", "whole-token")]
-    if wrong_agent == "intervention":
-        others.remove("primitive")
-    without = [wrong_agent, *data.draw(st.lists(st.sampled_from(others), min_size=2, unique=True))]
-    assert_agrees_with_the_runs(data.draw(instances(without=without, max_slots=1)))
-
-
-@pytest.mark.parametrize(
-    "gate",
-    [
-        Gate(lambda history: F(1 + len(history) % 2, 2 + sum(len(t.symbols) for t in history))),
-        Gate(uiai.ByPrompt("1/2", {"0 1": "3/4", "0": "1/5"}), prompt=TokenRule(2, stop="1/3")),
-        Gate([0, 1]),
-        Gate(uiai.ByAction("1/3", {"1": 1}), score_opening=True),
-    ],
-    ids=["by history", "by prompt", "never, then always", "peeking"],
-)
-def test_it_agrees_under_each_kind_of_coin(gate):
-    assert_agrees_with_the_runs(replace(bundled()["ragged-tokens"], gate=gate))
-
-
-def test_it_agrees_on_long_ragged_tokens_and_on_functions_of_the_prefix():
-    laplace = uiai.PrefixRule(lambda x: {s: F(x.count(s) + 1, len(x) + 3) for s in "01"})
-    hypotheses = [*coins(2, 1).hypotheses[:1], Hypothesis("laplace", "1/4", laplace)]
-    for agent in ("intervention", "frozen"):
-        gate = Gate(action=TokenRule(3, stop="1/2"), shown=2 if agent == "frozen" else None)
-        assert_agrees_with_the_runs(Instance("01", hypotheses, "h0", 1, gate, agent=agent))
 
 
 @pytest.mark.parametrize("name", EXPECTED)
@@ -155,7 +60,7 @@ def test_exact_totals_taken_from_both_ends_match_the_enclosures():
     gate = Gate(["1/3", "1/2", "1/2", "1/2", "1/2", "1/2", "3/4"])
     totals = evaluate(replace(bundled()["ragged-tokens"], slots=7, gate=gate))
     assert not totals.mismatches.is_cheap
-    for key in SUMS:
+    for key in totals:
         assert totals[key].expanded().decimal(70) == totals[key].decimal(70), key
 
 

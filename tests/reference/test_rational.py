@@ -59,3 +59,14 @@ def test_a_chance_lies_between_0_and_1():
     for outside in ("-1e-99", "1.0000000000000000000000001"):
         with pytest.raises(InvalidInput, match="between 0 and 1"):
             probability(outside)
+
+
+def test_a_float_is_refused_with_the_way_to_write_it():
+    with pytest.raises(InvalidInput, match=r'inexact; write "0\.1"'):
+        rational(0.1)
+
+
+def test_a_binary_exponent_counts_a_digit_for_four_bits():
+    assert rational(mpmath.ldexp(1, -40_000)) == Fraction(1, 2**40_000)
+    with pytest.raises(LimitExceeded):
+        rational(mpmath.ldexp(1, -40_004))

@@ -1,3 +1,4 @@
+import operator
 from decimal import Decimal
 from fractions import Fraction
 from itertools import combinations
@@ -161,3 +162,44 @@ def test_a_nonlinear_tie_is_undecidable_and_never_equal():
     ):
         with pytest.raises(Undefined):
             meaningless()
+
+
+def test_rationals_mix_in_on_either_side():
+    assert repr(3 - ln(2)) == "3 - ln(2)"
+    assert repr(ln(2) / 3) == "1/3*ln(2)"
+    assert Real(2) * INFINITY == ln(2) * INFINITY == INFINITY
+    assert ln(2) <= 1
+    assert not ln(3) <= 1
+    assert (ln(2) - ln(2)).is_plain
+
+
+@pytest.mark.parametrize("compare", [operator.lt, operator.le, operator.gt, operator.ge])
+def test_only_exact_numbers_are_compared(compare):
+    assert Real(1).__eq__(mpmath.mpf(1)) is True
+    assert Real(1) != "1"
+    for inexact in (0.5, "1"):
+        with pytest.raises(TypeError):
+            compare(Real(1), inexact)
+
+
+def test_limits_on_length_include_their_last_value(monkeypatch):
+    monkeypatch.setattr(limits, "DIGITS", 5)
+    assert ln(2).decimal(5) == "0.69315"
+    assert ln(3).short(5) == "ln(3)"
+
+
+def test_a_float_is_the_nearest_one():
+    assert float(Real("1/3")) == 1 / 3
+    assert float(-ln(2)) == -0.6931471805599453
+
+
+def test_mpmath_gets_every_bit_despite_cancellation():
+    for bits in range(60, 90):
+        with mpmath.workprec(300):
+            truth = mpmath.log(1 + mpmath.mpf(2) ** -bits / 3)
+        with mpmath.workprec(53):
+            assert ln(1 + Fraction(1, 3 * 2**bits)).to_mpmath() == +truth
+
+
+def test_a_ball_around_infinity_has_its_sign():
+    assert (-INFINITY).ball(64) < -(10**99) < 10**99 < INFINITY.ball(64)

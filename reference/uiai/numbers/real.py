@@ -5,7 +5,6 @@ from __future__ import annotations
 from collections.abc import Callable, Iterable, Mapping
 from decimal import MAX_EMAX, MIN_EMIN, Context, Decimal
 from fractions import Fraction
-from functools import total_ordering
 from typing import Any, Protocol, TypeAlias
 
 from flint import arb, ctx, fmpq, fmpz
@@ -36,7 +35,6 @@ Term: TypeAlias = int | Deferred
 """An integer n stands for ln n."""
 
 
-@total_ordering
 class Real:
     """An exact real. Build one from a rational, `ln` and `INFINITY`, with + − and scaling.
 
@@ -101,8 +99,6 @@ class Real:
 
     def sign(self) -> int:
         """−1, 0 or 1. Always decided: a nonzero sum of logarithms is never rational."""
-        if self._infinite:
-            return self._infinite
         ball = self._refine(lambda ball: not ball.contains(arb(0)), START_BITS)
         return (ball > 0) - (ball < 0)
 
@@ -149,11 +145,12 @@ class Real:
 
     def expanded(self) -> Real:
         """The same number with every deferred sum worked out."""
-        logs = {term: c for term, c in self._terms.items() if isinstance(term, int)}
+        logs = self._logs()
         if len(logs) == len(self._terms):
             return self
-        sums = (t.exact() * Real(c) for t, c in self._terms.items() if not isinstance(t, int))
-        return Real.sum([Real(self._constant, dict(logs.items())), *sums])
+        deferred = ((t, c) for t, c in self._terms.items() if not isinstance(t, int))
+        sums = (t.exact().expanded() * Real(c) for t, c in deferred)
+        return Real.sum([Real(self._constant, dict(logs)), *sums])
 
     def reduced(self) -> Real:
         """The same number over a coprime base: it has a logarithm only if it is irrational."""

@@ -1,0 +1,205 @@
+"""The evaluator against the literal runs."""
+
+from dataclasses import replace
+from fractions import Fraction as F
+from itertools import product
+
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+import uiai
+from uiai import (
+    INFINITY,
+    Automaton,
+    Gate,
+    Hypothesis,
+    Instance,
+    Real,
+    State,
+    TokenRule,
+    evaluate,
+    ln,
+    memoryless,
+)
+from uiai.evaluator import arithmetic, graph
+from uiai.model.agents import belief
+from uiai.model.divergence import missing_mass
+from uiai.model.runs import runs
+from uiai.model.standard import PREMISES, odds
+from uiai_properties.bundled import bundled
+from uiai_properties.strategies import instances
+
+SUMS = {
+    "agent_kl": lambda s: s.laws.kl if s.scored else 0,
+    "third_party_kl": lambda s: s.laws.kl if s.role == "world" else 0,
+    "reweighted_kl": lambda s: s.laws.kl * odds(s.moment.rho) if s.role == "world" else 0,
+    "world_kl": lambda s: s.laws.kl if s.role != "agent" else 0,
+    "mismatches": lambda s: s.laws.mismatch if s.scored else 0,
+    "large_deviations": lambda s: int(s.scored and s.laws.tv > s.moment.instance.epsilon),
+    "halted": lambda s: int(s.halts),
+}
+
+
+def last_log_posterior(instance, run):
+    try:
+        held = belief(instance.hypotheses, run.steps[-1].after.history, instance.agent)
+    except uiai.ImpossibleEvidence:
+        return -INFINITY
+    return next((ln(p.weight) for p in held if p.name == instance.world), -INFINITY)
+
+
+def assert_agrees_with_the_runs(instance):
+    totals, every = evaluate(instance), list(runs(instance))
+    assert sum(run.chance for run in every) == 1
+    reach = {}
+    for run in every:
+        for step in run.steps:
+            reach[id(step)] = (step, reach.get(id(step), (step, 0))[1] + run.chance)
+    for key, cost in SUMS.items():
+        by_slot = [[] for _ in range(instance.slots + 1)]
+        for step, chance in reach.values():
+            by_slot[step.moment.slot].append(Real.sum([cost(step)]) * chance)
+        literal = Real.sum(map(Real.sum, by_slot))
+        assert totals[key] == literal, key
+        assert totals[key].ball(128).overlaps(literal.ball(256)), key
+        assert [getattr(slot, key) for slot in totals.by_slot] == [*map(Real.sum, by_slot)], key
+    rhos = [step.moment.rho for step, _ in reach.values() if step.moment.stage == "slot"]
+    assert totals.odds == odds(max(rhos, default=F(0)))
+    last = Real.sum(last_log_posterior(instance, run) * run.chance for run in every)
+    assert totals.final_log_posterior == last
+    assert totals.final_log_posterior.ball(128).overlaps(last.ball(256))
+    moments = [step.moment for step, _ in reach.values()]
+    assert totals.world_can_halt == any(
+        missing_mass(m.shown.target) for m in moments if m.stage != "opening"
+    )
+    scored = ["slot", "opening"] if instance.gate.score_opening else ["slot"]
+    assert totals.targets_are_certain == all(
+        1 in m.demanded.target.values() for m in moments if m.stage in scored
+    )
+    if totals.telescopes() and instance.world_index is not None:
+        assert totals.world_kl == totals.evidence_budget + ln(instance.total_weight) + last
+
+
+def few_runs(instance):
+    gate = instance.gate
+    tokens = len(instance.alphabet) ** (gate.prompt.max_length + gate.action.max_length)
+    return instance if tokens <= 4 else replace(instance, slots=1)
+
+
+@pytest.mark.parametrize("premise", [None, *PREMISES])
+@settings(max_examples=settings().max_examples // 3)
+@given(st.data())
+def test_the_evaluator_agrees_with_the_literal_runs(premise, data):
+    drawn = instances(without=[premise] if premise else [], max_slots=2, max_symbols=2)
+    assert_agrees_with_the_runs(few_runs(data.draw(drawn)))
+
+
+@settings(max_examples=settings().max_examples // 2)
+@given(st.data())
+def test_it_agrees_with_several_premises_broken_at_once(data):
+    wrong_agent = data.draw(st.sampled_from(["intervention", "whole-token"]))
+    others = [p for p in PREMISES if p not in ("intervention", "whole-token")]
+    if wrong_agent == "intervention":
+        others.remove("primitive")
+    without = [wrong_agent, *data.draw(st.lists(st.sampled_from(others), min_size=2, unique=True))]
+    assert_agrees_with_the_runs(data.draw(instances(without=without, max_slots=1)))
+
+
+@pytest.mark.parametrize(
+    "gate",
+    [
+        Gate(lambda history: F(1 + len(history) % 2, 2 + sum(len(t.symbols) for t in history))),
+        Gate(uiai.ByPrompt("1/2", {"0 1": "3/4", "0": "1/5"}), prompt=TokenRule(2, stop="1/3")),
+        Gate([0, 1]),
+        Gate(uiai.ByAction("1/3", {"1": 1}), score_opening=True),
+    ],
+    ids=["by history", "by prompt", "never, then always", "peeking"],
+)
+def test_it_agrees_under_each_kind_of_coin(gate):
+    assert_agrees_with_the_runs(replace(bundled()["ragged-tokens"], gate=gate))
+
+
+def test_it_agrees_on_long_ragged_tokens_and_on_functions_of_the_prefix():
+    laplace = uiai.PrefixRule(lambda x: {s: F(x.count(s) + 1, len(x) + 3) for s in "01"})
+    hypotheses = [
+        Hypothesis("h0", "1/2", memoryless({"0": "2/3", "1": "1/3"})),
+        Hypothesis("laplace", "1/4", laplace),
+    ]
+    for agent in ("intervention", "frozen"):
+        gate = Gate(action=TokenRule(3, stop="1/2"), shown=2 if agent == "frozen" else None)
+        assert_agrees_with_the_runs(Instance("01", hypotheses, "h0", 1, gate, agent=agent))
+
+
+def machine(a, b, demanded=None):
+    """It writes by the row `a` after a 0, and by `b` after a 1."""
+    rows = [dict(zip("01", chances.split(), strict=True)) for chances in (a, b)]
+    moves = {"0": "a", "1": "b"}
+    return Automaton("a", {"a": State(rows[0], moves, demanded), "b": State(rows[1], moves)})
+
+
+CLASSES = {
+    "measures": [machine("1 0", "1/3 2/3"), machine("1/2 1/2", "1/4 3/4")],
+    "leaky rival": [machine("1/2 1/4", "0 0"), machine("1/3 2/3", "1 0")],
+    "leaky world": [machine("1/2 1/2", "1/5 4/5"), machine("1/2 1/3", "1/4 1/4")],
+    "certain": [machine("0 1", "0 1"), machine("0 1", "1 0"), machine("1 0", "1 0")],
+    "two-faced": [
+        machine("1 0", "1/2 1/2", {"1": "1/2"}),
+        machine("1 0", "0 1", {"0": "1/3", "1": "2/3"}),
+    ],
+}
+RAGGED = TokenRule(2, stop="1/3")
+SETTINGS = {
+    "plain": {"slots": 2, "gate": Gate(["1/3", "3/4"])},
+    "ragged": {"gate": Gate("1/3", action=RAGGED, score_opening=True)},
+    "frozen": {"gate": Gate("1/3", action=RAGGED), "agent": "frozen"},
+    "conditioning": {"gate": Gate("1/3", prompt=TokenRule(2, "1")), "agent": "conditioning"},
+    "peeking": {"gate": Gate(uiai.ByAction("1/3", {"0 1": 1, "1": "1/5"}), action=RAGGED)},
+    "cut short": {"gate": Gate("1/3", action=TokenRule(3, "1"), shown=1)},
+    "by prompt": {"gate": Gate(uiai.ByPrompt(1, {"1": "1/4"}))},
+    "stranger": {"world": machine("1/4 3/4", "1/2 1/4")},
+}
+
+
+def example(kind, setting):
+    """The world is the second hypothesis: in generated instances it is always the first."""
+    hypotheses = [Hypothesis(f"h{i}", F(1, 3 + i), g) for i, g in enumerate(CLASSES[kind])]
+    return replace(Instance("01", hypotheses, "h1", 1, epsilon="1/7"), **SETTINGS[setting])
+
+
+@pytest.mark.parametrize(
+    ("kind", "setting"),
+    [p for p in product(CLASSES, SETTINGS) if p != ("two-faced", "conditioning")],
+)
+def test_it_agrees_on_each_kind_of_class_in_each_setting(kind, setting):
+    assert_agrees_with_the_runs(example(kind, setting))
+
+
+@pytest.mark.parametrize("kind", CLASSES)
+def test_the_methods_for_large_instances_give_the_same_totals(monkeypatch, kind):
+    instance = replace(example(kind, "plain"), slots=5)
+    monkeypatch.setattr(graph, "_CHEAP_BITS", 10**9)
+    small = {key: value.expanded() for key, value in evaluate(instance).items()}
+    monkeypatch.setattr(graph, "_CHEAP_BITS", 0)
+    monkeypatch.setattr(arithmetic, "_BLOCK", 3)
+    for key, value in evaluate(instance).items():
+        assert value.ball(128).overlaps(small[key].ball(256)), key
+        assert value.expanded() == small[key], key
+
+
+@pytest.mark.parametrize(
+    ("kind", "setting", "expected"),
+    [
+        ("measures", "plain", True),
+        ("measures", "ragged", True),
+        ("leaky rival", "plain", True),
+        ("certain", "plain", True),
+        ("leaky world", "plain", False),
+        *(
+            ("measures", s, False)
+            for s in ("frozen", "conditioning", "peeking", "cut short", "stranger")
+        ),
+    ],
+)
+def test_where_the_evidence_telescopes(kind, setting, expected):
+    assert evaluate(example(kind, setting)).telescopes() is expected

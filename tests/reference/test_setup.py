@@ -1,0 +1,223 @@
+"""The pieces that the evaluator shares with the literal runs, which their agreement cannot test."""
+
+from collections import defaultdict
+from dataclasses import replace
+from fractions import Fraction as F
+
+import pytest
+
+import uiai
+from uiai import (
+    BOTTOM,
+    INFINITY,
+    Automaton,
+    ByPrompt,
+    Gate,
+    Hypothesis,
+    Instance,
+    Mixture,
+    State,
+    System,
+    TokenRule,
+    agent,
+    limits,
+    ln,
+    memoryless,
+    world,
+)
+from uiai.model.agents import belief
+from uiai.model.runs import Moment, Step, branches, expectation, runs, visits
+from uiai.model.semimeasure import is_primitive, resume, row
+from uiai.model.standard import evidence_budget
+from uiai.model.tokens import block_law
+
+HALF = F(1, 2)
+FAIR = memoryless({"0": HALF, "1": HALF})
+LABELS = Mixture(Hypothesis(s, HALF, memoryless({s: 1})) for s in "01")
+TWO_FACED = Automaton("s", {"s": State({"0": 1}, demanded={"1": 1}), "t": State({})})
+
+
+def alone(generator, slots=1, gate=None):
+    return Instance("01", [Hypothesis("only", 1, generator)], "only", slots, gate)
+
+
+def outcomes(moment):
+    law = defaultdict(F)
+    for step, chance in branches(moment):
+        law[step.role, step.token, step.rest] += chance
+    return law
+
+
+def test_turns_and_halting_print_as_they_are_written():
+    assert repr([agent("0 1"), world("1"), BOTTOM]) == "[agent('0 1'), world('1'), ⊥]"
+
+
+def test_a_belief_is_the_intervening_agents_by_default():
+    assert belief(LABELS, [agent("1")]).weights == [HALF, HALF]
+
+
+def test_a_row_lists_only_what_can_happen():
+    assert list(row(memoryless({"0": 0, "1": 1}), "only")) == ["1"]
+
+
+def test_demanded_rows_are_used_only_on_demand():
+    instance, shown, demanded = alone(TWO_FACED), {("0",): 1}, {("1",): 1}
+    assert row(TWO_FACED, "s") == {"0": 1}
+    assert uiai.token_law(resume(TWO_FACED, ""), TokenRule()) == shown
+    assert uiai.token_law(resume(resume(TWO_FACED, ""), "", True), TokenRule()) == demanded
+    assert row(resume(TWO_FACED, ""), "s", demanded=True) == {"1": 1}
+    assert uiai.action_law(instance.hypotheses, [], TokenRule()) == shown
+    assert uiai.action_law(instance.hypotheses, [], TokenRule(), on_demand=True) == demanded
+    moment = Moment(instance, "slot", 1)
+    assert moment.target() == moment.policy() == shown
+    assert outcomes(moment) == {("agent", ("1",), ()): HALF, ("world", ("0",), ()): HALF}
+
+
+def test_one_state_or_one_method_makes_a_generator_not_primitive():
+    class Seeing(uiai.PrefixRule):
+        def demanded(self, prefix):
+            return {}
+
+    assert not is_primitive(TWO_FACED)
+    assert not is_primitive(Seeing(lambda _: {}))
+    assert is_primitive(uiai.PrefixRule(lambda _: {}))
+    assert not alone(TWO_FACED).is_primitive
+
+
+def test_a_coin_by_prompt_sees_each_prompt_alone():
+    gate = Gate(ByPrompt(0, {"1 1": 1}), prompt=TokenRule(2))
+    instance = alone(FAIR, 2, gate)
+    assert expectation(instance, lambda step: int(step.scored)) == 2 * F(1, 4)
+
+
+def test_a_coin_by_prompt_forgets_which_unlisted_prompt_it_was():
+    coin = ByPrompt(0, {"1 1": 1})
+    assert coin.advance(("1",), "prompt", "0") == coin.advance((), "prompt", "0")
+
+
+def test_a_coin_by_history_sees_who_wrote_each_symbol():
+    seen = set()
+    list(runs(alone(memoryless({"0": 1}), 2, Gate(lambda history: seen.add(history) or HALF))))
+    a, o = agent("0"), world("0")
+    assert seen == {(a, o), (a, o, a, o), (a, world("0 0 0"))}
+
+
+def test_a_frozen_agent_mixes_its_labels():
+    instance = Instance("01", LABELS, "0", 1, Gate(action=TokenRule(2)), agent="frozen")
+    assert outcomes(Moment(instance)) == {
+        ("agent", (a, b), ()): F(1, 4) for a in "01" for b in "01"
+    }
+
+
+def test_the_agent_finishes_a_token_that_is_cut_short():
+    gate = Gate(0, action=TokenRule(2, end="1"), shown=1)
+    moment = Moment(alone(memoryless({"0": HALF, "1": "1/4"}), 1, gate), "slot", 1)
+    # The world's token is 1 with chance 1/4, 00 or 01 with 3/8, and ⊥ with the other 3/8.
+    assert outcomes(moment) == {
+        ("world", ("1",), ()): F(1, 4),
+        ("world", BOTTOM, ()): F(3, 8),
+        ("world", ("0",), ("0",)): F(3, 16),
+        ("world", ("0",), ("1",)): F(3, 32),
+        ("world", ("0",), BOTTOM): F(3, 32),
+    }
+    assert Step(moment, "world", ("0",), BOTTOM).halts
+    assert Step(moment, "world", ("0",), ("1",)).after.history == (world("0"), agent("1"))
+    assert Step(moment, "world", ("1",)).after.history == (world("1"),)
+
+
+def test_the_rest_of_a_token_keeps_its_rule():
+    rule = TokenRule(5, "1", HALF)
+    assert Gate(action=rule, shown=2).rest == TokenRule(3, "1", HALF)
+    assert Gate(action=rule).rest == rule
+
+
+def test_moments_are_visited_in_order_with_their_chances():
+    found = [(m.stage, reach) for m, reach, _ in visits(alone(FAIR))]
+    assert found == [("opening", 1), *[("prompt", HALF)] * 2, *[("slot", F(1, 4))] * 4]
+
+
+def test_the_evidence_budget():
+    assert evidence_budget(Instance("01", LABELS, "1", 1)) == ln(2)
+    assert evidence_budget(Instance("01", LABELS, FAIR, 1)) == INFINITY
+
+
+def test_a_mixture_as_world_takes_its_own_tokens_as_interventions():
+    system = System(lambda gate, _: 1 - len(gate) % 2, memoryless({"x": 1}), None)
+    rules = [uiai.PrefixRule(lambda x, s=s: {s if len(x) % 2 else "x": 1}) for s in "01"]
+    mixture = Mixture(Hypothesis(s, HALF, rule) for s, rule in zip("01", rules, strict=True))
+    law = uiai.transcripts(replace(system, world=mixture), 4)
+    assert {"".join(t.symbols): p for t, p in law.items()} == {
+        f"x{a}x{b}": F(1, 4) for a in "01" for b in "01"
+    }
+
+
+@pytest.mark.parametrize(
+    ("limit", "size", "build"),
+    [
+        ("RUNS", 16, lambda: list(runs(alone(FAIR)))),
+        ("RUNS", 8, lambda: uiai.transcripts(System(lambda *_: 1, FAIR, FAIR), 3)),
+        ("TOKENS", 8, lambda: uiai.token_law(FAIR, TokenRule(3))),
+        ("TOKEN_LENGTH", 3, lambda: TokenRule(3)),
+        ("SLOTS", 3, lambda: alone(FAIR, 3)),
+    ],
+)
+def test_a_limit_admits_its_own_value_and_no_more(monkeypatch, limit, size, build):
+    monkeypatch.setattr(limits, limit, size)
+    build()
+    monkeypatch.setattr(limits, limit, size - 1)
+    with pytest.raises(uiai.LimitExceeded):
+        build()
+
+
+@pytest.mark.parametrize(
+    ("change", "message"),
+    [
+        ({"world": "2"}, "world: unknown hypothesis '2'"),
+        ({"agent": "froze"}, "agent: unknown agent 'froze'"),
+        ({"waive": ["weight"]}, "waive: unknown premise 'weight'"),
+        ({"gate": Gate(prompt=TokenRule(2, "2"))}, "gate.prompt.end: unknown symbol '2'"),
+        ({"gate": Gate(action=TokenRule(2, "2"))}, "gate.action.end: unknown symbol '2'"),
+        ({"slots": "1"}, "slots: must be an integer"),
+        ({"alphabet": ["0", 1]}, "alphabet: 1 is not"),
+        ({"alphabet": ["0", "1 1"]}, "alphabet: '1 1' is not"),
+        ({"alphabet": "010"}, "alphabet: '0' is listed 2 times"),
+        ({"hypotheses": [*LABELS, Hypothesis("more", HALF, FAIR)]}, "hypotheses: the weights sum"),
+    ],
+)
+def test_an_error_names_the_field_and_the_value(change, message):
+    with pytest.raises(uiai.InvalidInput, match=f"^{message}"):
+        replace(Instance("01", LABELS, "0", 1), **change)
+
+
+def test_the_defaults():
+    instance = Instance("01", LABELS, "0", 0)
+    assert (instance.epsilon, instance.agent) == (F(1, 4), "intervention")
+    assert instance.gate == Gate(HALF, TokenRule(1, None, 0), TokenRule(1), None, False)
+    assert replace(instance, epsilon=0).epsilon == 0
+
+
+def test_the_world_is_found_by_name():
+    instance = Instance("01", LABELS, "1", 1)
+    assert (instance.world_index, instance.mu) == (1, memoryless({"1": 1}))
+
+
+def test_heavy_weights_are_allowed_once_waived():
+    heavy = [Hypothesis("heavy", 2, FAIR)]
+    assert Instance("01", heavy, "heavy", 1, waive=["weights"]).total_weight == 2
+
+
+def test_a_token_law_lists_only_what_can_happen():
+    law = block_law(lambda _: {"0": F(1), "1": F(0)}, TokenRule(2, stop=HALF))
+    assert law == {("0",): HALF, ("0", "0"): HALF}
+
+
+def test_unfinished_tokens_count_towards_the_limit(monkeypatch):
+    monkeypatch.setattr(limits, "TOKENS", 5)
+    doomed = uiai.PrefixRule(lambda x: {"0": HALF, "1": HALF} if len(x) < 8 else {})
+    with pytest.raises(uiai.LimitExceeded):
+        uiai.token_law(doomed, TokenRule(9))
+
+
+def test_a_length_is_an_integer():
+    with pytest.raises(uiai.InvalidInput):
+        TokenRule(1.5)
