@@ -58,6 +58,7 @@ def test_a_family_passes_any_constant(premise, ratio):
         "agent_kl <= 0.99 * bound",
         "agent_kl <= 10 * evidence_budget",
         "mismatches <= 5",
+        "2.02 * epsilon^2 * large_deviations <= agent_kl",
     ],
 )
 def test_false_statements_fall(statement):
@@ -80,7 +81,7 @@ def test_a_predicate_that_returns_a_comparison_is_climbed():
 
 
 @pytest.mark.parametrize(
-    "statement", ["sharp-bound", "function-imitation", "world_kl >= third_party_kl"]
+    "statement", ["sharp-bound", "function-imitation", "large_deviations <= 8 * agent_kl"]
 )
 def test_true_statements_stand(statement):
     search = refute(statement, effort=0.15)

@@ -12,18 +12,18 @@ from uiai import Instance, InvalidInput, dumps, loads
 from uiai_properties.claims import Claim, judge
 from uiai_properties.claims.judging import Statement, claim_for
 from uiai_properties.search.families import CHECKED_SLOTS, Family, family_for
-from uiai_properties.search.scopes import Scope
+from uiai_properties.search.scopes import Scope, corners
 from uiai_properties.search.trials import Tally, Trial, climb, shrink, sweep
 from uiai_properties.search.workers import in_order
 from uiai_properties.sketch import Sketch
 from uiai_properties.strategies import check_premises, draw_examples, sketches
 
 _SAMPLES = 150
-_CLIMBS = 9
-_SHAPES = 7
+_CLIMBS = 10
+_STARTS = 5
 _CLIMB_BUDGET = 1_000_000
 _SHRINK_BUDGET = 4_000_000
-_SWEEP_BUDGET = 5_000_000
+_STAGE_BUDGET = 2_500_000
 _CHUNK = 50
 
 
@@ -112,20 +112,21 @@ def _explore(search: Search, goal: Statement, effort: float) -> None:
     for clocks in (False, True):
         if not tally.found:
             scope = Scope(slots=3, denominator=2, length=length, clocks=clocks)
-            _sweep(search, goal, scope, int(effort * _SWEEP_BUDGET / 2))
-    if not tally.found:
-        search.report("sampling")
-        search.method = "Hypothesis, targeted on the margin"
-        starts = _sample(search, goal, effort, max_slots=4)
-    if not tally.found and not search.closest:
+            _sweep(search, goal, scope, int(effort * _STAGE_BUDGET))
+    starts = _grid(search, goal, effort, length) + _sample(search, goal, effort, max_slots=4)
+    budget = _CLIMB_BUDGET
+    if not search.closest:
         # An identity or a plain predicate has no margin to climb, so look widely and wander.
-        starts = _sample(search, goal, 2 * effort, max_slots=24)
-        _climb(search, goal, starts, _CLIMB_BUDGET // 3)
-    elif not tally.found:
-        # The best of the first round is taken further in a second.
-        _climb(search, goal, starts, _CLIMB_BUDGET)
-        best = [tally.closest.sketch] * 3 if tally.closest else []
-        _climb(search, goal, best, int(effort * 1.5 * _CLIMB_BUDGET))
+        starts, budget = starts + _sample(search, goal, 2 * effort, max_slots=24), budget // 3
+    _climb(search, goal, list(islice(cycle(starts), round(effort * _CLIMBS))), budget)
+    for again in range(3):
+        # The best goes on once, and further while it is near but not merely tight in the limit.
+        if (
+            (best := tally.closest)
+            and best.margin > -1
+            and (not again or -0.1 < best.margin < -1e-6)
+        ):
+            _climb(search, goal, [best.sketch] * 3, int(effort * budget))
     if tally.found and not search.family:
         for smaller in shrink(goal, tally.found, search.seed, int(effort * _SHRINK_BUDGET)):
             tally.found = smaller
@@ -137,8 +138,9 @@ def _climb(search: Search, goal: Statement, starts: list[Sketch], budget: int) -
     tally = search.tally
     if not tally.found:
         search.method = "climbing on the margin"
+        spent = tally.cost
         climbs = (
-            partial(climb, goal, start, f"{search.seed} {budget} {i}", budget, i % 3 == 0)
+            partial(climb, goal, start, f"{search.seed} {spent} {i}", budget, i % 3 == 0)
             for i, start in enumerate(starts)
         )
         for _ in _run(search, climbs):
@@ -173,27 +175,44 @@ def _cleared(done: Tally, slots: int) -> int:
     return 0 if done.outcomes["undecided"] or done.outcomes["too-large"] else max(slots, 0)
 
 
+class _Stage:
+    """Tries sketches until one fails or the budget is spent."""
+
+    def __init__(self, search: Search, goal: Statement, effort: float, method: str) -> None:
+        self.tally, self.goal = search.tally, goal
+        self.limit = search.tally.cost + effort * _STAGE_BUDGET
+        self.trials: dict[Sketch, Trial] = {}
+        if not search.tally.found:
+            search.method = method
+            search.report(method)
+
+    def margin(self, sketch: Sketch) -> float:
+        if not self.tally.found and sketch not in self.trials and self.tally.cost < self.limit:
+            self.trials[sketch] = self.tally.test(self.goal, sketch)
+        return self.trials[sketch].margin if sketch in self.trials else -1.0
+
+    def nearest(self, kind: Callable[[Sketch], object]) -> list[Sketch]:
+        """One start of each kind, since the nearest few tend to be variants of each other."""
+        kinds: dict[object, Sketch] = {}
+        for trial in sorted(self.trials.values(), key=lambda trial: trial.distance):
+            if trial.outcome == "holds":
+                kinds.setdefault(kind(trial.sketch), trial.sketch)
+        return list(kinds.values())[:_STARTS]
+
+
+def _grid(search: Search, goal: Statement, effort: float, length: int) -> list[Sketch]:
+    stage = _Stage(search, goal, effort, "trying a coarse grid")
+    for sketch in corners(length, search.without):
+        stage.margin(sketch)
+    return stage.nearest(lambda sketch: sketch.machines)
+
+
 def _sample(search: Search, goal: Statement, effort: float, max_slots: int) -> list[Sketch]:
-    """Starts for the climbs: the samples nearest to failing."""
-    trials: dict[Sketch, Trial] = {}
-    listed = search.tally.closest
-    limit = search.tally.cost + effort * _SWEEP_BUDGET / 2
-
-    def score(sketch: Sketch) -> float:
-        if not search.tally.found and sketch not in trials and search.tally.cost < limit:
-            trials[sketch] = search.tally.test(goal, sketch)
-        return trials[sketch].margin if sketch in trials else -1.0
-
-    strategy = sketches(without=search.without, max_slots=max_slots)
-    draw_examples(strategy, max(1, int(effort * _SAMPLES)), search.seed, score)
-    judged = [trial for trial in trials.values() if trial.outcome == "holds"]
-    # One start for each shape, since the nearest few tend to be variants of each other.
-    shapes: dict[object, Trial] = {}
-    for trial in sorted(judged, key=lambda trial: -trial.margin):
-        sketch = trial.sketch
-        shapes.setdefault((sketch.period, *map(len, sketch.machines)), trial)
-    nearest = [trial.sketch for trial in [listed, *shapes.values()] if trial]
-    return list(islice(cycle(nearest[:_SHAPES]), round(effort * _CLIMBS)))
+    stage = _Stage(search, goal, effort, "sampling with Hypothesis")
+    if not search.tally.found:
+        strategy = sketches(without=search.without, max_slots=max_slots)
+        draw_examples(strategy, max(1, int(effort * _SAMPLES)), search.seed, stage.margin)
+    return stage.nearest(lambda sketch: (sketch.period, *map(len, sketch.machines)))
 
 
 def _sample_setting(search: Search, scope: Scope | None, effort: float) -> None:
@@ -204,7 +223,7 @@ def _sample_setting(search: Search, scope: Scope | None, effort: float) -> None:
             f"{search.claim.id} is about {setting.name}, which keeps every premise and fits no "
             "scope; try universal-bound"
         )
-    search.method = "Hypothesis"
+    search.method = "sampling with Hypothesis"
     for instance in draw_examples(setting.strategy(), max(1, int(effort * 50)), search.seed):
         verdict = judge(search.claim.id, instance).verdict
         search.tally.add(Tally(slots=instance.slots, hypotheses=len(instance.hypotheses)))

@@ -7,7 +7,7 @@ from itertools import combinations_with_replacement, product
 from math import comb
 
 from uiai import InvalidInput, LimitExceeded, TokenRule
-from uiai_properties.sketch import Cell, Chances, Machine, Sketch, minimal
+from uiai_properties.sketch import Cell, Chances, Machine, Sketch, clock, minimal
 
 MAX_INSTANCES = 100_000_000
 MAX_MACHINES = 200_000
@@ -116,6 +116,20 @@ class Scope:
             f"this scope has more than {MAX_MACHINES:,} generators or {MAX_INSTANCES:,} "
             "candidates, the limits; lower the states, the hypotheses or the denominator"
         )
+
+
+def corners(length: int, without: tuple[str, ...]) -> Iterator[Sketch]:
+    """A coarse grid at longer horizons: two hypotheses that differ in one symbol of the action."""
+    zero, one, half = Fraction(0), Fraction(1), Fraction(1, 2)
+    rows = [(one, zero), (half, half), (zero, one), (zero, zero)]
+    grid = [half, Fraction(1, 10), Fraction(9, 10)]
+    specials = grid if "blind-coin" in without else [None]
+    axes = (2, 12), rows[:2], rows, grid, grid, specials
+    for slots, world, rival, weight, rho, special in product(*axes):
+        machines = tuple(clock([*rows[:1] * (length - 1), row, rows[0]]) for row in (world, rival))
+        weights, rule = (weight, 1 - weight), TokenRule(length)
+        if world != rival and rho != special:
+            yield Sketch(machines, weights, slots, (rho,), special, rule, without=without)
 
 
 def fractions(denominator: int) -> list[Fraction]:

@@ -1,7 +1,9 @@
 """What makes one sketch smaller than another, and the sketches just below a given one."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from fractions import Fraction
+from itertools import accumulate, pairwise
 
 from uiai import TokenRule
 from uiai.model.semimeasure import ONE, ZERO
@@ -30,6 +32,29 @@ def breadth(sketch: Sketch) -> int:
     """A guess at how many branches it has."""
     rows = [cell.emit for machine in sketch.machines for cell in machine]
     return sketch.slots * (1 + sum(0 < p < 1 for row in rows for p in row)) * sketch.period
+
+
+def readable(sketch: Sketch) -> Sketch:
+    """The nearest sketch whose numbers are all tenths."""
+
+    def row(chances: Chances) -> Chances:
+        edges = [round(total, 1) for total in accumulate(chances, initial=ZERO)]
+        return tuple(high - low for low, high in pairwise(edges))
+
+    def inside(x: Fraction) -> Fraction:
+        return x if x in (0, 1) else min(max(round(x, 1), Fraction(1, 10)), Fraction(9, 10))
+
+    weights = row(sketch.weights)
+    return sketch._replace(
+        machines=tuple(
+            tuple(Cell(row(e), to, d and row(d)) for e, to, d in m) for m in sketch.machines
+        ),
+        weights=weights if all(weights) else (Fraction(1, len(weights)),) * len(weights),
+        rho=tuple(map(inside, sketch.rho)),
+        special=sketch.special and inside(sketch.special),
+        action=replace(sketch.action, stop=inside(sketch.action.stop)),
+        prompt=replace(sketch.prompt, stop=inside(sketch.prompt.stop)),
+    )
 
 
 def smaller_shapes(sketch: Sketch) -> Iterator[Sketch]:

@@ -6,6 +6,7 @@ Floats appear here only to steer: every verdict comes from `judge`.
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
+from fractions import Fraction
 from math import atanh, inf, isfinite
 from typing import NamedTuple
 
@@ -13,7 +14,7 @@ from uiai import LimitExceeded, Real, Undecidable
 from uiai_properties.claims.case import Case
 from uiai_properties.claims.claim import Comparison
 from uiai_properties.claims.judging import Statement, judge
-from uiai_properties.search.simplifying import breadth, simpler, size, smaller_shapes
+from uiai_properties.search.simplifying import breadth, readable, simpler, size, smaller_shapes
 from uiai_properties.search.varying import ALL_CHANGES, RETUNING, SIMPLE, Change, Dice
 from uiai_properties.sketch import Sketch
 
@@ -62,6 +63,8 @@ class Tally:
     def test(
         self, statement: Statement, sketch: Sketch, max_moves: int | None = MAX_MOVES
     ) -> Trial:
+        if _takes_default_epsilon(statement):
+            sketch = sketch._replace(epsilon=Fraction(1, 4))
         case = Case(sketch.instance(), max_moves=max_moves)
         try:
             if callable(statement):
@@ -86,6 +89,11 @@ class Tally:
         hypotheses = len(case.instance.hypotheses)
         self.add(Tally(Counter(), sketch.slots, hypotheses, 0, closest, found))
         return trial
+
+
+def _takes_default_epsilon(statement: Statement) -> bool:
+    """An inequality that never names ε is not meant for every ε."""
+    return isinstance(statement, str) and statement != "markov-step" and "epsilon" not in statement
 
 
 def margin(made: Comparison) -> float:
@@ -125,6 +133,8 @@ def climb(
     change = dice.choice(changes)
     while not tally.found and tally.cost < budget:
         sketch = change(best.sketch, dice)
+        if dice.random() < 0.3 and sketch.is_valid():  # a narrow ridge takes two changes at once
+            sketch = dice.choice(RETUNING)(sketch, dice)
         tally.cost += _OVERHEAD // 20
         improved = False
         if sketch not in seen and sketch.is_valid():
@@ -144,6 +154,7 @@ def shrink(statement: Statement, sketch: Sketch, seed: int, budget: int) -> Iter
 
     def candidates(current: Sketch) -> Iterator[Sketch | None]:
         limit = size(current)
+        simple = all(number.denominator <= SIMPLE for number in current.numbers())
         # Those that are cheapest to judge go first.
         for other in sorted(simpler(current), key=breadth):
             if (
@@ -153,12 +164,21 @@ def shrink(statement: Statement, sketch: Sketch, seed: int, budget: int) -> Iter
                 and size(other) < limit
             ):
                 seen.add(other)
-                if tally.test(statement, other).outcome == "fails":
+                if (
+                    trial := tally.test(statement, other)
+                ).outcome == "fails" and trial.sketch == other:
                     yield other
+        # Awkward fractions can often be traded for a few more slots.
+        rounded = readable(current)
+        if not simple and rounded not in seen and rounded.is_valid() and tally.cost < budget:
+            seen.add(rounded)
+            traded = climb(statement, rounded, f"{seed}", budget // 5, simple=True)
+            tally.cost += traded.cost
+            if traded.found and size(traded.found) < limit:
+                yield traded.found
         # A smaller shape often fails again once its numbers are tuned to it.
         for other in reversed(list(dict.fromkeys(smaller_shapes(current)))):
             if tally.cost < budget and other.is_valid() and size(other) < limit:
-                simple = all(number.denominator <= SIMPLE for number in other.numbers())
                 retuned = climb(statement, other, f"{seed}", budget // 12, simple, RETUNING)
                 tally.cost += retuned.cost
                 if retuned.found and size(retuned.found) < limit:

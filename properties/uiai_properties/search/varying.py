@@ -4,6 +4,8 @@ from collections.abc import Callable
 from fractions import Fraction
 from random import Random
 
+from uiai.model.agents import mix_laws
+from uiai.model.divergence import half_l1
 from uiai.model.semimeasure import ONE, ZERO
 from uiai_properties.search.scopes import fractions
 from uiai_properties.sketch import Cell, Chances, Sketch, clock, put
@@ -130,10 +132,15 @@ def without_rival(sketch: Sketch, index: int) -> Sketch:
 
 
 def _epsilon(sketch: Sketch, dice: Dice) -> Sketch:
-    return sketch._replace(epsilon=dice.near(sketch.epsilon) or sketch.epsilon)
+    """A change of one row, with ε put just under the distance that the prior then has there."""
+    sketch = dice.choice([_cell, _weights, _rho])(sketch, dice)
+    state, total = dice.randrange(len(sketch.machines[0])), sum(sketch.weights) or ONE
+    laws = [dict(enumerate(machine[state % len(machine)].emit)) for machine in sketch.machines]
+    distance = half_l1(laws[0], mix_laws([w / total for w in sketch.weights], laws))
+    return sketch._replace(epsilon=distance * Fraction(999, 1000) or sketch.epsilon)
 
 
 RETUNING: list[Change] = [_rho, _rho, _weights, _weights, _cell, _cell, _cell, _cell, _shared_row]
 """Changes that keep the size."""
 
-ALL_CHANGES: list[Change] = [*RETUNING, *RETUNING, *[_slots] * 4, _clocks, _rivals, _epsilon]
+ALL_CHANGES: list[Change] = [*RETUNING, *RETUNING, *[_slots] * 4, _clocks, _rivals, *[_epsilon] * 5]

@@ -1,0 +1,59 @@
+"""The examples in the README and the manual run, and print what they show."""
+
+import doctest
+import re
+import shlex
+import shutil
+from pathlib import Path
+
+import pytest
+
+import uiai as library
+from uiai_cli.reports.audit import NOTES
+from uiai_properties import CLAIMS, CONJECTURES
+
+ROOT = Path(__file__).parents[1]
+PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+LOOSE = doctest.ELLIPSIS | doctest.NORMALIZE_WHITESPACE
+each_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+
+
+@each_page
+def test_the_examples(page, uiai, tmp_path, monkeypatch):
+    shutil.copytree(ROOT / "examples", tmp_path / "examples")
+    monkeypatch.chdir(tmp_path)
+    names = {"__name__": "example"}
+    for language, code in re.findall(r"^```(\w+)\n(.*?)^```", page.read_text(), re.M | re.S):
+        if language == "python":
+            exec(code, names)
+        elif language == "pycon":
+            test = doctest.DocTestParser().get_doctest(code, names, page.name, str(page), 0)
+            assert not doctest.DocTestRunner(optionflags=LOOSE).run(test, clear_globs=False).failed
+            names = test.globs
+        elif language == "console":
+            for command, shown in re.findall(r"^\$ uiai (.*)\n((?:[^$].*\n|\n)*)", code, re.M):
+                result = uiai(*shlex.split(command))
+                printed = result.out + result.err
+                assert doctest.OutputChecker().check_output(shown, printed, LOOSE), printed
+        elif language == "toml" and code.startswith("format"):
+            assert library.loads(code).slots > 0
+
+
+@each_page
+def test_the_links(page):
+    for target, anchor in re.findall(r"\]\((?!http)([^)#]*)#?([^)]*)\)", page.read_text()):
+        text = (page.parent / (target or page.name)).read_text()
+        headings = re.findall(r"^#+ (.*)", text, re.M)
+        assert anchor in [
+            "",
+            *(re.sub(r"[^\w -]", "", h).lower().replace(" ", "-") for h in headings),
+        ]
+
+
+def test_the_manual_has_every_statement_and_note():
+    model, search = (
+        " ".join((ROOT / f"docs/{n}.md").read_text().split()) for n in ("model", "search")
+    )
+    assert all(f"`{claim}`" in model for claim in CLAIMS)
+    assert all(note in model for note in NOTES)
+    assert all(f"`{conjecture}`" in search for conjecture in CONJECTURES)
