@@ -93,6 +93,9 @@ def test_a_proof_without_obligations_is_not_a_proof(theorems):
         lambda: f(n, n),
         lambda: f(),
         lambda: f(True),
+        lambda: f(when(by, -1)),
+        lambda: define("partial", (x, x * x), x),
+        lambda: recursive("over a sum", (n + m,), 0, lambda _: n),
         lambda: ~x,
         lambda: h == START,
         lambda: by + 1,
@@ -130,6 +133,7 @@ def test_ill_formed_steps_are_refused(attempt):
         lambda rest: Sum(a, 1, rest().at({n: a + n + 1})),
         lambda rest: Sum(a, 1, Sum(m, 1, a * m * rest().at({n: m}))),
         lambda rest: recursive("hidden start", (m, n), rest(), lambda less: less(n))(0, n + 1),
+        lambda rest: recursive("hidden step", (m, n), 0, lambda _: rest() + 1)(1, n + 1),
     ],
 )
 def test_a_circular_definition_is_refused(later):
@@ -288,6 +292,15 @@ def test_shared_parts_are_written_once():
         doubled = doubled + doubled
     lemma = show("doubling", doubled == 2**40 * x)
     assert len(smtlib.obligation(lemma).text) < 10_000
+    assert checked(lemma).verdict == "proved"
+
+
+def test_a_definition_keeps_its_sort():
+    assert [define("d", (), body)().sort for body in (TRUE, term(1), term(-1))] == [
+        "Bool",
+        "Nat",
+        "Real",
+    ]
 
 
 def test_each_operator_builds_what_it_says():
