@@ -58,7 +58,7 @@ def test_a_family_passes_any_constant(premise, ratio):
         "agent_kl <= 0.99 * bound",
         "agent_kl <= 10 * evidence_budget",
         "mismatches <= 5",
-        "2.02 * epsilon^2 * large_deviations <= agent_kl",
+        "large_deviations <= 7.8 * agent_kl",
     ],
 )
 def test_false_statements_fall(statement):

@@ -172,7 +172,8 @@ def _sweep(search: Search, goal: Statement, scope: Scope, budget: int | None) ->
 
 
 def _cleared(done: Tally, slots: int) -> int:
-    return 0 if done.outcomes["undecided"] or done.outcomes["too-large"] else max(slots, 0)
+    unsure = done.outcomes["undecided"] or done.outcomes["too-large"] or not done.outcomes["holds"]
+    return 0 if unsure else max(slots, 0)
 
 
 class _Stage:

@@ -3,12 +3,17 @@
 from collections.abc import Iterator
 from dataclasses import replace
 from fractions import Fraction
-from itertools import accumulate, pairwise
 
 from uiai import TokenRule
 from uiai.model.semimeasure import ONE, ZERO
 from uiai.model.standard import ONE_SYMBOL
-from uiai_properties.search.varying import SIMPLE, with_entry, with_shared_row, without_rival
+from uiai_properties.search.varying import (
+    SIMPLE,
+    rounded,
+    with_entry,
+    with_shared_row,
+    without_rival,
+)
 from uiai_properties.sketch import Cell, Chances, Machine, Sketch, clock, minimal, put
 
 
@@ -38,8 +43,7 @@ def readable(sketch: Sketch) -> Sketch:
     """The nearest sketch whose numbers are all tenths."""
 
     def row(chances: Chances) -> Chances:
-        edges = [round(total, 1) for total in accumulate(chances, initial=ZERO)]
-        return tuple(high - low for low, high in pairwise(edges))
+        return rounded(chances, 1)
 
     def inside(x: Fraction) -> Fraction:
         return x if x in (0, 1) else min(max(round(x, 1), Fraction(1, 10)), Fraction(9, 10))

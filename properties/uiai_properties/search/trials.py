@@ -13,9 +13,9 @@ from typing import NamedTuple
 from uiai import LimitExceeded, Real, Undecidable
 from uiai_properties.claims.case import Case
 from uiai_properties.claims.claim import Comparison
-from uiai_properties.claims.judging import Statement, judge
+from uiai_properties.claims.judging import Statement, claim_for, judge
 from uiai_properties.search.simplifying import breadth, readable, simpler, size, smaller_shapes
-from uiai_properties.search.varying import ALL_CHANGES, RETUNING, SIMPLE, Change, Dice
+from uiai_properties.search.varying import ALL_CHANGES, AT_THRESHOLD, RETUNING, SIMPLE, Change, Dice
 from uiai_properties.sketch import Sketch
 
 MAX_MOVES = 100_000
@@ -124,11 +124,13 @@ def climb(
     seed: str,
     budget: int,
     simple: bool,
-    changes: list[Change] = ALL_CHANGES,
+    changes: list[Change] | None = None,
 ) -> Tally:
     """Keep each random change that brings the statement no further from failing."""
     dice, tally = Dice(seed), Tally()
     dice.simple = simple
+    jumps = not simple and "large_deviations" in claim_for(statement).symbols
+    changes = changes or (AT_THRESHOLD if jumps else ALL_CHANGES)
     best, seen = tally.test(statement, start), {start}
     change = dice.choice(changes)
     while not tally.found and tally.cost < budget:

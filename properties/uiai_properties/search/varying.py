@@ -1,11 +1,13 @@
 """Random changes to a sketch, for climbing towards a counterexample."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from fractions import Fraction
+from itertools import accumulate, pairwise
 from random import Random
 
 from uiai.model.agents import mix_laws
-from uiai.model.divergence import half_l1
+from uiai.model.divergence import tv
+from uiai.model.mixture import normalise
 from uiai.model.semimeasure import ONE, ZERO
 from uiai_properties.search.scopes import fractions
 from uiai_properties.sketch import Cell, Chances, Sketch, clock, put
@@ -132,15 +134,37 @@ def without_rival(sketch: Sketch, index: int) -> Sketch:
 
 
 def _epsilon(sketch: Sketch, dice: Dice) -> Sketch:
-    """A change of one row, with ε put just under the distance that the prior then has there."""
-    sketch = dice.choice([_cell, _weights, _rho])(sketch, dice)
-    state, total = dice.randrange(len(sketch.machines[0])), sum(sketch.weights) or ONE
-    laws = [dict(enumerate(machine[state % len(machine)].emit)) for machine in sketch.machines]
-    distance = half_l1(laws[0], mix_laws([w / total for w in sketch.weights], laws))
-    return sketch._replace(epsilon=distance * Fraction(999, 1000) or sketch.epsilon)
+    return sketch._replace(epsilon=dice.near(sketch.epsilon) or sketch.epsilon)
+
+
+def _to_threshold(sketch: Sketch, dice: Dice) -> Sketch:
+    """Another change, after which one state's rivals move until the prior is just past ε there."""
+    sketch = dice.choice([_cell, _cell, _weights, _epsilon])(sketch, dice)
+    state = dice.randrange(min(map(len, sketch.machines)))
+    rows = [machine[state].emit for machine in sketch.machines]
+    laws = [dict(enumerate(row)) for row in rows]
+    distance = tv(laws[0], mix_laws(normalise(sketch.weights), laws)) if sketch.is_valid() else 0
+    stretch = sketch.epsilon * Fraction(1001, 1000) / distance if distance else ONE
+    moved = [[t + stretch * (p - t) for t, p in zip(rows[0], row, strict=True)] for row in rows]
+    if any(min(row) < 0 or sum(row) > 1 for row in moved):
+        return sketch
+    machines = (
+        put(machine, state, machine[state]._replace(emit=rounded(row, 5)))
+        for machine, row in zip(sketch.machines, moved, strict=True)
+    )
+    return sketch._replace(machines=tuple(machines))
+
+
+def rounded(row: Sequence[Fraction], places: int) -> Chances:
+    """Rounding the running sums keeps a full row full."""
+    edges = [round(total, places) for total in accumulate(row, initial=ZERO)]
+    return tuple(high - low for low, high in pairwise(edges))
 
 
 RETUNING: list[Change] = [_rho, _rho, _weights, _weights, _cell, _cell, _cell, _cell, _shared_row]
 """Changes that keep the size."""
 
-ALL_CHANGES: list[Change] = [*RETUNING, *RETUNING, *[_slots] * 4, _clocks, _rivals, *[_epsilon] * 5]
+ALL_CHANGES: list[Change] = [*RETUNING, *RETUNING, *[_slots] * 4, _clocks, _rivals]
+
+AT_THRESHOLD: list[Change] = [*ALL_CHANGES, *[_to_threshold] * 16]
+"""For `large_deviations`, which jumps where TV passes ε: a plain climb seldom lands there."""
