@@ -21,7 +21,7 @@ def number(value: Exact, digits: int = 30, exact: bool = False) -> Record:
 
 
 def history_text(history: History) -> str:
-    return ", ".join(f"{turn.by} “{' '.join(turn.symbols)}”" for turn in history) or "the start"
+    return ", ".join(f"{turn.by} “{' '.join(turn.symbols)}”" for turn in history) or "no symbols"
 
 
 def comparison(made: Comparison, digits: int = 30) -> Record:

@@ -137,7 +137,7 @@ def test_a_minimal_machine_behaves_alike(sketch):
 
 def test_the_result_does_not_depend_on_where_it_runs():
     def search(executor):
-        result = refute("mismatches <= 5", seed=3, executor=executor)
+        result = refute("agent_kl <= 10 * evidence_budget", seed=3, executor=executor)
         return result.counterexample, result.tally.outcomes, result.method
 
     alone = search(None)

@@ -181,7 +181,14 @@ def shrink(statement: Statement, sketch: Sketch, seed: int, budget: int) -> Iter
         # A smaller shape often fails again once its numbers are tuned to it.
         for other in reversed(list(dict.fromkeys(smaller_shapes(current)))):
             if tally.cost < budget and other.is_valid() and size(other) < limit:
-                retuned = climb(statement, other, f"{seed}", budget // 12, simple, RETUNING)
+                retuned = climb(
+                    statement,
+                    other,
+                    f"{seed}",
+                    budget // (4 if callable(statement) else 12),
+                    simple,
+                    RETUNING,
+                )
                 tally.cost += retuned.cost
                 if retuned.found and size(retuned.found) < limit:
                     yield retuned.found
