@@ -2,6 +2,7 @@
 
 import atexit
 import gc
+import os
 import sys
 from importlib import import_module
 
@@ -32,6 +33,8 @@ def main() -> None:
     # Millions of live numbers make collections slow, and one at exit would free them for nothing.
     gc.set_threshold(200_000)
     atexit.register(gc.freeze)
+    # Or Hypothesis would leave its caches in whatever folder the command is run from.
+    os.environ.setdefault("HYPOTHESIS_STORAGE_DIRECTORY", os.path.expanduser("~/.cache/uiai"))  # noqa: PTH111
     run(sys.argv[1:])
 
 
