@@ -49,6 +49,12 @@ def last_log_posterior(instance, run):
     return next((ln(p.weight) for p in held if p.name == instance.world), -INFINITY)
 
 
+def assert_encloses(value, truth):
+    """A ball of infinite radius would overlap anything."""
+    assert value.ball(128).overlaps(truth.ball(256))
+    assert value.ball(128).rad() < 2**-100
+
+
 def assert_agrees_with_the_runs(instance):
     totals, every = evaluate(instance), list(runs(instance))
     assert sum(run.chance for run in every) == 1
@@ -62,13 +68,13 @@ def assert_agrees_with_the_runs(instance):
             by_slot[step.moment.slot].append(Real.sum([cost(step)]) * chance)
         literal = Real.sum(map(Real.sum, by_slot))
         assert totals[key] == literal, key
-        assert totals[key].ball(128).overlaps(literal.ball(256)), key
+        assert_encloses(totals[key], literal)
         assert [getattr(slot, key) for slot in totals.by_slot] == [*map(Real.sum, by_slot)], key
     rhos = [step.moment.rho for step, _ in reach.values() if step.moment.stage == "slot"]
     assert totals.odds == odds(max(rhos, default=F(0)))
     last = Real.sum(last_log_posterior(instance, run) * run.chance for run in every)
     assert totals.final_log_posterior == last
-    assert totals.final_log_posterior.ball(128).overlaps(last.ball(256))
+    assert_encloses(totals.final_log_posterior, last)
     moments = [step.moment for step, _ in reach.values()]
     assert totals.world_can_halt == any(
         missing_mass(m.shown.target) for m in moments if m.stage != "opening"
@@ -177,13 +183,13 @@ def test_it_agrees_on_each_kind_of_class_in_each_setting(kind, setting):
 
 @pytest.mark.parametrize("kind", CLASSES)
 def test_the_methods_for_large_instances_give_the_same_totals(monkeypatch, kind):
-    instance = replace(example(kind, "plain"), slots=5)
+    instance = replace(example(kind, "plain"), slots=5, gate=Gate([*["1/3"] * 4, "3/4"]))
     monkeypatch.setattr(graph, "_CHEAP_BITS", 10**9)
     small = {key: value.expanded() for key, value in evaluate(instance).items()}
     monkeypatch.setattr(graph, "_CHEAP_BITS", 0)
     monkeypatch.setattr(arithmetic, "_BLOCK", 3)
     for key, value in evaluate(instance).items():
-        assert value.ball(128).overlaps(small[key].ball(256)), key
+        assert_encloses(value, small[key])
         assert value.expanded() == small[key], key
 
 
@@ -203,3 +209,48 @@ def test_the_methods_for_large_instances_give_the_same_totals(monkeypatch, kind)
 )
 def test_where_the_evidence_telescopes(kind, setting, expected):
     assert evaluate(example(kind, setting)).telescopes() is expected
+
+
+def chain(**rows):
+    """From `start`, the first symbol picks the state `zero` or `one`, and it stays there."""
+    moves = {"start": {"0": "zero", "1": "one"}}
+    return Automaton("start", {name: State(row, moves.get(name)) for name, row in rows.items()})
+
+
+ZEROS, FAIR = {"0": 1}, {"0": "1/2", "1": "1/2"}
+ONLY_ZEROS = [Hypothesis("zeros", 1, memoryless(ZEROS))]
+SLOW_START = [Hypothesis("h", 1, chain(start={"0": "1/2"}, zero=FAIR, one=FAIR))]
+LATE_ONE = uiai.PrefixRule(lambda x: ZEROS if len(x) < 2 else {"1": 1})
+EDGES = {
+    "nobody writes": Instance("01", [Hypothesis("mute", 1, memoryless({}))], "mute", 1),
+    "one token is unexplained": Instance("01", ONLY_ZEROS, memoryless(FAIR), 1),
+    "one symbol is unexplained": Instance(
+        "01", ONLY_ZEROS, LATE_ONE, 1, Gate(prompt=TokenRule(2)), agent="frozen"
+    ),
+    "the agent avoids a trap": Instance("01", ONLY_ZEROS, chain(start=FAIR, zero=ZEROS, one={}), 1),
+    "the agent has no chance to stray": Instance(
+        "01",
+        [Hypothesis("fair", 1, memoryless(FAIR))],
+        uiai.PrefixRule(lambda x: {} if "1" in x[1:] else ZEROS),
+        2,
+        Gate(0),
+    ),
+    "only the opening can halt": Instance("01", SLOW_START, "h", 1),
+    "the last token refutes the world": Instance(
+        "01",
+        [Hypothesis("zeros", "1/2", memoryless(ZEROS)), Hypothesis("late", "1/2", LATE_ONE)],
+        "zeros",
+        1,
+        agent="conditioning",
+    ),
+}
+
+
+@pytest.mark.parametrize("name", EDGES)
+def test_it_agrees_at_the_edges(name):
+    assert_agrees_with_the_runs(EDGES[name])
+
+
+def test_only_what_the_world_writes_has_to_telescope():
+    assert evaluate(EDGES["only the opening can halt"]).telescopes()
+    assert not evaluate(EDGES["one token is unexplained"]).telescopes()

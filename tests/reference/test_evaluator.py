@@ -107,6 +107,7 @@ def test_it_is_a_mapping_of_the_quantities():
     totals = evaluate(bundled()["whole-token"])
     assert len(totals) == len(dict(totals)) == 10
     assert repr(totals).splitlines()[0].split() == ["agent_kl", "3/4*ln(2)"]
+    assert [line.split()[0] for line in repr(totals).splitlines()] == list(totals)
     with pytest.raises(KeyError, match="agent_kl"):
         totals["agent-kl"]
 

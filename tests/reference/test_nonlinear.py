@@ -26,7 +26,7 @@ def test_rational_results_are_written_as_rationals():
     assert repr(sqrt(Real("4/9"))) == "2/3"
     assert repr(log(Real(2))) == "ln(2)"
     assert repr(divide(ln(2), Real(3))) == "1/3*ln(2)"
-    assert repr(sqrt(HIDDEN_ZERO)) == "0"
+    assert sqrt(HIDDEN_ZERO).is_plain
     assert repr(power(ln(2), 1)) == "ln(2)"
 
 
@@ -53,12 +53,15 @@ def test_infinite_operands_give_exact_results():
     assert repr(divide(ln(2), INFINITY)) == "0"
 
 
-@pytest.mark.parametrize(
-    "value", [multiply(ln(2), ln(3)), divide(ln(2), ln(3)), log(ln(2)), sqrt(ln(2))], ids=range(4)
-)
-def test_no_exact_form_is_claimed_for_an_irrational_result(value):
-    with pytest.raises(Undecidable):
-        value.expanded()
+def test_no_exact_form_is_claimed_for_an_irrational_result():
+    for value in (multiply(ln(2), ln(3)), divide(ln(2), ln(3)), log(ln(2)), sqrt(ln(2))):
+        with pytest.raises(Undecidable):
+            value.expanded()
+
+
+def test_a_gap_in_the_three_thousandth_bit_is_still_decided():
+    root = sqrt(Real(2))
+    assert multiply(root, root) < 2 + F(1, 2**3000)
 
 
 def test_the_logarithm_of_a_negative_irrational_has_no_value():

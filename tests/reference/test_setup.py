@@ -3,6 +3,7 @@
 from collections import defaultdict
 from dataclasses import replace
 from fractions import Fraction as F
+from random import Random
 
 import pytest
 
@@ -29,7 +30,7 @@ from uiai.model.agents import belief
 from uiai.model.runs import Moment, Step, branches, expectation, runs, visits
 from uiai.model.semimeasure import is_primitive, resume, row
 from uiai.model.standard import evidence_budget
-from uiai.model.tokens import block_law
+from uiai.model.tokens import block_law, draw
 
 HALF = F(1, 2)
 FAIR = memoryless({"0": HALF, "1": HALF})
@@ -221,3 +222,28 @@ def test_unfinished_tokens_count_towards_the_limit(monkeypatch):
 def test_a_length_is_an_integer():
     with pytest.raises(uiai.InvalidInput):
         TokenRule(1.5)
+
+
+def test_impossible_prefixes_are_not_followed(monkeypatch):
+    monkeypatch.setattr(limits, "TOKENS", 2)
+    assert block_law(lambda _: {"1": F(0), "0": F(1)}, TokenRule(9)) == {("0",) * 9: 1}
+
+
+def test_impossible_outcomes_use_no_randomness():
+    def draws(law):
+        rng = Random(0)
+        return [draw(law, rng) for _ in range(30)]
+
+    assert draws({"never": F(0), "a": HALF}) == draws({"a": HALF})
+
+
+def test_a_generator_can_be_resumed_without_end():
+    generator = FAIR
+    for _ in range(2000):
+        generator = resume(generator, "0")
+    assert uiai.prefix_mass(generator, "0") == HALF
+
+
+def test_a_writer_who_cannot_get_the_gate_is_not_asked():
+    unasked = uiai.PrefixRule(lambda _: pytest.fail("the world was asked"))
+    assert len(uiai.transcripts(System(lambda *_: 1, FAIR, unasked), 2)) == 4

@@ -65,7 +65,7 @@ def telescopes(graph: Graph) -> bool:
 
 def _bayes_holds(planner: Planner, context: Context, table: Table) -> bool:
     world, beliefs = planner.instance.world_index, table.beliefs
-    if table.world_halts or world is None or world not in context.pool.alive:
+    if table.world_halts or world not in context.pool.alive:
         return False
     # T/P = w′/w with the denominators cleared, where w = own/Z and P = count/(Z · denominator).
     own = beliefs.weights[:, context.pool.alive.index(world)]

@@ -47,7 +47,7 @@ def distinct(lists: list[Indices], bound: int) -> Indices:
 
 
 class Table:
-    """A row for each belief; a column for each kind of token, and for ⊥ if it can be drawn."""
+    """A row for each belief; a column for each kind of token, and for ⊥ if the agent can halt."""
 
     def __init__(self, beliefs: Beliefs, kinds: dict[Kind, Scales], epsilon: Fraction) -> None:
         self.beliefs, self.epsilon = beliefs, epsilon
@@ -60,7 +60,6 @@ class Table:
         self.target = [Fraction(n, self.denominator) for n in self._numerators[:, 0]]
         self._misses = [1 - kind.likelihoods[0] * sq / s for kind, (s, sq) in kinds.items()]
         self.world_halts = 1 - sum(self.target, ZERO)
-        self._possible = [kind.agent_can_write for kind in kinds]
         self._cache: dict[Any, Array] = {}
 
     @cached_property
@@ -73,7 +72,7 @@ class Table:
     @cached_property
     def is_infinite(self) -> bool:
         """Whether KL(T ‖ P) is ∞."""
-        unexplained = any(t and not p for t, p in zip(self.target, self._possible, strict=True))
+        unexplained = not all(kind.agent_can_write for kind in self.kinds)
         return unexplained or bool(self.world_halts and not self.agent_can_halt)
 
     @property
@@ -95,7 +94,7 @@ class Table:
     @cached_property
     def _completed_counts(self) -> tuple[Array, Array]:
         counts, units = self._counts(self.beliefs.weights, self.beliefs.totals)
-        if self.agent_can_halt or self.world_halts:
+        if self.agent_can_halt:
             counts = np.column_stack([counts, units * self.denominator - counts.sum(axis=1)])
         return counts, units
 
