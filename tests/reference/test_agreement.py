@@ -187,7 +187,7 @@ def test_the_methods_for_large_instances_give_the_same_totals(monkeypatch, kind)
     monkeypatch.setattr(graph, "_CHEAP_BITS", 10**9)
     small = {key: value.expanded() for key, value in evaluate(instance).items()}
     monkeypatch.setattr(graph, "_CHEAP_BITS", 0)
-    monkeypatch.setattr(arithmetic, "_BLOCK", 3)
+    monkeypatch.setattr(arithmetic, "_BLOCK", 1)
     for key, value in evaluate(instance).items():
         assert_encloses(value, small[key])
         assert value.expanded() == small[key], key
@@ -225,7 +225,7 @@ EDGES = {
     "nobody writes": Instance("01", [Hypothesis("mute", 1, memoryless({}))], "mute", 1),
     "one token is unexplained": Instance("01", ONLY_ZEROS, memoryless(FAIR), 1),
     "one symbol is unexplained": Instance(
-        "01", ONLY_ZEROS, LATE_ONE, 1, Gate(prompt=TokenRule(2)), agent="frozen"
+        "01", ONLY_ZEROS, LATE_ONE, 1, Gate(1, prompt=TokenRule(2)), agent="frozen"
     ),
     "the agent avoids a trap": Instance("01", ONLY_ZEROS, chain(start=FAIR, zero=ZEROS, one={}), 1),
     "the agent has no chance to stray": Instance(
@@ -254,3 +254,9 @@ def test_it_agrees_at_the_edges(name):
 def test_only_what_the_world_writes_has_to_telescope():
     assert evaluate(EDGES["only the opening can halt"]).telescopes()
     assert not evaluate(EDGES["one token is unexplained"]).telescopes()
+    cut_short = Instance("01", ONLY_ZEROS, "zeros", 1, Gate(action=TokenRule(2), shown=1))
+    assert not evaluate(cut_short).telescopes()
+
+
+def test_an_exact_total_goes_on_past_the_end_of_every_run():
+    assert str(evaluate(EDGES["nobody writes"]).halted) == "1"

@@ -8,6 +8,7 @@ from random import Random
 
 import numpy as np
 import pytest
+from flint import fmpq
 
 from uiai import (
     Evaluation,
@@ -118,7 +119,8 @@ def test_a_large_instance_gets_digits_and_identities_with_no_exact_total(monkeyp
     assert totals.halted.short() == "0"
     assert totals.mismatches.short() is None
     assert 0 < totals.mismatches < 3
-    assert evaluate(coins(1, 3, scale=2)).agent_kl.decimal() == "0"
+    known = [Hypothesis("leaky", 1, memoryless({"0": "1/3"}))]
+    assert evaluate(Instance("01", known, "leaky", 3)).agent_kl.decimal() == "0"
 
 
 def test_exact_totals_count_as_work():
@@ -156,3 +158,37 @@ def test_unfinished_kinds_count_towards_the_limit(monkeypatch):
     doomed = PrefixRule(lambda x: {"0": "1/2", "1": "1/2"} if len(x) < 4 else {})
     with pytest.raises(LimitExceeded):
         evaluate(Instance("01", [Hypothesis("h", 1, doomed)], "h", 0, Gate(action=TokenRule(5))))
+
+
+def test_an_unknown_successor_is_not_read_as_the_last_vector():
+    pool = Pool((0, 1), Budget(None))
+    pool.add(objects([(1, 1)]))
+    for likelihoods in [(1, 2), (2, 1), (1, 5)]:
+        pool.updates[likelihoods] = Update(pool, likelihoods, pool)
+    for vector, likelihoods, expected in [
+        ((1, 1), (1, 2), (1, 2)),
+        ((1, 1), (2, 1), (2, 1)),
+        ((2, 1), (1, 2), (1, 1)),
+        ((1, 2), (1, 5), (1, 10)),
+    ]:
+        (later,) = pool.updates[likelihoods].follow(np.array([pool.numbers[vector]]))
+        assert tuple(pool.weights[later]) == expected
+
+
+def test_a_move_is_one_belief_along_one_token():
+    prompts = [layer for _, layer in evaluate(coins(2, 4)).graph.layers[1::2]]
+    assert [layer.moves for layer in prompts] == [2 * beliefs for beliefs in (1, 5, 9, 13)]
+
+
+def test_each_hypothesis_in_each_belief_counts_as_work():
+    totals = evaluate(coins(200, 8))
+    assert totals.moves > 200 * (totals.beliefs - 1)  # all but the prior came from an update
+
+
+def test_exact_work_is_the_length_of_a_chance_times_the_beliefs_ahead(monkeypatch):
+    check = evaluate(coins(2, 1)).graph._check_length
+    hundred_bits = [objects([fmpq(1, 2**99)] * 40)]
+    monkeypatch.setattr(limits, "EXACT_BITS", 700)
+    check(hundred_bits, 7)
+    with pytest.raises(LimitExceeded):
+        check(hundred_bits, 8)

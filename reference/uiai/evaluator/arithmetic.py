@@ -30,7 +30,7 @@ def objects(values: Any) -> Array:
 
 def in_blocks(function: Callable[..., Array], *arrays: Array) -> Array:
     """Apply a function of rows a few rows at a time, so that its temporaries stay in the cache."""
-    step = 1 + _BLOCK * len(arrays[0]) // max(arrays[0].size, 1)
+    step = 1 + _BLOCK * len(arrays[0]) // arrays[0].size
     if len(arrays[0]) <= step:
         return function(*arrays)
     starts = range(0, len(arrays[0]), step)
