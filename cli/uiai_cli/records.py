@@ -1,5 +1,6 @@
 """Results as plain data. Text, JSON, Markdown and HTML are all drawn from these records."""
 
+from decimal import DecimalException
 from typing import Any, TypeAlias
 
 from uiai import Real, Undecidable
@@ -16,7 +17,7 @@ def number(value: Exact, digits: int = 30, exact: bool = False) -> Record:
     real = Real.sum([value])
     try:
         return {"value": real.decimal(digits), "exact": str(real) if exact else real.short()}
-    except Undecidable:  # a user's expression that may be 0, or has no form r + Σ c·ln q
+    except (Undecidable, DecimalException):  # a user's expression may be 0, or past any exponent
         return {"value": real.ball(4 * digits).str(digits), "exact": None}
 
 
@@ -35,6 +36,7 @@ def comparison(made: Comparison, digits: int = 30) -> Record:
         "order": order,
         "gap": number(abs(left - right), 6) if apart else None,
         "history": None if made.history is None else history_text(made.history),
+        "note": made.note,
     }
 
 

@@ -19,6 +19,7 @@ _OUTCOMES = {
     "undefined": "gave an expression with no value",
     "undecided": "could not be decided: the sides agree to over 3,000 bits",
 }
+_SHAPE = "Those have two symbols, one-symbol prompts, fixed-length actions, one ρ, and ε = 1/4."
 
 
 def search_record(search: Search, options: tuple[str, ...] = ()) -> Record:
@@ -40,6 +41,7 @@ def search_record(search: Search, options: tuple[str, ...] = ()) -> Record:
         "interrupted": search.interrupted,
         "instances": tally.outcomes.total(),
         "outcomes": dict(sorted(tally.outcomes.items())),
+        "partial": tally.partial,
         "largest": {"slots": tally.slots, "hypotheses": tally.hypotheses},
         "scopes": [
             {"scope": str(scope), **asdict(scope), "instances": tried, "cleared_slots": cleared}
@@ -81,13 +83,15 @@ def finding(record: Record) -> list[str]:
 def extent(record: Record) -> list[str]:
     largest, outcomes = record["largest"], record["outcomes"]
     hypotheses = count(largest["hypotheses"], "hypothesis", "hypotheses")
+    sizes = f", with up to {count(largest['slots'], 'slot')} and {hypotheses}"
     lines = [
-        f"Tried {count(record['instances'], 'instance')}, with up to "
-        f"{count(largest['slots'], 'slot')} and {hypotheses}."
+        f"Tried {count(record['instances'], 'instance')}{sizes if largest['slots'] else ''}."
         + "".join(
             f" Of these, {outcomes[k]:,} {text}." for k, text in _OUTCOMES.items() if k in outcomes
         )
     ]
+    if record["partial"]:
+        lines[0] += f" In {record['partial']:,}, only the earliest histories were judged."
     if record["instance"]:
         lines[0] += f" Found by {record['method']}."
     for scope in record["scopes"]:
@@ -97,6 +101,8 @@ def extent(record: Record) -> list[str]:
         elif cleared:
             rest = scope["scope"].partition(", ")[2]
             lines.append(f"None among all instances with slots ≤ {cleared}, {rest}.")
+    if len(lines) > 1:
+        lines.append(_SHAPE)
     return lines + ["Interrupted: this is what had been found."] * record["interrupted"]
 
 
@@ -115,7 +121,7 @@ def growth(record: Record) -> Table:
 
 
 def side_names(statement: str) -> list[str]:
-    return re.split(r"\s*[<>=≤≥]+\s*", statement)[:2]
+    return re.split(r"\s*[<>=≤≥]+\s*", statement)
 
 
 def command(record: Record) -> str:

@@ -1,7 +1,7 @@
 """Records as tables and sentences, for the terminal and for the reports alike."""
 
 from collections import Counter
-from decimal import Context, Decimal
+from decimal import MAX_EMAX, MIN_EMIN, Context, Decimal
 from typing import TypeAlias
 
 from uiai_cli.records import Record
@@ -15,7 +15,8 @@ def count(n: int, one: str, many: str = "") -> str:
 
 def rounded(number: Record, digits: int = 6) -> str:
     value = number["value"]
-    return value if value[-1] in "f]" else f"{Context(prec=digits).plus(Decimal(value)):g}"
+    context = Context(prec=digits, Emin=MIN_EMIN, Emax=MAX_EMAX)
+    return value if value[-1] in "f]" else f"{context.plus(Decimal(value)):g}"
 
 
 def brief(number: Record, length: int = 40) -> str:
@@ -31,7 +32,8 @@ def compared(made: Record) -> str:
     left, right, gap = made["left"], made["right"], made["gap"]
     where = f", after {made['history']}" if made["history"] else ""
     by = f", by {rounded(gap, 3)}" if gap and rounded(left, 4) == rounded(right, 4) else ""
-    return f"{brief(left)} {made['order']} {brief(right)}{by}{where}"
+    note = f", {made['note']}" if made["note"] else ""
+    return f"{brief(left)} {made['order']} {brief(right)}{by}{where}{note}"
 
 
 def sizes(record: Record) -> str:

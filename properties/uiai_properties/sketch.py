@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from fractions import Fraction
 from typing import NamedTuple, TypeAlias, TypeVar
 
-from uiai import Automaton, ByAction, ByPrompt, Gate, Hypothesis, Instance, State, TokenRule
+from uiai import Automaton, ByAction, ByPrompt, Gate, Hypothesis, Instance, State, TokenRule, limits
 from uiai.model.agents import Agent
 from uiai.model.coins import BySlot, Coin
 from uiai.model.standard import ONE_SYMBOL
@@ -57,7 +57,7 @@ class Sketch(NamedTuple):
         )
         world_rows = [row for cell in self.machines[0] for row in (cell.emit, cell.demanded) if row]
         return (
-            self.slots >= 1
+            1 <= self.slots <= limits.SLOTS
             and all(0 < weight <= 1 for weight in self.weights)
             and (sum(self.weights) <= 1 or "weights" in without)
             and all(0 < rho < 1 or (rho == 1 and "bounded-odds" in without) for rho in coins)

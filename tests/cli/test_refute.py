@@ -42,8 +42,50 @@ def test_nothing_found_says_how_far_it_looked(uiai, tmp_path):
     result = uiai("refute", "universal-bound", "--exhaustive", "--denominator=2", "--out", tmp_path)
     assert result.status == 0
     assert "None among all 28 instances with slots ≤ 2, hypotheses ≤ 2" in result.out
+    assert "two symbols, one-symbol prompts" in result.out
     assert "The closest was this" in result.out
     assert uiai("check", tmp_path / "closest.toml").status == 0
+
+
+def test_sizes_are_left_out_if_no_instance_was_judged(uiai):
+    result = uiai("refute", "1/0 < 1", "--exhaustive", "--denominator=2")
+    assert (result.status, "Tried 28 instances." in result.out) == (3, True)
+
+
+def test_the_plot_shows_the_link_of_a_chain_that_fails(uiai, tmp_path):
+    uiai("refute", "0 <= agent_kl <= 1/10", "--out", tmp_path)
+    plot = json.loads((tmp_path / "report.json").read_text())["plot"]
+    assert plot["sides"] == ["agent_kl", "1/10"]
+    assert {float(right) for _, _, right in plot["curves"][0]["points"]} == {0.1}
+
+
+@pytest.mark.parametrize("statement", ["1e308 * (slots + 0.5) <= 1", "1e999 * slots <= 1"])
+def test_a_huge_side_is_off_the_scale(uiai, tmp_path, statement):
+    assert uiai("refute", statement, "--out", tmp_path).status == 1
+    assert "off the scale" in (tmp_path / "counterexample.svg").read_text()
+
+
+@pytest.mark.parametrize(
+    ("statement", "shown"),
+    [
+        ("(((1e9000 * ln(2))^8)^8)^8 <= 1", "3.18153e+4607918"),
+        ("(((1e-9000 * ln(2))^8)^8)^8 <= 0", "3.18153e-4608082"),
+        ("(" * 24 + "sqrt(2)" + ")^8" * 24 + " <= 1", "+/-"),
+    ],
+)
+def test_sides_with_any_exponent_are_printed(uiai, statement, shown):
+    result = uiai("refute", statement, "--exhaustive")
+    assert (result.status, shown in result.out) == (1, True)
+
+
+def test_an_undecided_step_is_not_said_to_hold(uiai, tmp_path):
+    uiai("refute", "third-party-bound", "--without", "world-in-class", "--out", tmp_path)
+    assert "The proof stops at evidence-identity" in (tmp_path / "report.md").read_text()
+
+
+def test_a_failure_with_an_arbitrary_cost_says_so(uiai):
+    result = uiai("refute", "transfer-identity", "--without", "bounded-odds")
+    assert "for an arbitrary Δ" in result.out
 
 
 def test_an_undecidable_comparison_exits_with_3(uiai):
@@ -59,6 +101,7 @@ def test_an_undecidable_comparison_exits_with_3(uiai):
         (["pinsker", "--without", "weight"], "'weights'"),
         (["pinsker", "--slots", "2"], "--exhaustive"),
         (["pinsker", "--exhaustive", "--states", "9"], "limits"),
+        (["pinsker", "--without", "held-gate", "--exhaustive"], "raise the length"),
         (["agent_kl <= open('x')"], "unknown function"),
     ],
 )

@@ -2,10 +2,14 @@ import json
 import re
 from dataclasses import replace
 
+import pytest
+
 from uiai_cli import verification
+from uiai_cli.reports import audit, matrix
 from uiai_proofs import prove
 from uiai_properties import CLAIMS, CONJECTURES, testing
-from uiai_properties.claims import judging, tempting
+from uiai_properties.claims import judging
+from uiai_properties.search import trials
 from uiai_properties.testing import Evidence
 
 HOLDS = Evidence("holds", 3)
@@ -24,13 +28,24 @@ def test_only_a_proof_for_every_size_is_called_proved():
 
 
 def test_a_false_claim_fails_with_a_small_instance(uiai, monkeypatch):
-    false = replace(CLAIMS["pinsker"], check=tempting.bound_without_odds)
+    false = replace(CLAIMS["pinsker"], check=judging.claim_for("agent_kl <= bound / 10").check)
     monkeypatch.setattr("uiai_properties.CLAIMS", {"pinsker": false})
     monkeypatch.setattr(judging, "claim_for", lambda _: false)
     result = uiai("verify")
     assert result.status == 1
     assert "# pinsker: fails on this instance" in result.out
     assert testing.on_generated(false).culprit.slots <= 2
+
+
+def test_ctrl_c_stops_the_audit(monkeypatch):
+    def interrupt(*_):
+        raise KeyboardInterrupt
+
+    monkeypatch.setattr(trials, "judge", interrupt)
+    with pytest.raises(KeyboardInterrupt):
+        matrix.cell({"id": "pinsker", "proofs": []}, "weights", 0)
+    with pytest.raises(KeyboardInterrupt):
+        audit.audit_record([], 0, print)
 
 
 def test_the_audit(uiai, tmp_path):
@@ -42,7 +57,7 @@ def test_the_audit(uiai, tmp_path):
     for premise in CLAIMS["universal-bound"].premises:
         expected = "not-needed" if premise == "world-is-measure" else "needed"
         assert cells["universal-bound", premise] == expected
-    assert cells["segmentation", "weights"] == "none-found"
+    assert cells["evidence-identity", "world-in-class"] == "none-found"
     assert [search["verdict"] for search in record["false_statements"]] == ["refuted"] * len(
         CONJECTURES
     )

@@ -207,3 +207,25 @@ def test_a_failing_property_leaves_its_instance_and_the_command(tmp_path, monkey
     with pytest.raises(AssertionError, match="Replay it with: uiai check") as caught:
         users_test()
     assert uiai("check", str(caught.value).split("uiai check ")[1].splitlines()[0]).status == 1
+
+
+def halts_at(position):
+    """Writes zeros, and ⊥ in place of this symbol."""
+    states = {str(i): uiai.State({"0": 1}, {"0": str(i + 1)}) for i in range(1, position)}
+    return uiai.Automaton("1", {**states, str(position): uiai.State({})})
+
+
+def test_a_failure_that_only_cut_tokens_have_is_no_failure():
+    # The run ends inside the first prompt, so the slot with ρ = 1 is never reached.
+    gate = Gate(1, prompt=TokenRule(8))
+    instance = Instance("01", [Hypothesis("world", 1, halts_at(9))], "world", 1, gate)
+    assert judge("transfer-identity", instance)
+
+
+def test_a_failure_that_only_a_cut_class_has_is_no_failure():
+    # The 32 heaviest are nearly fair, and the last one makes the mixture fair.
+    fair, near = memoryless({"0": "1/2", "1": "1/2"}), memoryless({"0": "0.51", "1": "0.49"})
+    members = [Hypothesis(str(i), F(1, 40), near if i else fair) for i in range(32)]
+    members.append(Hypothesis("last", F(1, 50), memoryless({"0": "0.1125", "1": "0.8875"})))
+    assert judge("pinsker-above-two", Instance("01", members, "0", 0))
+    assert judge("pinsker-above-two", Instance("01", members[:32], "0", 0)).verdict == "fails"

@@ -167,3 +167,29 @@ def test_the_costliest_run_is_the_one_with_no_label_shown():
     assert complete
     assert {step.role for step in runs[0].steps} == {"agent", "prompt"}
     assert not costliest_runs(found, width=2)[1]
+
+
+def test_a_search_varies_epsilon_where_it_is_named():
+    assert refute("epsilon <= 9/10").counterexample.epsilon > F(9, 10)
+
+
+def test_a_search_stays_within_the_limit_on_slots():
+    assert refute("slots / (slots + 1) <= 1", effort=0.3).verdict == "none-found"
+
+
+def test_a_scope_is_cleared_only_if_every_history_was_judged():
+    scope = Scope(slots=2, denominator=2)
+    assert refute("pinsker", scope=scope).swept[0].cleared == 2
+    assert refute("chain-rule", scope=scope).swept[0].cleared == 0
+    assert refute("pinsker-above-two").swept[0].cleared == 0
+
+
+def test_a_search_for_a_family_clears_no_scope():
+    search = refute("sharp-bound", "bounded-odds", scope=Scope(slots=1, denominator=2))
+    assert (search.verdict, search.swept[0].cleared) == ("none-found", 0)
+
+
+@pytest.mark.parametrize("answer", [lambda _: None, lambda it: judge("finite-mistakes", it)])
+def test_a_predicate_without_an_answer_refutes_nothing(answer):
+    with pytest.raises(uiai.InvalidInput, match="not True, False or a Comparison"):
+        refute(answer)

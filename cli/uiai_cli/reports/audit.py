@@ -38,7 +38,7 @@ def audit_record(claims: list[Record], seed: int, report: Callable[[str], None])
     false = []
     for conjecture in CONJECTURES:
         report(f"refuting {conjecture}")
-        false.append(searches.search_record(refute(conjecture, seed=seed)))
+        false.append(searches.search_record(matrix.finished(refute(conjecture, seed=seed))))
     return {
         "matrix": matrix.matrix_record(claims, seed, report),
         "false_statements": false,

@@ -5,16 +5,17 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from uiai import Instance, LimitExceeded, dumps, from_document
+from uiai import Instance, LimitExceeded, dumps, from_document, limits
 from uiai.model.standard import PREMISES
 from uiai_cli import records, searches, tables
 from uiai_cli.records import Record
 from uiai_cli.reports.blocks import Block, Code, Figure, Formula, Heading, Table, Text
-from uiai_cli.reports.plots import BLUE, GREY, RED, Line, plot
+from uiai_cli.reports.plots import BLUE, GREY, RED, Line, height, plot
 from uiai_cli.reports.render import write_report
 from uiai_cli.reports.traces import traces_blocks, traces_record
 from uiai_properties import CLAIMS, judge
 from uiai_properties.claims.case import Case
+from uiai_properties.claims.judging import claim_for
 from uiai_properties.explaining import proof_steps, restored
 from uiai_properties.search import Search
 
@@ -35,32 +36,35 @@ def explained(search: Search) -> Record:
     if instance is None:
         return {}
     statement = instance.conjectures[0]
-    totals = judge(statement, instance).comparisons[-1].history is None
-    plotted = statement if totals else "universal-bound"
-    horizon = max(8, 2 * instance.slots)
+    made = judge(statement, instance).comparisons
+    plotted = statement if made[-1].history is None else "universal-bound"
+    symbols = claim_for(plotted).symbols
+    sides = searches.side_names(symbols)
+    link = min(len(made) - 1, len(sides) - 2)  # of a chain a <= b <= c, the one that fails
+    horizon = min(max(8, 2 * instance.slots), limits.SLOTS)
     if search.family:
         instance, horizon = search.family.member(instance, 64), 64
     premises = ", ".join(search.without)
-    curves = [_curve(plotted, instance, horizon, f"without {premises}" if premises else "")]
+    curves = [_curve(plotted, link, instance, horizon, f"without {premises}" if premises else "")]
     if premises:
         kept = restored(instance, search.without)
-        curves.append(_curve(plotted, kept, horizon, f"with {premises}"))
+        curves.append(_curve(plotted, link, kept, horizon, f"with {premises}"))
     return {
         "steps": [
             records.judgement(judged) for judged in proof_steps(search.counterexample or instance)
         ],
         "traces": traces_record(search.counterexample or instance),
-        "plot": {"statement": judge(plotted, instance).claim.symbols, "curves": curves},
+        "plot": {"statement": symbols, "sides": sides[link : link + 2], "curves": curves},
     }
 
 
-def _curve(statement: str, instance: Instance, horizon: int, label: str) -> Record:
+def _curve(statement: str, link: int, instance: Instance, horizon: int, label: str) -> Record:
     """Both sides of the statement, as the horizon grows."""
     points: list[list[Any]] = []
     for slots in range(1, horizon + 1, -(-horizon // _POINTS)):
         case = Case(replace(instance, slots=slots, waive=tuple(PREMISES)), max_moves=_MAX_MOVES)
         try:
-            made = judge(statement, case).comparisons
+            made = judge(statement, case).comparisons[link:]
         except LimitExceeded:
             break
         if made:
@@ -104,12 +108,7 @@ def _counterexample(record: Record, file: str, level: int) -> Iterator[Block]:
     if "plot" in record:
         yield _figure(record, file.replace(".toml", ".svg"))
         yield Heading("Where the proof breaks", level)
-        broken = next((step["id"] for step in record["steps"] if step["verdict"] == "fails"), None)
-        yield Text(
-            f"The first step to fail is {broken}: {CLAIMS[broken].symbols}."
-            if broken
-            else "Every step to the main theorem holds here: the statement asks for more."
-        )
+        yield Text(_first_break(record["steps"]))
         yield Table(*tables.claims({"claims": record["steps"]}))
         yield from traces_blocks(record["traces"], level)
     yield Heading("Replay it", level)
@@ -123,12 +122,20 @@ def _counterexample(record: Record, file: str, level: int) -> Iterator[Block]:
     yield Code(snippet, "python")
 
 
+def _first_break(steps: list[Record]) -> str:
+    if broken := next((step["id"] for step in steps if step["verdict"] == "fails"), None):
+        return f"The first step to fail is {broken}: {CLAIMS[broken].symbols}."
+    if step := next((step for step in steps if step["verdict"] != "holds"), None):
+        return f"The proof stops at {step['id']}: {step['detail']}."
+    return "Every step to the main theorem holds here: the statement asks for more."
+
+
 def _figure(record: Record, name: str) -> Figure:
     statement, curves = record["plot"]["statement"], record["plot"]["curves"]
-    left, right = searches.side_names(statement)
+    left, right = record["plot"]["sides"]
 
     def line(curve: Record, column: int, label: str, colour: str) -> Line:
-        slots, values = ([float(point[i]) for point in curve["points"]] for i in (0, column))
+        slots, values = ([height(str(p[i])) for p in curve["points"]] for i in (0, column))
         return Line(label.rstrip(", "), slots, values, colour, dashed=column == 2)
 
     coloured = list(zip(curves, (RED, BLUE), strict=False))

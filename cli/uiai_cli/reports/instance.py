@@ -8,7 +8,7 @@ from uiai import dumps
 from uiai_cli import tables
 from uiai_cli.records import Record
 from uiai_cli.reports.blocks import Block, Code, Figure, Heading, Table, Text
-from uiai_cli.reports.plots import BLUE, GREY, Line, plot
+from uiai_cli.reports.plots import BLUE, GREY, Line, height, plot
 from uiai_cli.reports.render import write_report
 from uiai_cli.reports.traces import traces_blocks, traces_record
 from uiai_properties.claims.case import Case
@@ -38,7 +38,7 @@ def _blocks(record: Record, suffix: str) -> Iterator[Block]:
     yield Heading(record["file"])
     yield Text(f"{tables.sizes(record)}. {tables.verdicts(record)}.")
     costs = list(accumulate(map(float, record["agent_kl_by_slot"])))
-    slots, bound = range(len(costs)), float(record["quantities"]["bound"]["value"])
+    slots, bound = range(len(costs)), height(record["quantities"]["bound"]["value"])
     lines = [
         Line("agent_kl", slots, costs, BLUE),
         Line("bound", slots, [bound] * len(costs), GREY, True),

@@ -10,7 +10,7 @@ from uiai_cli.records import Record
 from uiai_cli.reports.blocks import Block, Heading, Link, Table, Text
 from uiai_cli.reports.counterexample import explained, search_blocks
 from uiai_properties import CLAIMS
-from uiai_properties.search import refute
+from uiai_properties.search import Search, refute
 from uiai_properties.search.workers import in_order, workers
 
 # A premise that the claim does not list is not expected to matter, and gets a short search.
@@ -41,12 +41,19 @@ def cell(claim: Record, premise: str, seed: int) -> Record:
         ]:
             return {**record, "verdict": "not-needed", "proof": proof["statement"]}
     listed = premise in CLAIMS[claim["id"]].premises
-    search = refute(claim["id"], premise, seed=seed, effort=1 if listed else _GLANCE)
+    search = finished(refute(claim["id"], premise, seed=seed, effort=1 if listed else _GLANCE))
     found = searches.search_record(search)
     if claim["id"] == "universal-bound":
         found |= explained(search)
     verdict = "none-found" if not search.counterexample else "needed" if listed else "refuted"
     return {**record, "verdict": verdict, "search": found}
+
+
+def finished(search: Search) -> Search:
+    """A search returns after Ctrl-C, but the audit must stop and not record `none found`."""
+    if search.interrupted:
+        raise KeyboardInterrupt
+    return search
 
 
 def name(cell: Record) -> str:

@@ -40,7 +40,8 @@ def _arbitrary(history: History) -> Fraction:
 def transfer_identity(case: Case) -> Iterator[Comparison]:
     yield Comparison(case.evaluation.agent_kl, "==", case.evaluation.reweighted_kl)
     left, right = _transfer_sides(case.visits, _arbitrary)
-    yield Comparison(left, "==", right)
+    note = f"for an arbitrary Δ on {case.sampled()}"
+    yield Comparison(left, "==", right, note=note)
 
 
 def transfer_reach(case: Case) -> str:

@@ -27,6 +27,8 @@ class Case:
         self.instance = instance
         self._histories, self._max_moves = histories, max_moves
         self._literal_steps = 0
+        self.is_partial = False
+        """Whether a reach that was stated leaves out some of the instance."""
 
     @cached_property
     def evaluation(self) -> Evaluation:
@@ -67,6 +69,25 @@ class Case:
             rows = (row for state in world.states.values() for row in (state.emit, state.demanded))
             return not any(map(missing_mass, rows))
         return not self.evaluation.world_can_halt
+
+    def uncut(self) -> "Case":
+        """The same case, with all its hypotheses and whole tokens however slow that is."""
+        other = Case(self.instance, self._limit, self._max_moves)
+        other.sample = self.instance
+        if "evaluation" in vars(self):
+            other.evaluation = self.evaluation
+        return other
+
+    @cached_property
+    def cuts(self) -> list[str]:
+        """How the sample falls short of the instance."""
+        instance, sample, parts = self.instance, self.sample, []
+        if len(sample.hypotheses) < len(instance.hypotheses):
+            parts.append(f"{len(sample.hypotheses)} of {len(instance.hypotheses):,} hypotheses")
+        if (sample.gate.prompt, sample.gate.action) != (instance.gate.prompt, instance.gate.action):
+            length = max(sample.gate.prompt.max_length, sample.gate.action.max_length)
+            parts.append(f"tokens cut to length {length}")
+        return parts
 
     @cached_property
     def sample(self) -> Instance:
@@ -110,16 +131,10 @@ class Case:
 
     def sampled(self, most: int | None = None) -> str:
         """The reach of a claim on single laws."""
-        instance, sample = self.instance, self.sample
         count = len(self.visits[:most])
         every = len(self._visits_and_one_more) == count
-        parts = [f"{'all' if every else 'the first'} {count} histories"]
-        if len(sample.hypotheses) < len(instance.hypotheses):
-            parts.append(f"{len(sample.hypotheses)} of {len(instance.hypotheses):,} hypotheses")
-        if (sample.gate.prompt, sample.gate.action) != (instance.gate.prompt, instance.gate.action):
-            length = max(sample.gate.prompt.max_length, sample.gate.action.max_length)
-            parts.append(f"tokens cut to length {length}")
-        return ", ".join(parts)
+        self.is_partial |= not every or bool(self.cuts)
+        return ", ".join([f"{'all' if every else 'the first'} {count} histories", *self.cuts])
 
     def whole(self) -> str:
         """The reach of a claim on totals."""

@@ -32,6 +32,8 @@ class Comparison:
     history: History | None = None
     terms: tuple[Real, ...] = ()
     """What the two sides add up, where that is known. It sets the scale of their difference."""
+    note: str = ""
+    """What was compared, where the statement leaves a choice."""
 
     @property
     def holds(self) -> bool:

@@ -7,7 +7,7 @@ from functools import lru_cache
 from typing import Literal, TypeAlias
 
 from uiai import Instance, InvalidInput, LimitExceeded, Undecidable, Undefined
-from uiai.errors import unknown
+from uiai.errors import quoted, unknown
 from uiai.files.errors import at
 from uiai_properties.claims.case import Case
 from uiai_properties.claims.catalogue import CLAIMS, CONJECTURES
@@ -49,7 +49,11 @@ def claim_for(statement: Statement) -> Claim:
 
         def check(case: Case) -> list[Comparison]:
             made = statement(case.instance)
-            return [made if isinstance(made, Comparison) else Comparison(int(bool(made)), "==", 1)]
+            if isinstance(made, Comparison):
+                return [made]
+            if made not in (True, False):  # None, or an undecided Judgement, refutes nothing
+                raise InvalidInput(f"{name} gave {quoted(made)}, not True, False or a Comparison")
+            return [Comparison(int(made), "==", 1)]
 
         return Claim(name, f"{name}(instance)", "A predicate.", "Conjecture", check, Case.whole)
     named = CLAIMS | CONJECTURES
@@ -74,6 +78,9 @@ def judge(statement: Statement, instance: Instance | Case) -> Judgement:
         for comparison in claim.check(case):
             made.append(comparison)
             if not comparison.holds:
+                if claim.reach is not Case.whole and case.cuts:
+                    # What fails once hypotheses or symbols are cut away may hold with them.
+                    return judge(statement, case.uncut())
                 why = f"without {', '.join(unmet)}" if unmet else claim.symbols
                 return Judgement(claim, "fails", why, tuple(made), unmet)
     except (Undecidable, Undefined, LimitExceeded) as error:

@@ -8,7 +8,7 @@ from functools import partial
 from itertools import count, cycle, islice
 from typing import NamedTuple
 
-from uiai import Instance, InvalidInput, dumps, loads
+from uiai import Instance, InvalidInput, dumps, limits, loads
 from uiai_properties.claims import Claim, judge
 from uiai_properties.claims.judging import Statement, claim_for
 from uiai_properties.search.families import CHECKED_SLOTS, Family, family_for
@@ -161,19 +161,27 @@ def _sweep(search: Search, goal: Statement, scope: Scope, budget: int | None) ->
     listed = scope.sketches(search.without)
     chunks = iter(lambda: list(islice(listed, _CHUNK)), [])
     search.swept.append(Swept(scope, 0, 0))
-    done = Tally()
-    for result in _run(search, (partial(sweep, goal, chunk) for chunk in chunks)):
+    done, histories = Tally(), limits.RUNS if budget is None else None
+    for result in _run(search, (partial(sweep, goal, chunk, histories) for chunk in chunks)):
         done.add(result)
-        search.swept[-1] = Swept(scope, done.outcomes.total(), _cleared(done, done.slots - 1))
+        search.swept[-1] = Swept(
+            scope, done.outcomes.total(), _cleared(search, done, done.slots - 1)
+        )
         search.report(f"listing, {done.outcomes.total():,} instances so far")
         if done.found or (budget and done.cost > budget):
             return
-    search.swept[-1] = Swept(scope, done.outcomes.total(), _cleared(done, scope.slots))
+    if budget is None and not done.outcomes:
+        raise InvalidInput(
+            f"no instance with {scope} lacks {' and '.join(search.without)}; "
+            "raise the length, the hypotheses or the denominator"
+        )
+    search.swept[-1] = Swept(scope, done.outcomes.total(), _cleared(search, done, scope.slots))
 
 
-def _cleared(done: Tally, slots: int) -> int:
+def _cleared(search: Search, done: Tally, slots: int) -> int:
+    """A search for a family never judges the claim itself, so it clears nothing."""
     unsure = done.outcomes["undecided"] or done.outcomes["too-large"] or not done.outcomes["holds"]
-    return 0 if unsure else max(slots, 0)
+    return 0 if unsure or done.partial or search.family else max(slots, 0)
 
 
 class _Stage:

@@ -15,7 +15,15 @@ from uiai_properties.claims.case import Case
 from uiai_properties.claims.claim import Comparison
 from uiai_properties.claims.judging import Statement, claim_for, judge
 from uiai_properties.search.simplifying import breadth, readable, simpler, size, smaller_shapes
-from uiai_properties.search.varying import ALL_CHANGES, AT_THRESHOLD, RETUNING, SIMPLE, Change, Dice
+from uiai_properties.search.varying import (
+    ALL_CHANGES,
+    AT_THRESHOLD,
+    RETUNING,
+    SIMPLE,
+    WITH_EPSILON,
+    Change,
+    Dice,
+)
 from uiai_properties.sketch import Sketch
 
 MAX_MOVES = 100_000
@@ -50,22 +58,29 @@ class Tally:
     cost: int = 0
     closest: Trial | None = None
     found: Sketch | None = None
+    partial: int = 0
+    """How many of those that hold were judged on their earliest histories only."""
 
     def add(self, other: "Tally") -> None:
         self.outcomes += other.outcomes
         self.slots = max(self.slots, other.slots)
         self.hypotheses = max(self.hypotheses, other.hypotheses)
         self.cost += other.cost
+        self.partial += other.partial
         if other.closest and (not self.closest or other.closest.margin > self.closest.margin):
             self.closest = other.closest
         self.found = self.found or other.found
 
     def test(
-        self, statement: Statement, sketch: Sketch, max_moves: int | None = MAX_MOVES
+        self,
+        statement: Statement,
+        sketch: Sketch,
+        max_moves: int | None = MAX_MOVES,
+        histories: int | None = None,
     ) -> Trial:
         if _takes_default_epsilon(statement):
             sketch = sketch._replace(epsilon=Fraction(1, 4))
-        case = Case(sketch.instance(), max_moves=max_moves)
+        case = Case(sketch.instance(), histories, max_moves)
         try:
             if callable(statement):
                 _ = case.evaluation  # a predicate has no budget of its own, so see that it is small
@@ -78,6 +93,7 @@ class Tally:
             undecided = "undecided" if isinstance(error, Undecidable) else "undefined"
             outcome = "too-large" if too_large else undecided
         self.outcomes[outcome] += 1
+        self.partial += outcome == "holds" and case.is_partial
         cost = _OVERHEAD + max(case.cost, MAX_MOVES // 8 * (outcome == "too-large"))
         self.cost += cost
         if outcome not in ("holds", "fails"):
@@ -109,11 +125,11 @@ def margin(made: Comparison) -> float:
     return gap / scale if isfinite(scale) and scale > 1e-25 else -1.0
 
 
-def sweep(statement: Statement, sketches: Iterable[Sketch]) -> Tally:
+def sweep(statement: Statement, sketches: Iterable[Sketch], histories: int | None) -> Tally:
     """Test each in turn, up to the first that fails."""
     tally = Tally()
     for sketch in sketches:
-        if tally.test(statement, sketch, max_moves=None).outcome == "fails":
+        if tally.test(statement, sketch, None, histories).outcome == "fails":
             break
     return tally
 
@@ -129,9 +145,11 @@ def climb(
     """Keep each random change that brings the statement no further from failing."""
     dice, tally = Dice(seed), Tally()
     dice.simple = simple
-    jumps = not simple and "large_deviations" in claim_for(statement).symbols
-    changes = changes or (AT_THRESHOLD if jumps else ALL_CHANGES)
-    best, seen = tally.test(statement, start), {start}
+    symbols = claim_for(statement).symbols
+    plain = WITH_EPSILON if "epsilon" in symbols else ALL_CHANGES
+    changes = changes or (AT_THRESHOLD if not simple and "large_deviations" in symbols else plain)
+    best = first = tally.test(statement, start)
+    seen = {start}
     change = dice.choice(changes)
     while not tally.found and tally.cost < budget:
         sketch = change(best.sketch, dice)
@@ -145,6 +163,8 @@ def climb(
             improved = trial.distance < best.distance
             if improved or (trial.distance == best.distance and trial.cost < 10 * _OVERHEAD):
                 best = trial
+        if changes is RETUNING and best.margin == first.margin == -1 and dice.random() < 0.25:
+            best = first  # with no margin to follow, stay near the shape of the counterexample
         if not improved:
             change = dice.choice(changes)
     return tally

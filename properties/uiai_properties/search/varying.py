@@ -166,5 +166,7 @@ RETUNING: list[Change] = [_rho, _rho, _weights, _weights, _cell, _cell, _cell, _
 
 ALL_CHANGES: list[Change] = [*RETUNING, *RETUNING, *[_slots] * 4, _clocks, _rivals]
 
+WITH_EPSILON: list[Change] = [*ALL_CHANGES, *[_epsilon] * 4]
+
 AT_THRESHOLD: list[Change] = [*ALL_CHANGES, *[_to_threshold] * 16]
 """For `large_deviations`, which jumps where TV passes ε: a plain climb seldom lands there."""
