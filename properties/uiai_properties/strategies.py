@@ -171,6 +171,11 @@ def sketches(
     counts = [*range(2, max_hypotheses + 1)] * 3 + ([] if "world-in-class" in without else [1])
     count = draw(st.sampled_from(counts))
     machines = [world, *(draw(_rivals(world, period)) for _ in range(count - 1))]
+    if draw(st.integers(0, 5)) == 5:
+        # The bound is nearest when all agree on the prompts, and the rivals are surely wrong.
+        certain = (ONE,) + (ZERO,) * (size - 1)
+        rival = clock([certain[::-1], *[certain] * (period - 1)])
+        machines = [clock([certain] * period), *[rival] * (count - 1)]
     if "primitive" in without:
         machines = [
             tuple(

@@ -20,7 +20,7 @@ from uiai_properties.search.trials import shrink
 from uiai_properties.sketch import Sketch
 from uiai_properties.strategies import draw_examples, sketches
 
-EXAMPLES = 200
+EXAMPLES = 300
 SAVED = Path(".counterexamples")
 
 

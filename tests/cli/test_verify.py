@@ -28,7 +28,7 @@ def test_only_a_proof_for_every_size_is_called_proved():
 
 
 def test_a_false_claim_fails_with_a_small_instance(uiai, monkeypatch):
-    false = replace(CLAIMS["pinsker"], check=judging.claim_for("agent_kl <= bound / 10").check)
+    false = replace(CLAIMS["pinsker"], check=CONJECTURES["bound-without-odds"].check)
     monkeypatch.setattr("uiai_properties.CLAIMS", {"pinsker": false})
     monkeypatch.setattr(judging, "claim_for", lambda _: false)
     result = uiai("verify")

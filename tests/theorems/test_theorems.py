@@ -22,7 +22,7 @@ def test_bundled(claim, findings):
 
 @pytest.mark.parametrize("claim", CLAIMS)
 def test_generated(claim, findings):
-    evidence = on_generated(CLAIMS[claim], examples=4 * settings().max_examples)
+    evidence = on_generated(CLAIMS[claim], examples=6 * settings().max_examples)
     findings[claim]["generated"] = evidence
     expect_to_hold(claim, evidence)
 

@@ -10,7 +10,7 @@ from uiai_cli.terminal import Json, Out, Seed, progress, say, say_json, say_tabl
 def verify(
     examples: Annotated[
         int, typer.Option(min=20, max=1_000_000, help="How many instances to generate.")
-    ] = 200,
+    ] = 300,
     seed: Seed = 0,
     json: Json = False,
     out: Out = None,
