@@ -131,9 +131,8 @@ class Campaign:
         """The first test that fails, or −1. Quick tests go first, and those that killed nearby."""
         install(mutant.mutated, self.function(mutant))
         tests = set().union(*(self.reaching[str(mutant.path), n] for n in mutant.lines))
-        for test in sorted(
-            tests, key=lambda t: self.seconds[t] / (0.05 + self.kills[mutant.owner, t])
-        ):
+        cost = {t: self.seconds[t] / (0.05 + self.kills[mutant.owner, t]) for t in tests}
+        for test in sorted(tests, key=cost.get):
             if time.process_time() > self.options.seconds:
                 break
             signal.setitimer(signal.ITIMER_PROF, 1 + 4 * self.seconds[test])
@@ -146,9 +145,8 @@ class Campaign:
         if session.testsfailed:
             pytest.exit("the tests cannot be collected")
         self.items, workers = session.items, self.options.workers
-        hypothesis.given(hypothesis.strategies.integers())(
-            lambda _: None
-        )()  # its first run is slow
+        # The first run of Hypothesis is slow, so no fork should have to make it.
+        hypothesis.given(hypothesis.strategies.integers())(lambda _: None)()
         functions = (f for f in gc.get_objects() if type(f) is FunctionType)
         self.functions = {
             (f.__code__.co_filename, f.__code__.co_firstlineno): f
@@ -170,7 +168,11 @@ class Campaign:
             self.kills[mutant.owner, test] += 1
             self.outcomes[mutant.name] = {None: "stopped", -1: "survived"}.get(test, "failed")
             if test == -1:
-                print(mutant.name, flush=True)
+                print("Survived:", mutant.name, flush=True)
+            elif test is None:
+                print("Stopped by a cap:", mutant.name, flush=True)
+            elif self.options.listed:
+                print(f"Killed by {self.items[test].nodeid}:", mutant.name, flush=True)
             if sys.stderr.isatty():
                 print(f"{len(self.outcomes)}/{len(self.chosen)}", end="\r", file=sys.stderr)
         return True
@@ -189,14 +191,14 @@ def run(copy, options):
         print(f"Listed, but no longer a mutant: {name}")
     chosen = [mutant for mutant in every if (mutant.name in listed) == options.listed]
     if options.again:
-        names = set(options.again.read_text().splitlines())
-        chosen = [mutant for mutant in chosen if mutant.name in names]
+        lines = set(options.again.read_text().splitlines())
+        chosen = [mutant for mutant in chosen if f"Survived: {mutant.name}" in lines]
     sys.path[:0] = [str(copy / package) for package in PACKAGES]
     for path in paths:
         module = importlib.import_module(".".join(path.relative_to(copy).with_suffix("").parts[1:]))
         assert Path(module.__file__) == path, "the copy must be what is imported"
     os.chdir(copy)
-    print(f"Running {len(chosen)} of {len(every)} mutants. Survivors:", flush=True)
+    print(f"Running {len(chosen)} of {len(every)} mutants.", flush=True)
     campaign = Campaign(chosen, options)
     quiet = ["-p", "no:terminal", "-p", "no:hypothesispytest", "-p", "no:cacheprovider"]
     arguments = ["-o", "addopts=--import-mode=importlib", "--assert=plain", *quiet, *tests]

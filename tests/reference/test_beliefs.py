@@ -160,17 +160,22 @@ def test_unfinished_kinds_count_towards_the_limit(monkeypatch):
         evaluate(Instance("01", [Hypothesis("h", 1, doomed)], "h", 0, Gate(action=TokenRule(5))))
 
 
-def test_an_unknown_successor_is_not_read_as_the_last_vector():
+@pytest.mark.parametrize(
+    "steps",
+    [
+        [((2, 1), (1, 2), (1, 1)), ((1, 2), (1, 4), (1, 8))],
+        [((2, 1), (1, 4), (1, 2)), ((1, 2), (2, 1), (1, 1)), ((1, 1), (1, 4), (1, 4))],
+    ],
+    ids=["successor", "origin"],
+)
+def test_what_is_unknown_is_not_read_as_the_last_vector(steps):
+    """It is marked −1, and three vectors and three updates fill the arrays to their last cell."""
     pool = Pool((0, 1), Budget(None))
     pool.add(objects([(1, 1)]))
-    for likelihoods in [(1, 2), (2, 1), (1, 5)]:
+    for likelihoods in [(1, 2), (1, 4), (2, 1)]:
         pool.updates[likelihoods] = Update(pool, likelihoods, pool)
-    for vector, likelihoods, expected in [
-        ((1, 1), (1, 2), (1, 2)),
-        ((1, 1), (2, 1), (2, 1)),
-        ((2, 1), (1, 2), (1, 1)),
-        ((1, 2), (1, 5), (1, 10)),
-    ]:
+    filling = [((1, 1), (1, 2), (1, 2)), ((1, 1), (2, 1), (2, 1))]
+    for vector, likelihoods, expected in filling + steps:
         (later,) = pool.updates[likelihoods].follow(np.array([pool.numbers[vector]]))
         assert tuple(pool.weights[later]) == expected
 
