@@ -83,7 +83,7 @@ class Sketch(NamedTuple):
         )
         return Instance(
             alphabet,
-            hypotheses[outside:],
+            hypotheses[2:] + hypotheses[outside:2],  # so that the world is not always first
             automata[0] if outside else "world",
             self.slots,
             gate,

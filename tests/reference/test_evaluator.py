@@ -131,3 +131,9 @@ def test_each_limit_refuses_and_says_how_to_go_on(monkeypatch, limit, value, wor
 def test_a_hopeless_horizon_is_refused_within_a_few_slots():
     with pytest.raises(uiai.LimitExceeded, match=r"slot \d shows"):
         evaluate(replace(bundled()["markov"], slots=limits.SLOTS))
+
+
+def test_very_long_weights_are_refused_early():
+    rare = Hypothesis("rare", "1/2", memoryless({"0": "1/2", "1": "1e-9999"}))
+    with pytest.raises(uiai.LimitExceeded, match=r"slot \d\d? shows"):
+        evaluate(Instance("01", [coins(2, 1).hypotheses[0], rare], "h0", 200))

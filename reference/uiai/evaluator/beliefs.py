@@ -35,6 +35,8 @@ class Budget:
     def __init__(self, max_moves: int | None) -> None:
         self.max_moves = limits.MOVES if max_moves is None else max_moves
         self.slot = self.beliefs = self.bytes = self.moves = 0
+        self.arithmetic = 0
+        """In moves, what long weights have cost since the last layer."""
 
     def spend(self, *, beliefs: int = 0, size: int = 0, moves: int = 0, ahead: int = 0) -> None:
         self.beliefs += beliefs
@@ -78,7 +80,9 @@ class Pool:
         vectors = zip(*columns, strict=True) if columns else repeat((), len(weights))
         ids = np.array([numbers.setdefault(vector, len(numbers)) for vector in vectors])
         if new := len(numbers) - known:
-            size = sum(48 + weight.bit_length() // 7 for weight in weights[-1])
+            lengths = [weight.bit_length() for weight in weights[-1]]
+            size = sum(48 + bits // 7 for bits in lengths)
+            self.budget.arithmetic += new * sum((bits // 2000) ** 2 for bits in lengths)
             self.budget.spend(
                 beliefs=new, size=new * (size + _BELIEF_BYTES + 8 * len(self.updates))
             )

@@ -83,7 +83,8 @@ class Graph:
                     frontier = self.layers[-1][1].onward[0]
                 visits = [(planner.plan(context, stage, slot), ids) for context, ids in frontier]
                 layer = self._layer(visits, seen)
-                budget.spend(moves=layer.work, ahead=layer.work * (instance.slots - slot))
+                work, budget.arithmetic = layer.work + budget.arithmetic, 0
+                budget.spend(moves=work, ahead=work * (instance.slots - slot))
                 self.layers.append((slot, layer))
         cells = (len(t.beliefs.ids) * (1 + len(t.kinds)) for t in planner.tables.values())
         budget.spend(size=_CELL_BYTES * sum(cells))
