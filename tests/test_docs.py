@@ -33,6 +33,8 @@ def test_the_examples(page, uiai, tmp_path, monkeypatch):
         elif language == "console":
             for command, shown in re.findall(r"^\$ uiai (.*)\n((?:[^$].*\n|\n)*)", code, re.M):
                 result = uiai(*shlex.split(command))
+                # How many instances are generated depends on the version of Hypothesis.
+                shown = re.sub(r"(hold +)\d+ hold", r"\1... hold", shown)
                 printed = result.out + result.err
                 assert doctest.OutputChecker().check_output(shown, printed, LOOSE), printed
         elif language == "toml" and code.startswith("format"):

@@ -51,6 +51,11 @@ def test_estimates_agree_on_the_bundled_instances(name):
     assert_agrees(bundled()[name])
 
 
+@pytest.mark.parametrize("rho", ["0.999999", "0." + "9" * 30, 1])
+def test_the_reweighted_estimate_when_the_world_seldom_gets_a_slot(rho):
+    assert_agrees(replace(bundled()["tight"], gate=uiai.Gate(rho)))
+
+
 def test_estimates_agree_on_generated_instances():
     for instance in strategies.draw_examples(strategies.instances(), 25, 0):
         assert_agrees(instance, 4000)

@@ -1,6 +1,7 @@
 """Many runs of the standard setup at once, token by token."""
 
 from collections.abc import Iterator
+from fractions import Fraction
 from typing import NamedTuple, get_args
 
 import numpy as np
@@ -106,10 +107,10 @@ class Batch:
     def _rho(self, slot: int) -> Array:
         coin = self.instance.gate.rho
         if isinstance(coin, BySlot):
-            return np.full(self.size, float(coin.rho((), slot)))
+            return np.full(self.size, _chance(coin.rho((), slot)))
         rho = np.zeros(self.size)
         states, places = np.unique(self.coin_states[self.live], return_inverse=True)
-        rho[self.live] = np.array([float(coin.rho(self.coin.states[s], slot)) for s in states])[
+        rho[self.live] = np.array([_chance(coin.rho(self.coin.states[s], slot)) for s in states])[
             places
         ]
         return rho
@@ -210,3 +211,8 @@ class Batch:
         ladder = np.exp(self.log_weights).cumsum(axis=0)
         below: Array = (ladder[:-1] <= self.rng.random(self.size) * ladder[-1]).sum(axis=0)
         return 1 + below
+
+
+def _chance(rho: Fraction) -> float:
+    """Only 1 becomes 1.0: a slot that the world can never get adds nothing to `reweighted_kl`."""
+    return 1.0 if rho == 1 else min(float(rho), 1 - 2**-53)

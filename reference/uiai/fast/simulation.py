@@ -124,8 +124,9 @@ def _score(step: Step, totals: Array, score_opening: bool) -> None:
     world_kl += shown
     if step.stage == "slot":
         third_party_kl += shown
-        counts = theirs & (step.rho > 0)  # 0 · ∞ is 0
-        reweighted_kl += np.where(counts, kl, 0) * step.rho / np.where(counts, 1 - step.rho, 1)
+        # The mean over the coin: near ρ = 1, no run would meet the rare slots that carry the sum.
+        counts = step.live & (step.rho > 0) & (step.rho < 1)
+        reweighted_kl += np.where(counts, kl, 0) * step.rho
     if step.stage == "slot" or (step.stage == "opening" and score_opening):
         agent_kl += np.where(mine, kl, 0)
         mismatches += mine * np.maximum(mismatch, 0)
