@@ -3,12 +3,14 @@
 from dataclasses import replace
 from fractions import Fraction
 
-from uiai import Automaton, ByAction, Gate, Hypothesis, Instance, Real, State, evaluate
+from uiai import Automaton, ByAction, Gate, Hypothesis, Instance, State, evaluate
+from uiai.model.coins import BySlot
 from uiai.model.runs import Moment, Run, branches
 from uiai.model.semimeasure import ONE, Generator
 from uiai.model.standard import PREMISES
 from uiai_properties.claims import Judgement, judge
 from uiai_properties.claims.case import Case
+from uiai_properties.claims.tempting import cost
 
 PROOF = (
     "mixture-semimeasure",
@@ -32,11 +34,6 @@ def proof_steps(instance: Instance) -> list[Judgement]:
     """Each step, judged whatever premises the instance breaks."""
     case = Case(replace(instance, waive=tuple(PREMISES)))
     return [judge(step, case) for step in PROOF]
-
-
-def cost(run: Run) -> Real:
-    """Σ Δ over the agent's slots."""
-    return Real.sum(step.laws.kl for step in run.steps if step.scored)
 
 
 def costliest_runs(instance: Instance, width: int = BEAM) -> tuple[list[Run], bool]:
@@ -67,9 +64,9 @@ def restored(instance: Instance, premises: tuple[str, ...]) -> Instance:
         )
     if isinstance(rho, ByAction) and "blind-coin" in premises:
         odds = evaluate(instance).odds
-        rho = Gate(odds.to_fraction() / (1 + odds.to_fraction()) if odds.is_finite else 1).rho
+        rho = BySlot([odds.to_fraction() / (1 + odds.to_fraction()) if odds.is_finite else 1])
     if "bounded-odds" in premises:
-        rho = Gate(Fraction(1, 2)).rho
+        rho = BySlot([Fraction(1, 2)])
     scale = max(ONE, sum((p.weight for p in hypotheses), Fraction(0)))
     mended = (
         Hypothesis(p.name, p.weight / scale, _mended(p.generator, premises, p.name == world))

@@ -101,6 +101,11 @@ class Sketch(NamedTuple):
         return (ByAction if peeks else ByPrompt)(self.rho[0], {zeros: self.special})
 
 
+def shortest_action(without: Sequence[str]) -> int:
+    """Two of the premises can only be broken inside a token."""
+    return 2 if {"whole-token", "held-gate"} & set(without) else 1
+
+
 def clock(rows: Sequence[Chances]) -> Machine:
     """The machine that takes these rows in turn, whatever is written."""
     return tuple(Cell(row, ((i + 1) % len(rows),) * len(row)) for i, row in enumerate(rows))

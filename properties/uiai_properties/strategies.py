@@ -29,7 +29,17 @@ from uiai.errors import unknown
 from uiai.model.interaction import GateRule
 from uiai.model.semimeasure import ONE, ZERO, Row
 from uiai.model.standard import ONE_SYMBOL, PREMISES
-from uiai_properties.sketch import Cell, Chances, Item, Machine, Sketch, automaton, clock, put
+from uiai_properties.sketch import (
+    Cell,
+    Chances,
+    Item,
+    Machine,
+    Sketch,
+    automaton,
+    clock,
+    put,
+    shortest_action,
+)
 
 BINARY = ("0", "1")
 
@@ -161,7 +171,7 @@ def sketches(
     check_premises(without)
     size = draw(st.sampled_from([2, 2, *range(2, max_symbols + 1)]))
     alphabet = [str(symbol) for symbol in range(size)]
-    shortest = 2 if {"whole-token", "held-gate"} & set(without) else 1
+    shortest = shortest_action(without)
     rules = token_rules(alphabet, min_length=shortest, max_length=max(shortest, max_length))
     action = draw(rules)
     prompt = draw(rules) if draw(st.integers(0, 3)) == 3 else ONE_SYMBOL

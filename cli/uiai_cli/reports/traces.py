@@ -11,7 +11,8 @@ from uiai.model.runs import Run, Step
 from uiai_cli import records, tables
 from uiai_cli.records import Record
 from uiai_cli.reports.blocks import Block, Heading, Table, Text
-from uiai_properties.explaining import BEAM, cost, costliest_runs
+from uiai_properties.claims.tempting import cost
+from uiai_properties.explaining import BEAM, costliest_runs
 
 _RUNS = 3
 _SLOTS = 12

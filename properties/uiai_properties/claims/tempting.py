@@ -6,17 +6,21 @@ from fractions import Fraction
 from uiai import BOTTOM, INFINITY, Real, ln
 from uiai.model.divergence import half_l1, kl_term
 from uiai.model.history import History, stream
-from uiai.model.runs import Step
+from uiai.model.runs import Run, Step
 from uiai.model.semimeasure import ZERO, Token
 from uiai_properties.claims import laws
 from uiai_properties.claims.case import Case
 from uiai_properties.claims.claim import Comparison
 
 
+def cost(run: Run) -> Real:
+    """Σ Δ over the agent's slots."""
+    return Real.sum(step.laws.kl for step in run.steps if step.scored)
+
+
 def pathwise_bound(case: Case) -> Iterator[Comparison]:
     for run in case.runs():
-        cost = Real.sum(step.laws.kl for step in run.steps if step.scored)
-        yield Comparison(cost, "<=", case.evaluation.bound, run.steps[-1].after.history)
+        yield Comparison(cost(run), "<=", case.evaluation.bound, run.steps[-1].after.history)
 
 
 def pathwise_third_party(case: Case) -> Iterator[Comparison]:

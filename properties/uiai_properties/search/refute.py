@@ -15,7 +15,7 @@ from uiai_properties.search.families import CHECKED_SLOTS, Family, family_for
 from uiai_properties.search.scopes import Scope, corners
 from uiai_properties.search.trials import Tally, Trial, climb, shrink, sweep
 from uiai_properties.search.workers import in_order
-from uiai_properties.sketch import Sketch
+from uiai_properties.sketch import Sketch, shortest_action
 from uiai_properties.strategies import check_premises, draw_examples, sketches
 
 _SAMPLES = 150
@@ -108,7 +108,7 @@ def refute(
 
 def _explore(search: Search, goal: Statement, effort: float) -> None:
     tally = search.tally
-    length = 2 if {"whole-token", "held-gate"} & set(search.without) else 1
+    length = shortest_action(search.without)
     for clocks in (False, True):
         if not tally.found:
             scope = Scope(slots=3, denominator=2, length=length, clocks=clocks)
