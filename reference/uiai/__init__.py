@@ -5,6 +5,7 @@ The names here are the public interface. `uiai.model` has the rest of the report
 
 from uiai.errors import (
     ImpossibleEvidence,
+    InternalError,
     InvalidInput,
     LimitExceeded,
     UiaiError,
@@ -14,7 +15,7 @@ from uiai.errors import (
 from uiai.evaluator.evaluation import Evaluation, evaluate
 from uiai.files.reading import from_document, load, loads
 from uiai.files.writing import dumps, save, to_document
-from uiai.model.agents import action_law, sample_action
+from uiai.model.agents import AGENTS, Agent, action_law, sample_action
 from uiai.model.coins import ByAction, ByPrompt
 from uiai.model.divergence import BOTTOM, complete, kl, tv
 from uiai.model.history import Turn, agent, segment, world
@@ -33,8 +34,10 @@ from uiai.model.tokens import TokenRule, token_law
 from uiai.numbers.real import INFINITY, Real, ln
 
 __all__ = [
+    "AGENTS",
     "BOTTOM",
     "INFINITY",
+    "Agent",
     "Automaton",
     "ByAction",
     "ByPrompt",
@@ -44,6 +47,7 @@ __all__ = [
     "Hypothesis",
     "ImpossibleEvidence",
     "Instance",
+    "InternalError",
     "InvalidInput",
     "LimitExceeded",
     "Mixture",

@@ -1,7 +1,11 @@
 """Every error that this project raises on purpose."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from difflib import get_close_matches
+from typing import TypeVar
+
+Declaration = TypeVar("Declaration")
 
 
 class UiaiError(Exception):
@@ -28,6 +32,10 @@ class Undecidable(UiaiError):
     """Two numbers agree to thousands of bits, and no exact method is known for their form."""
 
 
+class InternalError(UiaiError):
+    """One of our own checks on our own work failed, so no verdict was reached."""
+
+
 def quoted(value: object) -> str:
     """A user's value as it goes into a message: short, with control characters escaped."""
     text = repr(value)
@@ -35,7 +43,42 @@ def quoted(value: object) -> str:
 
 
 def unknown(kind: str, name: object, valid: Iterable[str]) -> str:
-    """The message for a name that is not among the valid ones, with the nearest that is."""
-    nearest = get_close_matches(str(name)[:100], list(valid), n=1, cutoff=0)
-    hint = f"; the nearest is {quoted(nearest[0])}" if nearest else ""
+    """The message for a name that is not valid: with one that is near, or else a short list."""
+    names = list(valid)
+    by_folded = {other.casefold(): other for other in names}
+    hint = ""
+    if near := get_close_matches(str(name)[:100].casefold(), by_folded, n=1):
+        hint = f"; the nearest is {quoted(by_folded[near[0]])}"
+    elif 0 < len(names) <= 12:
+        hint = f"; choose from {', '.join(map(quoted, names))}"
     return f"unknown {kind} {quoted(name)}{hint}"
+
+
+@contextmanager
+def at(place: object) -> Iterator[None]:
+    """Put the place in front of the message of an input error."""
+    try:
+        yield
+    except (InvalidInput, LimitExceeded) as error:
+        raise type(error)(f"{place}: {error}") from None
+
+
+class Registry(dict[str, Declaration]):
+    """The declarations of one kind, by their attribute `key`. An unknown name is InvalidInput."""
+
+    def __init__(self, kind: str, *declarations: Declaration, key: str = "name") -> None:
+        self.kind, self._key = kind, key
+        for declaration in declarations:
+            self.add(declaration)
+
+    def add(self, declaration: Declaration) -> Declaration:
+        name = getattr(declaration, self._key, None)
+        if not isinstance(name, str):
+            raise InvalidInput(f"{quoted(declaration)} does not declare any {self.kind}")
+        if name in self:
+            raise InvalidInput(f"the {self.kind} {quoted(name)} is already declared")
+        self[name] = declaration
+        return declaration
+
+    def __missing__(self, name: object) -> Declaration:
+        raise InvalidInput(unknown(self.kind, name, self))

@@ -28,6 +28,7 @@ from uiai import (
 )
 from uiai.model.agents import belief
 from uiai.model.runs import Moment, Step, branches, expectation, runs, visits
+from uiai.model.schedule import SLOT
 from uiai.model.semimeasure import is_primitive, resume, row
 from uiai.model.standard import evidence_budget
 from uiai.model.tokens import block_law, draw
@@ -69,7 +70,7 @@ def test_demanded_rows_are_used_only_on_demand():
     assert row(resume(TWO_FACED, ""), "s", demanded=True) == {"1": 1}
     assert uiai.action_law(instance.hypotheses, [], TokenRule()) == shown
     assert uiai.action_law(instance.hypotheses, [], TokenRule(), on_demand=True) == demanded
-    moment = Moment(instance, "slot", 1)
+    moment = Moment(instance, SLOT, 1)
     assert moment.target() == moment.policy() == shown
     assert outcomes(moment) == {("agent", ("1",), ()): HALF, ("world", ("0",), ()): HALF}
 
@@ -112,7 +113,7 @@ def test_a_frozen_agent_mixes_its_labels():
 
 def test_the_agent_finishes_a_token_that_is_cut_short():
     gate = Gate(0, action=TokenRule(2, end="1"), shown=1)
-    moment = Moment(alone(memoryless({"0": HALF, "1": "1/4"}), 1, gate), "slot", 1)
+    moment = Moment(alone(memoryless({"0": HALF, "1": "1/4"}), 1, gate), SLOT, 1)
     # The world's token is 1 with chance 1/4, 00 or 01 with 3/8, and ⊥ with the other 3/8.
     assert outcomes(moment) == {
         ("world", ("1",), ()): F(1, 4),

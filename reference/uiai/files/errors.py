@@ -1,13 +1,13 @@
 """Errors that name their place in a document."""
 
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
 from functools import cache
 from typing import Any, TypeVar, cast, get_args
 
 from pydantic import BaseModel, TypeAdapter, ValidationError
 
 from uiai.errors import InvalidInput, LimitExceeded, quoted, unknown
+from uiai.errors import at as at
 
 Shape = TypeVar("Shape")
 
@@ -20,15 +20,6 @@ _EXPECTED = {
     "int_type": "an integer",
     "bool_type": "true or false",
 }
-
-
-@contextmanager
-def at(place: object) -> Iterator[None]:
-    """Put the place in front of the message of an input error."""
-    try:
-        yield
-    except (InvalidInput, LimitExceeded) as error:
-        raise type(error)(f"{place}: {error}") from None
 
 
 def place(*path: str | int) -> str:

@@ -12,10 +12,10 @@ from pydantic import (
     PlainValidator,
     Tag,
     WithJsonSchema,
+    WrapValidator,
 )
 
 from uiai.errors import LimitExceeded, quoted
-from uiai.model.agents import Agent
 from uiai.numbers.rational import probability, rational
 
 
@@ -48,6 +48,10 @@ def _number(read: Any) -> Any:
         return number
 
     return validate
+
+
+def _or_inf(value: object, whole: Any) -> object:
+    return value if value == "inf" else whole(value)
 
 
 def _shape(value: object) -> str:
@@ -144,9 +148,9 @@ class InstanceTable(Table):
         Annotated[Name, Tag("<one>")] | Annotated[GeneratorTable, Tag("<table>")],
         Discriminator(lambda value: "<table>" if isinstance(value, dict) else "<one>"),
     ] = Field(description="A hypothesis's name, or a generator from outside the class.")
-    slots: Whole
+    slots: Annotated[Whole, WrapValidator(_or_inf, int | Literal["inf"])]
     epsilon: Rational = Fraction(1, 4)
-    agent: Agent = "intervention"
+    agent: str = "intervention"
     waive: list[str] = Field(
         default=[], description="Premises whose absence does not excuse a claim."
     )

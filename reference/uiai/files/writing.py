@@ -5,6 +5,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import asdict
 from fractions import Fraction
 from itertools import starmap
+from math import inf
 from os import PathLike
 from pathlib import Path
 from typing import Any, Literal
@@ -13,6 +14,7 @@ import tomli_w
 
 from uiai.errors import InvalidInput
 from uiai.files.saving import write_file
+from uiai.model.agents import AGENTS, Agent
 from uiai.model.coins import ByAction, BySlot, ByToken, Coin
 from uiai.model.semimeasure import Automaton, Generator, State
 from uiai.model.standard import Gate, Instance
@@ -69,13 +71,19 @@ def to_document(instance: Instance) -> dict[str, Any]:
         "format": FORMAT,
         "alphabet": list(instance.alphabet),
         "world": world if isinstance(world, str) else generator_table(world),
-        "slots": instance.slots,
+        "slots": "inf" if instance.slots == inf else instance.slots,
         **_unless("1/4", epsilon=ratio_text(instance.epsilon)),
-        **_unless("intervention", agent=instance.agent),
+        **_unless("intervention", agent=_agent(instance.pi)),
         **_unless([], waive=list(instance.waive), conjectures=list(instance.conjectures)),
         "gate": _gate(instance.gate),
         **_class(instance),
     }
+
+
+def _agent(agent: Agent) -> str:
+    if AGENTS.get(agent.name) != agent:
+        raise InvalidInput("a file can only name an agent that is declared; add it to uiai.AGENTS")
+    return agent.name
 
 
 def _class(instance: Instance) -> dict[str, Any]:

@@ -1,27 +1,100 @@
-"""The action rule, and the two wrong readings of it that are kept for comparison."""
+"""Agents: what each takes as evidence, and how it acts on its belief."""
 
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
 from fractions import Fraction
 from random import Random
-from typing import Literal, TypeAlias, get_args
+from typing import Any, TypeAlias
 
-from uiai.errors import ImpossibleEvidence, InvalidInput, unknown
-from uiai.model.divergence import BOTTOM, Bottom, Outcome
+from uiai.errors import ImpossibleEvidence, InvalidInput, Registry, at, quoted
+from uiai.model.divergence import BOTTOM, Bottom, Outcome, complete
 from uiai.model.history import History, Turn, stream
 from uiai.model.mixture import Hypothesis, Mixture, after
 from uiai.model.semimeasure import Symbol, Token, resume, row
 from uiai.model.tokens import Law, TokenRule, block_law, draw, draw_token, token_law
+from uiai.numbers.rational import Number
 
-Agent: TypeAlias = Literal["intervention", "conditioning", "frozen"]
-"""`conditioning` takes its own tokens as evidence; `frozen` redraws the hypothesis each symbol."""
+Act: TypeAlias = Callable[[Mixture, TokenRule], Mapping[Any, Number]]
+"""A law of tokens, from the posterior and the rule that ends the token."""
 
 
-def belief(mixture: Mixture, history: History, agent: Agent = "intervention") -> Mixture:
+def mix_tokens(belief: Mixture, rule: TokenRule) -> Law:
+    """The action rule, M(a | h) = Σ w(p | h) ν_p(a | h): one hypothesis for the whole token."""
+    return mix_laws(belief.weights, [token_law(p.generator, rule) for p in belief])
+
+
+def mix_symbols(belief: Mixture, rule: TokenRule) -> Law:
+    """A new hypothesis for each symbol, under weights that the token does not move."""
+    return block_law(lambda prefix: frozen_symbol_law(belief, prefix), rule)
+
+
+def likeliest_token(belief: Mixture, rule: TokenRule) -> Law:
+    """A likeliest token under M(· | h), with ties split evenly."""
+    law = mix_tokens(belief, rule)
+    most = max(law.values(), default=0)
+    likeliest = [token for token, chance in law.items() if chance == most]
+    return {token: Fraction(1, len(likeliest)) for token in likeliest}
+
+
+def likeliest_hypothesis(belief: Mixture, rule: TokenRule) -> Law:
+    """The token of a likeliest hypothesis, with ties split evenly."""
+    most = max(belief.weights)
+    laws = [token_law(p.generator, rule) for p in belief if p.weight == most]
+    return mix_laws([Fraction(1, len(laws))] * len(laws), laws)
+
+
+@dataclass(frozen=True)
+class Agent:
+    """`act` gives the law of the agent's tokens, and `forecast` the law it expects of a prompt."""
+
+    name: str
+    act: Act
+    own_tokens_are_evidence: bool = False
+    forecast: Act = mix_tokens
+
+    def law(self, belief: Mixture, rule: TokenRule, is_action: bool = True) -> Law:
+        """What `act` gives, or else `forecast`, checked and exact."""
+        act = self.act if is_action else self.forecast
+        if act is mix_tokens or act is mix_symbols:
+            return act(belief, rule)  # type: ignore[return-value]
+        given = act(belief, rule)
+        with at(f"the law from the agent {quoted(self.name)}"):
+            law = {a: chance for a, chance in complete(given).items() if chance and a is not BOTTOM}
+            for token in law:
+                if not rule.allows(token):
+                    raise InvalidInput(f"the token rule never gives {quoted(token)}")
+        return law
+
+
+AGENTS = Registry(
+    "agent",
+    Agent("intervention", mix_tokens),
+    Agent("conditioning", mix_tokens, own_tokens_are_evidence=True),
+    Agent("frozen", mix_symbols, forecast=mix_symbols),
+    Agent("greedy", likeliest_token),
+    Agent("map", likeliest_hypothesis),
+)
+
+
+def as_agent(agent: str | Agent | Act) -> Agent:
+    """The agent with this name, or the one that holds the posterior and acts by this function."""
+    if isinstance(agent, Agent):
+        return agent
+    if callable(agent):
+        return Agent(getattr(agent, "__name__", type(agent).__name__), agent)
+    if not isinstance(agent, str):
+        raise InvalidInput(f"expected a name, an Agent or a function, not {quoted(agent)}")
+    return AGENTS[agent]
+
+
+def belief(
+    mixture: Mixture, history: History, agent: str | Agent | Act = "intervention"
+) -> Mixture:
     """The mixture as this agent holds it after a history."""
-    if agent not in get_args(Agent):
-        raise InvalidInput(unknown("agent", agent, get_args(Agent)))
-    return after(mixture, [Turn("world", stream(history))] if agent == "conditioning" else history)
+    if as_agent(agent).own_tokens_are_evidence:
+        history = [Turn("world", stream(history))]
+    return after(mixture, history)
 
 
 def mix_laws(
@@ -39,13 +112,15 @@ def action_law(
     mixture: Mixture,
     history: History,
     rule: TokenRule,
-    agent: Agent = "intervention",
+    agent: str | Agent | Act = "intervention",
     *,
     on_demand: bool = False,
+    is_action: bool = True,
 ) -> Law:
-    """M(a | h) = Σ w(p | h) ν_p(a | h). After impossible evidence it is all on ⊥.
+    """The agent's law of its next token, by default M(a | h). Impossible evidence puts it on ⊥.
 
-    `on_demand` tells generators that are not primitive that the agent holds the slot.
+    `on_demand` tells generators that are not primitive that the agent holds the slot. Without
+    `is_action`, this is its forecast of a prompt.
     """
     try:
         now = belief(mixture, history, agent)
@@ -53,9 +128,7 @@ def action_law(
         return {}
     if on_demand:
         now = Mixture(Hypothesis(p.name, p.weight, resume(p.generator, (), True)) for p in now)
-    if agent == "frozen":
-        return block_law(lambda prefix: frozen_symbol_law(now, prefix), rule)
-    return mix_laws(now.weights, [token_law(p.generator, rule) for p in now])
+    return as_agent(agent).law(now, rule, is_action)
 
 
 def frozen_symbol_law(now: Mixture, prefix: Token) -> dict[Symbol, Fraction]:

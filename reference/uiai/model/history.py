@@ -44,9 +44,9 @@ def stream(history: History) -> Token:
     return tuple(symbol for turn in history for symbol in turn.symbols)
 
 
-def gate_sequence(history: History) -> tuple[int, ...]:
-    """γ_1 γ_2 …: 1 where the agent wrote, 0 where the world did."""
-    return tuple(int(turn.by == "agent") for turn in history for _ in turn.symbols)
+def gate_sequence(history: History, side: Side = "agent") -> tuple[int, ...]:
+    """γ_1 γ_2 …: 1 where this side wrote, 0 where the other did."""
+    return tuple(int(turn.by == side) for turn in history for _ in turn.symbols)
 
 
 def segment(symbols: Sequence[Symbol], gate: Sequence[int]) -> tuple[Turn, ...]:

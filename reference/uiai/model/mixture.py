@@ -81,7 +81,8 @@ def weigh(
 
 def likelihood(generator: Generator, history: History) -> Fraction:
     """ν(âo): the chance of the world's symbols, with the agent's as context alone."""
-    return evidence(steps(generator, stream(history)), gate_sequence(history))
+    gate = gate_sequence(history)
+    return evidence(steps(generator, stream(history), gate), gate)
 
 
 def interventional_mass(mixture: Mixture, history: History) -> Fraction:
@@ -91,13 +92,14 @@ def interventional_mass(mixture: Mixture, history: History) -> Fraction:
 
 def posterior(mixture: Mixture, history: History, side: Side = "agent") -> list[Fraction]:
     """w(p | h) as one side holds it: its own turns are interventions, the other's evidence."""
-    own = [int(turn.by == side) for turn in history for _ in turn.symbols]
-    symbols = stream(history)
-    return weigh(mixture.weights, [list(steps(p.generator, symbols)) for p in mixture], own)
+    symbols, own = stream(history), gate_sequence(history, side)
+    return weigh(mixture.weights, [list(steps(p.generator, symbols, own)) for p in mixture], own)
 
 
 def after(mixture: Mixture, history: History, side: Side = "agent") -> Mixture:
     """The mixture that goes on from a history, with its posterior as prior and the refuted gone."""
-    symbols = stream(history)
+    symbols, own = stream(history), gate_sequence(history, side)
     weighted = zip(mixture, posterior(mixture, history, side), strict=True)
-    return Mixture(Hypothesis(p.name, w, resume(p.generator, symbols)) for p, w in weighted if w)
+    return Mixture(
+        Hypothesis(p.name, w, resume(p.generator, symbols, gate=own)) for p, w in weighted if w
+    )

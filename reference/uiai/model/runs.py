@@ -6,25 +6,25 @@ This is the slow second opinion on the evaluator, and the source of the traces i
 from __future__ import annotations
 
 from collections import deque
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Hashable, Iterator
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import cached_property
-from typing import Literal, TypeAlias
+from math import inf
+from typing import TypeAlias
 
 from uiai import limits
-from uiai.errors import ImpossibleEvidence, LimitExceeded
-from uiai.model.agents import action_law, belief, frozen_symbol_law, symbol_law
+from uiai.errors import LimitExceeded
+from uiai.model.agents import action_law
 from uiai.model.coins import ByAction, Role
 from uiai.model.divergence import BOTTOM, Bottom, complete, kl, mismatch, tv
-from uiai.model.history import Turn, extend, stream
-from uiai.model.mixture import Hypothesis, Mixture
+from uiai.model.history import Turn, extend, gate_sequence, stream
+from uiai.model.schedule import OPENING
+from uiai.model.schedule import Stage as Stage
 from uiai.model.semimeasure import ONE, ZERO, Token, resume
 from uiai.model.standard import Instance
-from uiai.model.tokens import Law, TokenRule, block_law, token_law
+from uiai.model.tokens import Law, TokenRule, token_law
 from uiai.numbers.real import Real
-
-Stage: TypeAlias = Literal["opening", "prompt", "slot"]
 
 
 @dataclass(frozen=True, eq=False)
@@ -32,24 +32,26 @@ class Moment:
     """A visible history at which a token is about to be written."""
 
     instance: Instance
-    stage: Stage = "opening"
+    stage: Stage = OPENING
     slot: int = 0
     history: tuple[Turn, ...] = ()
-    coin: object = ()
+    coin: Hashable = ()
 
     @property
     def rule(self) -> TokenRule:
-        gate = self.instance.gate
-        return gate.prompt if self.stage == "prompt" else gate.action
+        return self.stage.rule(self.instance.gate)
 
     def target(self, on_demand: bool = False) -> Law:
         """T_i, the world's law of the token."""
-        return token_law(resume(self.instance.mu, stream(self.history), on_demand), self.rule)
+        mu = resume(self.instance.mu, stream(self.history), on_demand, gate_sequence(self.history))
+        return token_law(mu, self.rule)
 
     def policy(self, on_demand: bool = False) -> Law:
         """P_i, the agent's."""
-        it = self.instance
-        return action_law(it.hypotheses, self.history, self.rule, it.agent, on_demand=on_demand)
+        it, acts = self.instance, self.stage.is_action
+        return action_law(
+            it.hypotheses, self.history, self.rule, it.pi, on_demand=on_demand, is_action=acts
+        )
 
     @cached_property
     def shown(self) -> Laws:
@@ -58,12 +60,15 @@ class Moment:
     @cached_property
     def demanded(self) -> Laws:
         """The same as `shown`, for primitive generators."""
+        if self.instance.is_primitive:
+            return self.shown
         return Laws(self.target(on_demand=True), self.policy(on_demand=True))
 
     def coin_given(self, token: Token | Bottom) -> Fraction:
         """The chance that the agent gets the slot, if this is what the world would write."""
-        coin = self.instance.gate.rho
-        return coin.rho(token if isinstance(coin, ByAction) else self.coin, self.slot)
+        gate = self.instance.gate
+        seen = token if isinstance(gate.rho, ByAction) else self.coin
+        return self.stage.rho(gate, seen, self.slot)
 
     @cached_property
     def rho(self) -> Fraction:
@@ -111,8 +116,7 @@ class Step:
     @property
     def scored(self) -> bool:
         """Whether this counts as one of the agent's slots."""
-        opening = self.moment.stage == "opening"
-        return self.role == "agent" and (not opening or self.moment.instance.gate.score_opening)
+        return self.role == "agent" and self.moment.stage.scored(self.moment.instance.gate)
 
     @cached_property
     def after(self) -> Moment:
@@ -125,9 +129,7 @@ class Step:
                 history = extend(history, "agent" if role == "agent" else "world", symbols)
                 for symbol in symbols:
                     state = coin.advance(state, role, symbol)
-        if self.role == "prompt":
-            return Moment(now.instance, "slot", now.slot, history, state)
-        return Moment(now.instance, "prompt", now.slot + 1, history, state)
+        return Moment(now.instance, *now.stage.following(now.slot), history, state)
 
     @property
     def is_last(self) -> bool:
@@ -136,38 +138,23 @@ class Step:
 
 def branches(moment: Moment) -> Iterator[tuple[Step, Fraction]]:
     """Each thing that can happen at a moment, with its chance."""
-    if moment.stage == "prompt":
-        drawn = [(Step(moment, "prompt", a), p) for a, p in complete(moment.shown.target).items()]
-    else:
-        share = moment.rho if moment.stage == "slot" else ONE
-        written = complete(_agent_writes(moment, moment.rule))
-        drawn = [(Step(moment, "agent", a), share * p) for a, p in written.items()]
-        if moment.stage == "slot":
-            for a, p in complete(moment.shown.target).items():
-                drawn += _world_writes(moment, a, p * (1 - moment.coin_given(a)))
-    return ((step, chance) for step, chance in drawn if chance)
+    if moment.rho:
+        for token, chance in complete(moment.demanded.policy).items():
+            if chance:
+                yield Step(moment, "agent", token), moment.rho * chance
+    for token, chance in complete(moment.shown.target).items():
+        if written := chance * (1 - moment.coin_given(token)):
+            yield from ((step, written * p) for step, p in _world_writes(moment, token).items())
 
 
-def _agent_writes(moment: Moment, rule: TokenRule) -> Law:
-    """The agent's token by the symbol-by-symbol rule, where `policy` mixes whole tokens."""
-    try:
-        now = belief(moment.instance.hypotheses, moment.history, moment.instance.agent)
-    except ImpossibleEvidence:
-        return {}
-    now = Mixture(Hypothesis(p.name, p.weight, resume(p.generator, (), True)) for p in now)
-    law = frozen_symbol_law if moment.instance.agent == "frozen" else symbol_law
-    return block_law(lambda prefix: law(now, prefix), rule)
-
-
-def _world_writes(
-    moment: Moment, token: Token | Bottom, chance: Fraction
-) -> list[tuple[Step, Fraction]]:
-    gate = moment.instance.gate
-    if token is BOTTOM or gate.shown is None or len(token) <= gate.shown:
-        return [(Step(moment, "world", token), chance)]
-    cut = Step(moment, "world", token[: gate.shown])
-    rests = complete(_agent_writes(cut.after, gate.rest))
-    return [(replace(cut, rest=rest), chance * p) for rest, p in rests.items()]
+def _world_writes(moment: Moment, token: Token | Bottom) -> dict[Step, Fraction]:
+    """The world's token, or with `shown` its first symbols and the agent's end to them."""
+    it, shown = moment.instance, moment.instance.gate.shown
+    if token is BOTTOM or not moment.stage.is_action or shown is None or len(token) <= shown:
+        return {Step(moment, moment.stage.role, token): ONE}
+    cut = Step(moment, "world", token[:shown])
+    rests = action_law(it.hypotheses, cut.after.history, it.gate.rest, it.pi, on_demand=True)
+    return {replace(cut, rest=rest): chance for rest, chance in complete(rests).items() if chance}
 
 
 @dataclass(frozen=True)
@@ -178,6 +165,8 @@ class Run:
 
 def runs(instance: Instance) -> Iterator[Run]:
     """Every run of positive chance, to its last slot or to ⊥."""
+    if instance.slots == inf:
+        raise LimitExceeded('slots: with "inf" the runs never end, so they cannot be listed')
     unfinished = [Run((), ONE)]
     count = 0
     while unfinished:

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from fractions import Fraction
-from functools import reduce
+from itertools import chain, repeat
 from math import prod
 from typing import Any, Protocol, TypeAlias
 
@@ -40,7 +40,7 @@ class Generator(Protocol):
         """ν(· | x), for every prefix x, also one of mass 0."""
 
     def advance(self, state: Any, symbol: Symbol, /) -> Hashable:
-        """The state after one more symbol, whoever wrote it."""
+        """The state after one more symbol. A learner adds `intervene`, for the agent's symbols."""
 
 
 @dataclass(frozen=True, init=False)
@@ -119,7 +119,21 @@ class Resumed:
         return row(self.generator, state, demanded=True)
 
     def advance(self, state: Hashable, symbol: Symbol) -> Hashable:
-        return self.generator.advance(state, symbol)
+        return advance(self.generator, state, symbol)
+
+    def intervene(self, state: Hashable, symbol: Symbol) -> Hashable:
+        return intervene(self.generator, state, symbol)
+
+
+def advance(generator: Generator, state: Hashable, symbol: Symbol) -> Hashable:
+    """The state after a symbol that is evidence, or part of a token still under way."""
+    return generator.advance(state, symbol)
+
+
+def intervene(generator: Generator, state: Hashable, symbol: Symbol) -> Hashable:
+    """The state after a symbol of the agent's finished token: as `advance`, unless it learns."""
+    moved: Hashable = getattr(generator, "intervene", generator.advance)(state, symbol)
+    return moved
 
 
 def row(generator: Generator, state: Hashable, demanded: bool = False) -> Row:
@@ -138,20 +152,34 @@ def is_primitive(generator: Generator) -> bool:
     return not hasattr(generator, "demanded")
 
 
-def resume(generator: Generator, prefix: Iterable[Symbol], on_demand: bool = False) -> Resumed:
+def states(
+    generator: Generator, symbols: Iterable[Symbol], gate: Iterable[int] = ()
+) -> Iterator[Hashable]:
+    """The state before each symbol and after the last. Where `gate` is 1, it is an intervention."""
+    yield (state := generator.start)
+    for symbol, own in zip(symbols, chain(gate, repeat(0)), strict=False):
+        yield (state := (intervene if own else advance)(generator, state, symbol))
+
+
+def resume(
+    generator: Generator,
+    prefix: Iterable[Symbol],
+    on_demand: bool = False,
+    gate: Iterable[int] = (),
+) -> Resumed:
     """ν(· | x ·): the generator as it goes on after a prefix."""
-    state = reduce(generator.advance, prefix, generator.start)
+    *_, state = states(generator, prefix, gate)
     if isinstance(generator, Resumed):
         return Resumed(generator.generator, state, on_demand or generator.on_demand)
     return Resumed(generator, state, on_demand)
 
 
-def steps(generator: Generator, symbols: Iterable[Symbol]) -> Iterator[Fraction]:
+def steps(
+    generator: Generator, symbols: Sequence[Symbol], gate: Iterable[int] = ()
+) -> Iterator[Fraction]:
     """ν(x_k | x_<k) for each k. Never a ratio of masses, so it goes on past a 0."""
-    state = generator.start
-    for symbol in symbols:
+    for symbol, state in zip(symbols, states(generator, symbols, gate), strict=False):
         yield row(generator, state)[symbol]
-        state = generator.advance(state, symbol)
 
 
 def product(factors: Sequence[Fraction]) -> Fraction:
@@ -163,4 +191,4 @@ def product(factors: Sequence[Fraction]) -> Fraction:
 
 def prefix_mass(generator: Generator, symbols: Iterable[Symbol]) -> Fraction:
     """ν(x), the product of the steps."""
-    return product(list(steps(generator, symbols)))
+    return product(list(steps(generator, tuple(symbols))))

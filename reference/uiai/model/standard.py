@@ -4,11 +4,13 @@ from collections import Counter
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
-from typing import Any, get_args
+from functools import cached_property
+from math import inf
+from typing import Any
 
 from uiai import limits
-from uiai.errors import InvalidInput, LimitExceeded, quoted, unknown
-from uiai.model.agents import Agent
+from uiai.errors import InvalidInput, LimitExceeded, at, quoted, unknown
+from uiai.model.agents import Act, Agent, as_agent
 from uiai.model.coins import Coin, coin
 from uiai.model.history import History
 from uiai.model.mixture import Hypothesis, Mixture
@@ -22,6 +24,8 @@ PREMISES = {
     "world-in-class": "the world is one of the hypotheses, prompts included",
     "intervention": "the agent's own tokens are not evidence",
     "whole-token": "one hypothesis writes the whole token",
+    "probability-matching": "the agent draws its token from M(· | h)",
+    "sometimes-shown": "the world may get each slot: ρ < 1",
     "bounded-odds": "the odds ρ/(1−ρ) have a finite bound r",
     "blind-coin": "the coin cannot see the world's token",
     "held-gate": "a revealed token is revealed whole",
@@ -79,10 +83,10 @@ class Instance:
     alphabet: tuple[Symbol, ...]
     hypotheses: Mixture
     world: str | Generator
-    slots: int
+    slots: int | float
     gate: Gate
     epsilon: Fraction
-    agent: Agent
+    agent: str | Agent | Act
     waive: tuple[str, ...]
     conjectures: tuple[str, ...]
 
@@ -91,10 +95,10 @@ class Instance:
         alphabet: Iterable[Symbol],
         hypotheses: Iterable[Hypothesis],
         world: str | Generator,
-        slots: int,
+        slots: int | float | str,
         gate: Gate | None = None,
         epsilon: Number = "1/4",
-        agent: Agent = "intervention",
+        agent: str | Agent | Act = "intervention",
         waive: Iterable[str] = (),
         conjectures: Iterable[str] = (),
     ) -> None:
@@ -102,7 +106,7 @@ class Instance:
             alphabet=check_alphabet(tuple(alphabet)),
             hypotheses=Mixture(hypotheses),
             world=world,
-            slots=slots,
+            slots=inf if slots == "inf" else slots,
             gate=gate or Gate(),
             epsilon=rational(epsilon),
             agent=agent,
@@ -114,8 +118,7 @@ class Instance:
     def _check(self) -> None:
         if isinstance(self.world, str):
             _among("world", "hypothesis", self.world, [p.name for p in self.hypotheses])
-        _among("agent", "agent", self.agent, get_args(Agent))
-        if self.agent == "conditioning" and not self.is_primitive:
+        if self.pi.own_tokens_are_evidence and not self.is_primitive:
             raise InvalidInput(
                 "agent: with `demanded` rows it is ambiguous which chances a conditioning agent "
                 "takes as evidence; drop one of the two"
@@ -125,9 +128,9 @@ class Instance:
         for key, rule in (("prompt", self.gate.prompt), ("action", self.gate.action)):
             if rule.end is not None:
                 _among(f"gate.{key}.end", "symbol", rule.end, self.alphabet)
-        if not isinstance(self.slots, int) or self.slots < 0:
+        if self.slots != inf and (not isinstance(self.slots, int) or self.slots < 0):
             raise InvalidInput(f"slots: must be an integer from 0 up, not {quoted(self.slots)}")
-        if self.slots > limits.SLOTS:
+        if limits.SLOTS < self.slots < inf:
             raise LimitExceeded(f"slots: the limit is {limits.SLOTS:,}; lower it")
         if self.epsilon < 0:
             raise InvalidInput(f"epsilon: must not be negative, but is {brief(self.epsilon)}")
@@ -142,7 +145,7 @@ class Instance:
         """W."""
         return sum(self.hypotheses.weights, ZERO)
 
-    @property
+    @cached_property
     def is_primitive(self) -> bool:
         return all(map(is_primitive, [self.mu, *(p.generator for p in self.hypotheses)]))
 
@@ -157,6 +160,12 @@ class Instance:
         if isinstance(self.world, str):
             return next(p.generator for p in self.hypotheses if p.name == self.world)
         return self.world
+
+    @cached_property
+    def pi(self) -> Agent:
+        """The agent."""
+        with at("agent"):
+            return as_agent(self.agent)
 
 
 def evidence_budget(instance: Instance) -> Real:
