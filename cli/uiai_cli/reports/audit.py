@@ -5,11 +5,11 @@ from dataclasses import replace
 from pathlib import Path
 
 from uiai import dumps, evaluate, from_document
+from uiai.display.blocks import Block, Code, Figure, Heading, Items, Link, Table, Text
 from uiai.numbers.nonlinear import divide
 from uiai_cli import records, searches, tables, verification
 from uiai_cli.records import Record
 from uiai_cli.reports import matrix
-from uiai_cli.reports.blocks import Block, Code, Figure, Heading, Items, Link, Table, Text
 from uiai_cli.reports.counterexample import search_blocks
 from uiai_cli.reports.plots import BLUE, GREY, Line, plot
 from uiai_cli.reports.render import write_report
@@ -82,7 +82,7 @@ def _blocks(record: Record) -> Iterator[Block]:
     yield Table([headings[0], "statement", *headings[1:]], stated)
     yield from map(Text, verification.LEGEND.splitlines())
     yield Heading("Notes for a reader of the report")
-    yield Items(record["notes"])
+    yield Items(record["notes"], numbered=True)
     yield from matrix.matrix_blocks(record["matrix"])
     yield from _tightness(record["tightness"])
     yield Heading("Tempting and false")

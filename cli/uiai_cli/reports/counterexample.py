@@ -6,10 +6,11 @@ from pathlib import Path
 from typing import Any
 
 from uiai import Instance, LimitExceeded, dumps, from_document, limits
+from uiai.display.blocks import Block, Code, Figure, Heading, Table, Text
+from uiai.display.latex import typeset
 from uiai.model.standard import PREMISES
 from uiai_cli import records, searches, tables
 from uiai_cli.records import Record
-from uiai_cli.reports.blocks import Block, Code, Figure, Formula, Heading, Table, Text
 from uiai_cli.reports.plots import BLUE, GREY, RED, Line, height, plot
 from uiai_cli.reports.render import write_report
 from uiai_cli.reports.traces import traces_blocks, traces_record
@@ -82,7 +83,7 @@ def write_search(folder: Path, record: Record) -> None:
 
 
 def search_blocks(record: Record, file: str, level: int) -> Iterator[Block]:
-    yield Formula(record["symbols"])
+    yield typeset(record["symbols"])
     yield Text(f"{record['words']} ({record['place']}.)")
     for premise in record["without"]:
         yield Text(

@@ -5,9 +5,9 @@ from itertools import accumulate
 from pathlib import Path
 
 from uiai import dumps
+from uiai.display.blocks import Block, Code, Figure, Heading, Table, Text
 from uiai_cli import tables
 from uiai_cli.records import Record
-from uiai_cli.reports.blocks import Block, Code, Figure, Heading, Table, Text
 from uiai_cli.reports.plots import BLUE, GREY, Line, height, plot
 from uiai_cli.reports.render import write_report
 from uiai_cli.reports.traces import traces_blocks, traces_record

@@ -4,10 +4,10 @@ from collections.abc import Callable, Iterator
 from functools import partial
 from os import cpu_count
 
+from uiai.display.blocks import Block, Heading, Link, Table, Text
 from uiai.model.standard import PREMISES
 from uiai_cli import searches
 from uiai_cli.records import Record
-from uiai_cli.reports.blocks import Block, Heading, Link, Table, Text
 from uiai_cli.reports.counterexample import explained, search_blocks
 from uiai_properties import CLAIMS
 from uiai_properties.search import Search, refute

@@ -4,12 +4,12 @@ from collections.abc import Callable, Iterator, Sequence
 from itertools import accumulate
 
 from uiai import Real
+from uiai.display.blocks import Block, Figure, Heading, Table, Text
 from uiai.imitation import ProgramLesson, SampledRun, sample_run
 from uiai.imitation.sampling import Slot
 from uiai.imitation.tasks import TASKS
 from uiai_cli import records, tables
 from uiai_cli.records import Record
-from uiai_cli.reports.blocks import Block, Figure, Heading, Table, Text
 from uiai_properties.claims.case import Case
 from uiai_properties.claims.claim import Exact
 

@@ -6,11 +6,11 @@ from fractions import Fraction
 from typing import Any
 
 from uiai import BOTTOM, ImpossibleEvidence, Instance, LimitExceeded, complete
+from uiai.display.blocks import Block, Heading, Table, Text
 from uiai.model.agents import belief
 from uiai.model.runs import Run, Step
 from uiai_cli import records, tables
 from uiai_cli.records import Record
-from uiai_cli.reports.blocks import Block, Heading, Table, Text
 from uiai_properties.claims.tempting import cost
 from uiai_properties.explaining import BEAM, costliest_runs
 

@@ -1,0 +1,158 @@
+"""Blocks as LaTeX for pdflatex, and statements as TeX. Only amsmath and amssymb are needed."""
+
+import re
+import unicodedata
+from collections.abc import Iterable, Mapping
+
+from uiai.display.blocks import (
+    Block,
+    Cell,
+    Code,
+    Columns,
+    Figure,
+    Fold,
+    Formula,
+    Heading,
+    Items,
+    Link,
+    Table,
+    Terms,
+    Text,
+    printable,
+)
+
+
+def _by_character(characters: str, commands: str) -> dict[str, str]:
+    return dict(zip(characters, commands.split(), strict=True))
+
+
+_MATH = {
+    **_by_character("αβγεμνπρσ", r"\alpha \beta \gamma \varepsilon \mu \nu \pi \rho \sigma"),
+    **_by_character("ΓΔΣ⊥∞≤≥≠≈−", r"\Gamma \Delta \Sigma \bot \infty \le \ge \ne \approx -"),
+    **_by_character("·×‖|…→√½²", r"\cdot \times \Vert \vert \dots \to \surd \frac{1}{2} {}^{2}"),
+    **_by_character("<>\\{}^~∈", r"< > \backslash \{ \} \wedge \sim \in"),
+    **_by_character("âȧ", r"\hat{a} \dot{a}"),
+}
+_TEXT = {
+    **{character: f"\\{character}" for character in "#$%&_"},
+    **_by_character("“”‘’—–", "{``} {''} {`} {'} {---} {--}"),
+    # These would join their neighbours in a ligature, or be read as an argument of `\\`.
+    **{character: f"{{{character}}}" for character in "[]*-'"},
+    '"': r"\texttt{\char34}",
+    "`": r"\texttt{\char18}",
+    "\n": " ",
+}
+_ACCENTS = _by_character("\u0300\u0301\u0302\u0303\u0307\u0308\u030c\u0327", "` ' ^ ~ . \" v c")
+_PHRASES = {
+    "Σ_agent": r"\sum_{i:\,\gamma(k_i)=1}",
+    "Σ_world": r"\sum_{i:\,\gamma(k_i)=0}",
+    "ρ/(1−ρ)": r"\frac{\rho}{1-\rho}",
+    "Σ": r"\sum",
+    "E ": r"\mathbb{E}\,",
+    " | ": r"\mid",
+    " ‖ ": r"\,\Vert\,",
+    "<=": r"\le",
+    ">=": r"\ge",
+    "==": "=",
+    "*": r"\cdot",
+    "sup": r"\sup",
+    "ln": r"\ln",
+    "KL": r"\mathrm{KL}",
+    "TV": r"\mathrm{TV}",
+}
+_WORD = r"(?!(?:ln|sup|KL|TV)(?![A-Za-z]))[A-Za-z][A-Za-z]+(?:-[a-z]+)*"
+_BREAKS = (r"\le", r"\ge", "=", "<", ">", "+", r"\text{")
+
+
+def typeset(statement: str, notation: Mapping[str, str] | None = None) -> Formula:
+    """A statement as the commands print it, in TeX. `notation` has TeX for some of its names."""
+    known = {**_PHRASES, **(notation or {})}
+    pattern = (
+        r"(?P<name>[a-z]{2,}(?:_[a-z]{2,})+)"
+        rf"|(?P<words>(?:(?<=\S) )?{_WORD}(?: {_WORD}(?!_))*(?![A-Za-z_]) ?)"
+        r"|(?:\*\*|\^) ?(?P<power>\d+)|_(?P<index>[^\W_])|[\d.]+"
+        rf"|{'|'.join(map(re.escape, sorted(known, key=len, reverse=True)))}|\S"
+    )
+    parts = []
+    for token in re.finditer(pattern, statement):
+        if tex := known.get(token[0]) or known.get(token[0].strip()):
+            pass
+        elif token["power"] or token["index"]:
+            tex = f"^{{{token['power']}}}" if token["power"] else f"_{{{_symbol(token['index'])}}}"
+        elif token["name"] or token["words"]:
+            tex = _words(token[0])
+        else:
+            tex = _symbol(token[0])
+        breaks = parts and (tex in _BREAKS or (token[0].startswith(" ") and token["words"]))
+        parts.append("\n{}" * bool(breaks) + tex)
+    return Formula(" ".join(parts))
+
+
+def _words(text: str) -> str:
+    spaced = r"\;" * text.startswith(" ") + rf"\text{{{text.strip()}}}" + r"\;" * text.endswith(" ")
+    return spaced.replace("_", r"\_")
+
+
+def _symbol(text: str) -> str:
+    if text in _MATH:
+        return _MATH[text]
+    plain = re.fullmatch(r"[A-Za-z0-9.,:;()\[\]+=/!?'-]+", text)
+    return text if plain else rf"\text{{[U+{ord(text[0]):04X}]}}"
+
+
+def latex(blocks: Iterable[Block]) -> str:
+    return "\n\n".join(filter(None, map(_block, blocks)))
+
+
+def _block(block: Block) -> str:
+    match block:
+        case Heading(text):
+            return rf"\paragraph{{{_plain(text)}.}}"
+        case Text(text):
+            return _plain(text)
+        case Formula():
+            return _within("center", [_cell(block)])
+        case Items(items, numbered):
+            lines = (rf"\item {_cell(item)}" for item in items)
+            return _within("enumerate" if numbered else "itemize", lines)
+        case Table(headings, rows):
+            head, *body = (" & ".join(map(_cell, row)) + r" \\" for row in [headings, *rows])
+            columns = f"{{{'l' * len(headings)}}}"
+            table = _within("tabular", [head, r"\hline", *body], columns)
+            return _within("center", [r"\footnotesize\renewcommand{\arraystretch}{1.4}", table])
+        case Terms(meanings):
+            lines = (rf"\item[{{{_cell(term)}}}] {_plain(said)}" for term, said in meanings)
+            return _within("description", lines)
+        case Fold(blocks=inner):
+            return latex(inner)
+        case Columns(columns):
+            return "\n\n".join(map(latex, columns))
+        case Code() | Figure():  # a paper has no use for our commands, and pdflatex none for SVG
+            return ""
+
+
+def _within(environment: str, lines: Iterable[str], argument: str = "") -> str:
+    return "\n".join([rf"\begin{{{environment}}}{argument}", *lines, rf"\end{{{environment}}}"])
+
+
+def _cell(cell: Cell) -> str:
+    match cell:
+        case Formula(tex):
+            return rf"$\displaystyle {tex}$"
+        case Link(text) | str(text):
+            return _plain(text)
+
+
+def _plain(text: str) -> str:
+    return "".join(map(_character, printable(text)))
+
+
+def _character(character: str) -> str:
+    if character in _MATH:
+        return rf"\ensuremath{{{_MATH[character]}}}"
+    if character.isascii() or character in _TEXT:
+        return _TEXT.get(character, character)
+    letter, *marks = unicodedata.normalize("NFD", character)
+    if letter.isascii() and letter.isalpha() and len(marks) == 1 and marks[0] in _ACCENTS:
+        return f"\\{_ACCENTS[marks[0]]}{{{letter}}}"
+    return f"{{[}}U+{ord(character):04X}{{]}}"  # pdflatex has no glyph for it
