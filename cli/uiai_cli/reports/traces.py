@@ -58,7 +58,7 @@ def _step(step: Step) -> Record:
         posterior = {}
     return {
         "slot": moment.slot,
-        "stage": moment.stage,
+        "stage": moment.stage.name,
         "by": "agent" if step.role == "agent" else "world",
         "token": _token(step.token),
         "rest": _token(step.rest),
