@@ -1,4 +1,8 @@
+import math
 import operator
+import pickle
+import threading
+import time
 from decimal import Decimal
 from fractions import Fraction
 from itertools import combinations
@@ -6,13 +10,15 @@ from math import gcd, prod
 
 import flint
 import mpmath
+import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from uiai import INFINITY, InvalidInput, LimitExceeded, Real, Undecidable, Undefined, limits, ln
+from uiai import INFINITY, InvalidInput, LimitExceeded, Real, Undefined, limits, ln
 from uiai.numbers.coprime import over_coprime_base
-from uiai.numbers.nonlinear import divide, log, multiply, power, sqrt
+from uiai.numbers.precision import working_precision
+from uiai.numbers.real import exp, sqrt
 
 TINY = Fraction(1, 10**100)
 small = st.fractions(-9, 9, max_denominator=9)
@@ -96,8 +102,8 @@ def test_a_long_form_is_withheld_unless_asked_for():
     number = Real.sum(ln(n) / n for n in range(2, 300))
     assert number.short(10**6) is None
     assert ln(3).short(4) is None
-    assert repr(number) == number.decimal(20) + "…"
-    assert str(number).count("ln(") == 298
+    assert repr(number) == str(number) == number.decimal(20) + "…"
+    assert number.exact_form().count("ln(") == 298
 
 
 def test_infinity():
@@ -111,11 +117,11 @@ def test_infinity():
 
 
 def test_what_has_no_exact_value_is_refused():
-    for meaningless in (lambda: ln(0), lambda: ln(2) * ln(3), ln(2).to_fraction):
+    for meaningless in (lambda: ln(0), lambda: ln(2) / 0, ln(2).to_fraction):
         with pytest.raises(Undefined):
             meaningless()
-    with pytest.raises(TypeError):
-        _ = ln(2) < 0.7
+    with pytest.raises(InvalidInput, match="float"):
+        ln(2) * 0.7
     with pytest.raises(InvalidInput):
         ln(2).decimal(0)
     with pytest.raises(LimitExceeded):
@@ -137,33 +143,6 @@ def test_mpmath_goes_in_and_out_and_precisions_stay_as_they_were():
     assert (flint.ctx.prec, mpmath.mp.prec) == before
 
 
-def test_nonlinear_values_are_ordered_and_exact_where_they_can_be():
-    one = ln(6) - ln(2) - ln(3) + 1
-    assert multiply(ln(2), ln(3)).decimal(10) == "0.7615000104"
-    assert multiply(one, ln(2)) == multiply(ln(2), one) == divide(ln(2), one) == ln(2)
-    assert divide(ln(8), ln(4)) == Fraction(3, 2)
-    assert divide(ln(2), INFINITY) == sqrt(Real(0)) == log(one) == 0
-    assert divide(INFINITY, Real(-1)) == log(Real(0)) == -INFINITY
-    assert sqrt(INFINITY) == log(INFINITY) == INFINITY
-    assert sqrt(one * Fraction(4, 9)) == Fraction(2, 3)
-    assert Fraction(14142, 10000) < sqrt(Real(2)) < Fraction(14143, 10000)
-    assert log(ln(2)).decimal(6) == "-0.366513"
-    assert power(Real(2), 3) == 8
-
-
-def test_a_nonlinear_tie_is_undecidable_and_never_equal():
-    with pytest.raises(Undecidable):
-        _ = multiply(sqrt(Real(2)), sqrt(Real(2))) == 2
-    for meaningless in (
-        lambda: divide(ln(2), ln(6) - ln(2) - ln(3)),
-        lambda: divide(INFINITY, INFINITY),
-        lambda: sqrt(-ln(2)),
-        lambda: log(Real(-1)),
-    ):
-        with pytest.raises(Undefined):
-            meaningless()
-
-
 def test_rationals_mix_in_on_either_side():
     assert repr(3 - ln(2)) == "3 - ln(2)"
     assert repr(ln(2) / 3) == "1/3*ln(2)"
@@ -173,13 +152,83 @@ def test_rationals_mix_in_on_either_side():
     assert (ln(2) - ln(2)).is_plain
 
 
-@pytest.mark.parametrize("compare", [operator.lt, operator.le, operator.gt, operator.ge])
-def test_only_exact_numbers_are_compared(compare):
-    assert Real(1).__eq__(mpmath.mpf(1)) is True
+RELATIONS = [operator.lt, operator.le, operator.eq, operator.ne, operator.gt, operator.ge]
+HIDDEN_ZERO = ln(6) - ln(2) - ln(3)
+OTHERS = [0.1, 0.5, 1.0, 0.0, -0.0, True, 1, math.inf, -math.inf, math.nan, 5e-324]
+
+
+@pytest.mark.parametrize("value", ["0", "1/10", "1/2", "1"])
+@pytest.mark.parametrize("relation", RELATIONS)
+def test_it_compares_as_a_fraction_does(value, relation):
+    exact, real = Fraction(value), HIDDEN_ZERO + value
+    for other in [*OTHERS, Decimal("0.1"), Decimal(1), Decimal("-inf"), Fraction(1, 10)]:
+        assert relation(real, other) is relation(exact, other), other
+        assert relation(other, real) is relation(other, exact), other
+    for other in (np.float32(0.1), np.float16(0.5), np.int64(1), np.float64("nan")):
+        assert relation(real, other) == relation(exact, other.item()), other
+        assert relation(other, real) == relation(other.item(), exact), other
+    assert relation(real, mpmath.mpf(0.1)) is relation(exact, 0.1)
+    assert relation(INFINITY, math.inf) is relation(0, 0)
+
+
+def test_text_is_not_compared():
     assert Real(1) != "1"
-    for inexact in (0.5, "1"):
-        with pytest.raises(TypeError):
-            compare(Real(1), inexact)
+    with pytest.raises(TypeError):
+        _ = Real(1) < "1"
+
+
+@given(st.fractions(-99, 99, max_denominator=40), st.integers(-1, 3))
+def test_it_rounds_and_hashes_as_a_fraction_does(exact, places):
+    real = HIDDEN_ZERO + exact
+    for function in (float, hash, int, round, math.floor, math.ceil, lambda x: round(x, places)):
+        assert repr(function(real)) == repr(function(exact))
+
+
+def test_equal_numbers_hash_alike():
+    assert len({ln(6), ln(2) + ln(3), sqrt(8), 2 * sqrt(2), exp(1), exp(HIDDEN_ZERO + 1)}) == 3
+    assert {math.inf: 1, 2: 2}.keys() == {INFINITY, sqrt(2) * sqrt(2)}
+
+
+@pytest.mark.parametrize("spec", [".3f", ">12.2e", "+.1%", "g", ".3", "012,.1f"])
+def test_it_formats_as_a_float_does(spec):
+    for real in (ln(2), -ln(3) * 10**5, sqrt(2) / 10**9, INFINITY):
+        assert format(real, spec) == format(float(real), spec)
+
+
+def test_formatted_digits_are_those_of_the_exact_value():
+    assert f"{HIDDEN_ZERO + '0.15':.1f} {Real('0.25'):.1f} {ln(2):>7}" == "0.2 0.2   ln(2)"
+    assert f"{ln(2):.30f}" == ln(2).decimal(30)
+
+
+def test_a_float_is_rounded_once():
+    halfway = 1 + Fraction(1, 2**53)
+    assert float(HIDDEN_ZERO + halfway) == 1
+    assert float(halfway + ln(1 + TINY)) == 1 + 2**-52
+    assert float(halfway + Fraction(1, 2**52) - ln(1 + TINY)) == 1 + 2**-52
+
+
+def test_it_pickles():
+    for real in (ln(6) / 7 + 1, -INFINITY, sqrt(2), exp(ln(2) * ln(3)) / (1 + sqrt(5))):
+        assert pickle.loads(pickle.dumps(real)) == real
+
+
+def test_threads_do_not_share_a_precision():
+    inside, seen = threading.Event(), []
+
+    def intrude():
+        inside.wait()
+        with working_precision(2):
+            seen.append(flint.ctx.prec)
+            time.sleep(0.1)
+
+    other = threading.Thread(target=intrude)
+    other.start()
+    with working_precision(500):
+        inside.set()
+        time.sleep(0.05)
+        seen.append(flint.ctx.prec)
+    other.join()
+    assert seen == [500, 2]
 
 
 def test_limits_on_length_include_their_last_value(monkeypatch):

@@ -1,99 +1,125 @@
-"""Products, quotients, logarithms and roots of Reals.
+"""Products, quotients, powers, roots and logarithms of Reals, and the exact rules for each.
 
-The result need not have the form r + Σ c·ln q. Enclosures still order it against any number that
-it differs from; a tie that no exact rule settles raises `Undecidable`.
+Enclosures order a result against any number that it differs from. The rules here are asked only
+where that fails, and a tie that none of them settles raises `Undecidable`.
 """
 
-from collections.abc import Callable
-from dataclasses import dataclass, field
-from fractions import Fraction
-from math import isqrt
+from __future__ import annotations
 
-from flint import arb, ctx, fmpq
+from math import prod
+
+from flint import arb, fmpq, fmpz
 
 from uiai import limits
-from uiai.errors import LimitExceeded, Undecidable, Undefined
-from uiai.numbers.real import INFINITY, Real, ln
+from uiai.errors import LimitExceeded, Undefined
+from uiai.numbers import real
+from uiai.numbers.rational import from_flint
+from uiai.numbers.terms import COMPARED_TERMS, Applied, Operation, Root, Term
 
 
-@dataclass(frozen=True, eq=False)
-class _Applied:
-    function: Callable[..., arb]
-    operands: tuple[Real, ...]
-    settle: Callable[..., Real | None]
-    """Gives the exact result, where it has our form."""
-    cheap: bool = False
-    _balls: dict[int, arb] = field(default_factory=dict)
-
-    def enclose(self, bits: int) -> arb:
-        if bits not in self._balls:
-            with ctx.workprec(bits):
-                self._balls[bits] = self.function(*(x.ball(bits) for x in self.operands))
-        return self._balls[bits]
-
-    def exact(self) -> Real:
-        result = self.settle(*self.operands)
-        if result is None:
-            raise Undecidable("the two sides agree to over 3,000 bits, and may or may not be equal")
-        return result
-
-
-def _apply(function: Callable[..., arb], settle: Callable[..., Real | None], *xs: Real) -> Real:
-    result = settle(*xs) if all(x.is_plain for x in xs) else None
-    return Real(0, {_Applied(function, xs, settle): fmpq(1)}) if result is None else result
-
-
-def multiply(x: Real, y: Real) -> Real:
-    if x.is_plain or y.is_plain or not (x.is_finite and y.is_finite):
+def _product(x: real.Real, y: real.Real) -> real.Real | None:
+    if x.is_plain or y.is_plain:
         return x * y
-    return _apply(arb.__mul__, _product, x, y)
-
-
-def _product(x: Real, y: Real) -> Real | None:
-    x, y = x.reduced(), y.reduced()
-    return x * y if x.is_plain or y.is_plain else None
-
-
-def power(x: Real, exponent: int) -> Real:
-    if x.is_plain and max(map(abs, x.to_fraction().as_integer_ratio())) > 10**limits.DIGITS:
-        raise LimitExceeded(f"a power of a number with over {limits.DIGITS:,} digits")
-    return multiply(x, power(x, exponent - 1)) if exponent else Real(1)
-
-
-def divide(x: Real, y: Real) -> Real:
-    if not y or not (x.is_finite or y.is_finite):
-        raise Undefined("x/0 and ∞/∞ have no value")
-    if not (x.is_finite and y.is_finite):
-        return x * y.sign() if y.is_finite else Real(0)
-    return x / y.to_fraction() if y.is_plain else _apply(arb.__truediv__, _ratio, x, y)
-
-
-def _ratio(x: Real, y: Real) -> Real | None:
-    guess = (x.enclosure(400)[0] / y.enclosure(400)[0]).limit_denominator(2**150)
-    if x == y * guess:
-        return Real(guess)
-    return x / y.to_fraction() if y.reduced().is_plain else None
-
-
-def log(x: Real) -> Real:
-    if x < 0:
-        raise Undefined("the logarithm of a negative number has no value")
-    if not x.is_finite or not x:
-        return x if x else -INFINITY
-    return _apply(arb.log, lambda x: ln(x.to_fraction()) if x.reduced().is_plain else None, x)
-
-
-def sqrt(x: Real) -> Real:
-    if x < 0:
-        raise Undefined("the root of a negative number has no value")
-    if not x.is_finite or not x:
-        return x if x else Real(0)
-    return _apply(arb.sqrt, _root, x)
-
-
-def _root(x: Real) -> Real | None:
-    if not x.reduced().is_plain:
+    if len(x._terms) * len(y._terms) > COMPARED_TERMS:
         return None
-    square = x.to_fraction()
-    root = Fraction(isqrt(square.numerator), isqrt(square.denominator))
-    return Real(root) if root * root == square else None
+    parts = [x * real.Real(y._constant), (y - real.Real(y._constant)) * real.Real(x._constant)]
+    for a, c in x._terms.items():
+        parts += [_times(a, b) * real.Real(c * d) for b, d in y._terms.items()]
+    return real.Real.sum(parts)
+
+
+def _times(a: Term, b: Term) -> real.Real:
+    if isinstance(a, Root) and isinstance(b, Root):
+        return real.sqrt(from_flint(fmpq(*a) * fmpq(*b)))
+    x, y = (real.Real(0, {term: fmpq(1)}) for term in (a, b))
+    if (square := _operand(x, SQRT)) is not None and (x - y)._reduces_to_zero():
+        return square
+    return real.settled(PRODUCT, *sorted((x, y), key=real.Real.exact_form))
+
+
+def _quotient(x: real.Real, y: real.Real) -> real.Real | None:
+    if (square := (y * y).reduced()).is_plain:
+        return x * y / square
+    guess = (x.enclosure(400)[0] / y.enclosure(400)[0]).limit_denominator(2**150)
+    return real.Real(guess) if (x - y * guess)._reduces_to_zero() else None
+
+
+def _root(x: real.Real) -> real.Real | None:
+    return real.sqrt(x) if x.is_plain else None
+
+
+def _logarithm(x: real.Real) -> real.Real | None:
+    if (square := (x * x).reduced()).is_plain:
+        return real.ln(square) / 2
+    return _operand(x, EXP)
+
+
+def _exponential(x: real.Real) -> real.Real | None:
+    """exp(Σ c·ln n) is Π nᶜ, which has our form where its square is rational."""
+    logs = (x * 2)._of_type(int)
+    if x._constant or len(logs) < len(x._terms) or any(c.q > fmpz(n).bit_length() for n, c in logs):
+        return _operand(x, LN)
+    roots = [(n, fmpz(n).root(int(c.q)), c) for n, c in logs]
+    if any(root**c.q != n for n, root, c in roots):
+        return None
+    return real.sqrt(prod(real.Real(int(root)) ** int(c.p) for _, root, c in roots))
+
+
+def _operand(x: real.Real, operation: Operation) -> real.Real | None:
+    """The y for which x is written as operation(y)."""
+    match list(x._terms.items()):
+        case [(Applied() as term, c)] if c == 1 and not x._constant and term.operation == operation:
+            return term.operands[0]
+    return None
+
+
+def _square_ball(x: arb) -> arb:
+    return x * x
+
+
+def _square(x: real.Real) -> real.Real | None:
+    return _product(x, x)
+
+
+PRODUCT = Operation("({})*({})", arb.__mul__, _product)
+SQUARE = Operation("({})**2", _square_ball, _square)
+QUOTIENT = Operation("({})/({})", arb.__truediv__, _quotient)
+SQRT = Operation("sqrt({})", arb.sqrt, _root)
+LN = Operation("ln({})", arb.log, _logarithm)
+EXP = Operation("exp({})", arb.exp, _exponential)
+
+
+def power(x: real.Real, exponent: real.Real | int) -> real.Real:
+    y = real.Real(exponent)
+    if not y.is_plain or y._constant.q > 2:
+        if x < 0:
+            raise Undefined("a negative number has only whole powers")
+        return real.exp(real.ln(x) * y) if x else power(x, y.sign())
+    if y._constant.q == 2:
+        return power(real.sqrt(x), y * 2)
+    n = int(y._constant.p)
+    if n < 0:
+        return power(1 / x, -n)
+    if x.is_plain:
+        if (x._constant.height_bits() - 1) * n > (bits := 100 * limits.DIGITS):
+            raise LimitExceeded(f"a power with over {bits:,} bits is past the limit")
+        return real.Real(x._constant**n)
+    if n < 2 or not x.is_finite:
+        return x if n % 2 else abs(x) if n else real.Real(1)
+    return power(x, n // 2) ** 2 * (x if n % 2 else 1)
+
+
+def multiply(x: real.Real, y: real.Real) -> real.Real:
+    return x * y
+
+
+def divide(x: real.Real, y: real.Real) -> real.Real:
+    return x / y
+
+
+def log(x: real.Real) -> real.Real:
+    return real.ln(x) if x else -real.INFINITY
+
+
+def sqrt(x: real.Real) -> real.Real:
+    return real.sqrt(x)

@@ -8,7 +8,7 @@ from threading import RLock
 from flint import ctx
 
 DOUBLES = 53
-"""The first rung of the precision ladder: an enclosure worked out in floats, with a proved error."""
+"""The first rung of the precision ladder: an enclosure in floats, with a proved error."""
 START_BITS = 128
 """The first rung in Arb's balls."""
 

@@ -3,6 +3,7 @@
 import re
 from decimal import Decimal
 from fractions import Fraction
+from numbers import Rational, Real
 from typing import Any, Protocol, TypeAlias
 
 from flint import fmpq, fmpz
@@ -29,11 +30,11 @@ def rational(value: Number) -> Fraction:
     """
     if isinstance(value, Fraction):
         return value
-    if isinstance(value, int) and not isinstance(value, bool):
-        return Fraction(value)
+    if isinstance(value, Rational) and not isinstance(value, bool):  # NumPy's integers too
+        return Fraction(int(value.numerator), int(value.denominator))
     if isinstance(value, str | Decimal):
         return _parse(str(value).strip())
-    if isinstance(value, float):
+    if isinstance(value, Real) and not (isinstance(value, bool) or hasattr(value, "_mpf_")):
         raise InvalidInput(f'{value} is a float, which is inexact; write "{value}" or a Fraction')
     if hasattr(value, "_mpf_"):
         negative, mantissa, exponent, _ = value._mpf_

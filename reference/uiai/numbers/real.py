@@ -1,42 +1,38 @@
-"""The numbers r + Σ c·ln q and ±∞, with decidable equality and order."""
+"""Exact reals: a rational plus rational multiples of terms such as ln n and √q, or ±∞."""
 
 from __future__ import annotations
 
+import math
+import operator
 from collections.abc import Callable, Iterable, Mapping
-from decimal import MAX_EMAX, MIN_EMIN, Context, Decimal
+from contextlib import suppress
+from decimal import Decimal
 from fractions import Fraction
-from typing import Any, Protocol, TypeAlias
+from numbers import Real as PythonReal
+from typing import Any, TypeAlias
 
-from flint import arb, ctx, fmpq, fmpz
+from flint import arb, fmpq, fmpz
 
-from uiai import limits
-from uiai.errors import InvalidInput, LimitExceeded, Undefined
+from uiai.errors import LimitExceeded, Undecidable, Undefined
+from uiai.numbers import nonlinear
+from uiai.numbers.certified import Certified, Enclosure
 from uiai.numbers.coprime import over_coprime_base
+from uiai.numbers.precision import DOUBLES, START_BITS, working_precision
 from uiai.numbers.rational import Number, brief, from_flint, rational, to_flint
+from uiai.numbers.terms import Applied, Operation, Root, Term, gathered
 
-START_BITS = 128
-_TRIES_BEFORE_EXACT = 4
+Operand: TypeAlias = "Real | Number"
+
 _READABLE_TERMS = 100
+_ZERO, _ONE = fmpq(0), fmpq(1)
 
 
-class Deferred(Protocol):
-    """A finite Real whose exact form is long, and is worked out only if enclosures fall short."""
-
-    @property
-    def cheap(self) -> bool:
-        """Whether the exact form costs about as little as an enclosure."""
-
-    def enclose(self, bits: int) -> arb: ...
-
-    def exact(self) -> Real: ...
+class DivisionByZero(Undefined, ZeroDivisionError):
+    """x/0 has no value."""
 
 
-Term: TypeAlias = int | Deferred
-"""An integer n stands for ln n."""
-
-
-class Real:
-    """An exact real. Build one from a rational, `ln` and `INFINITY`, with + − and scaling.
+class Real(Certified):
+    """An exact real. Build one from rationals and `INFINITY` with + − * / **, ln, sqrt and exp.
 
     >>> ln(6) - ln(2) == ln(3)
     True
@@ -45,250 +41,362 @@ class Real:
     """
 
     __slots__ = ("_constant", "_infinite", "_terms")
+    _constant: fmpq
+    _infinite: int
+    _terms: dict[Term, fmpq]
 
-    def __init__(self, value: Number | fmpq = 0, terms: Mapping[Term, fmpq] | None = None) -> None:
-        self._constant = value if isinstance(value, fmpq) else to_flint(rational(value))
-        self._terms = {term: c for term, c in (terms or {}).items() if c and term != 1}
-        self._infinite = 0
+    def __new__(cls, value: Operand | fmpq = 0, terms: Mapping[Term, fmpq] | None = None) -> Real:
+        constant = _make(value, {}) if isinstance(value, fmpq) else _real(value)
+        if not terms:
+            return constant
+        return constant + _make(_ZERO, {t: c for t, c in terms.items() if c and t != 1})
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        number = self.expanded() if self.is_cheap else self
+        return _make, (number._constant, number._terms, number._infinite)
 
     @staticmethod
-    def sum(values: Iterable[Real | Fraction | int]) -> Real:
+    def sum(values: Iterable[Operand]) -> Real:
         """Like `sum`, in time linear in the number of terms."""
         reals = [_real(value) for value in values]
         if signs := {real._infinite for real in reals} - {0}:
-            if len(signs) > 1:
+            if any(real._reaches(-min(signs)) for real in reals):
                 raise Undefined("∞ − ∞ has no value")
             return _infinity(*signs)
         terms: dict[Term, fmpq] = {}
         for real in reals:
-            for term, c in real._terms.items():
-                terms[term] = terms[term] + c if term in terms else c
-        return Real(pairwise_sum([real._constant for real in reals]), terms)
+            _add_into(terms, real._terms)
+        return _make(pairwise_sum([real._constant for real in reals]), terms)
 
-    def __add__(self, other: Real | Fraction | int) -> Real:
-        return Real.sum((self, other))
+    def _reaches(self, side: int) -> bool:
+        """Whether this is side · ∞, as a sum that diverges is, though it is not written so."""
+
+        def answer(number: Real, bits: int) -> bool | None:
+            if number._infinite or number.is_cheap:
+                return number._infinite == side
+            ball, open_below, open_above = number._enclose(bits)
+            closed = ball.is_finite() and not (open_above if side > 0 else open_below)
+            return False if closed else None
+
+        return self._climb(answer)
+
+    def __add__(self, other: Operand) -> Real:
+        other = _real(other)
+        if self._infinite or other._infinite:
+            return Real.sum((self, other))
+        return _make(self._constant + other._constant, _add_into(self._terms.copy(), other._terms))
 
     __radd__ = __add__
 
+    def __pos__(self) -> Real:
+        return self
+
     def __neg__(self) -> Real:
-        return self * -1
+        return _make(-self._constant, {t: -c for t, c in self._terms.items()}, -self._infinite)
 
     def __abs__(self) -> Real:
         return self * self.sign()
 
-    def __sub__(self, other: Real | Fraction | int) -> Real:
+    def __sub__(self, other: Operand) -> Real:
         return self + -_real(other)
 
-    def __rsub__(self, other: Fraction | int) -> Real:
+    def __rsub__(self, other: Number) -> Real:
         return -self + other
 
-    def __mul__(self, other: Real | Fraction | int) -> Real:
-        """One factor must be rational or infinite. 0 · ∞ is 0."""
-        factor = _real(other)
-        if self._infinite or factor._infinite:
-            return _infinity(self.sign() * factor.sign())
-        if factor._terms and not self._terms:
-            return factor * self
-        c = to_flint(factor.to_fraction()) if factor._terms else factor._constant
-        return Real(self._constant * c, {term: d * c for term, d in self._terms.items()})
+    def __mul__(self, other: Operand) -> Real:
+        """0 · ∞ is 0."""
+        other = _real(other)
+        if self._infinite or other._infinite:
+            return _infinity(self.sign() * other.sign())
+        if self._terms and other._terms:
+            return _apply(nonlinear.PRODUCT, self, other)
+        number, c = (other, self._constant) if other._terms else (self, other._constant)
+        terms = {term: d * c for term, d in number._terms.items()} if c else {}
+        return _make(number._constant * c, terms)
 
     __rmul__ = __mul__
 
-    def __truediv__(self, other: Fraction | int) -> Real:
-        return self * (1 / rational(other))
+    def __truediv__(self, other: Operand) -> Real:
+        other = _real(other)
+        if other._infinite:
+            if self._reaches(1) or self._reaches(-1):
+                raise Undefined("∞/∞ has no value")
+            return Real(0)
+        if not (other._constant if other.is_plain else other):
+            raise DivisionByZero("x/0 has no value")
+        if other.is_plain:
+            return self * _make(1 / other._constant, {})
+        return self * other if self._infinite else _apply(nonlinear.QUOTIENT, self, other)
 
-    def sign(self) -> int:
-        """−1, 0 or 1. Always decided: a nonzero sum of logarithms is never rational."""
-        ball = self._refine(lambda ball: not ball.contains(arb(0)), START_BITS)
-        return (ball > 0) - (ball < 0)
+    def __rtruediv__(self, other: Number) -> Real:
+        return _real(other) / self
 
-    def _compare(self, other: Real | Fraction | int) -> int:
-        if self._infinite == _real(other)._infinite != 0:
-            return 0
-        return (self - other).sign()
+    def __pow__(self, exponent: Operand) -> Real:
+        if type(exponent) is int and exponent == 2 and self._terms:
+            return _apply(nonlinear.SQUARE, self)
+        return nonlinear.power(self, _real(exponent))
 
-    def __eq__(self, other: Any) -> bool:
-        return self._compare(other) == 0 if _is_exact(other) else NotImplemented
+    def __rpow__(self, base: Number) -> Real:
+        return _real(base) ** self
 
-    def __lt__(self, other: Real | Fraction | int) -> bool:
-        return self._compare(other) < 0 if _is_exact(other) else NotImplemented
+    def _compare(self, other: Any, relation: Callable[[int, int], bool]) -> bool:
+        if not isinstance(other, Real | PythonReal | Decimal):
+            return NotImplemented  # type: ignore[no-any-return]
+        if (real := _compared(other)) is None:
+            return False
+        if not (self._infinite or real._infinite):
+            return relation((self - real).sign(), 0)
+        side = self._infinite - real._infinite
+        if relation(side, 0) == relation(0, 0):  # spare asking whether a sum diverges
+            return relation(0, 0)
+        tie = real._reaches(self._infinite) if self._infinite else self._reaches(real._infinite)
+        return relation(0 if tie else side, 0)
 
-    def __le__(self, other: Real | Fraction | int) -> bool:
-        return self._compare(other) <= 0 if _is_exact(other) else NotImplemented
+    def __eq__(self, other: object) -> bool:
+        return self._compare(other, operator.eq)
 
-    def __ge__(self, other: Real | Fraction | int) -> bool:
-        return self._compare(other) >= 0 if _is_exact(other) else NotImplemented
+    def __lt__(self, other: Operand | float) -> bool:
+        return self._compare(other, operator.lt)
 
-    def __gt__(self, other: Real | Fraction | int) -> bool:
-        return self._compare(other) > 0 if _is_exact(other) else NotImplemented
+    def __le__(self, other: Operand | float) -> bool:
+        return self._compare(other, operator.le)
 
-    def __bool__(self) -> bool:
-        return self.sign() != 0
+    def __ge__(self, other: Operand | float) -> bool:
+        return self._compare(other, operator.ge)
+
+    def __gt__(self, other: Operand | float) -> bool:
+        return self._compare(other, operator.gt)
 
     def __hash__(self) -> int:
-        # Equal numbers have the same rational part, however their logarithms are written.
-        return hash(from_flint(self.expanded()._constant))
+        with suppress(Undecidable, LimitExceeded):  # then no rational can be shown equal to it
+            if (value := self.reduced()._plain_value()) is not None:
+                return hash(value)
+        return hash(format(self, ".9e"))
 
     @property
     def is_finite(self) -> bool:
+        """Whether this is not written as ±∞."""
         return not self._infinite
-
-    @property
-    def is_cheap(self) -> bool:
-        """Whether `str` is quick. If not, it may run to millions of digits."""
-        return all(isinstance(term, int) or term.cheap for term in self._terms)
 
     @property
     def is_plain(self) -> bool:
         """Whether this is written as a rational alone."""
         return not (self._infinite or self._terms)
 
+    @property
+    def is_cheap(self) -> bool:
+        """Whether the exact form is quick to find. If not, it may run to millions of digits."""
+        others = [term for term in self._terms if not isinstance(term, int)]
+        few = len(others) <= _READABLE_TERMS
+        return few and all(isinstance(term, Root) or term.cheap for term in others)
+
+    @property
+    def _is_linear(self) -> bool:
+        return all(isinstance(term, int | Root) for term in self._terms)
+
+    def _plain_value(self) -> Fraction | float | None:
+        if self._infinite:
+            return math.inf * self._infinite
+        return None if self._terms else from_flint(self._constant)
+
+    def _of_type(self, kind: Any) -> list[tuple[Any, fmpq]]:
+        return [(term, c) for term, c in self._terms.items() if isinstance(term, kind)]
+
     def expanded(self) -> Real:
-        """The same number with every deferred sum worked out."""
-        logs = self._logs()
-        if len(logs) == len(self._terms):
+        """The same number with every deferred sum worked out, and every exact rule applied."""
+        if self._is_linear:
             return self
-        deferred = ((t, c) for t, c in self._terms.items() if not isinstance(t, int))
-        sums = (t.exact().expanded() * Real(c) for t, c in deferred)
-        return Real.sum([Real(self._constant, dict(logs)), *sums])
+        parts = [_make(self._constant, dict(self._of_type(int | Root)))]
+        for term, c in self._terms.items():
+            if not isinstance(term, int | Root):
+                exact = _settle(term) if isinstance(term, Applied) else term.exact().expanded()
+                parts.append(exact * _make(c, {}))
+        return Real.sum(parts)
 
     def reduced(self) -> Real:
-        """The same number over a coprime base: it has a logarithm only if it is irrational."""
-        if self._infinite:
-            return self
+        """The same number in independent terms: a logarithm or root is left only if irrational."""
         number = self.expanded()
-        return Real(number._constant, dict(over_coprime_base(number._logs()).items()))
+        if number._infinite:
+            return number
+        constant, terms = gathered(number._constant, number._of_type(Root | Applied))
+        terms.update(over_coprime_base(number._of_type(int)).items())
+        return Real(constant, terms)
 
-    def _logs(self) -> list[tuple[int, fmpq]]:
-        return [(term, c) for term, c in self._terms.items() if isinstance(term, int)]
-
-    def ball(self, bits: int) -> arb:
-        """A certified enclosure, computed at this working precision."""
-        if self._infinite:
-            return arb.pos_inf() * self._infinite
-        with ctx.workprec(bits):
-            total = arb(self._constant)
-            for term, c in self._terms.items():
-                total += arb(c) * (arb(term).log() if isinstance(term, int) else term.enclose(bits))
-            return total
-
-    def _refine(self, enough: Callable[[arb], bool], bits: int) -> arb:
-        """Raise the precision until the enclosure is enough, or is exactly 0."""
-        number = self
-        tries = 1 if self.is_cheap else _TRIES_BEFORE_EXACT
-        while not ((ball := number.ball(bits)).is_zero() or enough(ball)):
-            tries -= 1
-            if tries == 0:  # it may be 0, which no enclosure of the parts would ever show
-                number = number.reduced()
-            else:
-                bits *= 2 if tries < 0 else 3
-        return ball
-
-    def _accurate(self, bits: int) -> arb:
-        start = max(START_BITS, bits + 16)
-        return self._refine(lambda ball: ball.rel_accuracy_bits() >= bits, start)
-
-    def enclosure(self, bits: int = 100) -> tuple[Fraction, Fraction]:
-        """Rationals on both sides of this number, which agree with it to so many bits."""
-        if self._infinite:
-            raise Undefined("no rational lies beyond ∞")
-        ball = self._accurate(bits)
-        middle, radius = from_flint(ball.mid().fmpq()), from_flint(ball.rad().fmpq())
-        return middle - radius, middle + radius
-
-    def decimal(self, digits: int = 30) -> str:
-        """So many significant digits, off by less than one unit in the last; or "0" or "inf"."""
-        if digits < 1:
-            raise InvalidInput(f"digits must be at least 1, not {digits}")
-        if digits > limits.DIGITS:
-            raise LimitExceeded(f"digits: the limit is {limits.DIGITS:,}; ask for fewer")
-        if self._infinite:
-            return str(self)
-        return decimal_text(self._accurate(digits * 10 // 3 + 6), digits)
-
-    def to_mpmath(self) -> Any:
-        """An `mpmath.mpf` at mpmath's current precision."""
-        import mpmath  # here, so that the commands start without it
-
-        if self._infinite:
-            return mpmath.inf * self._infinite
-        mantissa, exponent = self._accurate(mpmath.mp.prec + 10).mid().man_exp()
-        return mpmath.mpf((int(mantissa), int(exponent)))
-
-    def _mpmath_(self, _precision: int, _rounding: str) -> Any:
-        return self.to_mpmath()
+    def _reduces_to_zero(self) -> bool:
+        return self.reduced()._plain_value() == 0
 
     def to_fraction(self) -> Fraction:
         number = self.reduced()
+        if not number._is_linear:
+            raise Undecidable(f"{number.decimal(6)} is not known to be rational")
         if not number.is_plain:
             raise Undefined(f"{number.decimal(6)} is not rational")
         return from_flint(number._constant)
 
-    def __float__(self) -> float:
-        return float(self.decimal(20))
+    def _enclose(self, bits: int) -> Enclosure:
+        with working_precision(START_BITS if bits == DOUBLES else bits):
+            return self._sum(bits)
 
-    def __str__(self) -> str:
+    def _sum(self, bits: int) -> Enclosure:
+        """The enclosure, for a caller that has set the working precision."""
         if self._infinite:
-            return "inf" if self._infinite > 0 else "-inf"
+            return Enclosure(arb(math.inf * self._infinite))
+        total, below, above = arb(self._constant), False, False
+        for term, c in self._terms.items():
+            if isinstance(term, Root):
+                ball = (arb(term.numerator) / term.denominator).sqrt()
+            elif isinstance(term, int):
+                ball = arb(term).log()
+            elif isinstance(found := term.enclose(bits), Enclosure):
+                ball, down, up = found
+                below, above = below or (down if c > 0 else up), above or (up if c > 0 else down)
+            else:
+                ball = found
+            total += ball * c
+        return Enclosure(total, below, above)
+
+    def exact_form(self) -> str:
+        """The number written out in full, however long that is."""
         number = self.expanded()
-        logs = number._logs()
+        if number._infinite:
+            return str(number._plain_value())
+        logs = number._of_type(int)
         if len(logs) <= _READABLE_TERMS:
             factors = ((int(p), c * k) for n, c in logs for p, k in fmpz(n).factor_smooth(10))
             logs = list(over_coprime_base(factors).items())
-        parts = [str(number._constant)] if number._constant or not logs else []
-        for n, c in sorted(logs):
-            scale = {1: "", -1: "-"}.get(int(c.p), f"{c}*") if c.q == 1 else f"{c}*"
-            parts.append(f"{scale}ln({fmpz(n)})")
+        constant, others = gathered(number._constant, number._of_type(Root | Applied))
+        terms = [(term, c) for term, c in [*sorted(logs), *others.items()] if c]
+        parts = [str(constant)] if constant or not terms else []
+        parts += [("" if c == 1 else "-" if c == -1 else f"{c}*") + _text(t) for t, c in terms]
         return " + ".join(parts).replace("+ -", "- ")
 
     def short(self, length: int = 200) -> str | None:
         """The exact form, or None where it would be slow to find or longer than this."""
-        if not self.is_cheap or len(self.expanded()._terms) > _READABLE_TERMS:
-            return None
-        text = str(self)
-        return text if len(text) <= length else None
+        with suppress(Undecidable):
+            if self.is_cheap and len(self.expanded()._terms) <= _READABLE_TERMS:
+                text = self.exact_form()
+                return text if len(text) <= length else None
+        return None
+
+    def _shown(self, length: int) -> str:
+        try:
+            return self.short(length) or f"{self.decimal(20 if self.is_cheap else 10)}…"
+        except (Undecidable, LimitExceeded):
+            return "<a Real whose digits are not settled>"
+
+    def __str__(self) -> str:
+        return self._shown(200)
 
     def __repr__(self) -> str:
-        return self.short(60) or f"{self.decimal(20)}…"
+        return self._shown(60)
 
 
-def ln(value: Number) -> Real:
-    """The natural logarithm of a positive rational."""
-    q = rational(value)
-    if q <= 0:
+def ln(value: Operand) -> Real:
+    """The natural logarithm of a positive number."""
+    if isinstance(value, Real) and not value.is_plain:
+        if value <= 0:
+            raise Undefined("only a positive number has a logarithm")
+        return value if value._infinite else _apply(nonlinear.LN, value)
+    q = _fraction(value)
+    if q.numerator <= 0:
         raise Undefined(f"ln({brief(q)}) has no value")
-    return Real(0, {q.numerator: fmpq(1), q.denominator: fmpq(-1)})
+    return _make(_ZERO, {n: c for n, c in ((q.numerator, _ONE), (q.denominator, -_ONE)) if n > 1})
+
+
+def sqrt(value: Operand) -> Real:
+    """The square root of a number that is not negative."""
+    if isinstance(value, Real) and not value.is_plain:
+        if (sign := value.sign()) < 0:
+            raise Undefined("a negative number has no square root")
+        return _apply(nonlinear.SQRT, value) if sign and value.is_finite else value * sign
+    root = Root._make(_fraction(value).as_integer_ratio())
+    if root.numerator < 0:
+        raise Undefined(f"sqrt({brief(Fraction(*root))}) has no value")
+    return _make(_ZERO, {root: _ONE} if root.numerator else {})
+
+
+def exp(value: Operand) -> Real:
+    """e to this power."""
+    x = _real(value)
+    if x._infinite:
+        return x if x._infinite > 0 else Real(0)
+    return _apply(nonlinear.EXP, x) if x._terms or x._constant else Real(1)
 
 
 def pairwise_sum(values: list[fmpq]) -> fmpq:
     """Adding halves keeps both operands short, where a running total would be long throughout."""
     if len(values) <= 2:
-        return sum(values, fmpq(0))
+        return sum(values, _ZERO)
     return pairwise_sum(values[: len(values) // 2]) + pairwise_sum(values[len(values) // 2 :])
 
 
-def decimal_text(ball: arb, digits: int) -> str:
-    """The middle of an enclosure, rounded to so many significant digits."""
-    if ball.is_zero():
-        return "0"
-    context = Context(prec=digits, Emin=MIN_EMIN, Emax=MAX_EMAX)
-    value = context.plus(Decimal(ball.mid().str(digits + 5, radius=False)))
-    unit = Decimal((0, (1,), value.adjusted() - digits + 1))
-    return str(context.quantize(value, unit)).replace("E", "e")
+def _make(constant: fmpq, terms: dict[Term, fmpq], infinite: int = 0) -> Real:
+    number = object.__new__(Real)
+    number._constant, number._terms, number._infinite = constant, terms, infinite
+    return number
 
 
-def _is_exact(value: object) -> bool:
-    return isinstance(value, Real | Fraction | int) or hasattr(value, "_mpf_")
+def _real(value: Operand) -> Real:
+    return value if isinstance(value, Real) else _make(to_flint(rational(value)), {})
 
 
-def _real(value: Real | Number) -> Real:
-    return value if isinstance(value, Real) else Real(value)
+def _compared(value: Any) -> Real | None:
+    """The exact value of any number, a float too. NaN has none."""
+    if isinstance(value, Real):
+        return value
+    if value != value:
+        return None
+    if value in (math.inf, -math.inf):
+        return _infinity(1 if value > 0 else -1)
+    if hasattr(value, "as_integer_ratio") and not isinstance(value, Decimal):
+        value = Fraction(*value.as_integer_ratio())
+    return _real(value)
+
+
+def _fraction(value: Operand) -> Fraction:
+    return from_flint(value._constant) if isinstance(value, Real) else rational(value)
 
 
 def _infinity(sign: int) -> Real:
-    number = Real()
-    number._infinite = sign
-    return number
+    return _make(_ZERO, {}, sign)
+
+
+def _add_into(terms: dict[Term, fmpq], more: dict[Term, fmpq]) -> dict[Term, fmpq]:
+    for term, c in more.items():
+        if term not in terms:
+            terms[term] = c
+        elif total := terms[term] + c:
+            terms[term] = total
+        else:
+            del terms[term]
+    return terms
+
+
+def _apply(operation: Operation, *operands: Real) -> Real:
+    return _make(_ZERO, {Applied(operation, *operands): _ONE})
+
+
+def _settle(term: Applied) -> Real:
+    if term.settled is None:
+        operands = [x.reduced() for x in term.operands]
+        if not all(x.is_finite for x in operands):
+            raise Undecidable("a function of a sum that diverges is not worked out")
+        simpler = term.operation.on_exact(*operands)
+        term.settled = settled(term.operation, *operands) if simpler is None else simpler.expanded()
+    return term.settled
+
+
+def settled(operation: Operation, *operands: Real) -> Real:
+    """The result of an operation that has no simpler form."""
+    term = Applied(operation, *operands)
+    term.settled = _make(_ZERO, {term: _ONE})
+    return term.settled
+
+
+def _text(term: Any) -> str:
+    if isinstance(term, Applied):
+        return term.operation.template.format(*(x.exact_form() for x in term.operands))
+    return f"sqrt({fmpq(*term)})" if isinstance(term, Root) else f"ln({fmpz(term)})"
 
 
 INFINITY = _infinity(1)

@@ -1,0 +1,113 @@
+"""The irrational terms of a Real."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterable
+from dataclasses import dataclass
+from typing import TYPE_CHECKING, Any, NamedTuple, Protocol, TypeAlias
+
+from flint import arb, fmpq, fmpz
+
+from uiai.errors import Undecidable
+from uiai.numbers.certified import Enclosure
+
+if TYPE_CHECKING:
+    from uiai.numbers.real import Real
+
+COMPARED_TERMS = 300
+"""So many roots and other nonlinear terms are compared in pairs, to find a tie."""
+
+
+class Deferred(Protocol):
+    """A Real whose exact form is long, and is worked out only if enclosures fall short.
+
+    Either method may raise `Undecidable` or `LimitExceeded`, which ends the ladder.
+    """
+
+    @property
+    def cheap(self) -> bool:
+        """Whether the exact form costs about as little as an enclosure."""
+
+    def enclose(self, bits: int) -> arb | Enclosure:
+        """`bits` is `DOUBLES`, or from 128 up. A sum that may diverge is open above, never cheap."""
+
+    def exact(self) -> Real: ...
+
+
+class Root(NamedTuple):
+    """The square root of a positive rational. As a tuple it is quick to make and to hash."""
+
+    numerator: int
+    denominator: int
+
+
+@dataclass(frozen=True)
+class Operation:
+    template: str
+    on_balls: Callable[..., arb]
+    on_exact: Callable[..., Real | None]
+    """Given reduced operands, a simpler form of the result if there is one."""
+
+
+class Applied:
+    """An operation on Reals, which nothing works out until a digit or a sign is wanted."""
+
+    __slots__ = ("_ball", "_bits", "operands", "operation", "settled")
+    _ball: arb
+
+    def __init__(self, operation: Operation, *operands: Real) -> None:
+        self.operation, self.operands = operation, operands
+        self.settled: Real | None = None
+        self._bits = 0
+
+    @property
+    def cheap(self) -> bool:
+        return all(x.is_cheap for x in self.operands)
+
+    def enclose(self, bits: int) -> arb:
+        """For a caller that has set the working precision."""
+        if bits != self._bits:
+            self._ball = self.operation.on_balls(*[x._sum(bits).closed() for x in self.operands])
+            self._bits = bits
+        return self._ball
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Applied, (self.operation, *self.operands)
+
+
+Term: TypeAlias = int | Root | Applied | Deferred
+"""An integer n stands for ln n."""
+
+
+def gathered(
+    constant: fmpq, terms: Iterable[tuple[Root | Applied, fmpq]]
+) -> tuple[fmpq, dict[Term, fmpq]]:
+    """Add up the terms that are rational multiples of 1 or of each other."""
+    one = Root(1, 1)
+    kept: dict[Term, fmpq] = {one: constant}
+    for term, c in terms:
+        for other in kept:
+            if (factor := _factor(term, other)) is not None:
+                kept[other] += c * factor
+                break
+        else:
+            kept[term] = c
+            if len(kept) > COMPARED_TERMS:
+                raise Undecidable(
+                    f"no exact form is sought for a sum of over {COMPARED_TERMS} unlike roots, "
+                    "products and the like, and no enclosure will do: it may be an exact tie"
+                )
+    return kept.pop(one), kept
+
+
+def _factor(term: Term, other: Term) -> fmpq | int | None:
+    """The rational term / other, where their forms show one."""
+    if isinstance(term, Root) and isinstance(other, Root):
+        below = term.denominator * other.numerator
+        root, rest = fmpz(term.numerator * other.denominator * below).sqrtrem()
+        return None if rest else fmpq(root, below)
+    if isinstance(term, Applied) and isinstance(other, Applied):
+        pairs = zip(term.operands, other.operands, strict=False)
+        if term.operation == other.operation and all((x - y)._reduces_to_zero() for x, y in pairs):
+            return 1
+    return None
