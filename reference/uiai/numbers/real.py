@@ -1,4 +1,8 @@
-"""Exact reals: a rational plus rational multiples of terms such as ln n and √q, or ±∞."""
+"""Exact reals: a rational plus rational multiples of terms such as ln n and √q, or ±∞.
+
+The evaluator may hand a cost one object for the chances of many beliefs. Its method `applied`
+then does the work of `ln`, `sqrt` and `exp`.
+"""
 
 from __future__ import annotations
 
@@ -9,7 +13,7 @@ from contextlib import suppress
 from decimal import Decimal
 from fractions import Fraction
 from numbers import Real as PythonReal
-from typing import Any, TypeAlias
+from typing import Any, TypeAlias, cast
 
 from flint import arb, fmpq, fmpz
 
@@ -81,6 +85,8 @@ class Real(Certified):
         return self._climb(answer)
 
     def __add__(self, other: Operand) -> Real:
+        if not isinstance(other, _NUMBERS):
+            return NotImplemented
         other = _real(other)
         if self._infinite or other._infinite:
             return Real.sum((self, other))
@@ -98,6 +104,8 @@ class Real(Certified):
         return self * self.sign()
 
     def __sub__(self, other: Operand) -> Real:
+        if not isinstance(other, _NUMBERS):
+            return NotImplemented
         return self + -_real(other)
 
     def __rsub__(self, other: Number) -> Real:
@@ -105,6 +113,8 @@ class Real(Certified):
 
     def __mul__(self, other: Operand) -> Real:
         """0 · ∞ is 0."""
+        if not isinstance(other, _NUMBERS):
+            return NotImplemented
         other = _real(other)
         if self._infinite or other._infinite:
             return _infinity(self.sign() * other.sign())
@@ -117,6 +127,8 @@ class Real(Certified):
     __rmul__ = __mul__
 
     def __truediv__(self, other: Operand) -> Real:
+        if not isinstance(other, _NUMBERS):
+            return NotImplemented
         other = _real(other)
         if other._infinite:
             if self._reaches(1) or self._reaches(-1):
@@ -293,6 +305,8 @@ class Real(Certified):
 
 def ln(value: Operand) -> Real:
     """The natural logarithm of a positive number."""
+    if hasattr(value, "applied"):
+        return cast(Real, value.applied("log"))
     if isinstance(value, Real) and not value.is_plain:
         if value <= 0:
             raise Undefined("only a positive number has a logarithm")
@@ -305,6 +319,8 @@ def ln(value: Operand) -> Real:
 
 def sqrt(value: Operand) -> Real:
     """The square root of a number that is not negative."""
+    if hasattr(value, "applied"):
+        return cast(Real, value.applied("sqrt"))
     if isinstance(value, Real) and not value.is_plain:
         if (sign := value.sign()) < 0:
             raise Undefined("a negative number has no square root")
@@ -317,6 +333,8 @@ def sqrt(value: Operand) -> Real:
 
 def exp(value: Operand) -> Real:
     """e to this power."""
+    if hasattr(value, "applied"):
+        return cast(Real, value.applied("exp"))
     x = _real(value)
     if x._infinite:
         return x if x._infinite > 0 else Real(0)
@@ -400,3 +418,4 @@ def _text(term: Any) -> str:
 
 
 INFINITY = _infinity(1)
+_NUMBERS = (Real, int, Fraction, str, Decimal, PythonReal)

@@ -29,7 +29,7 @@ class Deferred(Protocol):
         """Whether the exact form costs about as little as an enclosure."""
 
     def enclose(self, bits: int) -> arb | Enclosure:
-        """`bits` is `DOUBLES`, or from 128 up. A sum that may diverge is open above, never cheap."""
+        """`bits` is `DOUBLES`, or from 128 up. If it may diverge: open above, and not cheap."""
 
     def exact(self) -> Real: ...
 
