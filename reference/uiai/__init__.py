@@ -31,7 +31,7 @@ from uiai.model.mixture import Hypothesis, Mixture, after, interventional_mass, 
 from uiai.model.semimeasure import Automaton, Generator, PrefixRule, State, memoryless, prefix_mass
 from uiai.model.standard import Gate, Instance
 from uiai.model.tokens import TokenRule, token_law
-from uiai.numbers.real import INFINITY, Real, ln
+from uiai.numbers.real import INFINITY, Real, exp, ln, sqrt
 
 __all__ = [
     "AGENTS",
@@ -68,6 +68,7 @@ __all__ = [
     "counterfactual_action",
     "dumps",
     "evaluate",
+    "exp",
     "from_document",
     "interventional_mass",
     "kl",
@@ -82,6 +83,7 @@ __all__ = [
     "sample_transcript",
     "save",
     "segment",
+    "sqrt",
     "third_party_action",
     "to_document",
     "token_law",

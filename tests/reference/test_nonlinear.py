@@ -6,8 +6,18 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from uiai import INFINITY, InvalidInput, LimitExceeded, Real, Undecidable, Undefined, evaluate, ln
-from uiai.numbers.real import exp, sqrt
+from uiai import (
+    INFINITY,
+    InvalidInput,
+    LimitExceeded,
+    Real,
+    Undecidable,
+    Undefined,
+    evaluate,
+    exp,
+    ln,
+    sqrt,
+)
 from uiai_properties.bundled import bundled
 
 HIDDEN_ZERO = ln(6) - ln(2) - ln(3)

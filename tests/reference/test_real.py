@@ -15,10 +15,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from uiai import INFINITY, InvalidInput, LimitExceeded, Real, Undefined, limits, ln
+from uiai import INFINITY, InvalidInput, LimitExceeded, Real, Undefined, exp, limits, ln, sqrt
 from uiai.numbers.coprime import over_coprime_base
 from uiai.numbers.precision import working_precision
-from uiai.numbers.real import exp, sqrt
 
 TINY = Fraction(1, 10**100)
 small = st.fractions(-9, 9, max_denominator=9)
