@@ -6,7 +6,7 @@ import subprocess
 import sys
 from pathlib import Path
 
-from uiai.imitation.tasks import TASKS
+from uiai_properties.examples.tasks import TASKS
 
 
 def cpu_seconds() -> float:

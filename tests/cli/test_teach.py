@@ -4,7 +4,8 @@ from pathlib import Path
 
 import pytest
 
-from uiai.imitation import lesson, tasks
+from uiai.imitation import lesson
+from uiai_properties.examples import tasks
 
 
 @pytest.fixture(autouse=True)

@@ -7,9 +7,10 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from uiai import Gate, TokenRule
-from uiai.imitation import Lesson, Partition, frame, tasks
+from uiai.imitation import Lesson, Partition, frame
 from uiai_properties import CLAIMS, judge
 from uiai_properties.bundled import bundled
+from uiai_properties.examples import tasks
 
 BOTH = ["function-imitation", "preference-pluralism"]
 

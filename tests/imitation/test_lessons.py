@@ -16,14 +16,15 @@ from uiai import (
     ln,
     token_law,
 )
-from uiai.imitation import Lesson, Partition, ProgramLesson, lesson, sample_run, tasks
+from uiai.imitation import Lesson, Partition, ProgramLesson, lesson, sample_run
 from uiai.imitation.frame import bit_strings, code, dovetail
-from uiai.imitation.schemas import SCHEMAS
 from uiai.model.divergence import mismatch
 from uiai.model.history import stream
 from uiai.model.runs import expectation
 from uiai.model.semimeasure import resume
 from uiai.universal import budgeted_class, kraft_sum
+from uiai_properties.examples import tasks
+from uiai_properties.examples.schemas import SCHEMAS
 
 
 @cache

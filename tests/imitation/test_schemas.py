@@ -9,7 +9,7 @@ from random import Random
 
 import pytest
 
-from uiai.imitation.schemas import (
+from uiai_properties.examples.schemas import (
     SCHEMAS,
     comparisons,
     constitution,
@@ -19,7 +19,7 @@ from uiai.imitation.schemas import (
     synthesis,
     tradeoff,
 )
-from uiai.imitation.schemas.planning import values
+from uiai_properties.examples.schemas.planning import values
 
 
 def problems(schema, count, longer=10):

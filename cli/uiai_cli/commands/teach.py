@@ -25,8 +25,8 @@ def teach(
 ) -> None:
     """Teach the agent a function or a mix of schemas, and show its learning against the bound."""
     from uiai.display.blocks import Heading, Table, Text
-    from uiai.imitation.tasks import TASKS
     from uiai_cli.reports import teach as report
+    from uiai_properties.examples.tasks import TASKS
 
     if task not in TASKS:
         raise InvalidInput(f"{unknown('task', task, TASKS)}. The tasks: {', '.join(TASKS)}")
