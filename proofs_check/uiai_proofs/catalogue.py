@@ -1,112 +1,89 @@
 """Which theorems prove which claim."""
 
-from collections.abc import Callable, Sequence
 from dataclasses import dataclass
-from functools import partial
 
-from uiai.model.standard import PREMISES
 from uiai_proofs.kernel.rules import Theorem
-from uiai_proofs.shapes import claims, logarithmic, shape
 from uiai_proofs.theorems import (
     bayes,
     bounds,
     chain_rule,
     counterfactual,
     dominance,
+    dovetailing,
     evidence,
     gibbs,
+    hellinger,
+    imitation,
     mistakes,
     pinsker,
     segmentation,
+    tails,
     tokens,
     total_variation,
     transfer,
 )
 
-EVERY = "every"
-
 
 @dataclass(frozen=True)
-class Entry:
+class Proposition:
     claim: str
     statement: str
-    theorems: Callable[[], Sequence[Theorem]]
-    scope: str = EVERY
-    built_in: frozenset[str] = frozenset()
-    """Premises that hold by construction. The others are read off the theorems' assumptions."""
-    code: shape.Claim | None = None
+    theorems: tuple[Theorem, ...]
 
 
-def _every(claim: str, statement: str, *theorems: Theorem) -> Entry:
-    return Entry(claim, statement, lambda: theorems)
+def _of_letters(claim: str, statement: str, *theorems: Theorem) -> Proposition:
+    """It holds as it stands, whether a letter is a symbol or a token."""
+    return Proposition(claim, statement, theorems)
 
 
-def _shape(claim: str, scope: str, statement: str, code: shape.Claim, *premises: str) -> Entry:
-    build = partial(shape.theorems, code)
-    return Entry(claim, f"the reference's {statement}", build, scope, frozenset(premises), code)
+def _of_generators(claim: str, statement: str, *theorems: Theorem) -> Proposition:
+    """Its letters are tokens, and here they are spelled by one-step rules on symbols."""
+    return Proposition(claim, statement, tuple(map(tokens.from_symbols, theorems)))
 
 
-_ONE_SLOT = "2 symbols, 2 hypotheses, 1 slot, no zeros"
-_STANDARD = [p for p in PREMISES if p not in ("deterministic-target", "world-is-measure")]
+_IMITATION = (
+    imitation.PROMPTED,
+    dovetailing.RECURS,
+    dovetailing.NEW,
+    imitation.BOUND,
+    imitation.FEW_DEVIATIONS,
+)
 
-ENTRIES = (
-    _every(
+_PROPOSITIONS = (
+    _of_generators(
         "completion",
         "a generator's token law, and a posterior mixture of such laws, sums to at most 1",
-        tokens.COMPLETION,
-        tokens.MIXED_COMPLETION,
+        tokens.TOKENS,
+        tokens.TOKEN_ROW,
+        tokens.MIXED_ROW,
     ),
-    _every("mixture-semimeasure", "M(ε) ≤ 1 and Σ_σ M(xσ) ≤ M(x)", dominance.SEMIMEASURE),
-    _shape(
-        "mixture-semimeasure",
-        "2 symbols, 3 hypotheses, length 2",
-        "mass gives M(ε) ≤ 1 and Σ_σ M(xσ) ≤ M(x)",
-        claims.mixture_semimeasure,
-        "weights",
-    ),
-    _every("dominance", "w(p) ν_p(x) ≤ M(x)", dominance.DOMINANCE),
-    _shape(
-        "dominance",
-        "2 symbols, 3 hypotheses, length 3",
-        "mass is at least w(p) times its prefix_mass",
-        claims.dominance,
-        "weights",
-    ),
-    _every(
+    _of_letters("mixture-semimeasure", "M(ε) ≤ 1 and Σ_σ M(xσ) ≤ M(x)", dominance.SEMIMEASURE),
+    _of_letters("dominance", "w(p) ν_p(x) ≤ M(x)", dominance.DOMINANCE),
+    _of_letters(
         "interventional-dominance",
         "w(p) ν_p(âo) ≤ M(âo), under every gate sequence",
         dominance.INTERVENTIONAL_DOMINANCE,
     ),
-    _shape(
-        "interventional-dominance",
-        "2 symbols, 3 hypotheses, length 2",
-        "interventional_mass is at least w(p) times its likelihood, under every gate sequence",
-        claims.interventional_dominance,
-        "weights",
-    ),
-    _every(
+    _of_letters(
         "total-variation",
         "|T(E) − P(E)| ≤ ½ Σ |T − P| for completed laws, with equality at the event T > P",
         total_variation.AT_MOST,
         total_variation.ATTAINED,
     ),
-    _every(
+    _of_letters(
         "gibbs",
         "KL(T ‖ P) ≥ 0 for completed laws, with equality exactly if they are equal",
         gibbs.NONNEGATIVE,
         gibbs.ONLY_IF_EQUAL,
         gibbs.IF_EQUAL,
     ),
-    _every(
+    _of_letters(
         "chain-rule",
         "KL over sequences = E Σ one-step KL, and the two are infinite together",
         chain_rule.CHAIN_RULE,
     ),
-    _every("pinsker", "2 TV² ≤ KL for completed laws", pinsker.PINSKER),
-    _shape(
-        "pinsker", "2 symbols and ⊥, no zeros", "tv and kl have 2 TV² ≤ KL", logarithmic.pinsker
-    ),
-    _every(
+    _of_letters("pinsker", "2 TV² ≤ KL for completed laws", pinsker.PINSKER),
+    _of_letters(
         "segmentation",
         "tokens are not empty, alternate, join back to the stream, and start as the gate does",
         segmentation.SIZES,
@@ -115,72 +92,72 @@ ENTRIES = (
         segmentation.COVER,
         segmentation.JOIN,
     ),
-    _every(
+    _of_generators(
         "actions-are-not-evidence",
         "w(p | h â) = w(p | h), wherever there is a posterior",
         bayes.ACTIONS_ARE_NOT_EVIDENCE,
     ),
-    _shape(
-        "actions-are-not-evidence",
-        "2 symbols, 3 hypotheses, one history of 5 symbols, no zeros",
-        "posterior sums to 1, and the agent's token leaves it as it was",
-        claims.actions_are_not_evidence,
-        "weights",
-        "intervention",
-    ),
-    _every(
+    _of_generators(
         "posterior-sampling",
-        "the symbol-by-symbol rule writes a token with chance Σ_p w(p | h) ν_p(a | h)",
-        tokens.POSTERIOR_SAMPLING,
+        "Σ_p w(p | h) ν_p(a | h) is the token law of the symbol-by-symbol rule",
+        tokens.SYMBOL_BY_SYMBOL,
+        tokens.WHOLE,
     ),
-    _every(
+    _of_letters(
         "counterfactual-is-third-party",
-        "each finished token has the same chance under both constructions",
+        "each function of the token has the same mean under both constructions",
         counterfactual.SAME_LAW,
     ),
-    _every(
+    _of_letters(
         "transfer-identity",
         "E Σ_agent Δ = E Σ_world ρ/(1−ρ) Δ, for any real Δ fixed by the history",
         transfer.IDENTITY,
     ),
-    _shape(
-        "transfer-identity",
-        _ONE_SLOT,
-        "runs give E Σ_agent Δ = E Σ_world ρ/(1−ρ) Δ, with Δ and ρ free at each history",
-        claims.transfer_identity,
-        *_STANDARD,
-    ),
-    _every(
+    _of_letters(
         "transfer-inequality",
-        "E Σ_agent Δ ≤ r · E Σ_world Δ, for any Δ ≥ 0 fixed by the history, and for KL",
+        "E Σ_agent Δ ≤ r · E Σ_world Δ, for any real Δ ≥ 0 fixed by the history, and for KL",
         transfer.INEQUALITY,
         transfer.KL_INEQUALITY,
     ),
-    _every(
+    _of_generators(
         "evidence-identity", "world_kl = ln(W/w(μ)) + E ln w(μ | last history)", evidence.IDENTITY
     ),
-    _every(
-        "third-party-bound",
-        "third_party_kl ≤ ln(1/w(μ)), also for a completed world that is not a measure",
-        bounds.THIRD_PARTY,
-    ),
-    _every(
-        "universal-bound",
-        "agent_kl ≤ r · ln(1/w(μ)), also for a completed world that is not a measure",
-        bounds.UNIVERSAL,
-    ),
-    _shape(
-        "universal-bound",
-        _ONE_SLOT,
-        "runs and kl give agent_kl ≤ r · C, with ρ free at each history",
-        logarithmic.universal_bound,
-        *_STANDARD,
-    ),
-    _every(
+    _of_generators("third-party-bound", "third_party_kl ≤ ln(1/w(μ))", bounds.THIRD_PARTY),
+    _of_generators("universal-bound", "agent_kl ≤ r · ln(1/w(μ))", bounds.UNIVERSAL),
+    _of_generators(
         "sharp-bound",
-        "agent_kl ≤ r · ln(W/w(μ)), also for a completed world; not that the constant is least",
+        "agent_kl ≤ r · ln(W/w(μ)); premises-consistent shows that no smaller constant will do",
         bounds.SHARP,
     ),
-    _every("markov-step", "2ε² · large_deviations ≤ agent_kl", mistakes.MARKOV_STEP),
-    _every("finite-mistakes", "mismatches ≤ agent_kl", mistakes.FINITE_MISTAKES),
+    _of_letters("markov-step", "2ε² · large_deviations ≤ agent_kl", mistakes.MARKOV_STEP),
+    _of_letters("finite-mistakes", "mismatches ≤ agent_kl", mistakes.FINITE_MISTAKES),
+    _of_generators(
+        "mistake-bound",
+        "mismatches ≤ r · C, and k times the chance of k or more mistakes is at most r · C",
+        mistakes.MISTAKE_BOUND,
+        tails.MISTAKES,
+    ),
+    _of_generators("deviation-bound", "2ε² · large_deviations ≤ r · C", mistakes.DEVIATION_BOUND),
+    _of_generators(
+        "deviation-tail",
+        "2ε²k times the chance of k or more large deviations is at most r · C",
+        tails.DEVIATIONS,
+    ),
+    _of_letters("hellinger-bound", "hellinger ≤ agent_kl", hellinger.HELLINGER_BOUND),
+    _of_letters(
+        "function-imitation",
+        "the world built for f is a measure with target f, each prompt recurs, new prompts keep "
+        "coming, agent_kl ≤ r · C, and large deviations are few",
+        imitation.MEASURE,
+        imitation.TARGET,
+        *_IMITATION,
+    ),
+    _of_letters(
+        "preference-pluralism",
+        "the same for a partition of the prompts, with the rule of the prompt's cell as the target",
+        imitation.PLURAL_MEASURE,
+        imitation.PLURAL_TARGET,
+        *_IMITATION,
+    ),
 )
+PROPOSITIONS = {each.claim: each for each in _PROPOSITIONS}

@@ -1,30 +1,35 @@
 """From theorems to verdicts: a proof stands once a solver has refuted each negated obligation."""
 
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from fractions import Fraction
 from functools import cache
+from itertools import product
 from typing import Literal
 
 from uiai.errors import InvalidInput, unknown
 from uiai_proofs import solvers
-from uiai_proofs.catalogue import ENTRIES, Entry
+from uiai_proofs.catalogue import PROPOSITIONS, Proposition
+from uiai_proofs.consistency import CONSISTENT, TIGHT
 from uiai_proofs.kernel import smtlib
-from uiai_proofs.kernel.rules import Theorem, ancestors
-from uiai_proofs.kernel.terms import Term, Variable
-from uiai_proofs.shapes import shape
+from uiai_proofs.kernel.rules import Theorem, ancestors, assumptions
+from uiai_proofs.models import Model
+from uiai_proofs.notation import text
+from uiai_proofs.semantics import Semantics
+from uiai_proofs.theory.calculus import AXIOMS, MEAN_VALUE
 from uiai_proofs.theory.premises import premise_ids
 from uiai_properties.claims import CLAIMS, CONJECTURES
 
-PROVED_CLAIMS = tuple(dict.fromkeys(entry.claim for entry in ENTRIES))
+PROVED_CLAIMS = tuple(PROPOSITIONS)
+_SAMPLES = -1, 0, Fraction(1, 4), 1, 4
 
 
 @dataclass(frozen=True)
 class Proof:
     claim: str
-    verdict: Literal["proved", "refuted", "unknown"]
+    verdict: Literal["proved", "unknown"]
     scope: str
-    """`every` for all finite alphabets, classes and horizons; or else the shape that it covers."""
+    """`every`: all finite alphabets, classes and horizons."""
     statement: str
     obligations: int
     premises: frozenset[str]
@@ -32,22 +37,20 @@ class Proof:
     solver: str
     failure: str | None = None
     """The first obligation that did not go through, and why."""
-    counterexample: Mapping[str, Fraction] | None = field(default=None, hash=False)
-    """Inputs on which the reference, run exactly, breaks the claim."""
+    values: Mapping[str, str] = field(default_factory=dict, hash=False)
+    """If that step does not follow: values that make its facts true and its statement false."""
     theorems: tuple[Theorem, ...] = field(default=(), repr=False, compare=False)
+
+    def __str__(self) -> str:
+        if self.failure is None:
+            premises = ", ".join(sorted(self.premises)) or "none"
+            return f"proved: {self.statement}\npremises: {premises}"
+        values = (f"  {name} = {value}" for name, value in self.values.items())
+        return "\n".join([f"unknown: it stops at {self.failure}", *values])
 
 
 def obligations(theorems: Sequence[Theorem]) -> list[Theorem]:
     return [step for step in ancestors(*theorems) if step.rule == "show"]
-
-
-def _conditions(step: Theorem) -> list[Term]:
-    """Its facts, and the conditions in its statement. Unless all can hold, it says nothing."""
-    conditions, goal = [fact.statement for fact in step.parents], step.statement
-    while goal.head == "=>":
-        condition, goal = goal.arguments
-        conditions.append(condition)
-    return conditions
 
 
 class Checker:
@@ -56,49 +59,78 @@ class Checker:
     def __init__(self, solver: str = "z3") -> None:
         self.solver = solver
         self._answer = cache(solvers.solver_named(solver))
-        self._satisfy = cache(solvers.z3_answer)
-        self.fault = cache(self._fault)
+        self._follows = cache(lambda step: self._answer(smtlib.obligation(step).text))
 
-    def _fault(self, step: Theorem) -> str | None:
-        answer = self._answer(smtlib.obligation(step).text)
-        if answer != "unsat":
-            return "it does not follow" if answer == "sat" else f"{self.solver} gave up"
-        given = _conditions(step)
-        searches = (smtlib.script(*hints, *given).text for hints in (shape.at_samples(step), ()))
-        if "sat" not in map(self._satisfy, searches):
-            return "its premises were not shown to be satisfiable"
-        return None
-
-    def check(self, entry: Entry) -> Proof:
-        theorems = tuple(entry.theorems())
-        steps = obligations(theorems)
-        assumed = (premise_ids(step) for step in ancestors(*theorems) if step.rule == "assume")
-        failed = next((step for step in steps if self.fault(step)), None)
-        found = _replay(entry.code, failed) if failed and entry.code else None
-        failure = f"{failed.name}: {self.fault(failed)}" if failed else None
-        if not steps:
-            failure = "its start: there is no obligation to check"
+    def check(self, proposition: Proposition, model: Model = TIGHT) -> Proof:
+        theorems = proposition.theorems
+        failure, values = next(self._faults(theorems, model), (None, {}))
         return Proof(
-            entry.claim,
-            "refuted" if found else "unknown" if failure else "proved",
-            entry.scope,
-            entry.statement,
-            len(steps),
-            entry.built_in.union(*assumed),
+            proposition.claim,
+            "unknown" if failure else "proved",
+            "every",
+            proposition.statement,
+            len(obligations(theorems)),
+            premise_ids(*assumptions(*theorems)),
             self.solver,
             failure,
-            found,
+            values,
             theorems,
         )
 
+    def _faults(
+        self, theorems: Sequence[Theorem], model: Model
+    ) -> Iterator[tuple[str, dict[str, str]]]:
+        if not obligations(theorems):
+            yield "its start: there is no obligation to check", {}
+        for step, why, values in self._gaps(theorems):
+            yield f"{step.name}: {why}", values
+        witnesses = {each: model.witness(each) for each in assumptions(*theorems)}
+        for axiom in assumptions(*witnesses.values()):
+            if axiom in AXIOMS and (against := _against(axiom)) is not None:
+                yield f"{axiom.name}: it is false of the real numbers", against
+        for assumption, witness in witnesses.items():
+            for _, _, values in self._gaps([witness]):
+                why = "it was not shown to hold in the model, so the assumptions may contradict"
+                yield f"the assumption that {assumption.name}: {why}", values
+        for theorem in theorems:
+            if _is_vacuous(theorem):
+                yield f"{theorem.name}: its conditions were not shown to be satisfiable", {}
 
-def _replay(code: shape.Claim, failed: Theorem) -> dict[str, Fraction] | None:
-    """A model knows nothing of ln, or of the other steps, so only an exact run can refute."""
-    script = smtlib.obligation(failed)
-    model = solvers.z3_model(script.text)
-    heads = {name: script.unknowns[name].head for name in model if name in script.unknowns}
-    values = {head.name: model[name] for name, head in heads.items() if isinstance(head, Variable)}
-    return shape.counterexample(code, values) or shape.counterexample(code, {})
+    def _gaps(self, theorems: Sequence[Theorem]) -> Iterator[tuple[Theorem, str, dict[str, str]]]:
+        for step in obligations(theorems):
+            if self._follows(step) == "sat":
+                script = smtlib.obligation(step)
+                found = solvers.z3_values(script.text)
+                values = {text(t): found[x] for x, t in script.unknowns.items() if x in found}
+                yield step, "it does not follow", values
+            elif self._follows(step) != "unsat":
+                yield step, f"{self.solver} gave up", {}
+
+
+@cache
+def _against(axiom: Theorem) -> dict[str, str] | None:
+    """Values at which a fact about the reals is false. The ξ of a mean value is out of reach."""
+    names = sorted(axiom.statement.variables, key=text)
+    for sample in () if axiom.name == MEAN_VALUE else product(_SAMPLES, repeat=len(names)):
+        values = dict(zip(names, sample, strict=True))
+        if not Semantics({}).value(axiom.statement, values):
+            return {text(name): str(value) for name, value in values.items()}
+    return None
+
+
+@cache
+def _is_vacuous(theorem: Theorem) -> bool:
+    """Unless its facts and the conditions in its statement can all hold, it says nothing."""
+    conditions, goal = [], theorem.statement
+    while goal.head == "=>":
+        condition, goal = goal.arguments
+        conditions.append(condition)
+    script = smtlib.script(*conditions, *(fact.statement for fact in theorem.parents))
+    return bool(conditions) and solvers.z3_answer(script.text) != "sat"
+
+
+checker = cache(Checker)
+"""The one checker for a solver, so that no answer is worked out twice in a process."""
 
 
 def prove(
@@ -107,13 +139,19 @@ def prove(
     *,
     progress: Callable[[str], None] = lambda _claim: None,
 ) -> list[Proof]:
-    """Check each proof of these claims, or of all. A claim that has no proof gives no entry."""
-    chosen = dict.fromkeys(PROVED_CLAIMS if claims is None else claims)
+    """Check the proofs of these claims, or else of all and then `premises-consistent`.
+
+    A claim that has no proof gives no entry.
+    """
+    known = {**PROPOSITIONS, CONSISTENT.claim: CONSISTENT}
+    if isinstance(claims, str):
+        raise InvalidInput(f"claims: give a list of ids, such as [{claims!r}]")
+    chosen = dict.fromkeys(known if claims is None else claims)
     for claim in chosen:
-        if claim not in CLAIMS and claim not in CONJECTURES:
-            raise InvalidInput(unknown("claim", claim, CLAIMS))
-    checker, proofs = Checker(solver), []
-    for claim in chosen:
+        if claim not in known and claim not in CLAIMS and claim not in CONJECTURES:
+            raise InvalidInput(unknown("claim", claim, known))
+    check, proofs = checker(solver).check, []
+    for claim in filter(known.__contains__, chosen):
         progress(claim)
-        proofs += [checker.check(entry) for entry in ENTRIES if entry.claim == claim]
+        proofs.append(check(known[claim]))
     return proofs

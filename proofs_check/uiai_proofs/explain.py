@@ -4,10 +4,10 @@ from collections.abc import Iterable, Iterator, Sequence
 
 from uiai_proofs import glossary
 from uiai_proofs.checking import Proof, obligations
-from uiai_proofs.kernel import smtlib
+from uiai_proofs.kernel import rules, smtlib, terms
 from uiai_proofs.kernel.definitions import SUMMANDS
-from uiai_proofs.kernel.rules import Theorem, ancestors
-from uiai_proofs.kernel.terms import Function, Term, subterms
+from uiai_proofs.kernel.rules import Theorem
+from uiai_proofs.kernel.terms import Function
 from uiai_proofs.notation import text
 from uiai_proofs.theory.calculus import MEAN_VALUE
 from uiai_proofs.theory.premises import premise_ids
@@ -15,22 +15,15 @@ from uiai_proofs.theory.premises import premise_ids
 TRUSTED = (
     "the kernel, which chains the lemmas",
     "the solver's answer unsat",
-    "ln 1 = 0, ln′ = 1/x, the rules of differentiation and the mean value theorem",
+    "what division, ln and √ are, the rules of differentiation and the mean value theorem",
     "that the definitions and assumptions say what the report means; tests tie them to the code",
-    "on paper: the limits to an infinite KL, an infinite horizon and a countable class",
-    "on paper: that the laws of tokens in the bounds are those that are built from symbols",
-    "for a small shape: the numbers that record what the reference does with them",
 )
-
-
-def _assumed(proof: Proof) -> list[Theorem]:
-    return [step for step in ancestors(*proof.theorems) if step.rule == "assume"]
 
 
 def assumptions(proof: Proof) -> dict[str, list[str]]:
     """Each assumption's name, with what it says. The report's premises come first."""
     found: dict[str, list[str]] = {}
-    for step in sorted(_assumed(proof), key=lambda step: not premise_ids(step)):
+    for step in sorted(rules.assumptions(*proof.theorems), key=lambda step: not premise_ids(step)):
         found.setdefault(step.name, []).append(text(step.statement))
     if MEAN_VALUE in found:
         # Each use has a ξ of its own. Printed side by side under one name, they would contradict.
@@ -40,16 +33,8 @@ def assumptions(proof: Proof) -> dict[str, list[str]]:
 
 def functions(proof: Proof) -> list[Function]:
     """Each function that the theorems and their assumptions name, directly or by a definition."""
-    found: dict[Function, None] = {}
-
-    def visit(*terms: Term) -> None:
-        for part in subterms(*terms):
-            if isinstance(part.head, Function) and part.head not in found:
-                found[part.head] = None
-                visit(*part.head.equations)
-
-    visit(*(theorem.statement for theorem in (*proof.theorems, *_assumed(proof))))
-    return list(found)
+    stated = *proof.theorems, *rules.assumptions(*proof.theorems)
+    return terms.functions(*(theorem.statement for theorem in stated))
 
 
 def definitions(proof: Proof) -> list[str]:
@@ -58,7 +43,7 @@ def definitions(proof: Proof) -> list[str]:
 
 
 def notation(proof: Proof) -> list[str]:
-    """How to read the formulas, and what each undefined function in them stands for."""
+    """How to read the formulas, and what each function in them stands for."""
     used = functions(proof)
     meanings = (f"{text(part)}: {said}" for part, said in glossary.MEANINGS if part.head in used)
     return [*glossary.READING, *meanings]
@@ -108,7 +93,6 @@ def export(proofs: Sequence[Proof]) -> dict[str, str]:
     """One file for each obligation of each proof. A lemma that two proofs share is in both."""
     files = {}
     for proof in proofs:
-        kind = "every" if proof.scope == "every" else "shape"
         for number, step in enumerate(obligations(proof.theorems), 1):
             script = smtlib.obligation(step)
             notes = [
@@ -122,5 +106,5 @@ def export(proofs: Sequence[Proof]) -> dict[str, str]:
                 "The expected answer is unsat.",
             ]
             header = "".join(f"; {note}\n" for note in notes)
-            files[f"{proof.claim}.{kind}.{number:03}.smt2"] = header + script.text
+            files[f"{proof.claim}.{proof.scope}.{number:03}.smt2"] = header + script.text
     return files

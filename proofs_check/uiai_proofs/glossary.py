@@ -1,38 +1,125 @@
 """What the letters in a printed theorem stand for. No verdict depends on this."""
 
+from uiai_proofs import consistency
 from uiai_proofs.kernel.terms import a, by
-from uiai_proofs.theorems import tokens, total_variation, transfer
-from uiai_proofs.theory import laws, mixture, process
+from uiai_proofs.theorems import (
+    chain_rule,
+    counterfactual,
+    dovetailing,
+    evidence,
+    hellinger,
+    imitation,
+    segmentation,
+    tails,
+    tokens,
+    total_variation,
+    transfer,
+)
+from uiai_proofs.theorems.dovetailing import i, j, u
+from uiai_proofs.theorems.tails import k
+from uiai_proofs.theory import laws, mixture, process, symbols
+from uiai_proofs.theory.arithmetic import n, x, y
 from uiai_proofs.theory.mixture import h, p
+from uiai_proofs.theory.symbols import s
 
 READING = (
     "Each line holds for all values of its variables. A Σ reaches to the next + or −.",
     "A history h is a list of letters, each a token or a symbol; `start` is the empty one.",
     "then(h, by, a) is h followed by letter a, written by the agent or the world.",
     "n is the horizon, in letters: k slots are n = 2k + 1 tokens.",
+    "A quantity X that may be ∞ is ∞ where X_inf > 0, and is the real number X where X_inf = 0.",
+)
+
+_MAY_BE_INFINITE = (
+    (laws.kl(x, y), "x ln(x/y)"),
+    (laws.KL(by, h), "the divergence of P from T, both completed with ⊥"),
+    (process.agent_kl(n, h), "E Σ KL over the agent's slots, in the n tokens after h"),
+    (process.third_party_kl(n, h), "E Σ KL over the world's slots"),
+    (process.world_kl(n, h), "E Σ KL over all the world's tokens"),
+    ((chain_rule.joint_kl, chain_rule.lost), "the KL between the laws of n letters"),
+    ((chain_rule.step_kl, chain_rule.lost_by_step), "E Σ one-step KL over n letters"),
 )
 
 MEANINGS = (
     (mixture.N, "the number of hypotheses"),
     (mixture.A(h), "the number of letters that can follow h"),
     (mixture.w(p), "the weight of hypothesis p"),
+    (mixture.W, "the total weight"),
     (mixture.nu(p, h, a), "the chance that hypothesis p gives letter a"),
+    (mixture.prefix_mass(h, p), "ν_p(x), the chance that p gives the whole string"),
+    (mixture.mass(h), "the mixture's mass of the string"),
+    (mixture.likelihood(h, p), "ν_p(âo), in which the agent's letters add no factor"),
+    (mixture.interventional_mass(h), "M(âo)"),
+    (mixture.posterior(h, p), "the intervention posterior w(p | h)"),
+    (symbols.SIZE, "the number of symbols; string 0 is empty, and S·a + s + 1 is a followed by s"),
+    (symbols.emit(p, h, a, s), "the chance that p writes symbol s, after tokens h and string a"),
+    (symbols.stop(h, a), "the chance that the gate ends the token after string a"),
+    (symbols.spelled(p, h, a), "the chance that p writes the symbols of string a"),
+    (symbols.unbroken(h, a), "the chance that the gate does not end the token inside string a"),
+    (symbols.symbol_likelihood(h, p), "the chance that p gives to the world's symbols in h"),
+    (symbols.symbol_mass(h), "its weighted sum over the class"),
+    (tokens.written(h, a), "the chance of string a under the agent's belief"),
+    (tokens.next_symbol(h, a, s), "the agent's next symbol, with its string so far as evidence"),
     (process.mu, "the world's place in the class"),
     (laws.T, "the world's law of the next letter, while `by` holds the gate"),
     (laws.P, "the agent's law of the next letter, while `by` holds the gate"),
+    (laws.first(h), "the chance of the string under T"),
+    (laws.second(h), "the chance of the string under P"),
+    (laws.TV(by, h), "the total variation distance between T and P, both completed"),
+    (hellinger.H2(by, h), "their squared Hellinger distance"),
+    (laws.mismatch(by, h), "the chance that draws from T and P differ, or halt"),
     (process.belief(h, p), "the agent's belief in hypothesis p"),
     (process.rho(h), "the chance that the agent takes the gate: 1 at the opening, 0 at a prompt"),
     (process.move(h, by, a), "the chance that `by` takes the gate and writes a"),
+    (tails.agent_halts(h), "the chance that the agent takes the gate and halts"),
+    (tails.world_halts(h), "the chance that the world does"),
+    (process.reach(h), "the chance of the history"),
     (process.slot(h), "whether a slot comes next"),
     (process.scored(h), "whether the agent is scored on what comes next"),
     (process.r, "a bound on the odds"),
     (process.epsilon, "the distance above which a deviation is large"),
+    *((real, f"{said}, where that is finite") for (real, _), said in _MAY_BE_INFINITE),
+    *((inf, f"0 if {said} is finite, else positive") for (_, inf), said in _MAY_BE_INFINITE),
+    (process.mismatches(n, h), "the expected number of the agent's mistakes"),
+    (process.large_deviations(n, h), "the expected number of its slots with TV > ε"),
+    (hellinger.hellinger(n, h), "E Σ H2 over the agent's slots"),
+    (tails.deviations.chance(n, h, k), "the chance of k or more large deviations in n tokens"),
+    (tails.mistakes.chance(n, h, k), "the chance of k or more mistakes; to halt in a slot is one"),
+    (evidence.Phi, "−ln w(μ | h)"),
+    (evidence.last_surprise(n, h), "E Φ at the run's last history"),
     (transfer.delta(by, h), "any cost, while `by` holds the gate"),
-    (tokens.stop(h), "the chance that the token ends after its symbols h"),
-    (tokens.gate(h), "the gate's chance to go on after h, or at the token's end to stop"),
-    (tokens.next_symbol(h, a), "the chance that the agent writes a, after h within one token"),
+    (transfer.agent_cost(n, h), "E Σ Δ over the agent's slots"),
+    (transfer.world_cost(n, h), "E Σ Δ over the world's slots"),
+    (transfer.reweighted_cost(n, h), "E Σ ρ/(1−ρ) Δ over the world's slots"),
     (total_variation.event(a), "whether the event holds letter a"),
     (total_variation.with_halting, "whether the event holds ⊥"),
-    (laws.INFINITY, "stands in for the infinite ln(p/0)"),
+    (segmentation.length(h), "the number of symbols in the stream h"),
+    (segmentation.stream(h, x), "its symbol at place x, counted from 0"),
+    (segmentation.gamma(h, x), "1 if the agent wrote that symbol, else 0"),
+    (segmentation.last_gamma(h), "the same for its last symbol"),
+    (segmentation.tokens(h), "the number of its tokens"),
+    (segmentation.writer(h, j), "1 if token j is the agent's, else 0"),
+    (segmentation.size(h, j), "the length of token j"),
+    (segmentation.symbol(h, j, i), "symbol i of token j"),
+    (counterfactual.returns(h), "the chance that the branch's gate returns to 0 after symbols h"),
+    (counterfactual.test(h), "any function of the token h, such as 1 at one token and else 0"),
+    (counterfactual.counterfactual(n, h), "E test of the counterfactual action, up to n symbols"),
+    (counterfactual.uncut(h), "the chance that the branch's gate cuts no token from transcript h"),
+    (counterfactual.cut(h), "E test of the token that it cuts"),
+    (counterfactual.third_party(n, h), "E cut, over what the world really writes in n symbols"),
+    (dovetailing.odd(i), "whether i is odd"),
+    (dovetailing.half(i), "i/2, rounded down"),
+    (dovetailing.halved(n, i), "i, halved until it was odd, at most n times"),
+    (dovetailing.dovetail(i), "the number of the prompt of slot i: 0 0 1 0 2 1 3 0 4 … from i = 1"),
+    (dovetailing.visit(j, u), "the slot 2^j · (2u + 1)"),
+    (imitation.prompting(h), "whether a prompt comes next"),
+    (imitation.slots(h), "the number of the slot under way; the opening is 0"),
+    (imitation.due(h), "the number of its prompt"),
+    (imitation.code(u), "the token that stands for prompt u"),
+    (imitation.f(u, a), "f(a | u), the function to imitate"),
+    (imitation.bias, "the chance that the agent gets a slot"),
+    (imitation.cell(u), "the cell of the partition that holds prompt u"),
+    (imitation.rule(j, u, a), "the rule of cell j"),
+    (consistency.c, "any real number"),
 )
-"""The functions that have no definition, and so are arbitrary but for the assumptions."""
+"""A function that has no definition is arbitrary, but for the assumptions."""

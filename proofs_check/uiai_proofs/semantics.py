@@ -5,11 +5,10 @@ from collections.abc import Callable, Mapping
 from fractions import Fraction
 from typing import Any, TypeAlias
 
-from uiai.numbers import real
+import uiai
 from uiai_proofs.kernel.definitions import SUMMANDS
 from uiai_proofs.kernel.terms import QUOTIENT, START, Function, Term, Variable, then
-from uiai_proofs.theory.calculus import ln
-from uiai_proofs.theory.laws import INFINITY
+from uiai_proofs.theory.calculus import ln, sqrt
 
 Path: TypeAlias = tuple[tuple[bool, int], ...]
 """A history: for each letter, whether the agent wrote it, and its number."""
@@ -27,10 +26,10 @@ _COMMON: dict[object, Callable[..., Any]] = {
     "false": lambda: False,
     START.head: tuple,
     then: lambda path, by, letter: (*path, (by, letter)),
-    INFINITY.head: lambda: real.INFINITY,
     # No proof knows anything of x/0 or of ln 0, so any value will do.
     QUOTIENT: lambda top, bottom: Fraction(top) / bottom if bottom else 0,
-    ln: lambda number: real.ln(number) if number > 0 else 0,
+    ln: lambda number: uiai.ln(number) if number > 0 else 0,
+    sqrt: lambda number: uiai.sqrt(number) if number > 0 else 0,
 }
 
 

@@ -1,7 +1,6 @@
 """z3 and cvc5 on SMT-LIB text. Limits count steps, not seconds, so any machine answers alike."""
 
 from collections.abc import Callable
-from fractions import Fraction
 from importlib.util import find_spec
 from typing import Any
 
@@ -9,8 +8,6 @@ from uiai.errors import InvalidInput, unknown
 
 Z3_STEPS = (30_000, 300_000, 3_000_000)
 CVC5_STEPS = 2_000_000
-GIVE_UP_MS = 60_000
-"""Neither solver counts its work on algebraic numbers. Only a broken proof gets near this."""
 
 
 def _z3(text: str) -> tuple[str, Any]:
@@ -23,7 +20,7 @@ def _z3(text: str) -> tuple[str, Any]:
             context = z3.Context()
             expand = z3.With(z3.Tactic("simplify", context), som=True)
             solver = z3.Then("simplify", "solve-eqs", expand, engine, ctx=context).solver()
-            solver.set(rlimit=steps, timeout=GIVE_UP_MS // len(Z3_STEPS))
+            solver.set(rlimit=steps, ctrl_c=False)  # or else Ctrl-C would read as `unknown`
             solver.from_string(text)
             if (answer := str(solver.check())) != "unknown":
                 return answer, solver
@@ -34,15 +31,17 @@ def z3_answer(text: str) -> str:
     return _z3(text)[0]
 
 
-def z3_model(text: str) -> dict[str, Fraction]:
-    """Rationals at or near a solution. They prove nothing until they are replayed exactly."""
+def z3_values(text: str) -> dict[str, str]:
+    """A solution, if z3 finds one. An irrational value is cut short, and ends in a `?`."""
     import z3
 
     answer, solver = _z3(text)
     model = solver.model() if answer == "sat" else []
     values = {unknown.name(): model[unknown] for unknown in model if not unknown.arity()}
-    near = {name: v.approx(30) if z3.is_algebraic_value(v) else v for name, v in values.items()}
-    return {name: v.as_fraction() for name, v in near.items() if z3.is_rational_value(v)}
+    return {
+        name: value.as_decimal(10) if z3.is_algebraic_value(value) else str(value).lower()
+        for name, value in values.items()
+    }
 
 
 def cvc5_answer(text: str) -> str:
@@ -51,7 +50,6 @@ def cvc5_answer(text: str) -> str:
     terms = cvc5.TermManager()
     solver, symbols = cvc5.Solver(terms), cvc5.SymbolManager(terms)
     solver.setOption("rlimit-per", str(CVC5_STEPS))
-    solver.setOption("tlimit-per", str(GIVE_UP_MS))
     parser = cvc5.InputParser(solver, symbols)
     parser.setStringInput(cvc5.InputLanguage.SMT_LIB_2_6, text, "obligation")
     said = ""

@@ -2,8 +2,7 @@ import json
 
 import pytest
 
-from uiai.model import mixture
-from uiai_proofs import solvers
+from uiai_proofs import checking, solvers
 
 
 def test_all_claims_in_one_table(uiai):
@@ -11,7 +10,7 @@ def test_all_claims_in_one_table(uiai):
     assert result.status == 0
     rows = [line.split() for line in result.out.splitlines()]
     assert any(row[:2] == ["universal-bound", "proved"] and row[3:] == ["every"] for row in rows)
-    assert "No solver proof: function-imitation, preference-pluralism." in result.out
+    assert any(row[:2] == ["premises-consistent", "proved"] for row in rows)
 
 
 def test_one_claim_shows_its_scope_lemmas_and_what_is_trusted(uiai):
@@ -26,21 +25,6 @@ def test_the_formulas_come_with_their_notation_and_one_mean_value_theorem(uiai):
     assert "T(by, h, a): the world's law" in out
     assert "move(" not in out
     assert out.count("[mean value theorem]") == 1
-
-
-def test_a_claim_without_a_proof_is_undecided(uiai, tmp_path):
-    result = uiai("prove", "function-imitation", "--export", tmp_path / "steps")
-    assert result.status == 3
-    assert result.out.startswith("function-imitation: unknown, as it has no solver proof")
-    assert "Trusted" not in result.out
-    assert not (tmp_path / "steps").exists()
-
-
-def test_a_claim_without_a_proof_does_not_stop_the_others(uiai):
-    result = uiai("prove", "function-imitation", "segmentation", "function-imitation", "--json")
-    found = [(p["claim"], p["verdict"], p["scope"]) for p in json.loads(result.out)["proofs"]]
-    assert result.status == 3
-    assert found == [("segmentation", "proved", "every"), ("function-imitation", "unknown", "none")]
 
 
 @pytest.mark.parametrize("solver", ["z3", "cvc5"])
@@ -89,6 +73,7 @@ def test_bad_input(uiai, arguments, message):
 
 
 def test_a_missing_solver_is_named(uiai, monkeypatch):
+    monkeypatch.setattr(checking, "checker", checking.Checker)
     monkeypatch.setattr(solvers, "find_spec", lambda name: None)
     result = uiai("prove", "--solver", "cvc5")
     assert result.status == 2
@@ -96,15 +81,9 @@ def test_a_missing_solver_is_named(uiai, monkeypatch):
 
 
 def test_a_solver_that_gives_up_exits_with_3(uiai, monkeypatch):
+    monkeypatch.setattr(checking, "checker", checking.Checker)
     monkeypatch.setattr(solvers, "Z3_STEPS", (1,))
     result = uiai("prove", "gibbs")
     assert result.status == 3
     assert "gibbs: unknown" in result.out
     assert "z3 gave up" in result.out
-
-
-def test_a_broken_reference_exits_with_1_and_shows_the_inputs(uiai, monkeypatch):
-    monkeypatch.setattr(mixture, "normalise", list)
-    result = uiai("prove", "actions-are-not-evidence")
-    assert result.status == 1
-    assert "breaks it at w0 = " in result.out

@@ -45,7 +45,7 @@ def prove(
         files = explain.export(proofs)
         write_folder(export, files)
         terminal.complain(f"wrote {len(files):,} SMT-LIB files to {export}")
-    unproved = [id for id in dict.fromkeys(claims or CLAIMS) if id not in uiai_proofs.PROVED_CLAIMS]
+    unproved = [id for id in dict.fromkeys(claims or CLAIMS) if id not in {p.claim for p in proofs}]
     if claims:
         proofs += [
             uiai_proofs.Proof(id, "unknown", NO_SCOPE, CLAIMS[id].symbols, 0, frozenset(), solver)
@@ -70,9 +70,8 @@ def _record(proof: Proof, in_full: bool) -> dict[str, Any]:
 
     keys = "claim", "verdict", "scope", "statement", "obligations", "solver", "failure"
     record = {key: getattr(proof, key) for key in keys}
-    inputs = proof.counterexample
     record["premises"] = sorted(proof.premises)
-    record["counterexample"] = inputs and {name: str(value) for name, value in inputs.items()}
+    record["values"] = dict(proof.values)
     if in_full and proof.scope == "every":
         record["theorems"] = [text(theorem.statement) for theorem in proof.theorems]
         record["notation"] = explain.notation(proof)
@@ -89,7 +88,6 @@ def _say_in_brief(records: list[dict[str, Any]], unproved: list[str]) -> None:
     for record in records:
         _say_failure(record)
     say("Scope `every` is all finite alphabets, classes and horizons.")
-    say("The other proofs run the reference's own code on one shape, with free probabilities.")
     if unproved:
         say(f"No solver proof: {', '.join(unproved)}.")
     say("`uiai prove CLAIM` shows a proof's lemmas, and what is trusted.")
@@ -122,9 +120,8 @@ def _say_in_full(record: dict[str, Any]) -> None:
 def _say_failure(record: dict[str, Any]) -> None:
     if record["failure"]:
         say("{claim} stops at {failure}".format_map(record))
-    if record["counterexample"]:
-        inputs = ", ".join(f"{name} = {value}" for name, value in record["counterexample"].items())
-        say(f"The reference, run exactly, breaks it at {inputs}")
+    for name, value in record["values"].items():
+        say(f"  {name} = {value}")
 
 
 def _say_list(heading: str, lines: list[str]) -> None:

@@ -6,12 +6,15 @@ from functools import cache
 from uiai_proofs.kernel.terms import (
     Function,
     Operand,
+    Sort,
     Term,
     Unsound,
     Variable,
     build,
     constructors,
+    fits,
     subterms,
+    term,
 )
 
 SUMMANDS: dict[Function, tuple[Term, tuple[Term, ...], Term]] = {}
@@ -29,11 +32,12 @@ def recursive(
     parameters: Sequence[Term],
     first: Operand,
     later: Callable[[Callable[..., Term]], Term],
+    sort: Sort = "Real",
 ) -> Function:
     """Recursion on the first parameter. `later` is handed the function at the predecessor."""
     x, *others = parameters
     zero, successor = constructors(x)
-    function = Function(name, tuple(x.sort for x in parameters))
+    function = Function(name, tuple(x.sort for x in parameters), sort)
     step = later(lambda *arguments: function(x, *arguments))
     _check_structural(function, step, {x}, set())
     vars(function)["equations"] = (
@@ -63,6 +67,8 @@ def _check_structural(
 
 
 def _equation(left: Term, right: Operand, parameters: Sequence[Term]) -> Term:
+    if not fits(term(right).sort, left.sort):
+        raise Unsound("a definition must give a value of its own sort")
     equation, distinct = left == right, {x for x in parameters if isinstance(x.head, Variable)}
     if len(distinct) != len(parameters) or not equation.variables <= distinct:
         raise Unsound("a definition needs distinct variables as parameters, and may use no others")

@@ -7,10 +7,20 @@ solver has answered `unsat` to the obligation of every ancestor made by `show`.
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Mapping
-from dataclasses import InitVar, dataclass
+from dataclasses import InitVar, dataclass, replace
+from functools import cache
 from typing import Literal
 
-from uiai_proofs.kernel.terms import Function, Term, Unsound, bottom_up, constructors, implies
+from uiai_proofs.kernel.terms import (
+    Function,
+    Operand,
+    Term,
+    Unsound,
+    bottom_up,
+    constructors,
+    implies,
+    term,
+)
 
 _KEY = object()
 
@@ -26,17 +36,24 @@ class Theorem:
     """The induction hypotheses that it still rests on, each after the variable that it fixes."""
     varied: frozenset[Term] = frozenset()
     """The variables for whose every value those hypotheses have been taken to hold."""
+    values: tuple[tuple[Term, Term], ...] = ()
+    """What `substitute` put for each variable, or the two values that `equals` put for one."""
+    context: Term | None = None
+    """The term in which `equals` put them."""
+    variable: Term | None = None
+    """The variable of an induction, or of its hypothesis."""
 
     def __post_init__(self, key: object) -> None:
         if key is not _KEY or self.statement.sort != "Bool":
             raise Unsound("a theorem is a formula, and comes from a rule of the kernel")
 
-    def at(self, values: Mapping[Term, Term | int]) -> Theorem:
+    def at(self, values: Mapping[Term, Operand]) -> Theorem:
         """Substitution: what holds for all values holds for these."""
         _require_arbitrary(values, self.pending)
         statement = self.statement.at(values)
         varied = self.varied.union(values if self.pending else ())
-        return Theorem(_KEY, "substitute", self.name, statement, (self,), self.pending, varied)
+        put = tuple((x, term(value)) for x, value in values.items())
+        return Theorem(_KEY, "substitute", self.name, statement, (self,), self.pending, varied, put)
 
 
 def assume(name: str, statement: Term) -> Theorem:
@@ -51,7 +68,8 @@ def definition(function: Function, case: int = 0) -> Theorem:
 def equals(value: Term, x: Term, one: Term, other: Term) -> Theorem:
     """Equals may stand for x in a value. The solver is not told even this about functions."""
     statement = implies(one == other, value.at({x: one}) == value.at({x: other}))
-    return Theorem(_KEY, "equals", "equals for equals", statement)
+    values = (x, one), (x, other)
+    return Theorem(_KEY, "equals", "equals for equals", statement, values=values, context=value)
 
 
 def show(name: str, statement: Term, *facts: Theorem) -> Theorem:
@@ -78,13 +96,13 @@ def induct(
     if (successor.variables - {x}) & invariant.variables:
         raise Unsound("the invariant may not name the last letter of a history, or its writer")
     own = frozenset([(x, invariant)])
-    hypothesis = Theorem(_KEY, "hypothesis", name, invariant, (), own)
+    hypothesis = Theorem(_KEY, "hypothesis", name, invariant, (), own, variable=x)
     first = show(f"{name}: base", invariant.at({x: zero}), *base)
     later = show(f"{name}: step", invariant.at({x: successor}), *step(hypothesis))
     pending = first.pending | (later.pending - own)
     varied = first.varied | later.varied | successor.variables if pending else frozenset()
     _require_arbitrary(varied, pending)
-    return Theorem(_KEY, "induct", name, invariant, (first, later), pending, varied)
+    return Theorem(_KEY, "induct", name, invariant, (first, later), pending, varied, variable=x)
 
 
 def _require_arbitrary(chosen: Iterable[Term], pending: frozenset[tuple[Term, Term]]) -> None:
@@ -92,8 +110,30 @@ def _require_arbitrary(chosen: Iterable[Term], pending: frozenset[tuple[Term, Te
         raise Unsound("an induction hypothesis holds for one value of its variable, not for all")
 
 
+def discharge(theorem: Theorem, *proofs: Theorem) -> Theorem:
+    """The same derivation, with each assumption that one of the proofs states replaced by it."""
+    ancestors(*proofs)  # none may rest on an open hypothesis
+    proved = {proof.statement: proof for proof in proofs}
+    new: dict[Theorem, Theorem] = {}
+    for step in ancestors(theorem):
+        if step.rule == "assume":
+            new[step] = proved.get(step.statement, step)
+        else:
+            new[step] = _resting_on(step, tuple(new[fact] for fact in step.parents))
+    return new[theorem]
+
+
+@cache
+def _resting_on(step: Theorem, parents: tuple[Theorem, ...]) -> Theorem:
+    return step if parents == step.parents else replace(step, key=_KEY, parents=parents)
+
+
 def ancestors(*theorems: Theorem) -> list[Theorem]:
     """All that these finished theorems rest on, themselves included, each after its parents."""
     if any(theorem.pending for theorem in theorems):
         raise Unsound("an induction hypothesis has escaped from its induction")
     return list(bottom_up(theorems, lambda theorem: theorem.parents))
+
+
+def assumptions(*theorems: Theorem) -> list[Theorem]:
+    return [step for step in ancestors(*theorems) if step.rule == "assume"]

@@ -6,7 +6,8 @@ from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from fractions import Fraction
 from functools import cache
-from typing import Literal, NamedTuple, TypeAlias, TypeVar
+from numbers import Number
+from typing import Any, Literal, NamedTuple, TypeAlias, TypeVar, cast
 
 Sort: TypeAlias = Literal["Real", "Nat", "Bool", "History"]
 Operand: TypeAlias = "Term | Fraction | int"
@@ -44,26 +45,34 @@ class Term:
     variables: frozenset[Term]
 
     # fmt: off
-    def __add__(self, other: Operand) -> Term: return build("+", self, other)
+    def __add__(self, other: Operand) -> Term: return _infix("+", self, other)
     def __sub__(self, other: Operand) -> Term: return build("-", self, other)
-    def __mul__(self, other: Operand) -> Term: return build("*", self, other)
-    def __truediv__(self, other: Operand) -> Term: return QUOTIENT(self, other)
+    def __mul__(self, other: Operand) -> Term: return _infix("*", self, other)
+    def __radd__(self, other: Operand) -> Term: return build("+", other, self)
     def __rsub__(self, other: Operand) -> Term: return build("-", other, self)
     def __rmul__(self, other: Operand) -> Term: return build("*", other, self)
     def __rtruediv__(self, other: Operand) -> Term: return QUOTIENT(other, self)
     def __neg__(self) -> Term: return build("-", 0, self)
     def __abs__(self) -> Term: return when(self >= 0, self, -self)
-    def __le__(self, other: Operand) -> Term: return build("<=", self, other)
-    def __lt__(self, other: Operand) -> Term: return build("<", self, other)
-    def __ge__(self, other: Operand) -> Term: return build(">=", self, other)
-    def __gt__(self, other: Operand) -> Term: return build(">", self, other)
-    def __eq__(self, other: Operand) -> Term: return build("=", self, other)  # type: ignore[override]
+    def __le__(self, other: Operand) -> Term: return _infix("<=", self, other)
+    def __lt__(self, other: Operand) -> Term: return _infix("<", self, other)
+    def __ge__(self, other: Operand) -> Term: return _infix(">=", self, other)
+    def __gt__(self, other: Operand) -> Term: return _infix(">", self, other)
+    def __eq__(self, other: Operand) -> Term: return _infix("=", self, other)  # type: ignore[override]
     def __ne__(self, other: Operand) -> Term: return ~(self == other)  # type: ignore[override]
     def __and__(self, other: Term) -> Term: return build("and", self, other)
     def __or__(self, other: Term) -> Term: return build("or", self, other)
     def __invert__(self) -> Term: return build("not", self)
     def __hash__(self) -> int: return id(self)
     # fmt: on
+
+    def __truediv__(self, other: Operand) -> Term:
+        number = term(other).head
+        return (
+            self * (1 / number)
+            if isinstance(number, Fraction) and number
+            else QUOTIENT(self, other)
+        )
 
     def __bool__(self) -> bool:
         raise Unsound("a term has no truth value in Python; only a solver can decide it")
@@ -79,6 +88,12 @@ class Term:
                 same = part.variables.isdisjoint(values)
                 done[part] = part if same else build(part.head, *(done[t] for t in part.arguments))
         return done[self]
+
+
+def _infix(head: str, left: Term, right: Any) -> Term:
+    """What is neither a term nor a number may know how to combine itself with a term."""
+    known: bool = isinstance(right, Term | Number)
+    return build(head, left, right) if known else cast(Term, NotImplemented)
 
 
 def build(head: Head, *operands: Operand) -> Term:
@@ -119,12 +134,13 @@ def _sort(head: Head, sorts: list[Sort]) -> Sort:
 
 
 _OPERATORS = (
-    Function("+", ("Nat", "Nat"), "Nat"),
+    *(Function(name, ("Nat", "Nat"), "Nat") for name in ("+", "*")),
     *(Function(name, ("Real", "Real")) for name in ("+", "-", "*")),
     *(Function(name, ("Real", "Real"), "Bool") for name in ("=", "<", "<=", ">", ">=")),
     *(Function(name, ("Bool", "Bool"), "Bool") for name in ("=", "and", "or", "=>")),
     *(Function(name, (), "Bool") for name in ("true", "false")),
     Function("not", ("Bool",), "Bool"),
+    Function("ite", ("Bool", "Nat", "Nat"), "Nat"),
     Function("ite", ("Bool", "Real", "Real")),
 )
 
@@ -144,6 +160,15 @@ def bottom_up(roots: Sequence[Node], parts: Callable[[Node], Sequence[Node]]) ->
 
 def subterms(*roots: Term) -> Iterator[Term]:
     return bottom_up(roots, lambda part: part.arguments)
+
+
+def functions(*roots: Term) -> list[Function]:
+    """Each function that these terms name, also by a definition, after those that it uses."""
+
+    def named(terms: Sequence[Term]) -> list[Function]:
+        return [part.head for part in subterms(*terms) if isinstance(part.head, Function)]
+
+    return list(bottom_up(named(roots), lambda function: named(function.equations)))
 
 
 def variables(names: str, sort: Sort = "Real") -> list[Term]:

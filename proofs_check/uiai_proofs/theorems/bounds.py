@@ -37,7 +37,7 @@ SHARP_THIRD_PARTY = show(
     third_party_kl(n, START) <= ln(W / w(mu)),
     from_start(
         "prompts only add to the world's KL",
-        lambda E: E(third_party_kl(n, h)) <= E(world_kl(n, h)),
+        third_party_kl(n, h) <= world_kl(n, h),
         NONNEGATIVE.at({by: WORLD}),
         COIN,
     ),

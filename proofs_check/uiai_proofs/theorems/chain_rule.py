@@ -1,7 +1,7 @@
 """The KL between the laws of n letters is the expected sum of the one-step KLs.
 
 Both sides are infinite together, and otherwise they are equal. `lost` and `lost_by_step` are the
-chances that carry ∞ on the left and on the right.
+parts that carry ∞ on the left and on the right.
 """
 
 from uiai_proofs.kernel.definitions import Sum, recursive
@@ -9,14 +9,25 @@ from uiai_proofs.kernel.rules import induct, show
 from uiai_proofs.kernel.terms import START, Term, by, implies, variables, when
 from uiai_proofs.theorems.gibbs import SAME
 from uiai_proofs.theory.arithmetic import n, unfold, x, y, z
-from uiai_proofs.theory.laws import CHANCES, KL, KL_TERM, Pw, Pw_HALTS, Tw, Tw_HALTS, kl
+from uiai_proofs.theory.extended import Extended
+from uiai_proofs.theory.laws import (
+    CHANCES,
+    KL,
+    KL_TERM,
+    Pw,
+    Pw_HALTS,
+    Tw,
+    Tw_HALTS,
+    first,
+    kl,
+    second,
+)
 from uiai_proofs.theory.logarithm import PRODUCT
-from uiai_proofs.theory.mixture import LETTERS, WORLD, by_length, h, product, seen
+from uiai_proofs.theory.mixture import LETTERS, WORLD, by_length, h, seen
 from uiai_proofs.theory.premises import premise
 from uiai_proofs.theory.sums import Linear, fold
 
-first, second = product("first", Tw), product("second", Pw)
-MEASURE = premise(implies(first(h) > 0, Tw_HALTS == 0), "world-is-measure")
+MEASURE = premise("T is a measure", implies(first(h) > 0, Tw_HALTS == 0), "world-is-measure")
 
 
 def over_strings(name: str, value: Term) -> Term:
@@ -30,13 +41,13 @@ def over_steps(name: str, value: Term) -> Term:
     return recursive(name, (n, h), 0, lambda rest: here + Sum(*LETTERS, rest(seen)))(n, h)
 
 
-kl_here, lost_here = kl(first(h), second(h)), when(second(h) == 0, first(h))
-ruled_out = when(Pw == 0, Tw)
+kl_here, lost_here = kl(first(h), second(h))
+ruled_out = kl.inf(Tw, Pw)
 
 total = over_strings("total", first(h))
-joint_kl, lost = over_strings("joint_kl", kl_here), over_strings("lost", lost_here)
-step_kl = over_steps("step_kl", KL(WORLD, h))
-lost_by_step = over_steps("lost_by_step", Sum(*LETTERS, ruled_out))
+joint_kl, lost = over_strings("joint_kl", kl_here), over_strings("joint_kl_inf", lost_here)
+step_kl = over_steps("step_kl", KL.real(WORLD, h))
+lost_by_step = over_steps("step_kl_inf", KL.inf(WORLD, h))
 TOTALS = total, joint_kl, lost, step_kl, lost_by_step
 
 SIGNS = by_length(
@@ -52,8 +63,8 @@ SPLIT = show(
     implies(
         (x >= 0) & (y >= 0) & (t >= 0) & (q >= 0) & (longer_x == x * t) & (longer_y == y * q),
         implies(
-            when(longer_y == 0, longer_x) == 0,
-            kl(longer_x, longer_y) == t * kl(x, y) + x * kl(t, q),
+            kl.inf(longer_x, longer_y) == 0,
+            kl.real(longer_x, longer_y) == t * kl.real(x, y) + x * kl.real(t, q),
         ),
     ),
     KL_TERM,
@@ -78,7 +89,7 @@ def _masses(S: Linear) -> Term:
 
 
 def _divergences(S: Linear) -> Term:
-    split = _after(S)(kl_here) == S(Tw) * kl_here + first(h) * S(kl(Tw, Pw))
+    split = _after(S)(kl_here) == S(Tw) * kl_here + first(h) * S(kl.real(Tw, Pw))
     return (_after(S)(lost_here) >= 0) & implies(_after(S)(lost_here) == 0, split)
 
 
@@ -88,17 +99,19 @@ def invariant(V: Linear) -> Term:
         & (V(lost_here) >= 0)
         & (V(lost_here) <= V(lost))
         & (V(lost) <= V(lost_here) + V(lost_by_step))
+        & (V(lost_by_step) >= 0)
         & (V(lost_by_step) <= n * V(lost))
         & implies(V(lost) == 0, V(joint_kl) == V(kl_here) + V(step_kl))
     )
 
 
 EXTENSION = unfold(first(seen)), unfold(second(seen)), CHANCES.at({by: WORLD})
+LOST = unfold(lost_here), unfold(lost_here.at({h: seen})), unfold(ruled_out)
 FROM_ANY_STRING = induct(
     "the chain rule, from any string",
     n,
     invariant(lambda value: value),
-    [*(unfold(value.at({n: 0})) for value in TOTALS), SIGNS],
+    [*(unfold(value.at({n: 0})) for value in TOTALS), SIGNS, LOST[0]],
     lambda shorter: [
         *(unfold(value.at({n: n + 1})) for value in TOTALS),
         fold(
@@ -107,7 +120,7 @@ FROM_ANY_STRING = induct(
             lambda S: invariant(_after(S)),
             shorter.at({h: seen}),
         ),
-        fold("the masses after one letter", LETTERS, _masses, *EXTENSION),
+        fold("the masses after one letter", LETTERS, _masses, *EXTENSION, *LOST[1:]),
         fold(
             "the KL after one letter",
             LETTERS,
@@ -124,21 +137,18 @@ FROM_ANY_STRING = induct(
             ),
             *EXTENSION,
             SIGNS,
+            LOST[1],
         ),
         SIGNS,
         MEASURE,
         KL_TERM.at({x: first(h), y: second(h)}),
-        unfold(KL(WORLD, h)),
+        *map(unfold, KL(WORLD, h)),
         KL_TERM.at({x: Tw_HALTS, y: Pw_HALTS}),
     ],
 )
 CHAIN_RULE = show(
     "the chain rule",
-    (
-        (total == 1)
-        & ((lost > 0) == (lost_by_step > 0))
-        & implies(~(lost > 0), joint_kl == step_kl)
-    ).at({h: START}),
+    (Extended(joint_kl, lost) == Extended(step_kl, lost_by_step)).at({h: START}),
     FROM_ANY_STRING.at({h: START}),
     unfold(first(START)),
     unfold(second(START)),

@@ -2,7 +2,7 @@
 
 from uiai_proofs.kernel.definitions import Sum, define, recursive
 from uiai_proofs.kernel.rules import equals, show
-from uiai_proofs.kernel.terms import START, a, by, implies, variables
+from uiai_proofs.kernel.terms import START, by, implies, variables
 from uiai_proofs.theorems.bayes import (
     BAYES,
     HALTING,
@@ -18,7 +18,6 @@ from uiai_proofs.theory.calculus import ln
 from uiai_proofs.theory.laws import CHANCES, COMPLETED, KL, KL_TERM, Pw, Pw_HALTS, Tw, Tw_HALTS, kl
 from uiai_proofs.theory.logarithm import MONOTONE, PRODUCT, RATIO, TANGENT
 from uiai_proofs.theory.mixture import (
-    AGENT,
     CLASS,
     LETTERS,
     WEIGHT,
@@ -39,12 +38,13 @@ from uiai_proofs.theory.process import (
     COIN,
     REACHED,
     WORLD_MOVES,
+    agent_move,
     from_start,
-    move,
     mu,
     onward,
     rho,
     world_kl,
+    world_move,
 )
 from uiai_proofs.theory.sums import fold
 
@@ -134,7 +134,6 @@ HALT = show(
     unfold(Phi),
 )
 
-agent_move, world_move = move(h, AGENT, a), move(h, WORLD, a)
 ALL_MOVES = fold(
     "the mean of Φ after one move",
     LETTERS,
@@ -142,7 +141,8 @@ ALL_MOVES = fold(
         REACHED,
         (S(agent_move * surprise(acted)) == S(agent_move) * Phi)
         & (S(world_move) == (1 - rho(h)) * S(Tw))
-        & (S(world_move * surprise(seen)) == (1 - rho(h)) * (S(Tw) * Phi - S(kl(Tw, Pw)))),
+        & (S(world_move * surprise(seen)) == (1 - rho(h)) * (S(Tw) * Phi - S(kl.real(Tw, Pw))))
+        & (S(kl.inf(Tw, Pw)) == 0),
     ),
     ONE_ACTION,
     ONE_TOKEN,
@@ -154,15 +154,15 @@ DRIFT = show(
     ALL_MOVES,
     HALT,
     NOT_NEGATIVE,
-    unfold(KL(WORLD, h)),
+    *map(unfold, KL(WORLD, h)),
     AGENT_MOVES,
     COIN,
 )
-WORLD_BOUND = from_start(
-    "the world's KL is at most Φ", lambda E: E(world_kl(n, h)) <= E(Phi), DRIFT, NOT_NEGATIVE
-)
+WORLD_BOUND = from_start("the world's KL is at most Φ", world_kl(n, h) <= Phi, DRIFT, NOT_NEGATIVE)
 
-MEASURE = premise(implies(REACHED & (rho(h) < 1), Tw_HALTS == 0), "world-is-measure")
+MEASURE = premise(
+    "the world does not halt", implies(REACHED & (rho(h) < 1), Tw_HALTS == 0), "world-is-measure"
+)
 halts = 1 - Sum(*LETTERS, agent_move) - Sum(*LETTERS, world_move)
 last_surprise = recursive("last_Φ", (n, h), Phi, lambda rest: halts * Phi + onward(rest(h)))
 """E Φ(last history): the one after n more tokens, or the one at which ⊥ is drawn."""
@@ -172,12 +172,12 @@ IDENTITY = show(
     world_kl(n, START) == ln(W / w(mu)) - last_surprise(n, START),
     from_start(
         "the world's KL is the fall in Φ",
-        lambda E: E(world_kl(n, h)) + E(last_surprise(n, h)) == E(Phi),
+        world_kl(n, h) + last_surprise(n, h) == Phi,
         show(
             "under a measure, Φ falls by exactly the world's KL",
             implies(REACHED, (1 - rho(h)) * KL(WORLD, h) + onward(Phi) + halts * Phi == Phi),
             ALL_MOVES,
-            unfold(KL(WORLD, h)),
+            *map(unfold, KL(WORLD, h)),
             KL_TERM.at({x: Tw_HALTS, y: Pw_HALTS}),
             MEASURE,
             COIN,

@@ -33,12 +33,12 @@ IF_EQUAL = show(
     fold(
         "equal laws add nothing to KL",
         LETTERS,
-        lambda S: (S(abs(T - P)) >= 0) & implies(S(abs(T - P)) == 0, S(kl(T, P)) == 0),
+        lambda S: (S(abs(T - P)) >= 0) & implies(S(abs(T - P)) == 0, kl(T, P).map(S) == 0),
         SAME.at({x: T, y: P}),
         CHANCES,
     ),
     SAME.at({x: T_HALTS, y: P_HALTS}),
     COMPLETED,
     unfold(TV(by, h)),
-    unfold(KL(by, h)),
+    *map(unfold, KL(by, h)),
 )

@@ -9,7 +9,7 @@ from uiai_proofs.kernel.rules import Theorem, show
 from uiai_proofs.kernel.terms import Term, by, implies, variables
 from uiai_proofs.theory.arithmetic import quotients, unfold, x, y, z
 from uiai_proofs.theory.calculus import ln
-from uiai_proofs.theory.laws import CHANCES, COMPLETED, KL, LARGE, P_HALTS, T_HALTS, TV, P, T, kl
+from uiai_proofs.theory.laws import CHANCES, COMPLETED, KL, P_HALTS, T_HALTS, TV, P, T, kl
 from uiai_proofs.theory.logarithm import PADE
 from uiai_proofs.theory.mixture import LETTERS, h
 from uiai_proofs.theory.sums import Linear, fold
@@ -22,11 +22,15 @@ def cone(distance: Term, size: Term, gap: Term) -> Term:
 
 
 def triple(x: Term, y: Term) -> Triple:
-    return abs(x - y), x + 2 * y, kl(x, y) - x + y
+    return abs(x - y), x + 2 * y, kl.real(x, y) - x + y
+
+
+def inside(x: Term, y: Term) -> Term:
+    return kl(x, y).infinite_or(cone(*triple(x, y)))
 
 
 def summed(S: Linear) -> Triple:
-    return S(abs(T - P)), S(T) + 2 * S(P), S(kl(T, P)) - S(T) + S(P)
+    return S(abs(T - P)), S(T) + 2 * S(P), S(kl.real(T, P)) - S(T) + S(P)
 
 
 FIRST, SECOND = variables("d s g"), variables("d′ s′ g′")
@@ -47,17 +51,16 @@ SCALED = show(
 )
 ONE_OUTCOME = show(
     "one outcome lies in the cone",
-    implies((x >= 0) & (y >= 0), cone(*triple(x, y))),
-    unfold(kl(x, y)),
+    implies((x >= 0) & (y >= 0), inside(x, y)),
+    *map(unfold, kl(x, y)),
     SCALED.at({z: x / y}),
     *quotients(x / y),
-    LARGE,
 )
 ALL_LETTERS = fold(
     "all letters lie in the cone",
     LETTERS,
-    lambda S: cone(*summed(S)),
-    show("a letter lies in the cone", cone(*triple(T, P)), ONE_OUTCOME.at({x: T, y: P}), CHANCES),
+    lambda S: kl(T, P).map(S).infinite_or(cone(*summed(S))),
+    show("a letter lies in the cone", inside(T, P), ONE_OUTCOME.at({x: T, y: P}), CHANCES),
     lambda S: added(summed(S), triple(T, P)),
 )
 PINSKER = show(
@@ -66,11 +69,11 @@ PINSKER = show(
     ALL_LETTERS,
     show(
         "⊥ lies in the cone",
-        cone(*triple(T_HALTS, P_HALTS)),
+        inside(T_HALTS, P_HALTS),
         ONE_OUTCOME.at({x: T_HALTS, y: P_HALTS}),
         COMPLETED,
     ),
     added(summed(lambda summand: Sum(*LETTERS, summand)), triple(T_HALTS, P_HALTS)),
-    unfold(KL(by, h)),
+    *map(unfold, KL(by, h)),
     unfold(TV(by, h)),
 )

@@ -4,6 +4,7 @@ from uiai_proofs.kernel.rules import Theorem, assume, equals, show
 from uiai_proofs.kernel.terms import Function, Term, by, implies, when
 from uiai_proofs.theorems.gibbs import NONNEGATIVE
 from uiai_proofs.theory.arithmetic import n, quotients, unfold, x, y
+from uiai_proofs.theory.extended import Extended
 from uiai_proofs.theory.laws import (
     KL,
     PRIMITIVE,
@@ -21,11 +22,14 @@ from uiai_proofs.theory.mixture import AGENT, LETTERS, WORLD, h
 from uiai_proofs.theory.premises import premise
 from uiai_proofs.theory.process import (
     BOUNDED_ODDS,
+    COIN,
     OPENING_UNSCORED,
     REACHED,
+    SOMETIMES_SHOWN,
     agent_kl,
-    expected,
     from_start,
+    over_agent_slots,
+    over_world_slots,
     r,
     rho,
     scored,
@@ -36,72 +40,80 @@ from uiai_proofs.theory.sums import fold
 
 delta = Function("Δ", ("Bool", "History"))
 COST = assume("Δ is not negative", delta(by, h) >= 0)
-FIXED_BY_HISTORY = premise(delta(AGENT, h) == delta(WORLD, h), "primitive")
-
-odds = rho(h) / (1 - rho(h))
-agent_cost = expected("agent_cost", AGENT, when(scored(h), delta(AGENT, h)))
-world_cost = expected("world_cost", WORLD, when(slot(h), delta(WORLD, h)))
-reweighted_cost = expected("reweighted_cost", WORLD, when(slot(h), odds * delta(WORLD, h)))
-
-IDENTITY = from_start(
-    "the transfer identity",
-    lambda E: E(agent_cost(n, h)) == E(reweighted_cost(n, h)),
-    show(
-        "the transfer identity at one history",
-        implies(
-            REACHED,
-            rho(h) * when(scored(h), delta(AGENT, h))
-            == (1 - rho(h)) * when(slot(h), odds * delta(WORLD, h)),
-        ),
-        *quotients(odds),
-        BOUNDED_ODDS,
-        OPENING_UNSCORED,
-        FIXED_BY_HISTORY,
-    ),
+FIXED_BY_HISTORY = premise(
+    "Δ is fixed by the history", delta(AGENT, h) == delta(WORLD, h), "primitive"
 )
 
-
-def _inequality(
-    name: str, paid: Function, seen: Function, cost: Function, *facts: Theorem
-) -> Theorem:
-    here = rho(h) * when(scored(h), cost(AGENT, h))
-    there = (1 - rho(h)) * when(slot(h), cost(WORLD, h))
-    once = implies(REACHED, here <= r * there)
-    return from_start(
-        name,
-        lambda E: E(paid(n, h)) <= r * E(seen(n, h)),
-        show(f"{name}, at one history", once, BOUNDED_ODDS, OPENING_UNSCORED, *facts),
-    )
+odds = rho(h) / (1 - rho(h))
+agent_cost = over_agent_slots("agent_cost", delta(AGENT, h))
+world_cost = over_world_slots("world_cost", delta(WORLD, h))
+reweighted_cost = over_world_slots("reweighted_cost", odds * delta(WORLD, h))
 
 
-INEQUALITY = _inequality(
-    "the transfer inequality", agent_cost, world_cost, delta, FIXED_BY_HISTORY, COST.at({by: WORLD})
+def _paid(cost: Term) -> Term:
+    return rho(h) * when(scored(h), cost)
+
+
+def _shown(cost: Term) -> Term:
+    return (1 - rho(h)) * when(slot(h), cost)
+
+
+def _transfer(name: str, claim: Term, once: Term, *facts: Theorem) -> Theorem:
+    here = show(f"{name}, at one history", implies(REACHED, once), OPENING_UNSCORED, *facts)
+    return from_start(name, claim, here)
+
+
+IDENTITY = _transfer(
+    "the transfer identity",
+    agent_cost(n, h) == reweighted_cost(n, h),
+    _paid(delta(AGENT, h)) == _shown(odds * delta(WORLD, h)),
+    *quotients(odds),
+    SOMETIMES_SHOWN,
+    FIXED_BY_HISTORY,
+)
+INEQUALITY = _transfer(
+    "the transfer inequality",
+    agent_cost(n, h) <= r * world_cost(n, h),
+    _paid(delta(AGENT, h)) <= r * _shown(delta(WORLD, h)),
+    BOUNDED_ODDS,
+    FIXED_BY_HISTORY,
+    COST.at({by: WORLD}),
 )
 
 
 def _same_kl(t: Term, p: Term, other_t: Term, other_p: Term) -> list[Theorem]:
-    return [equals(kl(x, p), x, t, other_t), equals(kl(other_t, y), y, p, other_p)]
+    return [
+        fact
+        for part in kl
+        for fact in (equals(part(x, p), x, t, other_t), equals(part(other_t, y), y, p, other_p))
+    ]
+
+
+def _alike(one: Extended, other: Extended) -> Term:
+    return (one.real == other.real) & (one.inf == other.inf)
 
 
 KL_FIXED_BY_HISTORY = show(
     "KL does not depend on who holds the slot",
-    KL(AGENT, h) == KL(WORLD, h),
+    _alike(KL(AGENT, h), KL(WORLD, h)),
     fold(
         "nor do its sums",
         LETTERS,
-        lambda S: (S(Ta) == S(Tw)) & (S(Pa) == S(Pw)) & (S(kl(Ta, Pa)) == S(kl(Tw, Pw))),
+        lambda S: (
+            (S(Ta) == S(Tw)) & (S(Pa) == S(Pw)) & _alike(kl(Ta, Pa).map(S), kl(Tw, Pw).map(S))
+        ),
         PRIMITIVE,
         *_same_kl(Ta, Pa, Tw, Pw),
     ),
     *_same_kl(Ta_HALTS, Pa_HALTS, Tw_HALTS, Pw_HALTS),
-    unfold(KL(AGENT, h)),
-    unfold(KL(WORLD, h)),
+    *map(unfold, (*KL(AGENT, h), *KL(WORLD, h))),
 )
-KL_INEQUALITY = _inequality(
+KL_INEQUALITY = _transfer(
     "the transfer inequality for KL",
-    agent_kl,
-    third_party_kl,
-    KL,
+    agent_kl(n, h) <= r * third_party_kl(n, h),
+    KL(AGENT, h).map(_paid) <= r * KL(WORLD, h).map(_shown),
+    BOUNDED_ODDS,
+    COIN,
     KL_FIXED_BY_HISTORY,
     NONNEGATIVE.at({by: WORLD}),
 )

@@ -1,7 +1,8 @@
 """Division, and unfolding definitions."""
 
 from uiai_proofs.kernel.rules import Theorem, assume, definition
-from uiai_proofs.kernel.terms import QUOTIENT, Function, Term, implies, subterms, variables
+from uiai_proofs.kernel.terms import QUOTIENT, Function, Term, Unsound, implies, subterms, variables
+from uiai_proofs.notation import text
 
 x, y, z = variables("x y z")
 m, n = variables("m n", "Nat")
@@ -16,13 +17,23 @@ def quotients(*terms: Term) -> list[Theorem]:
     return [DIVISION.at({x: top, y: bottom}) for top, bottom in found]
 
 
+def equation_for(value: Term) -> Theorem | None:
+    """The defining equation that has this value on its left, if there is one."""
+    if isinstance(value.head, Function):
+        for case, equation in enumerate(value.head.equations):
+            if (values := match(equation.arguments[0], value)) is not None:
+                return definition(value.head, case).at(values)
+    return None
+
+
 def unfold(value: Term) -> Theorem:
-    """The defining equation that has this value on its left."""
-    assert isinstance(value.head, Function)
-    for case, equation in enumerate(value.head.equations):
-        if (values := match(equation.arguments[0], value)) is not None:
-            return definition(value.head, case).at(values)
-    raise AssertionError(f"no equation of {value.head.name} applies")
+    """What a defined function is at these arguments."""
+    if equation := equation_for(value):
+        return equation
+    raise Unsound(
+        f"no definition has {text(value)} on its left; "
+        "a recursion unfolds at 0 or n + 1, or at START or then(h, by, a)"
+    )
 
 
 def match(pattern: Term, value: Term) -> dict[Term, Term] | None:

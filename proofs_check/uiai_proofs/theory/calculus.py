@@ -1,4 +1,4 @@
-"""All that is assumed of ln: ln 1 = 0, ln′ = 1/x, and the mean value theorem. This is trusted."""
+"""All that is assumed of ln and √: their definitions, and the mean value theorem. It is trusted."""
 
 from functools import reduce
 
@@ -14,11 +14,15 @@ from uiai_proofs.kernel.terms import (
     term,
 )
 from uiai_proofs.notation import text
-from uiai_proofs.theory.arithmetic import x, y
+from uiai_proofs.theory.arithmetic import DIVISION, x, y
 
 ln = Function("ln", ("Real",))
+sqrt = Function("sqrt", ("Real",))
 LN_ONE = assume("ln 1", ln(1) == 0)
+ROOT = assume("square root", implies(x >= 0, (sqrt(x) >= 0) & (sqrt(x) * sqrt(x) == x)))
 MEAN_VALUE = "mean value theorem"
+AXIOMS = [DIVISION, LN_ONE, ROOT]
+"""The assumptions that are facts about the reals. Each use of `mean_value` adds one."""
 
 
 def derivative(f: Term) -> Term:
@@ -53,4 +57,5 @@ def mean_value(f: Term) -> tuple[Theorem, Term]:
     between = ((xi >= 1) & (xi <= x)) | ((xi >= x) & (xi <= 1))
     slope = f - f.at({x: 1}) == derivative(f).at({x: xi}) * (x - 1)
     stated = assume(MEAN_VALUE, implies(inside, between & slope))
+    AXIOMS.append(stated)
     return show(f"the mean value of {text(f)}", stated.statement, stated, smooth), xi

@@ -37,7 +37,7 @@ CHANCE = assume("chances are not negative", nu(p, h, a) >= 0)
 ROW = assume("a row sums to at most 1", Sum(*LETTERS, nu(p, h, a)) <= 1)
 
 W = define("W", (), Sum(*CLASS, w(p)))()
-WEIGHTS = premise(W <= 1, "weights")
+WEIGHTS = premise("the weights sum to at most 1", W <= 1, "weights")
 
 
 def product(name: str, factor: Term, *parameters: Term) -> Function:

@@ -4,12 +4,16 @@ from uiai.model.standard import PREMISES
 from uiai_proofs.kernel.rules import Theorem, assume
 from uiai_proofs.kernel.terms import Term
 
+_IDS: dict[Theorem, frozenset[str]] = {}
 
-def premise(statement: Term, *ids: str) -> Theorem:
-    """An assumption that is named by the ids of the premises that together give it."""
+
+def premise(name: str, statement: Term, *ids: str) -> Theorem:
+    """An assumption that the premises with these ids together give."""
     assert set(ids) <= set(PREMISES), ids
-    return assume(", ".join(ids), statement)
+    assumption = assume(name, statement)
+    _IDS[assumption] = frozenset(ids)
+    return assumption
 
 
-def premise_ids(assumption: Theorem) -> frozenset[str]:
-    return frozenset(assumption.name.split(", ")).intersection(PREMISES)
+def premise_ids(*assumptions: Theorem) -> frozenset[str]:
+    return frozenset[str]().union(*(_IDS.get(each, ()) for each in assumptions))

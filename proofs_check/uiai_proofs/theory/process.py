@@ -5,12 +5,11 @@ coin's chance at a slot. `move(h, by, a)` is the chance that `by` takes it and w
 is left over halts the run. The process is otherwise arbitrary, until a premise ties it down.
 """
 
-from collections.abc import Callable
-
 from uiai_proofs.kernel.definitions import Sum, recursive
 from uiai_proofs.kernel.rules import Theorem, assume, induct, show
-from uiai_proofs.kernel.terms import START, Function, Term, a, by, implies, when
+from uiai_proofs.kernel.terms import START, Function, Term, a, build, by, implies, subterms, when
 from uiai_proofs.theory.arithmetic import n, unfold
+from uiai_proofs.theory.extended import by_parts
 from uiai_proofs.theory.laws import KL, TV, Pw, Tw, mismatch
 from uiai_proofs.theory.mixture import (
     AGENT,
@@ -38,23 +37,43 @@ mu = Function("μ", (), "Nat")()
 r = Function("r", ())()
 epsilon = Function("ε", ())()
 
+agent_move, world_move = move(h, AGENT, a), move(h, WORLD, a)
+
 COIN = assume("ρ is a chance", (rho(h) >= 0) & (rho(h) <= 1))
 MOVE = assume("moves have chances", move(h, by, a) >= 0)
-AGENT_MOVES = assume("the agent moves only on its turn", Sum(*LETTERS, move(h, AGENT, a)) <= rho(h))
+AGENT_MOVES = assume("the agent moves only on its turn", Sum(*LETTERS, agent_move) <= rho(h))
 
 reach = product("reach", move(h, by, a))
 REACHED = reach(h) > 0
 
-IN_CLASS = premise((mu < N) & (Tw == nu(mu, h, a)), "world-in-class")
+IN_CLASS = premise("the world is in the class", (mu < N) & (Tw == nu(mu, h, a)), "world-in-class")
 INTERVENTION = premise(
-    implies(interventional_mass(h) > 0, belief(h, p) == posterior(h, p)), "intervention"
+    "only the world's tokens are evidence",
+    implies(interventional_mass(h) > 0, belief(h, p) == posterior(h, p)),
+    "intervention",
 )
-WHOLE_TOKEN = premise(Pw == Sum(*CLASS, belief(h, p) * nu(p, h, a)), "whole-token")
-WORLD_MOVES = premise(move(h, WORLD, a) == (1 - rho(h)) * Tw, "blind-coin", "held-gate")
+WHOLE_TOKEN = premise(
+    "the agent mixes whole tokens",
+    Pw == Sum(*CLASS, belief(h, p) * nu(p, h, a)),
+    "whole-token",
+    "probability-matching",
+)
+WORLD_MOVES = premise(
+    "the coin is blind and the gate is held",
+    world_move == (1 - rho(h)) * Tw,
+    "blind-coin",
+    "held-gate",
+)
+SOMETIMES_SHOWN = premise(
+    "each slot may be shown", implies(REACHED & slot(h), rho(h) < 1), "sometimes-shown"
+)
 BOUNDED_ODDS = premise(
-    (r >= 0) & implies(REACHED & slot(h), rho(h) <= r * (1 - rho(h))), "bounded-odds"
+    "the odds are at most r",
+    (r >= 0) & implies(REACHED & slot(h), rho(h) <= r * (1 - rho(h))),
+    "sometimes-shown",
+    "bounded-odds",
 )
-OPENING_UNSCORED = premise(scored(h) == slot(h), "opening-unscored")
+OPENING_UNSCORED = premise("only slots are scored", scored(h) == slot(h), "opening-unscored")
 
 
 def onward(value: Term) -> Term:
@@ -67,38 +86,51 @@ def weighted(value: Term) -> Term:
     return move(h, by, a) * value.at({h: longer})
 
 
-def expected(name: str, holder: Term, cost: Term) -> Function:
-    """E Σ cost over the n tokens after h, paid wherever the gate falls to this holder."""
-    chance = rho(h) if holder is AGENT else 1 - rho(h)
-    return recursive(name, (n, h), 0, lambda rest: chance * cost + onward(rest(h)))
+def expected(name: str, cost: Term) -> Function:
+    """E Σ cost over the n tokens after h, for a cost that is paid at each history."""
+    return recursive(name, (n, h), 0, lambda rest: cost + onward(rest(h)))
 
 
-agent_kl = expected("agent_kl", AGENT, when(scored(h), KL(AGENT, h)))
-third_party_kl = expected("third_party_kl", WORLD, when(slot(h), KL(WORLD, h)))
-world_kl = expected("world_kl", WORLD, KL(WORLD, h))
-mismatches = expected("mismatches", AGENT, when(scored(h), mismatch(AGENT, h)))
-large_deviations = expected(
-    "large_deviations", AGENT, when(scored(h) & (TV(AGENT, h) > epsilon), 1)
-)
+def over_agent_slots(name: str, cost: Term) -> Function:
+    """E Σ cost over the agent's slots among the n tokens after h."""
+    return expected(name, rho(h) * when(scored(h), cost))
 
 
-def over_horizon(name: str, claim: Callable[[Linear], Term], *facts: Theorem) -> Theorem:
+def over_world_slots(name: str, cost: Term) -> Function:
+    """E Σ cost over the world's slots among the n tokens after h."""
+    return expected(name, (1 - rho(h)) * when(slot(h), cost))
+
+
+large = TV(AGENT, h) > epsilon
+
+agent_kl = by_parts("agent_kl", KL(AGENT, h), over_agent_slots)
+third_party_kl = by_parts("third_party_kl", KL(WORLD, h), over_world_slots)
+world_kl = by_parts("world_kl", (1 - rho(h)) * KL(WORLD, h), expected)
+mismatches = over_agent_slots("mismatches", mismatch(AGENT, h))
+large_deviations = over_agent_slots("large_deviations", when(large, 1))
+
+
+def _each_value(claim: Term, change: Linear) -> Term:
+    """The claim, with each value of a function at h changed."""
+    if h not in claim.variables:
+        return claim
+    if isinstance(claim.head, Function):
+        return change(claim)
+    return build(claim.head, *(_each_value(part, change) for part in claim.arguments))
+
+
+def over_horizon(name: str, claim: Term, *facts: Theorem) -> Theorem:
     """A linear relation between values at (n, h) holds for every n, at every h that is reached.
 
     The hypothesis for n is taken at each next history, weighted, and summed over the tokens by an
     inner induction. The facts, which speak of h alone, then give the relation for n + 1.
     """
-    totals: dict[Term, None] = {}
-
-    def itself(value: Term) -> Term:
-        if n in value.variables:
-            totals[value] = None
-        return value
+    totals = [t for t in subterms(claim) if isinstance(t.head, Function) and n in t.variables]
 
     def step(hypothesis: Theorem) -> list[Theorem]:
         each = show(
             f"{name}, after one move",
-            implies(REACHED, claim(weighted)),
+            implies(REACHED, _each_value(claim, weighted)),
             hypothesis.at({h: longer}),
             unfold(reach(longer)),
             MOVE,
@@ -106,18 +138,17 @@ def over_horizon(name: str, claim: Callable[[Linear], Term], *facts: Theorem) ->
         summed = fold(
             f"{name}, over all tokens",
             LETTERS,
-            lambda S: implies(REACHED, claim(lambda value: S(weighted(value)))),
+            lambda S: implies(REACHED, _each_value(claim, lambda value: S(weighted(value)))),
             each,
         )
         unfolded = (unfold(total.at({n: n + 1})) for total in totals)
         return [summed.at({by: AGENT}), summed.at({by: WORLD}), *unfolded, *facts]
 
-    invariant = implies(REACHED, claim(itself))
-    return induct(name, n, invariant, [*(unfold(t.at({n: 0})) for t in totals), *facts], step)
+    base = [*(unfold(total.at({n: 0})) for total in totals), *facts]
+    return induct(name, n, implies(REACHED, claim), base, step)
 
 
-def from_start(name: str, claim: Callable[[Linear], Term], *facts: Theorem) -> Theorem:
-    """`over_horizon`, for the whole run."""
+def from_start(name: str, claim: Term, *facts: Theorem) -> Theorem:
+    """`over_horizon`, for the whole run: the claim with START for h."""
     everywhere = over_horizon(f"{name}, from any history", claim, *facts)
-    statement = claim(lambda value: value.at({h: START}))
-    return show(name, statement, everywhere.at({h: START}), unfold(reach(START)))
+    return show(name, claim.at({h: START}), everywhere.at({h: START}), unfold(reach(START)))

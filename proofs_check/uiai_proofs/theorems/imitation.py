@@ -1,0 +1,132 @@
+"""The system that is built for a function f, or for a partition with a rule in each cell.
+
+Prompts are known by their numbers. After the opening, the world writes the code of the prompt
+that is due, a coin of fixed bias gives out the slot, and so on in turn.
+"""
+# ruff: noqa: SIM300
+
+from uiai_proofs.kernel.definitions import Sum, define, recursive
+from uiai_proofs.kernel.rules import assume, discharge, equals, induct, show
+from uiai_proofs.kernel.terms import FALSE, Function, Term, a, by, implies, when
+from uiai_proofs.theorems import tails
+from uiai_proofs.theorems.bounds import UNIVERSAL
+from uiai_proofs.theorems.dovetailing import dovetail, i, u
+from uiai_proofs.theory.arithmetic import m, n, quotients, unfold
+from uiai_proofs.theory.laws import T_HALTS, T
+from uiai_proofs.theory.mixture import LETTERS, WORLD, A, by_length, h, seen
+from uiai_proofs.theory.premises import premise
+from uiai_proofs.theory.process import BOUNDED_ODDS, WORLD_MOVES, r, rho, slot, world_move
+from uiai_proofs.theory.sums import DISCRETE, fold
+
+f = Function("f", ("Nat", "Nat"))
+code = Function("code", ("Nat",), "Nat")
+bias = Function("bias", ())()
+
+prompting = recursive("prompting", (h,), FALSE, lambda before: ~before(), "Bool")
+slots = recursive("slots", (h,), 0, lambda before: before() + when(prompting(h), 0, 1), "Nat")
+due = define("due", (h,), dovetail(slots(h)))
+prompt = when(a == code(due(h)), 1)
+
+
+def _is_law(chance: Term) -> Term:
+    return (chance >= 0) & (Sum(*LETTERS, chance) == 1)
+
+
+F_IS_LAW = assume("f is a law of tokens", _is_law(f(due(h), a)))
+CODE = assume("a prompt's code is a token", code(due(h)) < A(h))
+BUILT_SLOTS = assume("a slot follows each prompt", slot(h) == (~prompting(h) & (slots(h) > 0)))
+BUILT_GATE = assume(
+    "a coin gives out each slot", rho(h) == when(slot(h), bias, when(prompting(h), 0, 1))
+)
+BUILT_WORLD = assume(
+    "the world prompts, and answers by f", T == when(prompting(h), prompt, f(due(h), a))
+)
+BIAS = premise(
+    "the coin has a fixed bias",
+    (bias > 0) & (bias < 1) & (r == bias / (1 - bias)),
+    "sometimes-shown",
+    "bounded-odds",
+)
+
+codes = Sum(a, n, prompt)
+ONE_CODE = induct(
+    "one token is the code",
+    n,
+    codes == when(code(due(h)) < n, 1),
+    [unfold(codes.at({n: 0}))],
+    lambda fewer: [
+        fewer,
+        unfold(codes.at({n: n + 1})),
+        DISCRETE.at({m: code(due(h))}),
+        DISCRETE.at({m: n, n: code(due(h))}),
+    ],
+)
+MEASURE = show(
+    "the world that is built is a measure",
+    (T >= 0) & (T_HALTS == 0),
+    fold(
+        "its mass is the prompt's or f's",
+        LETTERS,
+        lambda S: S(T) == when(prompting(h), S(prompt), S(f(due(h), a))),
+        BUILT_WORLD,
+    ),
+    ONE_CODE.at({n: A(h)}),
+    CODE,
+    F_IS_LAW,
+    BUILT_WORLD,
+)
+PROMPTED = show(
+    "before each slot, the world writes the code of its prompt",
+    implies(prompting(h), (world_move == prompt) & slot(seen) & (due(seen) == due(h))),
+    by_length(
+        "no prompt comes before the opening",
+        implies(prompting(h), slots(h) > 0),
+        [prompting(h), slots(h)],
+    ),
+    *map(unfold, (prompting(seen), slots(seen), due(seen), due(h))),
+    equals(dovetail(i), i, slots(seen), slots(h)),
+    BUILT_SLOTS,
+    BUILT_SLOTS.at({h: seen}),
+    BUILT_GATE,
+    BUILT_WORLD.at({by: WORLD}),
+    WORLD_MOVES,
+)
+TARGET = show(
+    "the target at each slot is f", implies(slot(h), T == f(due(h), a)), BUILT_SLOTS, BUILT_WORLD
+)
+ODDS = show(
+    "a fixed bias has bounded odds",
+    BOUNDED_ODDS.statement,
+    BIAS,
+    BUILT_GATE,
+    *quotients(BIAS.statement),
+)
+BOUND, FEW_DEVIATIONS = discharge(UNIVERSAL, ODDS), discharge(tails.DEVIATIONS, ODDS)
+
+cell = Function("cell", ("Nat",), "Nat")
+rule = Function("rule", ("Nat", "Nat", "Nat"))
+own_rule = rule(cell(due(h)), due(h), a)
+
+RULES_ARE_LAWS = assume("each rule is a law on its cell", _is_law(own_rule))
+COMBINED = assume("f is the rule of the prompt's cell", f(u, a) == rule(cell(u), u, a))
+PLURAL_MEASURE = discharge(
+    MEASURE,
+    show(
+        "the combined rule is a law",
+        F_IS_LAW.statement,
+        fold(
+            "it has the mass of the cell's rule",
+            LETTERS,
+            lambda S: S(f(due(h), a)) == S(own_rule),
+            COMBINED.at({u: due(h)}),
+        ),
+        COMBINED.at({u: due(h)}),
+        RULES_ARE_LAWS,
+    ),
+)
+PLURAL_TARGET = show(
+    "the target at each slot is the rule of the prompt's cell",
+    implies(slot(h), T == own_rule),
+    TARGET,
+    COMBINED.at({u: due(h)}),
+)
