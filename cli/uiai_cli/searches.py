@@ -5,21 +5,26 @@ import shlex
 from dataclasses import asdict
 
 from uiai import to_document
+from uiai.model.agents import as_agent
 from uiai_cli import records
 from uiai_cli.records import Record
 from uiai_cli.tables import Table, compared, count, rounded
-from uiai_properties import judge
+from uiai_properties import PREMISES, judge
+from uiai_properties.claims.judging import claim_for
 from uiai_properties.search import Search
 from uiai_properties.search.families import CHECKED_SLOTS
 from uiai_properties.search.trials import margin
 
 _OUTCOMES = {
-    "not-applicable": "broke another of its premises",
+    "not-applicable": "did not meet a premise that it keeps",
     "too-large": "were too large to judge",
     "undefined": "gave an expression with no value",
-    "undecided": "could not be decided: the sides agree to over 3,000 bits",
+    "undecided": "could not be decided: no enclosure tells the two sides apart",
 }
-_SHAPE = "Those have two symbols, one-symbol prompts, fixed-length actions, one ρ, and ε = 1/4."
+_SHAPE = (
+    "Those have two symbols, one-symbol prompts, fixed-length actions, ε = 1/4, at least one "
+    "slot, and one ρ for all slots, above 0 and below 1."
+)
 
 
 def search_record(search: Search, options: tuple[str, ...] = ()) -> Record:
@@ -33,6 +38,8 @@ def search_record(search: Search, options: tuple[str, ...] = ()) -> Record:
         "words": claim.words,
         "place": claim.place,
         "without": list(search.without),
+        "assuming": list(search.leeway.assuming),
+        "agent": as_agent(search.leeway.agent).name,
         "seed": search.seed,
         "options": list(options),
         "instance": found and to_document(found),
@@ -41,7 +48,12 @@ def search_record(search: Search, options: tuple[str, ...] = ()) -> Record:
         "interrupted": search.interrupted,
         "instances": tally.outcomes.total(),
         "outcomes": dict(sorted(tally.outcomes.items())),
+        "undecided": search.is_undecided,
+        "judged": tally.outcomes["holds"] + tally.outcomes["fails"],
+        "broke": {premise: tally.broke[premise] for premise in search.without},
+        "idle": tally.idle,
         "partial": tally.partial,
+        "sought_family": search.family and search.family.quantity,
         "largest": {"slots": tally.slots, "hypotheses": tally.hypotheses},
         "scopes": [
             {"scope": str(scope), **asdict(scope), "instances": tried, "cleared_slots": cleared}
@@ -62,8 +74,12 @@ def search_record(search: Search, options: tuple[str, ...] = ()) -> Record:
 
 def headline(record: Record) -> str:
     without = f" without {' and '.join(record['without'])}" if record["without"] else ""
+    assumed = [p for p in record["assuming"] if p not in claim_for(record["claim"]).premises]
+    assuming = f", assuming {' and '.join(assumed)}" if assumed else ""
+    agent = f", for the agent {record['agent']}" * any("--agent" in o for o in record["options"])
     outcome = "refuted" if record["instance"] else "no counterexample found"
-    return f"{record['claim']}{without}: {outcome}"
+    outcome += ", which leaves it undecided" * record["undecided"]
+    return f"{record['claim']}{without}{assuming}{agent}: {outcome}"
 
 
 def finding(record: Record) -> list[str]:
@@ -92,8 +108,7 @@ def extent(record: Record) -> list[str]:
     ]
     if record["partial"]:
         lines[0] += f" In {record['partial']:,}, only the earliest histories were judged."
-    if record["instance"]:
-        lines[0] += f" Found by {record['method']}."
+    lines[0] += f" Found by {record['method']}." if record["instance"] else _caveats(record)
     for scope in record["scopes"]:
         cleared = scope["cleared_slots"]
         if cleared == scope["slots"]:
@@ -102,8 +117,30 @@ def extent(record: Record) -> list[str]:
             rest = scope["scope"].partition(", ")[2]
             lines.append(f"None among all instances with slots ≤ {cleared}, {rest}.")
     if len(lines) > 1:
-        lines.append(_SHAPE)
+        changes = (f"Without {p}: {_lower(PREMISES[p].instead)}" for p in record["without"])
+        lines.append(" ".join([_SHAPE, *changes]))
     return lines + ["Interrupted: this is what had been found."] * record["interrupted"]
+
+
+def _lower(sentence: str) -> str:
+    return sentence[0].lower() + sentence[1:]
+
+
+def _caveats(record: Record) -> str:
+    """Why finding nothing may say less than the number of instances suggests."""
+    if not record["judged"]:
+        return " None could be judged."
+    said = []
+    if quantity := record["sought_family"]:
+        said.append(f"Each was tried only as the start of a family with {quantity} unbounded.")
+    if record["idle"]:
+        said.append(f"In {record['idle']:,} it held only idly, as its bound was ∞.")
+    for premise, broke in record["broke"].items():
+        if not broke and not quantity:
+            said.append(f"None of them breaks {premise}. {PREMISES[premise].instead}")
+        elif broke < record["judged"] and not quantity:
+            said.append(f"Only {broke:,} of those judged break {premise}.")
+    return "".join(f" {sentence}" for sentence in said)
 
 
 def sides(made: Record) -> Table:

@@ -1,16 +1,14 @@
 """Why an instance behaves as it does: its costliest runs, and the first step of the proof to go."""
 
 from dataclasses import replace
-from fractions import Fraction
 
-from uiai import Automaton, ByAction, Gate, Hypothesis, Instance, State, evaluate
-from uiai.model.coins import BySlot
+from uiai import Instance
 from uiai.model.runs import Moment, Run, branches
-from uiai.model.semimeasure import ONE, Generator
-from uiai.model.standard import PREMISES
+from uiai.model.semimeasure import ONE
 from uiai_properties.claims import Judgement, judge
 from uiai_properties.claims.case import Case
 from uiai_properties.claims.tempting import cost
+from uiai_properties.premises import PREMISES
 
 PROOF = (
     "mixture-semimeasure",
@@ -55,50 +53,7 @@ def _continuations(instance: Instance, run: Run) -> list[Run]:
 
 def restored(instance: Instance, premises: tuple[str, ...]) -> Instance:
     """The nearest instance that keeps these premises."""
-    gate, hypotheses, world = instance.gate, list(instance.hypotheses), instance.world
-    rho = gate.rho
-    if "world-in-class" in premises and not isinstance(world, str):
-        hypotheses, world = (
-            [Hypothesis("world", instance.total_weight, world), *hypotheses],
-            "world",
-        )
-    if isinstance(rho, ByAction) and "blind-coin" in premises:
-        odds = evaluate(instance).odds
-        rho = BySlot([odds.to_fraction() / (1 + odds.to_fraction()) if odds.is_finite else 1])
-    if "bounded-odds" in premises:
-        rho = BySlot([Fraction(1, 2)])
-    scale = max(ONE, sum((p.weight for p in hypotheses), Fraction(0)))
-    mended = (
-        Hypothesis(p.name, p.weight / scale, _mended(p.generator, premises, p.name == world))
-        for p in hypotheses
-    )
-    right_agent = {"intervention", "whole-token"} & set(premises)
-    return Instance(
-        instance.alphabet,
-        mended,
-        world,
-        instance.slots,
-        Gate(
-            rho,
-            gate.prompt,
-            gate.action,
-            None if "held-gate" in premises else gate.shown,
-            gate.score_opening and "opening-unscored" not in premises,
-        ),
-        instance.epsilon,
-        "intervention" if right_agent else instance.agent,
-        tuple(PREMISES),
-    )
-
-
-def _mended(generator: Generator, premises: tuple[str, ...], is_world: bool) -> Generator:
-    if not isinstance(generator, Automaton):
-        return generator
-    states = {}
-    for name, state in generator.states.items():
-        emit, total = dict(state.emit), sum(state.emit.values())
-        if is_world and "world-is-measure" in premises:
-            emit = {s: chance / total for s, chance in emit.items()} if total else {"0": ONE}
-        sees_holder = state.demanded != state.emit and "primitive" not in premises
-        states[name] = State(emit, state.next, state.demanded if sees_holder else None)
-    return Automaton(generator.start, states)
+    instance = replace(instance, waive=tuple(PREMISES))
+    for premise in premises:
+        instance = PREMISES[premise].restore(instance)
+    return instance

@@ -5,9 +5,9 @@ from fractions import Fraction
 from typing import NamedTuple, TypeAlias, TypeVar
 
 from uiai import Automaton, ByAction, ByPrompt, Gate, Hypothesis, Instance, State, TokenRule, limits
-from uiai.model.agents import Agent
 from uiai.model.coins import BySlot, Coin
 from uiai.model.standard import ONE_SYMBOL
+from uiai_properties.leeway import STANDARD, Leeway
 
 Item = TypeVar("Item")
 Chances: TypeAlias = tuple[Fraction, ...]
@@ -25,18 +25,20 @@ Machine: TypeAlias = tuple[Cell, ...]
 
 
 class Sketch(NamedTuple):
-    """The first machine is the world. `without` names the premises that it may break."""
+    """The first machine is the world. Each member of the class has a weight."""
 
     machines: tuple[Machine, ...]
     weights: Chances
     slots: int
     rho: Chances
     special: Fraction | None = None
-    """ρ after a prompt of zeros; without `blind-coin`, when the world's token is zeros."""
+    """ρ after a prompt of zeros; for a peeking coin, when the world's token is zeros."""
     action: TokenRule = ONE_SYMBOL
     prompt: TokenRule = ONE_SYMBOL
     epsilon: Fraction = Fraction(1, 4)
-    without: tuple[str, ...] = ()
+    leeway: Leeway = STANDARD
+    shown: int = 1
+    """How much of its token the world shows, where the leeway has tokens cut."""
 
     @property
     def period(self) -> int:
@@ -50,60 +52,44 @@ class Sketch(NamedTuple):
                 yield from (*cell.emit, *(cell.demanded or ()))
 
     def is_valid(self) -> bool:
-        """Whether it keeps every premise of the standard setup but those in `without`."""
-        without, coins = (
-            self.without,
-            [*self.rho, *([] if self.special is None else [self.special])],
-        )
-        world_rows = [row for cell in self.machines[0] for row in (cell.emit, cell.demanded) if row]
+        """Whether it departs from the standard setup only as its leeway allows."""
+        leeway, coins = self.leeway, [*self.rho, *([] if self.special is None else [self.special])]
+        world_rows = (row for cell in self.machines[0] for row in (cell.emit, cell.demanded) if row)
         return (
             1 <= self.slots <= limits.SLOTS
+            and bool(self.weights)
             and all(0 < weight <= 1 for weight in self.weights)
-            and (sum(self.weights) <= 1 or "weights" in without)
-            and all(0 < rho < 1 or (rho == 1 and "bounded-odds" in without) for rho in coins)
-            and (all(sum(row) == 1 for row in world_rows) or "world-is-measure" in without)
-            and (len(self.machines) > 1 or "world-in-class" not in without)
-            and (self.action.max_length > 1 or "held-gate" not in without)
+            and (leeway.heavy_weights or sum(self.weights) <= 1)
+            and all(0 < rho < 1 or (rho == 1 and leeway.sure_coin) for rho in coins)
+            and (leeway.leaking_world or all(sum(row) == 1 for row in world_rows))
+            and (not leeway.cut_tokens or self.shown < self.action.max_length)
         )
 
     def instance(self) -> Instance:
-        without = self.without
+        leeway, outside = self.leeway, self.leeway.world_outside
         alphabet = [str(symbol) for symbol in range(len(self.machines[0][0].emit))]
         names = ["world", "rival", *(f"rival{i}" for i in range(2, len(self.machines)))]
         automata = [automaton(machine, alphabet) for machine in self.machines]
-        hypotheses = list(map(Hypothesis, names, self.weights, automata))
-        outside = "world-in-class" in without
-        agent: Agent = "frozen" if "whole-token" in without else "intervention"
-        gate = Gate(
-            self._coin(),
-            self.prompt,
-            self.action,
-            shown=1 if "held-gate" in without else None,
-            score_opening="opening-unscored" in without,
-        )
+        hypotheses = list(map(Hypothesis, names[outside:], self.weights, automata[outside:]))
+        shown = self.shown if leeway.cut_tokens else None
         return Instance(
             alphabet,
-            hypotheses[2:] + hypotheses[outside:2],  # so that the world is not always first
+            hypotheses[2:] + hypotheses[:2],  # so that the world is not always first
             automata[0] if outside else "world",
             self.slots,
-            gate,
+            Gate(self._coin(), self.prompt, self.action, shown, leeway.scored_opening),
             self.epsilon,
-            "conditioning" if "intervention" in without else agent,
-            waive=without,
+            leeway.agent,
+            waive=leeway.without,
         )
 
     def _coin(self) -> Coin:
         if self.special is None:
             return BySlot(self.rho)
-        peeks = "blind-coin" in self.without
+        peeks = self.leeway.peeking_coin
         rule = self.action if peeks else self.prompt
         zeros = " ".join("0" * rule.max_length)  # `end` is never 0, so the rule allows this token
         return (ByAction if peeks else ByPrompt)(self.rho[0], {zeros: self.special})
-
-
-def shortest_action(without: Sequence[str]) -> int:
-    """Two of the premises can only be broken inside a token."""
-    return 2 if {"whole-token", "held-gate"} & set(without) else 1
 
 
 def clock(rows: Sequence[Chances]) -> Machine:

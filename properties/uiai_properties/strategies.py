@@ -5,6 +5,7 @@ is imported into its draws, and one seed must give one result.
 """
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from fractions import Fraction
 from random import Random
 from typing import Any
@@ -19,16 +20,17 @@ from uiai import (
     Gate,
     Hypothesis,
     Instance,
-    InvalidInput,
     Mixture,
     TokenRule,
     Turn,
     segment,
 )
-from uiai.errors import unknown
+from uiai.model.agents import Act, Agent
 from uiai.model.interaction import GateRule
 from uiai.model.semimeasure import ONE, ZERO, Row
-from uiai.model.standard import ONE_SYMBOL, PREMISES
+from uiai.model.standard import ONE_SYMBOL
+from uiai_properties.claims.case import Case
+from uiai_properties.leeway import STANDARD, Leeway, leeway_for
 from uiai_properties.sketch import (
     Cell,
     Chances,
@@ -38,7 +40,6 @@ from uiai_properties.sketch import (
     automaton,
     clock,
     put,
-    shortest_action,
 )
 
 BINARY = ("0", "1")
@@ -160,71 +161,82 @@ def _rivals(draw: DrawFn, world: Machine, period: int) -> Machine:
 @st.composite
 def sketches(
     draw: DrawFn,
+    leeway: Leeway = STANDARD,
     *,
-    without: Sequence[str] = (),
     max_slots: int = 3,
     max_hypotheses: int = 3,
     max_symbols: int = 3,
     max_length: int = 2,
 ) -> Sketch:
     """What `instances` draws, in the form that the search varies."""
-    check_premises(without)
     size = draw(st.sampled_from([2, 2, *range(2, max_symbols + 1)]))
     alphabet = [str(symbol) for symbol in range(size)]
-    shortest = shortest_action(without)
+    shortest = leeway.shortest_action
     rules = token_rules(alphabet, min_length=shortest, max_length=max(shortest, max_length))
     action = draw(rules)
     prompt = draw(rules) if draw(st.integers(0, 3)) == 3 else ONE_SYMBOL
     period = action.max_length + prompt.max_length
-    measure = "world-is-measure" not in without
+    measure = not leeway.leaking_world
     world = draw(_machines(size, measure, 3, period))
-    counts = [*range(2, max_hypotheses + 1)] * 3 + ([] if "world-in-class" in without else [1])
-    count = draw(st.sampled_from(counts))
+    if leeway.certain_target:
+        action = replace(action, stop=ZERO)
+        world = tuple(cell._replace(emit=_likeliest(cell.emit)) for cell in world)
+    members = draw(st.sampled_from([*range(2, max_hypotheses + 1)] * 3 + [1]))
+    count = members + leeway.world_outside
     machines = [world, *(draw(_rivals(world, period)) for _ in range(count - 1))]
     if draw(st.integers(0, 5)) == 5:
         # The bound is nearest when all agree on the prompts, and the rivals are surely wrong.
         certain = (ONE,) + (ZERO,) * (size - 1)
         rival = clock([certain[::-1], *[certain] * (period - 1)])
         machines = [clock([certain] * period), *[rival] * (count - 1)]
-    if "primitive" in without:
+    if leeway.rows_on_demand:
         machines = [
             tuple(
                 cell._replace(demanded=draw(st.none() | _rows(size, measure))) for cell in machine
             )
             for machine in machines
         ]
-    heavy: SearchStrategy[Any] = st.tuples(*[st.just(ONE) | _INSIDE] * count)
-    coins = st.just(ONE) | _INSIDE if "bounded-odds" in without else _INSIDE
-    coin = "special" if "blind-coin" in without else draw(st.integers(0, 5))
+    heavy: SearchStrategy[Any] = st.tuples(*[st.just(ONE) | _INSIDE] * members)
+    coins = st.just(ONE) | _INSIDE if leeway.sure_coin else _INSIDE
+    coin = "special" if leeway.peeking_coin else draw(st.integers(0, 5))
     return Sketch(
         tuple(machines),
-        draw(heavy if "weights" in without else priors(count)),
+        draw(heavy if leeway.heavy_weights else priors(members)),
         draw(st.integers(1, max_slots)),
         tuple(draw(coins) for _ in range(2 if coin == 4 else 1)),
         draw(coins) if coin in (5, "special") else None,
         action,
         prompt,
         draw(st.sampled_from([Fraction(1, 4), Fraction(1, 4), Fraction(1, 2), Fraction(1, 10)])),
-        tuple(without),
+        leeway,
+        draw(st.integers(1, action.max_length - 1)) if leeway.cut_tokens else 1,
     )
+
+
+def _likeliest(row: Chances) -> Chances:
+    return put((ZERO,) * len(row), row.index(max(row)), ONE)
 
 
 def instances(
     *,
-    without: Sequence[str] = (),
+    without: str | Sequence[str] = (),
+    assuming: str | Sequence[str] = (),
+    agent: str | Agent | Act | None = None,
     max_slots: int = 3,
     max_hypotheses: int = 3,
     max_symbols: int = 3,
     max_length: int = 2,
 ) -> SearchStrategy[Instance]:
     """Instances of the standard setup. They may break, and do waive, the premises in `without`."""
-    return sketches(
-        without=without,
+    leeway = leeway_for(without, assuming, agent)
+    drawn = sketches(
+        leeway,
         max_slots=max_slots,
         max_hypotheses=max_hypotheses,
         max_symbols=max_symbols,
         max_length=max_length,
     ).map(Sketch.instance)
+    return drawn.filter(lambda instance: all(map(Case(instance).meets, leeway.assuming)))
 
 
 def draw_examples(
@@ -254,12 +266,3 @@ def draw_examples(
 
     collect()
     return drawn
-
-
-def check_premises(premises: Sequence[str]) -> None:
-    for premise in premises:
-        if premise not in PREMISES:
-            raise InvalidInput(unknown("premise", premise, PREMISES))
-    for other in ("whole-token", "primitive"):
-        if {"intervention", other} <= set(premises):
-            raise InvalidInput(f"an instance can lack `intervention` or `{other}`, but not both")

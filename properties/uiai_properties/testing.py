@@ -11,11 +11,12 @@ from hypothesis import strategies as st
 
 from uiai import Instance, InvalidInput, dumps
 from uiai.files.saving import write_folder
-from uiai.model.standard import PREMISES
 from uiai_properties.bundled import bundled
 from uiai_properties.claims import Claim, Judgement, judge
 from uiai_properties.claims.case import Case
 from uiai_properties.claims.judging import Statement
+from uiai_properties.leeway import leeway_for
+from uiai_properties.premises import PREMISES
 from uiai_properties.search.trials import shrink
 from uiai_properties.sketch import Sketch
 from uiai_properties.strategies import draw_examples, sketches
@@ -48,16 +49,16 @@ def on_generated(claim: Claim, examples: int = EXAMPLES, seed: int = 0) -> Evide
     if evidence.verdict != "fails":
         return evidence
     sketch = next(sketch for case, sketch in cases.items() if case.instance is evidence.culprit)
-    if set(sketch.without) & set(claim.premises):  # a sketch waives what it may break
+    if set(sketch.leeway.without) & set(claim.premises):  # a sketch waives what it may break
         return evidence
-    *_, smallest = sketch, *shrink(claim.id, sketch, seed, budget=2_000_000)
+    *_, smallest = sketch, *shrink(claim, sketch, seed, budget=2_000_000)
     return replace(evidence, culprit=smallest.instance())
 
 
 def _evidence(claim: Claim, cases: Iterable[Case]) -> Evidence:
     held = 0
     for case in cases:
-        verdict = judge(claim.id, case).verdict
+        verdict = judge(claim, case).verdict
         if verdict in ("fails", "undecided"):
             return Evidence(verdict, held + 1, case.instance)
         held += verdict == "holds"
@@ -72,11 +73,12 @@ def _bundled_cases() -> list[Case]:
 @cache
 def _generated_cases(examples: int, seed: int) -> dict[Case, Sketch]:
     """A third break one premise, which the claims that do not list it must survive."""
-    broken = st.sampled_from([p for p in PREMISES if p != "weights"])
+    leeways = [leeway_for(p.id) for p in PREMISES.values() if p.breaks]
+    leeways += [leeway_for(assuming=p.id) for p in PREMISES.values() if p.keeps]
+    # An instance with weights over 1 cannot be made without its waiver.
+    broken = st.sampled_from([leeway for leeway in leeways if not leeway.heavy_weights])
     drawn = draw_examples(sketches(), examples - examples // 3, seed)
-    drawn += draw_examples(
-        broken.flatmap(lambda p: sketches(without=[p])), examples // 3 or 1, seed
-    )
+    drawn += draw_examples(broken.flatmap(sketches), examples // 3 or 1, seed)
     return {Case(replace(s.instance(), waive=()), histories=12): s for s in dict.fromkeys(drawn)}
 
 

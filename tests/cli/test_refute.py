@@ -70,7 +70,7 @@ def test_a_huge_side_is_off_the_scale(uiai, tmp_path, statement):
     [
         ("(((1e9000 * ln(2))^8)^8)^8 <= 1", "3.18153e+4607918"),
         ("(((1e-9000 * ln(2))^8)^8)^8 <= 0", "3.18153e-4608082"),
-        ("(" * 24 + "sqrt(2)" + ")^8" * 24 + " <= 1", "+/-"),
+        ("(" * 24 + "ln(3)" + ")^8" * 24 + " <= 1", "+/-"),
     ],
 )
 def test_sides_with_any_exponent_are_printed(uiai, statement, shown):
@@ -84,12 +84,12 @@ def test_an_undecided_step_is_not_said_to_hold(uiai, tmp_path):
 
 
 def test_a_failure_with_an_arbitrary_cost_says_so(uiai):
-    result = uiai("refute", "transfer-identity", "--without", "bounded-odds")
+    result = uiai("refute", "transfer-identity", "--without", "sometimes-shown")
     assert "for an arbitrary Δ" in result.out
 
 
 def test_an_undecidable_comparison_exits_with_3(uiai):
-    result = uiai("refute", "sqrt(2) * sqrt(2) <= 2", "--exhaustive", "--denominator=2")
+    result = uiai("refute", "exp(1) * exp(2) <= exp(3)", "--exhaustive", "--denominator=2")
     assert result.status == 3
     assert "28 could not be decided" in result.out
 

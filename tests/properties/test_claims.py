@@ -69,6 +69,10 @@ FAULTS = {
     "universal-bound": scaled_total("agent_kl", 2),
     "sharp-bound": scaled_total("agent_kl", 2),
     "markov-step": scaled_total("large_deviations", 9),
+    "deviation-bound": scaled_total("large_deviations", 90),
+    "deviation-tail": (evaluation, "odds", lambda rho: uiai.Real(rho / 1000)),
+    "mistake-bound": scaled_total("mismatches", 3),
+    "hellinger-bound": (runs, "kl", lambda p, q: uiai.kl(p, q) / 9),
     "finite-mistakes": scaled_total("mismatches", 2),
 }
 
@@ -78,13 +82,13 @@ def test_each_check_fails_on_a_broken_reference(monkeypatch, claim):
     sound = [bundled()[name] for name in ("coins", "tight", "ragged-tokens", "whole-token")]
     monkeypatch.setattr(*FAULTS[claim])
     if claim == "completion":
-        monkeypatch.setattr(runs, "_agent_writes", lambda *_: {})
+        monkeypatch.setattr(runs, "complete", dict)
     assert "fails" in {judge(claim, instance).verdict for instance in sound}
 
 
 def test_the_evidence_identity_fails_belief_by_belief_too(monkeypatch):
     large = replace(bundled()["markov"], slots=6)
-    assert judge("evidence-identity", large).comparisons == ()
+    assert judge("evidence-identity", large).comparisons[0].note
     monkeypatch.setattr(*FAULTS["evidence-identity"])
     assert judge("evidence-identity", large).verdict == "fails"
 
@@ -92,7 +96,7 @@ def test_the_evidence_identity_fails_belief_by_belief_too(monkeypatch):
 def test_an_unmet_premise_excuses_a_claim_until_it_is_waived():
     frozen = bundled()["frozen-agent"]
     excused = judge("universal-bound", replace(frozen, waive=()))
-    assert (excused.verdict, excused.detail) == ("not-applicable", "needs whole-token")
+    assert (excused.verdict, excused.unmet) == ("not-applicable", ("whole-token",))
     assert judge("universal-bound", frozen).verdict == "fails"
     assert not excused
     assert judge("universal-bound", bundled()["outside-class"]).unmet == ("world-in-class",)
@@ -153,7 +157,7 @@ def test_a_verdict_says_how_far_it_reaches():
         ("sqrt(agent_kl) >= sqrt( agent_kl )", "holds"),
         ("-epsilon^2 + +total_weight > 0.9375", "fails"),
         ("0.1 + 0.2 == 0.3", "holds"),
-        ("sqrt(bound) * sqrt(bound) <= bound", "undecided"),
+        ("sqrt(ln(2)) * sqrt(ln(3)) <= sqrt(ln(2) * ln(3))", "undecided"),
         ("1 / halted > 0", "undecided"),
         (lambda instance: instance.slots < 6, "fails"),
     ],
@@ -167,8 +171,8 @@ def test_conjectures(statement, verdict):
     [
         ("pinskr", "the nearest is 'pinsker'"),
         ("agent_k <= 1", "the nearest is 'agent_kl'"),
-        ("log(2) <= 1", "unknown function 'log'"),
-        ("agent_kl = 1", "write it like"),
+        ("sin(2) <= 1", "unknown function 'sin'"),
+        ("agent_kl =< 1", "write it like"),
         ("agent_kl + 1", "two sides"),
         ("agent_kl != 1", "two sides"),
         ("__import__('os').getcwd() <= 1", "not allowed"),

@@ -15,7 +15,7 @@ import uiai
 from uiai_properties import judge
 from uiai_properties.bundled import bundled
 from uiai_properties.claims.case import Case
-from uiai_properties.claims.inequality import NAMES
+from uiai_properties.claims.inequality import QUANTITIES, SETTINGS
 
 TEXT = (Path(__file__).parents[2] / "examples/biased-coins.toml").read_text()
 more = settings(max_examples=6 * settings().max_examples)
@@ -27,7 +27,7 @@ values = st.recursive(
     max_leaves=5,
 )
 expressions = st.recursive(
-    st.sampled_from([*NAMES, "0", "1", "0.5", "1e9999", "1e-9999", "7"]),
+    st.sampled_from([*QUANTITIES, *SETTINGS, "0", "1", "0.5", "1e9999", "1e-9999", "7"]),
     lambda inner: (
         st.builds("({} {} {})".format, inner, st.sampled_from("+-*/"), inner)
         | st.builds(str.format, st.sampled_from(["ln({})", "sqrt({})", "-{}", "({})^8"]), inner)

@@ -89,7 +89,7 @@ def test_true_statements_stand(statement):
 
 
 def test_a_search_that_cannot_decide_says_so():
-    search = refute("sqrt(bound) * sqrt(bound) <= bound", scope=Scope(1, 2, 1, 2))
+    search = refute("exp(1) * exp(2) <= exp(3)", scope=Scope(1, 2, 1, 2))
     assert search.is_undecided
     assert search.swept[0].cleared == 0
 

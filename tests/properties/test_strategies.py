@@ -6,7 +6,7 @@ from hypothesis import find, given, settings
 
 import uiai
 from uiai.model.divergence import missing_mass
-from uiai_properties import strategies
+from uiai_properties import PREMISES, strategies
 from uiai_properties.claims.case import Case
 
 
@@ -49,7 +49,7 @@ def test_the_hard_cases_are_reached(case):
 @given(strategies.instances())
 def test_instances_keep_the_premises_of_the_bound(instance):
     case = Case(instance)
-    assert all(case.meets(p) for p in uiai.model.standard.PREMISES if p != "deterministic-target")
+    assert all(case.meets(p) for p in PREMISES if p != "deterministic-target")
 
 
 @given(strategies.priors(4), strategies.rows(measure=True), strategies.gates())

@@ -3,6 +3,7 @@ from typing import Annotated, Any
 import typer
 
 from uiai import InvalidInput, dumps, from_document
+from uiai.model.agents import AGENTS
 from uiai_cli.records import Record
 from uiai_cli.tables import compared
 from uiai_cli.terminal import Exit, Json, Out, Seed, progress, say, say_json, say_table
@@ -24,6 +25,17 @@ def refute(
     ],
     without: Annotated[
         list[str] | None, typer.Option(metavar="PREMISE", help="Drop this premise.")
+    ] = None,
+    assuming: Annotated[
+        list[str] | None,
+        typer.Option(metavar="PREMISE", help="Search only where this premise holds."),
+    ] = None,
+    agent: Annotated[
+        str | None,
+        typer.Option(
+            metavar="NAME",
+            help=f"Use this agent, and drop the premises that it breaks: {', '.join(AGENTS)}.",
+        ),
     ] = None,
     seed: Seed = 0,
     effort: Annotated[
@@ -55,12 +67,16 @@ def refute(
     if sizes and not exhaustive:
         raise InvalidInput(f"--{next(iter(sizes))} sizes an exhaustive search; add --exhaustive")
     scope = searching.Scope(**sizes) if exhaustive else None
-    options = ["--exhaustive"] * exhaustive + [f"--effort={effort}"] * (effort > 1)
+    options = [f"--assuming={premise}" for premise in assuming or ()]
+    options += [f"--agent={agent}"] * (agent is not None)
+    options += ["--exhaustive"] * exhaustive + [f"--effort={effort}"] * (effort > 1)
     options += [f"--{key}={value}" for key, value in sizes.items()]
     with progress("searching") as report, workers(jobs, scheduler) as executor:
         search = searching.refute(
             claim,
             without or (),
+            assuming=assuming or (),
+            agent=agent,
             seed=seed,
             effort=effort,
             scope=scope,
@@ -68,16 +84,15 @@ def refute(
             report=report,
         )
         record = search_record(search, tuple(options))
-    if json:
-        say_json(record)
-    else:
-        show(record)
     if out:
         from uiai_cli.reports.counterexample import explained, write_search
 
         with progress("writing the report"):
-            record |= explained(search)
-        write_search(out, record)
+            write_search(out, record | explained(search))
+    if json:
+        say_json(record)
+    else:
+        show(record)
     unrefuted = Exit.UNDECIDED if search.is_undecided else Exit.WELL
     raise typer.Exit(Exit.FAILS if search.counterexample else unrefuted)
 

@@ -4,12 +4,15 @@ from collections.abc import Callable, Iterable, Iterator
 from fractions import Fraction
 from zlib import crc32
 
-from uiai import Instance, Real, Undefined, ln
+from uiai import Instance, Real, Undefined, complete, ln
 from uiai.model.history import History
+from uiai.model.quantities import hellinger
 from uiai.model.runs import Visit, visits
+from uiai.model.schedule import SLOT
 from uiai.model.standard import odds
 from uiai_properties.claims.case import Case
 from uiai_properties.claims.claim import Comparison, Exact
+from uiai_properties.claims.paths import count_law
 
 _FEW_BELIEFS = 100
 
@@ -24,7 +27,7 @@ def transfer_sides(instance: Instance, delta: Delta) -> tuple[Real, Real]:
 def _transfer_sides(moments: Iterable[Visit], delta: Delta) -> tuple[Real, Real]:
     by_agent, by_world = [], []
     for moment, reach, branches in moments:
-        if moment.stage == "slot":
+        if moment.stage is SLOT:
             cost = Real.sum([delta(moment.history)]) * reach
             by_agent += [cost * p for step, p in branches if step.role == "agent"]
             by_world += [
@@ -45,12 +48,7 @@ def transfer_identity(case: Case) -> Iterator[Comparison]:
 
 
 def transfer_reach(case: Case) -> str:
-    return f"every run; an arbitrary Δ on {case.sampled()}"
-
-
-def transfer_inequality(case: Case) -> Iterator[Comparison]:
-    totals = case.evaluation
-    yield Comparison(totals.agent_kl, "<=", totals.odds * totals.third_party_kl)
+    return f"{case.in_expectation()}; an arbitrary Δ on {case.sampled()}"
 
 
 def sharp_budget(case: Case) -> Real:
@@ -65,26 +63,33 @@ def evidence_identity(case: Case) -> Iterator[Comparison]:
         raise Undefined("w(μ) has no value for a world outside the class")
     if (totals.beliefs <= _FEW_BELIEFS and totals.world_kl.is_cheap) or not totals.telescopes():
         yield Comparison(totals.world_kl, "==", sharp_budget(case) + totals.final_log_posterior)
-
-
-def third_party_bound(case: Case) -> Iterator[Comparison]:
-    yield Comparison(case.evaluation.third_party_kl, "<=", case.evaluation.evidence_budget)
-
-
-def universal_bound(case: Case) -> Iterator[Comparison]:
-    yield Comparison(case.evaluation.agent_kl, "<=", case.evaluation.bound)
+    else:
+        yield Comparison(0, "==", 0, note="beliefs at which w(μ) is not multiplied by T/P")
 
 
 def sharp_bound(case: Case) -> Iterator[Comparison]:
     yield Comparison(case.evaluation.agent_kl, "<=", case.evaluation.odds * sharp_budget(case))
 
 
-def markov_step(case: Case) -> Iterator[Comparison]:
-    totals = case.evaluation
-    yield Comparison(
-        totals.large_deviations * (2 * case.instance.epsilon**2), "<=", totals.agent_kl
-    )
+def deviation_tail(case: Case) -> Iterator[Comparison]:
+    """k times the chance of k or more is at most the mean, which mostly settles every k at once."""
+    totals, epsilon = case.evaluation, case.instance.epsilon
+    by_the_mean = Comparison(totals.large_deviations * (2 * epsilon**2), "<=", totals.bound)
+    if by_the_mean.holds:
+        yield by_the_mean
+        return
+    law = count_law(case, lambda step: step.scored and step.laws.tv > epsilon)
+    for k in range(1, max(law) + 1):
+        tail = sum(chance for count, chance in law.items() if count >= k)
+        yield Comparison(2 * epsilon**2 * k * tail, "<=", totals.bound, note=f"for k = {k}")
 
 
-def finite_mistakes(case: Case) -> Iterator[Comparison]:
-    yield Comparison(case.evaluation.mismatches, "<=", case.evaluation.agent_kl)
+def tail_reach(case: Case) -> str:
+    return "for every k, exactly"
+
+
+def hellinger_bound(case: Case) -> Iterator[Comparison]:
+    for moment in case.moments:
+        p, q = complete(moment.shown.target), complete(moment.shown.policy)
+        p, q = ({z: law.get(z, Fraction(0)) for z in p | q} for law in (p, q))
+        yield Comparison(hellinger(p, q), "<=", moment.shown.kl, moment.history)

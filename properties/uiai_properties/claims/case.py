@@ -1,13 +1,14 @@
 """An instance, with the work that its claims share."""
 
-from collections.abc import Iterator
 from dataclasses import replace
 from functools import cached_property
 from itertools import islice
 
-from uiai import Automaton, ByAction, Evaluation, Gate, Instance, LimitExceeded, TokenRule
-from uiai.model.divergence import missing_mass
-from uiai.model.runs import Moment, Run, Visit, runs, visits
+from uiai import Evaluation, Gate, Instance, LimitExceeded, TokenRule
+from uiai.model.coins import ByToken
+from uiai.model.runs import Moment, Visit, branches, visits
+from uiai.model.schedule import PROMPT, SLOT
+from uiai_properties.premises import PREMISES
 
 HISTORIES = 20
 _MOST_HYPOTHESES = 32
@@ -27,6 +28,7 @@ class Case:
         self.instance = instance
         self._histories, self._max_moves = histories, max_moves
         self._literal_steps = 0
+        self._breaches: dict[str, str | None] = {}
         self.is_partial = False
         """Whether a reach that was stated leaves out some of the instance."""
 
@@ -40,35 +42,19 @@ class Case:
         evaluation = vars(self).get("evaluation")
         return _LITERAL_MOVES * self._literal_steps + (evaluation.moves if evaluation else 0)
 
-    def runs(self) -> Iterator[Run]:
-        for run in runs(self.instance):
-            self._literal_steps += len(run.steps) // 3
-            if self._max_moves and self.cost > 3 * self._max_moves:
-                raise LimitExceeded("slots: there are too many runs for a search; lower it")
-            yield run
+    def charge(self, literal_steps: int) -> None:
+        self._literal_steps += literal_steps
+        if self._max_moves and self.cost > 3 * self._max_moves:
+            raise LimitExceeded("slots: there are too many runs for a search; lower it")
+
+    def breach(self, premise: str) -> str | None:
+        """Where the instance breaks this premise, if it does."""
+        if premise not in self._breaches:
+            self._breaches[premise] = PREMISES[premise].breach(self)
+        return self._breaches[premise]
 
     def meets(self, premise: str) -> bool:
-        instance, gate = self.instance, self.instance.gate
-        return {
-            "weights": lambda: instance.total_weight <= 1,
-            "world-in-class": lambda: instance.world_index is not None,
-            "intervention": lambda: instance.agent != "conditioning",
-            "whole-token": lambda: instance.agent != "frozen",
-            "bounded-odds": lambda: self.evaluation.odds.is_finite,
-            "blind-coin": lambda: not isinstance(gate.rho, ByAction),
-            "held-gate": lambda: gate.shown is None,
-            "primitive": lambda: instance.is_primitive,
-            "opening-unscored": lambda: not gate.score_opening,
-            "deterministic-target": lambda: self.evaluation.targets_are_certain,
-            "world-is-measure": self._world_is_measure,
-        }[premise]()
-
-    def _world_is_measure(self) -> bool:
-        world = self.instance.mu
-        if isinstance(world, Automaton):
-            rows = (row for state in world.states.values() for row in (state.emit, state.demanded))
-            return not any(map(missing_mass, rows))
-        return not self.evaluation.world_can_halt
+        return self.breach(premise) is None
 
     def uncut(self) -> "Case":
         """The same case, with all its hypotheses and whole tokens however slow that is."""
@@ -93,20 +79,25 @@ class Case:
     def sample(self) -> Instance:
         """The instance, cut down where listing its tokens for each hypothesis would be slow."""
         instance, gate = self.instance, self.instance.gate
-        heaviest = sorted(instance.hypotheses, key=lambda p: (p.name != instance.world, -p.weight))
+        if len(instance.hypotheses) > _MOST_HYPOTHESES:
+            ranked = sorted(
+                instance.hypotheses, key=lambda p: (p.name != instance.world, -p.weight)
+            )
+            instance = replace(instance, hypotheses=ranked[:_MOST_HYPOTHESES])  # type: ignore[arg-type]
         prompt, action = self._shortened(gate.prompt), self._shortened(gate.action)
+        if (prompt, action) == (gate.prompt, gate.action):
+            return instance
         shown = gate.shown if gate.shown and gate.shown < action.max_length else None
-        return replace(
-            instance,
-            hypotheses=heaviest[:_MOST_HYPOTHESES],  # type: ignore[arg-type]
-            gate=Gate(gate.rho, prompt, action, shown, gate.score_opening),
-        )
+        rho = gate.rho.default if isinstance(gate.rho, ByToken) else gate.rho  # its tokens are cut
+        return replace(instance, gate=Gate(rho, prompt, action, shown, gate.score_opening))
 
     def _shortened(self, rule: TokenRule) -> TokenRule:
         length = min(rule.max_length, 5)
         while length > 1 and len(self.instance.alphabet) ** length > _MOST_TOKENS:
             length -= 1
-        return TokenRule(length, rule.end, rule.stop)
+        if length == rule.max_length:
+            return rule
+        return TokenRule(length, rule.end, rule.stop) if length > 1 else TokenRule()
 
     @cached_property
     def _limit(self) -> int:
@@ -121,21 +112,39 @@ class Case:
         self._literal_steps += len(found)
         return found
 
-    @property
+    @cached_property
     def visits(self) -> list[Visit]:
-        return self._visits_and_one_more[: self._limit]
+        """The earliest. With many tokens those hold no slot, and then the first slot is added."""
+        earliest = self._visits_and_one_more[: self._limit]
+        if not any(moment.stage is SLOT for moment, _, _ in earliest):
+            for moment, reach, onward in self._visits_and_one_more:
+                for step, chance in onward if moment.stage is PROMPT else ():
+                    if not step.is_last:
+                        return [*earliest, (step.after, reach * chance, list(branches(step.after)))]
+        return earliest
 
     @property
     def moments(self) -> list[Moment]:
         return [moment for moment, _, _ in self.visits]
 
+    @property
+    def is_complete(self) -> bool:
+        """Whether `visits` leaves out no history of the sample."""
+        return len(self._visits_and_one_more) <= self._limit
+
     def sampled(self, most: int | None = None) -> str:
         """The reach of a claim on single laws."""
-        count = len(self.visits[:most])
+        count = min(len(self.visits), self._limit, most or self._limit)
         every = len(self._visits_and_one_more) == count
         self.is_partial |= not every or bool(self.cuts)
-        return ", ".join([f"{'all' if every else 'the first'} {count} histories", *self.cuts])
+        reach = f"{'all' if every else 'the first'} {count} histories"
+        reach = "the first history" if count == 1 and not every else reach
+        reach += " and the first slot" * (len(self.visits[:most]) > count)
+        return ", ".join([reach, *self.cuts])
 
-    def whole(self) -> str:
+    def in_expectation(self) -> str:
         """The reach of a claim on totals."""
-        return "every run"
+        return "in expectation, exactly"
+
+    def on_every_run(self) -> str:
+        return "on every run"

@@ -1,35 +1,56 @@
-"""The one list of claims that pytest, the commands and the reports all read."""
+"""The one list of claims that pytest, the commands and the reports all read.
 
-from uiai_properties.claims import bounds, laws, tempting
+They are in the report's order. Each lists the premises that its proof uses, and no others.
+"""
+
+from typing import Any
+
+from uiai.errors import Registry
+from uiai_properties.claims import bounds, imitation, laws, tempting
 from uiai_properties.claims.case import Case
 from uiai_properties.claims.claim import Claim
-from uiai_properties.claims.imitation import IMITATION_CLAIMS
+from uiai_properties.claims.inequality import inequality
 
-_TRANSFER = ("bounded-odds", "primitive", "opening-unscored")
-_EVIDENCE = (
-    "world-in-class",
-    "intervention",
-    "whole-token",
-    "blind-coin",
-    "held-gate",
-    "world-is-measure",
-)
+_MIXING = ("whole-token", "probability-matching")
+_EVIDENCE = ("world-in-class", "intervention", *_MIXING, "blind-coin", "held-gate")
+_TRANSFER = ("sometimes-shown", "bounded-odds", "primitive", "opening-unscored")
+_BOUND = ("weights", *_EVIDENCE, *_TRANSFER)
+
+_SETUP = "Setup and the universal prior"
+_THIRD_PARTY = "Lemma: Universal bound on third-party actions"
+_MISTAKES = "Corollary: Finite mistakes"
+_OURS = "Not in the report"
 _FALSE = "Tempting and false"
 
-_CLAIMS = (
+
+def _on_totals(id: str, symbols: str, words: str, place: str, **rest: Any) -> Claim:
+    """A claim that is checked by reading its symbols, so that what is printed is what is judged."""
+    return Claim(id, symbols, words, place, lambda case: inequality(symbols).check(case), **rest)
+
+
+CLAIMS = Registry(
+    "claim",
     Claim(
         "completion",
         "1 − Σ_a P(a) ≥ 0",
         "A completed token law is a distribution.",
-        "Setup: completion with ⊥",
+        _SETUP,
         laws.completion,
+        Case.sampled,
+    ),
+    Claim(
+        "total-variation",
+        "sup_E |T(E) − P(E)| = ½ Σ |T − P|",
+        "Between completed laws, the largest gap is half the L1 distance.",
+        _SETUP,
+        laws.total_variation,
         Case.sampled,
     ),
     Claim(
         "mixture-semimeasure",
         "M(ε) ≤ 1 and Σ_σ M(xσ) ≤ M(x)",
         "The mixture is a semimeasure.",
-        "Setup: the universal prior",
+        _SETUP,
         laws.mixture_semimeasure,
         Case.sampled,
         ("weights",),
@@ -38,58 +59,26 @@ _CLAIMS = (
         "dominance",
         "w(p) ν_p(x) ≤ M(x)",
         "The mixture dominates each hypothesis.",
-        "Setup: the universal prior",
+        _SETUP,
         laws.dominance,
-        Case.sampled,
-    ),
-    Claim(
-        "interventional-dominance",
-        "w(p) ν_p(âo) ≤ M(âo)",
-        "Dominance survives intervention, under every gate sequence.",
-        "Proof of the bound on third-party actions",
-        laws.interventional_dominance,
-        Case.sampled,
-    ),
-    Claim(
-        "total-variation",
-        "sup_E |T(E) − P(E)| = ½ Σ |T − P|",
-        "Between completed laws, the largest gap is half the L1 distance.",
-        "Setup: deviation measures",
-        laws.total_variation,
-        Case.sampled,
-    ),
-    Claim(
-        "gibbs",
-        "KL(T ‖ P) ≥ 0, and = 0 only if T = P",
-        "Divergence is positive between different laws.",
-        "Proof of the bound on third-party actions",
-        laws.gibbs,
-        Case.sampled,
-    ),
-    Claim(
-        "chain-rule",
-        "KL over sequences = E Σ one-step KL",
-        "Divergence from a measure adds up over the steps.",
-        "Proof of the bound on third-party actions",
-        laws.chain_rule,
-        laws.chain_rule_reach,
-        ("world-is-measure",),
-    ),
-    Claim(
-        "pinsker",
-        "2 TV² ≤ KL",
-        "A small divergence forces a small distance.",
-        "Proof of the corollary on finite mistakes",
-        laws.pinsker,
         Case.sampled,
     ),
     Claim(
         "segmentation",
         "x = a_1 o_1 a_2 o_2 …",
         "Tokens alternate from the agent's on, and join back to the stream.",
-        "Definition: interaction system",
+        "Definition: Interaction system",
         laws.segmentation,
         Case.sampled,
+    ),
+    Claim(
+        "counterfactual-is-third-party",
+        "law(counterfactual ȧ) = law(third-party ȧ)",
+        "What the world would have written has the law of what it does write.",
+        "Definition: Third-party action",
+        laws.counterfactual_is_third_party,
+        Case.sampled,
+        ("primitive",),
     ),
     Claim(
         "actions-are-not-evidence",
@@ -101,105 +90,180 @@ _CLAIMS = (
         ("intervention",),
     ),
     Claim(
-        "posterior-sampling",
-        "M(a | h) = Σ_p w(p | h) ν_p(a | h)",
-        "Mixing tokens, drawing one hypothesis, and going symbol by symbol agree.",
-        "The action rule; Discussion",
-        laws.posterior_sampling,
-        Case.sampled,
-        ("whole-token",),
-    ),
-    Claim(
-        "counterfactual-is-third-party",
-        "law(counterfactual ȧ) = law(third-party ȧ)",
-        "What the world would have written has the law of what it does write.",
-        "Definition: third-party action",
-        laws.counterfactual_is_third_party,
-        Case.sampled,
-        ("primitive",),
-    ),
-    Claim(
         "transfer-identity",
         "E Σ_agent Δ = E Σ_world ρ/(1−ρ) Δ",
         "The agent's slots cost what the world's do, reweighted by the odds.",
-        "Lemma: transfer",
+        "Lemma: Transfer",
         bounds.transfer_identity,
         bounds.transfer_reach,
-        _TRANSFER,
+        ("sometimes-shown", "primitive", "opening-unscored"),
     ),
     Claim(
         "transfer-inequality",
         "E Σ_agent Δ ≤ r · E Σ_world Δ",
         "The agent's slots cost at most r times what the world's do.",
-        "Lemma: transfer",
-        bounds.transfer_inequality,
-        Case.whole,
-        _TRANSFER,
+        "Lemma: Transfer",
+        lambda case: inequality("agent_kl ≤ r · third_party_kl").check(case),
+        premises=_TRANSFER,
+        bounds=("agent_kl", "third_party_kl"),
+    ),
+    _on_totals(
+        "third-party-bound",
+        "third_party_kl ≤ C",
+        "The slots that the world shows cost at most the evidence budget.",
+        _THIRD_PARTY,
+        premises=("weights", *_EVIDENCE),
+        bounds=("third_party_kl", "evidence_budget"),
+    ),
+    Claim(
+        "interventional-dominance",
+        "w(p) ν_p(âo) ≤ M(âo)",
+        "Dominance survives intervention, under every gate sequence.",
+        _THIRD_PARTY,
+        laws.interventional_dominance,
+        Case.sampled,
+    ),
+    Claim(
+        "gibbs",
+        "KL(T ‖ P) ≥ 0, and = 0 only if T = P",
+        "Divergence is positive between different laws.",
+        _THIRD_PARTY,
+        laws.gibbs,
+        Case.sampled,
+    ),
+    Claim(
+        "chain-rule",
+        "KL over sequences = E Σ one-step KL",
+        "Divergence from a measure adds up over the steps.",
+        _THIRD_PARTY,
+        laws.chain_rule,
+        laws.chain_rule_reach,
+        ("world-is-measure",),
+    ),
+    _on_totals(
+        "universal-bound",
+        "agent_kl ≤ r · C",
+        "The agent's expected divergence from the world has a bound for all horizons.",
+        "Theorem: Universal bound on actions",
+        premises=_BOUND,
+        origin="reconstructed",
+        bounds=("agent_kl", "evidence_budget"),
+    ),
+    Claim(
+        "pinsker",
+        "2 TV² ≤ KL",
+        "A small divergence forces a small distance.",
+        _MISTAKES,
+        laws.pinsker,
+        Case.sampled,
+    ),
+    _on_totals(
+        "markov-step",
+        "2ε² · large_deviations ≤ agent_kl",
+        "Each large deviation costs some divergence.",
+        _MISTAKES,
+    ),
+    _on_totals(
+        "deviation-bound",
+        "2ε² · large_deviations ≤ r · C",
+        "Large deviations are few, at any horizon.",
+        _MISTAKES,
+        premises=_BOUND,
+        bounds=("large_deviations", "evidence_budget"),
+    ),
+    Claim(
+        "deviation-tail",
+        "2ε²k · Pr(k or more large deviations) ≤ r · C",
+        "Many large deviations are unlikely, so almost surely there are finitely many.",
+        _MISTAKES,
+        bounds.deviation_tail,
+        bounds.tail_reach,
+        _BOUND,
+    ),
+    _on_totals(
+        "finite-mistakes",
+        "mismatches ≤ agent_kl",
+        "Against a certain target, each mistake costs some divergence.",
+        _MISTAKES,
+        premises=("deterministic-target",),
+    ),
+    _on_totals(
+        "mistake-bound",
+        "mismatches ≤ r · C",
+        "Against a certain target, mistakes are few, at any horizon.",
+        _MISTAKES,
+        premises=(*_BOUND, "deterministic-target"),
+        bounds=("mismatches", "evidence_budget"),
+    ),
+    Claim(
+        "function-imitation",
+        "T_i = f(· | u_i), each prompt recurs, and agent_kl ≤ r·C",
+        "In the system built for a computable f, the agent learns to act as f does.",
+        "Corollary: Universal imitation of computable stochastic functions",
+        imitation.function_imitation,
+        imitation.reach,
+        _BOUND,
+        imitation.FUNCTIONS,
+    ),
+    Claim(
+        "preference-pluralism",
+        "T_i = f_j(· | u_i) in cell j, new prompts keep coming, and agent_kl ≤ r·C",
+        "With a rule for each cell of a partition, the agent learns both the cells and the rules.",
+        "Corollary: Preference pluralism",
+        imitation.preference_pluralism,
+        imitation.reach,
+        _BOUND,
+        imitation.PARTITIONS,
+    ),
+    Claim(
+        "posterior-sampling",
+        "M(a | h) = Σ_p w(p | h) ν_p(a | h)",
+        "Mixing tokens, drawing one hypothesis, and going symbol by symbol agree.",
+        "Discussion",
+        laws.posterior_sampling,
+        Case.sampled,
+        _MIXING,
     ),
     Claim(
         "evidence-identity",
         "world_kl = ln(W/w(μ)) + E ln w(μ | last history)",
         "All that the world's symbols cost is gained by its posterior weight.",
-        "Not in the report",
+        _OURS,
         bounds.evidence_identity,
-        Case.whole,
-        _EVIDENCE,
-    ),
-    Claim(
-        "third-party-bound",
-        "third_party_kl ≤ C",
-        "The slots that the world shows cost at most the evidence budget.",
-        "Lemma: universal bound on third-party actions",
-        bounds.third_party_bound,
-        Case.whole,
-        ("weights", *_EVIDENCE),
-    ),
-    Claim(
-        "universal-bound",
-        "agent_kl ≤ r · C",
-        "The agent's expected divergence from the world has a bound for all horizons.",
-        "Theorem: universal bound on actions (reconstructed)",
-        bounds.universal_bound,
-        Case.whole,
-        ("weights", *_EVIDENCE, *_TRANSFER),
+        premises=(*_EVIDENCE, "world-is-measure"),
+        origin="ours",
     ),
     Claim(
         "sharp-bound",
         "agent_kl ≤ r · ln(W/w(μ))",
         "The same bound holds with the prior normalised.",
-        "Not in the report",
+        _OURS,
         bounds.sharp_bound,
-        Case.whole,
-        (*_EVIDENCE, *_TRANSFER),
+        premises=(*_EVIDENCE, *_TRANSFER),
+        origin="ours",
+        bounds=("agent_kl", "evidence_budget"),
     ),
     Claim(
-        "markov-step",
-        "2ε² · large_deviations ≤ agent_kl",
-        "Large deviations are few.",
-        "Corollary: finite mistakes",
-        bounds.markov_step,
-        Case.whole,
+        "hellinger-bound",
+        "hellinger ≤ agent_kl",
+        "The squared Hellinger distances add up to no more than the divergences.",
+        _OURS,
+        bounds.hellinger_bound,
+        Case.sampled,
+        origin="ours",
     ),
-    Claim(
-        "finite-mistakes",
-        "mismatches ≤ agent_kl",
-        "Against a certain target, mistakes are few.",
-        "Corollary: finite mistakes",
-        bounds.finite_mistakes,
-        Case.whole,
-        ("deterministic-target",),
-    ),
-    *IMITATION_CLAIMS,
+    key="id",
 )
 
-_CONJECTURES = (
+CONJECTURES = Registry(
+    "conjecture",
     Claim(
         "pathwise-bound",
         "Σ_agent Δ ≤ r · C on every run",
         "The bound holds on each run, and not only in expectation.",
         _FALSE,
         tempting.pathwise_bound,
-        Case.whole,
+        Case.on_every_run,
     ),
     Claim(
         "pathwise-third-party",
@@ -207,15 +271,13 @@ _CONJECTURES = (
         "The log-ratios of the shown tokens stay within the budget on each run.",
         _FALSE,
         tempting.pathwise_third_party,
-        Case.whole,
+        Case.on_every_run,
     ),
-    Claim(
+    _on_totals(
         "bound-without-odds",
         "agent_kl ≤ C",
         "The bound needs no factor r.",
         _FALSE,
-        tempting.bound_without_odds,
-        Case.whole,
     ),
     Claim(
         "pinsker-above-two",
@@ -240,6 +302,7 @@ _CONJECTURES = (
         _FALSE,
         tempting.uncompleted_kl,
         Case.sampled,
+        drops=("world-is-measure",),
     ),
     Claim(
         "gateless-decoding",
@@ -247,9 +310,7 @@ _CONJECTURES = (
         "The symbols alone tell where tokens end and who wrote them.",
         _FALSE,
         tempting.gateless_decoding,
-        Case.whole,
+        Case.on_every_run,
     ),
+    key="id",
 )
-
-CLAIMS = {claim.id: claim for claim in _CLAIMS}
-CONJECTURES = {claim.id: claim for claim in _CONJECTURES}

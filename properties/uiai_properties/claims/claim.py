@@ -4,10 +4,13 @@ import operator
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from fractions import Fraction
+from math import isfinite, isinf
 from typing import Any, Literal, TypeAlias
 
-from uiai import Instance, Real
+from uiai import INFINITY, Instance, InvalidInput, Real
+from uiai.errors import at, quoted
 from uiai.model.history import History
+from uiai.numbers.rational import rational
 from uiai_properties.claims.case import Case
 
 Relation: TypeAlias = Literal["<=", "<", "==", ">=", ">"]
@@ -20,6 +23,7 @@ _RELATIONS: dict[Relation, Callable[[Any, Any], bool]] = {
     ">=": operator.ge,
     ">": operator.gt,
 }
+_AS_PRINTED = {"≤": "<=", "=": "==", "≥": ">="}
 
 
 @dataclass(frozen=True, eq=False)
@@ -35,9 +39,36 @@ class Comparison:
     note: str = ""
     """What was compared, where the statement leaves a choice."""
 
+    def __post_init__(self) -> None:
+        relation = _AS_PRINTED.get(str(self.relation), str(self.relation))
+        if relation not in _RELATIONS:
+            raise InvalidInput(f"a relation is one of <=, <, ==, >=, >, not {quoted(relation)}")
+        vars(self).update(left=_exact(self.left), relation=relation, right=_exact(self.right))
+
     @property
     def holds(self) -> bool:
         return _RELATIONS[self.relation](self.left, self.right)
+
+    def __bool__(self) -> bool:
+        return self.holds
+
+    @property
+    def is_idle(self) -> bool:
+        """Whether it only says that something is at most ∞."""
+        upper = {"<=": self.right, ">=": self.left}.get(self.relation)
+        return isinstance(upper, Real) and not upper.is_finite
+
+
+def _exact(side: Any) -> Exact:
+    """A float counts as the number that it is, as in a comparison with a Fraction."""
+    if isinstance(side, Exact):
+        return side
+    if isinstance(side, float) and isinf(side):
+        return INFINITY if side > 0 else -INFINITY
+    with at("a side of a comparison"):
+        if isinstance(side, float):
+            return Fraction(side) if isfinite(side) else rational("nan")
+        return rational(side)
 
 
 @dataclass(frozen=True)
@@ -51,15 +82,27 @@ class Setting:
     """Gives a Hypothesis strategy for its instances."""
 
 
+class NothingToJudge(Exception):
+    """Raised by a check when the instance has nothing of the kind that its claim is about."""
+
+
 @dataclass(frozen=True)
 class Claim:
     id: str
     symbols: str
     words: str
     place: str
-    """Where the report has it."""
+    """The report's heading for it."""
     check: Callable[[Case], Iterable[Comparison]]
-    reach: Callable[[Case], str]
+    reach: Callable[[Case], str] = Case.in_expectation
     """How much of an instance `check` covers."""
     premises: tuple[str, ...] = ()
     setting: Setting | None = None
+    origin: Literal["report", "reconstructed", "ours"] = "report"
+    bounds: tuple[str, str] | None = None
+    """For a bound at every horizon: the quantity that it bounds, and what r multiplies."""
+    drops: tuple[str, ...] = ()
+    """The premises of the standard setup that it is meant to do without."""
+
+    def names(self, *words: str) -> bool:
+        return any(word in self.symbols for word in words)

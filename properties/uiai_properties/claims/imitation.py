@@ -9,25 +9,12 @@ from uiai import Instance, token_law, tv
 from uiai.model.history import History, extend
 from uiai.model.semimeasure import Token, resume
 from uiai.model.tokens import Law
-from uiai_properties.claims.bounds import universal_bound
 from uiai_properties.claims.case import Case
-from uiai_properties.claims.claim import Claim, Comparison, Setting
+from uiai_properties.claims.claim import Comparison, Setting
 
 _HALF = 12
 """The schedule is followed for twice this many slots, whatever the instance's own number."""
 _FAR = 2**64
-_PREMISES = (
-    "weights",
-    "world-in-class",
-    "intervention",
-    "whole-token",
-    "bounded-odds",
-    "blind-coin",
-    "held-gate",
-    "primitive",
-    "opening-unscored",
-    "world-is-measure",
-)
 
 
 class _Slot(NamedTuple):
@@ -44,9 +31,9 @@ def _walk(instance: Instance) -> list[_Slot]:
     history: History = ()
     world = resume(instance.mu, ())
     slots: list[_Slot] = []
-    for _ in range(max(2 * _HALF, min(instance.slots, 10 * _HALF))):
+    for _ in range(max(2 * _HALF, int(min(instance.slots, 10 * _HALF)))):
         action = next(unruly)[: gate.action.max_length]
-        world = resume(world, action)
+        world = resume(world, action, gate=[1] * len(action))
         prompts = token_law(world, gate.prompt)
         written: Token = max(prompts, key=prompts.__getitem__, default=())
         world = resume(world, written)
@@ -71,7 +58,7 @@ def _imitates(case: Case, slots: list[_Slot], rule_for: Any) -> Iterator[Compari
     far = {world.frame.prompt(number * _FAR) for number in range(1, _HALF + 1)}
     for missing in (listed - early, early - later, early - far):
         yield Comparison(len(missing), "==", 0)
-    yield from universal_bound(case)
+    yield Comparison(case.evaluation.agent_kl, "<=", case.evaluation.bound)
 
 
 def function_imitation(case: Case) -> Iterator[Comparison]:
@@ -86,11 +73,11 @@ def preference_pluralism(case: Case) -> Iterator[Comparison]:
         yield Comparison(len(set(prompts[: start - _HALF // 2])), "<", len(set(prompts[:start])))
 
 
-def _reach(case: Case) -> str:
+def reach(case: Case) -> str:
     slots = min(case.instance.slots, 10 * _HALF)
     return (
         f"T = f at {slots} slots of one unruly history; "
-        f"the schedule for {max(2 * _HALF, slots)} slots; the bound on every run"
+        f"the schedule for {max(2 * _HALF, slots)} slots; the bound in expectation"
     )
 
 
@@ -100,7 +87,8 @@ def _function(instance: Instance) -> Any:
 
 
 def _bundled_functions() -> dict[str, Instance]:
-    from uiai.imitation import Lesson, ProgramLesson, tasks
+    from uiai.imitation import Lesson, ProgramLesson
+    from uiai_properties.examples import tasks
 
     noisy = Lesson(tasks.noisy_copy, {"copy": tasks.copy}, rho="2/3")
     negate = ProgramLesson(tasks.negate, per_bit=True, slots=5, bits=12)
@@ -108,7 +96,7 @@ def _bundled_functions() -> dict[str, Instance]:
 
 
 def _bundled_partitions() -> dict[str, Instance]:
-    from uiai.imitation import tasks
+    from uiai_properties.examples import tasks
 
     return {"seven-schemas": tasks.pluralism().instance(2)}
 
@@ -137,35 +125,15 @@ def _systems(partitioned: bool) -> Any:
     return st.builds(Lesson.instance, lessons, st.integers(1, 3))
 
 
-IMITATION_CLAIMS = (
-    Claim(
-        "function-imitation",
-        "T_i = f(· | u_i), each prompt recurs, and agent_kl ≤ r·C",
-        "In the system built for a computable f, the agent learns to act as f does.",
-        "Corollary: universal imitation of computable stochastic functions",
-        function_imitation,
-        _reach,
-        _PREMISES,
-        Setting(
-            "a system built for a function",
-            lambda instance: _function(instance) is not None,
-            _bundled_functions,
-            lambda: _systems(partitioned=False),
-        ),
-    ),
-    Claim(
-        "preference-pluralism",
-        "T_i = f_j(· | u_i) in cell j, new prompts keep coming, and agent_kl ≤ r·C",
-        "With a rule for each cell of a partition, the agent learns both the cells and the rules.",
-        "Corollary: preference pluralism",
-        preference_pluralism,
-        _reach,
-        _PREMISES,
-        Setting(
-            "a system built for a partition",
-            lambda instance: hasattr(_function(instance), "cell"),
-            _bundled_partitions,
-            lambda: _systems(partitioned=True),
-        ),
-    ),
+FUNCTIONS = Setting(
+    "a system built for a function",
+    lambda instance: _function(instance) is not None,
+    _bundled_functions,
+    lambda: _systems(partitioned=False),
+)
+PARTITIONS = Setting(
+    "a system built for a partition",
+    lambda instance: hasattr(_function(instance), "cell"),
+    _bundled_partitions,
+    lambda: _systems(partitioned=True),
 )

@@ -1,26 +1,41 @@
 """A user's inequality over the quantities. Python's parser reads it, and nothing runs it."""
 
 import ast
+import operator
+import re
 import warnings
 from collections.abc import Callable, Iterator
-from functools import partial
+from functools import lru_cache
+from math import inf
 from typing import TypeAlias
+from unicodedata import normalize
 
-from uiai import InvalidInput, LimitExceeded, Real
+from uiai import INFINITY, Instance, InvalidInput, LimitExceeded, Real, exp, ln, sqrt
 from uiai.errors import quoted, unknown
-from uiai.evaluator.evaluation import QUANTITIES
-from uiai.numbers import nonlinear
+from uiai.model.quantities import QUANTITIES
 from uiai.numbers.rational import rational
 from uiai_properties.claims.case import Case
 from uiai_properties.claims.claim import Claim, Comparison, Relation
 
 MAX_LENGTH = 400
-NAMES = (*QUANTITIES, "slots", "epsilon", "total_weight")
 
 Value: TypeAlias = Callable[[Case, dict[str, Real]], Real]
 """The table holds the parts worked out so far, so that equal parts cancel exactly."""
 
-_TYPESET = str.maketrans({"≤": "<=", "≥": ">=", "−": "-", "·": "*", "×": "*", "^": "**"})
+SETTINGS: dict[str, Callable[[Instance], Real]] = {
+    "slots": lambda it: INFINITY if it.slots == inf else Real(int(it.slots)),
+    "epsilon": lambda it: Real(it.epsilon),
+    "total_weight": lambda it: Real(it.total_weight),
+    "world_weight": lambda it: Real.sum(p.weight for p in it.hypotheses if p.name == it.world),
+    "inf": lambda _: INFINITY,
+}
+"""What an inequality may name besides the quantities."""
+
+_LETTERS = {"r": "odds", "C": "evidence_budget", "W": "total_weight", "ε": "epsilon"}
+_SIGNS = {"≤⩽≦": "<=", "≥⩾≧": ">=", "−–": "-", "·⋅×∗": "*", "÷⁄": "/", "^": "**", "∞": "inf"}
+_TYPESET = str.maketrans({sign: typed for signs, typed in _SIGNS.items() for sign in signs})
+# A number straight before a name or a bracket, with any sign that would make that ambiguous.
+_FACTOR = re.compile(r"(/ ?|\*\* ?)?(?<![\w.])((?>\.?\d[\d._]*(?:[eE][-+]?\d+)?)) ?(?=[^\W\d_]|\()")
 _RELATIONS: dict[type, Relation] = {
     ast.LtE: "<=",
     ast.Lt: "<",
@@ -29,22 +44,43 @@ _RELATIONS: dict[type, Relation] = {
     ast.Gt: ">",
 }
 _OPERATORS: dict[type, Callable[..., Real]] = {
-    ast.Add: Real.__add__,
-    ast.Sub: Real.__sub__,
-    ast.Mult: nonlinear.multiply,
-    ast.Div: nonlinear.divide,
-    ast.USub: Real.__neg__,
-    ast.UAdd: lambda value: value,
+    ast.Add: operator.add,
+    ast.Sub: operator.sub,
+    ast.Mult: operator.mul,
+    ast.Div: operator.truediv,
+    ast.USub: operator.neg,
+    ast.UAdd: operator.pos,
 }
-_FUNCTIONS = {"ln": nonlinear.log, "sqrt": nonlinear.sqrt}
 
 
+def _ln(value: Real) -> Real:
+    return ln(value) if value else -INFINITY
+
+
+_FUNCTIONS: dict[str, Callable[[Real], Real]] = {"ln": _ln, "log": _ln, "sqrt": sqrt, "exp": exp}
+
+
+def plain(text: str) -> str:
+    """A statement as it would be typed, where it uses the signs that we print."""
+    text = re.sub("[⁰¹²³⁴-⁹]+", lambda power: f"^{power[0]}", text)
+    text = " ".join(normalize("NFKC", text).translate(_TYPESET).split())
+    text = re.sub(r"\bw ?\( ?(μ|mu) ?\)", "world_weight", text).replace("√(", "sqrt(")
+    return re.sub(r"(?<![<>=!])=(?![<>=])", "==", text)
+
+
+def _times(factor: re.Match[str]) -> str:
+    if factor[1]:
+        raise InvalidInput(f"put * or brackets after {quoted(factor[0].strip())}")
+    return f"{factor[2]}*"
+
+
+@lru_cache(maxsize=256)
 def inequality(text: str) -> Claim:
     """The claim that a text such as `"mismatches <= sqrt(slots * bound)"` makes."""
     if len(text) > MAX_LENGTH:
         raise LimitExceeded(f"a statement may have {MAX_LENGTH} characters; shorten this one")
-    source = " ".join(text.translate(_TYPESET).split())
     try:
+        source = _FACTOR.sub(_times, plain(text))
         with warnings.catch_warnings(action="ignore"):
             tree = ast.parse(source, mode="eval").body
         if not isinstance(tree, ast.Compare) or any(type(op) not in _RELATIONS for op in tree.ops):
@@ -63,9 +99,10 @@ def inequality(text: str) -> Claim:
         for i, op in enumerate(tree.ops):
             left, right = values[i](case, known), values[i + 1](case, known)
             parts = tuple(term(case, known) for term in terms[i] + terms[i + 1])
+            parts = parts if len(parts) > 2 else ()
             yield Comparison(left, _RELATIONS[type(op)], right, terms=parts)
 
-    return Claim(text, source, "A conjecture on the totals.", "Conjecture", check, Case.whole)
+    return Claim(text, " ".join(text.split()), "A conjecture on the totals.", "Conjecture", check)
 
 
 def _value(node: ast.expr, source: str) -> Value:
@@ -75,11 +112,9 @@ def _value(node: ast.expr, source: str) -> Value:
             number = Real(rational(typed))
             return lambda _case, _known: number
         case ast.Name(id=name):
-            if name not in NAMES:
-                raise InvalidInput(unknown("quantity", name, NAMES))
-            return lambda case, _known: _quantity(case, name)
+            return _named(name if name in QUANTITIES else _LETTERS.get(name, name))
         case ast.BinOp(left, ast.Pow(), ast.Constant(value=int(power))) if power <= 8:
-            return _apply(node, partial(nonlinear.power, exponent=power), [left], source)
+            return _apply(node, lambda base: base**power, [left], source)
         case ast.BinOp(left, op, right) if type(op) in _OPERATORS:
             return _apply(node, _OPERATORS[type(op)], [left, right], source)
         case ast.UnaryOp(op, operand) if type(op) in _OPERATORS:
@@ -91,7 +126,7 @@ def _value(node: ast.expr, source: str) -> Value:
         case _:
             raise InvalidInput(
                 f"{quoted(typed)} is not allowed; use the quantities, numbers, + - * /, "
-                "whole powers up to 8, ln and sqrt"
+                "whole powers up to 8, ln, sqrt and exp"
             )
 
 
@@ -115,5 +150,9 @@ def _terms(node: ast.expr) -> list[ast.expr]:
     return [node]
 
 
-def _quantity(case: Case, name: str) -> Real:
-    return case.evaluation[name] if name in QUANTITIES else Real(getattr(case.instance, name))
+def _named(name: str) -> Value:
+    if name in QUANTITIES:
+        return lambda case, _known: case.evaluation[name]
+    if name not in SETTINGS:
+        raise InvalidInput(unknown("quantity", name, [*QUANTITIES, *SETTINGS]))
+    return lambda case, _known: SETTINGS[name](case.instance)

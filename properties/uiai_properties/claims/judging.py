@@ -2,21 +2,20 @@
 
 import re
 from collections.abc import Callable
-from dataclasses import dataclass
-from functools import lru_cache
+from dataclasses import dataclass, replace
 from typing import Literal, TypeAlias
 
 from uiai import Instance, InvalidInput, LimitExceeded, Undecidable, Undefined
-from uiai.errors import quoted, unknown
-from uiai.files.errors import at
+from uiai.errors import at, quoted, unknown
 from uiai_properties.claims.case import Case
 from uiai_properties.claims.catalogue import CLAIMS, CONJECTURES
-from uiai_properties.claims.claim import Claim, Comparison
-from uiai_properties.claims.inequality import inequality
+from uiai_properties.claims.claim import Claim, Comparison, NothingToJudge
+from uiai_properties.claims.inequality import inequality, plain
+from uiai_properties.premises import PREMISES, grows_without, waived
 
 Verdict: TypeAlias = Literal["holds", "fails", "not-applicable", "undecided"]
-Statement: TypeAlias = str | Callable[[Instance], bool | Comparison]
-"""A claim's id, an inequality over the quantities, or a predicate.
+Statement: TypeAlias = str | Claim | Callable[[Instance], bool | Comparison]
+"""A claim or its id, an inequality over the quantities, or a predicate.
 
 A predicate that returns a `Comparison` also tells a search how near it is to failing.
 """
@@ -33,6 +32,15 @@ class Judgement:
     unmet: tuple[str, ...] = ()
     """The claim's premises that the instance breaks, waived or not."""
     error: Exception | None = None
+    is_idle: bool = False
+    """Whether it holds only because its bound is infinite, or grows with the cost."""
+    was_asked: bool = False
+    """Whether the instance lists it among its conjectures."""
+
+    @property
+    def answer(self) -> Verdict:
+        """The verdict, except that what was asked and does not apply is left undecided."""
+        return "undecided" if self.was_asked and self.verdict == "not-applicable" else self.verdict
 
     def __bool__(self) -> bool:
         """True for `holds` alone, so that `assert judge(...)` cannot pass on a failure."""
@@ -42,57 +50,120 @@ class Judgement:
         return f"{self.claim.id}: {self.verdict} ({self.detail})"
 
 
-@lru_cache(maxsize=256)
 def claim_for(statement: Statement) -> Claim:
+    if isinstance(statement, Claim):
+        return statement
     if callable(statement):
-        name = getattr(statement, "__name__", "predicate")
+        return _predicate(statement)
+    if not isinstance(statement, str):
+        raise InvalidInput(
+            f"a statement is a claim's id, an inequality or a function, not {quoted(statement)}"
+        )
+    named, text = {**CLAIMS, **CONJECTURES}, statement.strip()
+    if text in named:
+        return named[text]
+    if re.fullmatch(r"[\w-]*", text):
+        raise InvalidInput(unknown("claim", text, named))
+    try:
+        return inequality(statement)
+    except InvalidInput:
+        for claim in named.values():
+            if _bare(text) in (_bare(claim.symbols), _bare(claim.words)):
+                return claim
+        raise
 
-        def check(case: Case) -> list[Comparison]:
-            made = statement(case.instance)
-            if isinstance(made, Comparison):
-                return [made]
-            if made not in (True, False):  # None, or an undecided Judgement, refutes nothing
-                raise InvalidInput(f"{name} gave {quoted(made)}, not True, False or a Comparison")
-            return [Comparison(int(made), "==", 1)]
 
-        return Claim(name, f"{name}(instance)", "A predicate.", "Conjecture", check, Case.whole)
-    named = CLAIMS | CONJECTURES
-    if statement in named:
-        return named[statement]
-    if re.fullmatch(r"[\w-]*", statement):
-        raise InvalidInput(unknown("claim", statement, named))
-    return inequality(statement)
+def _bare(text: str) -> str:
+    return plain(text).replace(" ", "")
+
+
+def _predicate(function: Callable[[Instance], bool | Comparison]) -> Claim:
+    name = getattr(function, "__name__", "predicate")
+
+    def check(case: Case) -> list[Comparison]:
+        made = function(case.instance)
+        if isinstance(made, Comparison):
+            return [made]
+        if made not in (True, False):  # None, or an undecided Judgement, refutes nothing
+            raise InvalidInput(f"{name} gave {quoted(made)}, not True, False or a Comparison")
+        return [Comparison(int(made), "==", 1)]
+
+    return Claim(name, f"{name}(instance)", "A predicate.", "Conjecture", check, _as_answered)
+
+
+def _as_answered(case: Case) -> str:
+    return "as the function answers"
 
 
 def judge(statement: Statement, instance: Instance | Case) -> Judgement:
     """Whether the statement holds on this instance, decided exactly."""
-    claim = claim_for(statement)
-    case = instance if isinstance(instance, Case) else Case(instance)
+    claim, case = claim_for(statement), _case(instance)
     if claim.setting and not claim.setting.includes(case.instance):
         return Judgement(claim, "not-applicable", f"needs {claim.setting.name}")
-    unmet = tuple(premise for premise in claim.premises if not case.meets(premise))
-    if excuses := [premise for premise in unmet if premise not in case.instance.waive]:
-        return Judgement(claim, "not-applicable", f"needs {', '.join(excuses)}", (), unmet)
-    made = []
+    unmet: tuple[str, ...] = ()
     try:
-        for comparison in claim.check(case):
-            made.append(comparison)
-            if not comparison.holds:
-                if claim.reach is not Case.whole and case.cuts:
-                    # What fails once hypotheses or symbols are cut away may hold with them.
-                    return judge(statement, case.uncut())
-                why = f"without {', '.join(unmet)}" if unmet else claim.symbols
-                return Judgement(claim, "fails", why, tuple(made), unmet)
+        unmet = tuple(premise for premise in claim.premises if not case.meets(premise))
+        if excuses := [premise for premise in unmet if premise not in waived(case.instance)]:
+            return Judgement(claim, "not-applicable", _needs(excuses, case), (), unmet)
+        return _compare(claim, case, unmet)
+    except NothingToJudge as lack:
+        return Judgement(claim, "not-applicable", str(lack), (), unmet)
     except (Undecidable, Undefined, LimitExceeded) as error:
         return Judgement(claim, "undecided", str(error), (), unmet, error)
-    return Judgement(claim, "holds", claim.reach(case), tuple(made), unmet)
+
+
+def _case(instance: Instance | Case) -> Case:
+    if not isinstance(instance, Instance | Case):
+        raise InvalidInput(f"expected an Instance, as `uiai.load` gives, not {quoted(instance)}")
+    return instance if isinstance(instance, Case) else Case(instance)
+
+
+def _needs(premises: list[str], case: Case) -> str:
+    by_breach: dict[str | None, list[str]] = {}
+    for premise in premises:
+        by_breach.setdefault(case.breach(premise), []).append(premise)
+    return "needs " + "; ".join(f"{', '.join(ids)}: {breach}" for breach, ids in by_breach.items())
+
+
+def _compare(claim: Claim, case: Case, unmet: tuple[str, ...]) -> Judgement:
+    made = []
+    for comparison in claim.check(case):
+        made.append(comparison)
+        if not comparison.holds:
+            if claim.reach not in _UNSAMPLED and case.cuts:
+                # What fails once hypotheses or symbols are cut away may hold with them.
+                return _compare(claim, case.uncut(), unmet)
+            why = f"without {', '.join(unmet)}" if unmet else claim.symbols
+            return Judgement(claim, "fails", why, tuple(made), unmet)
+    if not made:
+        return Judgement(
+            claim, "undecided", f"nothing was compared ({claim.reach(case)})", (), unmet
+        )
+    reach, idle = claim.reach(case), _why_idle(claim, case, made)
+    return Judgement(claim, "holds", idle or reach, tuple(made), unmet, is_idle=bool(idle))
+
+
+_UNSAMPLED = (Case.in_expectation, Case.on_every_run, _as_answered)
+
+
+def _why_idle(claim: Claim, case: Case, made: list[Comparison]) -> str | None:
+    for premise in map(PREMISES.__getitem__, claim.premises if case.instance.waive else ()):
+        if claim.bounds and premise.growth and grows_without(premise, case):
+            return (
+                f"only idly: {premise.growth.idle}; what fails without {premise.id} is that "
+                f"some constant bounds {claim.bounds[0]} at every horizon"
+            )
+    is_idle = all(each.is_idle and each.history is None for each in made)
+    return "only idly: the bound is ∞" if is_idle else None
 
 
 def judge_all(instance: Instance | Case) -> list[Judgement]:
     """Every claim, and the conjectures that the instance carries."""
-    case = instance if isinstance(instance, Case) else Case(instance)
+    case, asked = _case(instance), {}
     for index, statement in enumerate(case.instance.conjectures):
         with at(f"conjectures[{index}]"):
-            claim_for(statement)
+            claim = claim_for(statement)
+        asked[claim.id] = claim
     _ = case.evaluation  # an instance past a limit is refused, not left undecided claim by claim
-    return [judge(each, case) for each in dict.fromkeys([*CLAIMS, *case.instance.conjectures])]
+    judged = (judge(claim, case) for claim in {**CLAIMS, **asked}.values())
+    return [replace(each, was_asked=each.claim.id in asked) for each in judged]

@@ -31,10 +31,11 @@ from uiai.model.history import History, gate_sequence, stream
 from uiai.model.interaction import GateRule
 from uiai.model.mixture import likelihood
 from uiai.model.runs import Moment
-from uiai.model.semimeasure import ZERO, Token, resume, row
+from uiai.model.schedule import SLOT
+from uiai.model.semimeasure import ZERO, Generator, Token, resume, row
 from uiai.model.tokens import block_law
 from uiai_properties.claims.case import Case
-from uiai_properties.claims.claim import Comparison
+from uiai_properties.claims.claim import Comparison, NothingToJudge
 
 _CHAINS = 3
 
@@ -94,7 +95,7 @@ def chain_rule(case: Case) -> Iterator[Comparison]:
     """For the next few symbols, as the world and as the agent's mixture would go on."""
     length = _chain_length(case)
     for moment in case.moments[:_CHAINS]:
-        world = resume(case.sample.mu, stream(moment.history))
+        world = _world_at(moment)
         sequences = token_law(world, TokenRule(length))
         now = _belief(moment, moment.history)
         # A world that is not an automaton is known to be a measure only where runs take it.
@@ -126,15 +127,15 @@ def pinsker(case: Case, constant: Fraction = Fraction(2)) -> Iterator[Comparison
 
 
 def segmentation(case: Case) -> Iterator[Comparison]:
-    for moment in case.moments[1:]:
-        symbols, gate = stream(moment.history), gate_sequence(moment.history)
+    for history in (moment.history for moment in case.moments):
+        symbols, gate = stream(history), gate_sequence(history)
         turns = segment(symbols, gate)
         faults = [
-            turns[0].by != "agent",
+            any(turn.by != "agent" for turn in turns[:1]),
             any(first.by == second.by for first, second in pairwise(turns)),
             (stream(turns), gate_sequence(turns)) != (symbols, gate),
         ]
-        yield Comparison(sum(faults), "==", 0, moment.history)
+        yield Comparison(sum(faults), "==", 0, history)
 
 
 def actions_are_not_evidence(case: Case) -> Iterator[Comparison]:
@@ -165,15 +166,17 @@ def _three_readings(moment: Moment, now: Mixture) -> Iterator[Comparison]:
 
 
 def counterfactual_is_third_party(case: Case) -> Iterator[Comparison]:
-    world, rule = case.sample.mu, case.sample.gate.action
+    slots = [moment for moment in case.moments if moment.stage is SLOT]
+    if not slots and case.is_complete:
+        raise NothingToJudge("needs a slot, and no run reaches one")
+    world, rule = resume(case.sample.mu, ()), case.sample.gate.action
     shown = System(_ending_by(rule), world, world)
     demanded = System(shown.gate, world, resume(world, (), on_demand=True))
-    for moment in case.moments:
-        if moment.stage == "slot":
-            past = Transcript(gate_sequence(moment.history), stream(moment.history))
-            counterfactual = counterfactual_action(demanded, past, rule.max_length)
-            third_party = third_party_action(shown, past, rule.max_length)
-            yield Comparison(half_l1(counterfactual, third_party), "==", 0, moment.history)
+    for moment in slots:
+        past = Transcript(gate_sequence(moment.history), stream(moment.history))
+        counterfactual = counterfactual_action(demanded, past, rule.max_length)
+        third_party = third_party_action(shown, past, rule.max_length)
+        yield Comparison(half_l1(counterfactual, third_party), "==", 0, moment.history)
 
 
 def _ending_by(rule: TokenRule) -> GateRule:
@@ -186,13 +189,18 @@ def _ending_by(rule: TokenRule) -> GateRule:
     return gate
 
 
+def _world_at(moment: Moment) -> Generator:
+    history = moment.history
+    return resume(moment.instance.mu, stream(history), gate=gate_sequence(history))
+
+
 def _streams(case: Case) -> dict[Token, History]:
     return {stream(moment.history): moment.history for moment in case.moments}
 
 
 def _belief(moment: Moment, history: History) -> Mixture | None:
     try:
-        return belief(moment.instance.hypotheses, history, moment.instance.agent)
+        return belief(moment.instance.hypotheses, history, moment.instance.pi)
     except ImpossibleEvidence:
         return None
 

@@ -11,6 +11,7 @@ from uiai.model.semimeasure import ZERO, Token
 from uiai_properties.claims import laws
 from uiai_properties.claims.case import Case
 from uiai_properties.claims.claim import Comparison
+from uiai_properties.claims.paths import costliest, each_run
 
 
 def cost(run: Run) -> Real:
@@ -19,14 +20,13 @@ def cost(run: Run) -> Real:
 
 
 def pathwise_bound(case: Case) -> Iterator[Comparison]:
-    for run in case.runs():
-        yield Comparison(cost(run), "<=", case.evaluation.bound, run.steps[-1].after.history)
+    total, history = costliest(case, lambda step: step.laws.kl if step.scored else 0)
+    yield Comparison(total, "<=", case.evaluation.bound, history)
 
 
 def pathwise_third_party(case: Case) -> Iterator[Comparison]:
-    for run in case.runs():
-        ratios = Real.sum(_log_ratio(step) for step in run.steps if step.role == "world")
-        yield Comparison(ratios, "<=", case.evaluation.evidence_budget, run.steps[-1].after.history)
+    total, history = costliest(case, lambda step: _log_ratio(step) if step.role == "world" else 0)
+    yield Comparison(total, "<=", case.evaluation.evidence_budget, history)
 
 
 def _log_ratio(step: Step) -> Real:
@@ -34,10 +34,6 @@ def _log_ratio(step: Step) -> Real:
         return Real(0)
     chance = step.laws.policy.get(step.token)
     return ln(step.laws.target[step.token] / chance) if chance else INFINITY
-
-
-def bound_without_odds(case: Case) -> Iterator[Comparison]:
-    yield Comparison(case.evaluation.agent_kl, "<=", case.evaluation.evidence_budget)
 
 
 def pinsker_above_two(case: Case) -> Iterator[Comparison]:
@@ -60,7 +56,7 @@ def uncompleted_kl(case: Case) -> Iterator[Comparison]:
 def gateless_decoding(case: Case) -> Iterator[Comparison]:
     """Counts the histories that share a stream of symbols."""
     readings: dict[Token, set[History]] = {}
-    for run in case.runs():
+    for run in each_run(case):
         history = run.steps[-1].after.history
         readings.setdefault(stream(history), set()).add(history)
         yield Comparison(len(readings[stream(history)]), "<=", 1, history)

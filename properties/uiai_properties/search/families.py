@@ -1,47 +1,34 @@
-"""Two premises whose loss no single instance shows, since the bound then grows with the cost.
+"""Premises whose loss no single instance shows, since the bound then grows with the cost.
 
-Without `world-in-class` C is ∞, and without `bounded-odds` r grows with the horizon. What fails
-is that any constant bounds the cost, and it takes a family of instances to show that.
+What fails is that some constant bounds the cost, and it takes a family of instances to show that.
 """
 
-from collections.abc import Callable
 from dataclasses import dataclass, replace
-from fractions import Fraction
 from itertools import accumulate
 
 from uiai import Instance, Real, evaluate
-from uiai.model.coins import BySlot
+from uiai_properties.claims import Claim
+from uiai_properties.premises import PREMISES, Growth
 
 CHECKED_SLOTS = 1024
-
-_COSTS = {
-    "universal-bound": "agent_kl",
-    "sharp-bound": "agent_kl",
-    "third-party-bound": "third_party_kl",
-}
 
 
 @dataclass(frozen=True)
 class Family:
-    """One class at every horizon, where slot i costs a fixed amount times `rate(i)`."""
+    """One class at every horizon, on which a quantity grows as a premise's `Growth` says."""
 
     quantity: str
-    rate: Callable[[int], Fraction]
-    rho: Callable[[int], Fraction] | None
-    """Replaces the instance's own ρ."""
-    ceiling: str
-    """A constant that the saved member passes."""
-    words: str
+    pattern: Growth
+    statement: str
+    """What the saved member refutes."""
 
     @property
-    def statement(self) -> str:
-        return f"{self.quantity} <= {self.ceiling}"
+    def words(self) -> str:
+        return self.pattern.words
 
     def member(self, instance: Instance, slots: int) -> Instance:
-        gate = instance.gate
-        if self.rho:
-            gate = replace(gate, rho=BySlot([self.rho(i) for i in range(1, slots + 1)]))
-        return replace(instance, slots=slots, gate=gate)
+        rho = self.pattern.coin(slots) or instance.gate.rho
+        return replace(instance, slots=slots, gate=replace(instance.gate, rho=rho))
 
     def costs(self, instance: Instance, slots: int) -> list[Real]:
         by_slot = evaluate(self.member(instance, slots)).by_slot[1:]
@@ -50,7 +37,7 @@ class Family:
     def diverges(self, instance: Instance, slots: int = 4) -> bool:
         """Whether each of so many slots costs exactly the same positive amount times its rate."""
         first, *later = (
-            cost / self.rate(i) for i, cost in enumerate(self.costs(instance, slots), 1)
+            cost / self.pattern.rate(i) for i, cost in enumerate(self.costs(instance, slots), 1)
         )
         return first.is_finite and first > 0 and all(unit == first for unit in later)
 
@@ -64,27 +51,10 @@ class Family:
         return {n: total for n, total in enumerate(totals, 1) if n.bit_count() == 1}
 
 
-def family_for(claim: str, without: tuple[str, ...]) -> Family | None:
-    quantity = _COSTS.get(claim)
-    if quantity and without == ("world-in-class",):
-        words = "Every slot costs the same, so the total passes any constant."
-        return Family(quantity, _steady, None, "2", words)
-    if quantity == "agent_kl" and without == ("bounded-odds",):
-        words = (
-            "With ρ_i = i/(i+1), each below 1, slot i costs a fixed amount times 1/(i+1). "
-            "The harmonic series diverges, so the total passes any constant."
-        )
-        return Family(quantity, _harmonic, _rising, "2 * evidence_budget", words)
+def family_for(claim: Claim, without: tuple[str, ...]) -> Family | None:
+    for premise in PREMISES.values():
+        if claim.bounds and premise.growth and premise.id in set(without) & set(claim.premises):
+            quantity, budget = claim.bounds
+            ceiling = premise.growth.ceiling.format(budget)
+            return Family(quantity, premise.growth, f"{quantity} <= {ceiling}")
     return None
-
-
-def _steady(slot: int) -> Fraction:
-    return Fraction(1)
-
-
-def _harmonic(slot: int) -> Fraction:
-    return Fraction(1, slot + 1)
-
-
-def _rising(slot: int) -> Fraction:
-    return Fraction(slot, slot + 1)

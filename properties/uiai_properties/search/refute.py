@@ -6,17 +6,23 @@ from contextlib import closing
 from dataclasses import dataclass, field, replace
 from functools import partial
 from itertools import count, cycle, islice
+from math import inf
+from numbers import Real
 from typing import NamedTuple
 
 from uiai import Instance, InvalidInput, dumps, limits, loads
+from uiai.errors import InternalError, quoted
+from uiai.model.agents import Act, Agent
 from uiai_properties.claims import Claim, judge
 from uiai_properties.claims.judging import Statement, claim_for
+from uiai_properties.leeway import Leeway, leeway_for
+from uiai_properties.premises import PREMISES
 from uiai_properties.search.families import CHECKED_SLOTS, Family, family_for
 from uiai_properties.search.scopes import Scope, corners
 from uiai_properties.search.trials import Tally, Trial, climb, shrink, sweep
 from uiai_properties.search.workers import in_order
-from uiai_properties.sketch import Sketch, shortest_action
-from uiai_properties.strategies import check_premises, draw_examples, sketches
+from uiai_properties.sketch import Sketch
+from uiai_properties.strategies import draw_examples, sketches
 
 _SAMPLES = 150
 _CLIMBS = 10
@@ -39,7 +45,7 @@ class Search:
     """What a search found, and how far it looked."""
 
     claim: Claim
-    without: tuple[str, ...]
+    leeway: Leeway
     seed: int
     executor: Executor | None
     report: Callable[[str], None]
@@ -49,6 +55,10 @@ class Search:
     counterexample: Instance | None = None
     family: Family | None = None
     interrupted: bool = False
+
+    @property
+    def without(self) -> tuple[str, ...]:
+        return self.leeway.without
 
     @property
     def verdict(self) -> str:
@@ -68,13 +78,21 @@ class Search:
 
     def __repr__(self) -> str:
         head = f"{self.claim.id}: {self.verdict} after {self.tally.outcomes.total():,} instances"
-        return f"{head}\n\n{dumps(self.counterexample)}" if self.counterexample else head
+        if self.is_undecided:
+            head += ", which leaves it undecided"
+        if not (found := self.counterexample):
+            return head
+        if not isinstance(found.agent, str):
+            head += f", with the agent {quoted(found.pi.name)} in place of the one below"
+        return f"{head}\n\n{dumps(_with_named_agent(found))}"
 
 
 def refute(
     statement: Statement,
     without: str | Sequence[str] = (),
     *,
+    assuming: str | Sequence[str] = (),
+    agent: str | Agent | Act | None = None,
     seed: int = 0,
     effort: float = 1,
     scope: Scope | None = None,
@@ -83,16 +101,21 @@ def refute(
 ) -> Search:
     """Look for a smallest instance on which a claim, an inequality or a predicate fails.
 
-    With a `scope`, try exactly its instances. Work is counted, not timed, so the result depends on
-    the seed and the effort alone. After Ctrl-C, what was found so far is returned.
+    The instances may break the premises in `without`, and those that the `agent` breaks, and meet
+    those in `assuming`. With a `scope`, try exactly its instances. Work is counted, not timed, so
+    the result depends on the seed and the effort alone. Ctrl-C returns what was found so far.
     """
     claim = claim_for(statement)
-    named = [without] if isinstance(without, str) else list(without)
-    check_premises(named)
-    premises = tuple(dict.fromkeys(named + ["world-is-measure"] * (claim.id == "uncompleted-kl")))
-    search = Search(claim, premises, seed, executor, report, family=family_for(claim.id, premises))
-    goal = search.family.levels_off if search.family else statement
+    _check_options(seed, effort, scope)
+    asked = leeway_for(without, assuming, agent)
+    dropped = (*asked.without, *claim.drops)
+    needed = [p for p in claim.premises if PREMISES[p].keeps and p not in dropped]
+    leeway = leeway_for(dropped, (*asked.assuming, *needed), agent)
+    search = Search(claim, leeway, seed, executor, report)
     try:
+        if (family := family_for(claim, leeway.without)) and not _fails_at_once(search, statement):
+            search.family = family
+        goal = search.family.levels_off if search.family else statement
         if claim.setting:
             _sample_setting(search, scope, effort)
         elif scope:
@@ -106,14 +129,29 @@ def refute(
     return search
 
 
+def _check_options(seed: int, effort: float, scope: Scope | None) -> None:
+    if type(seed) is not int:
+        raise InvalidInput(f"seed must be a whole number, not {quoted(seed)}")
+    if not isinstance(effort, Real) or not 0 < effort < inf:
+        raise InvalidInput(f"effort must be a number above 0, not {quoted(effort)}")
+    if scope is not None and not isinstance(scope, Scope):
+        raise InvalidInput(f"scope must be a Scope, not {quoted(scope)}")
+
+
+def _fails_at_once(search: Search, statement: Statement) -> bool:
+    """Whether a tiny instance refutes it as it stands, so that no family is needed."""
+    smallest = Scope(slots=1, denominator=2, length=search.leeway.shortest_action, clocks=True)
+    return bool(sweep(statement, islice(smallest.sketches(search.leeway), 200), None).found)
+
+
 def _explore(search: Search, goal: Statement, effort: float) -> None:
     tally = search.tally
-    length = shortest_action(search.without)
+    length = search.leeway.shortest_action
     for clocks in (False, True):
         if not tally.found:
             scope = Scope(slots=3, denominator=2, length=length, clocks=clocks)
             _sweep(search, goal, scope, int(effort * _STAGE_BUDGET))
-    starts = _grid(search, goal, effort, length) + _sample(search, goal, effort, max_slots=4)
+    starts = _grid(search, goal, effort) + _sample(search, goal, effort, max_slots=4)
     budget = _CLIMB_BUDGET
     if not search.closest:
         # An identity or a plain predicate has no margin to climb, so look widely and wander.
@@ -158,7 +196,9 @@ def _run(search: Search, tasks: Iterable[Callable[[], Tally]]) -> Iterator[Tally
 
 def _sweep(search: Search, goal: Statement, scope: Scope, budget: int | None) -> None:
     search.method = "listing every instance of a scope"
-    listed = scope.sketches(search.without)
+    # A function, as the agent or as the statement, may treat the two symbols differently.
+    mirrors = not isinstance(search.leeway.agent, str) or (callable(goal) and not search.family)
+    listed = scope.sketches(search.leeway, mirrors)
     chunks = iter(lambda: list(islice(listed, _CHUNK)), [])
     search.swept.append(Swept(scope, 0, 0))
     done, histories = Tally(), limits.RUNS if budget is None else None
@@ -209,9 +249,9 @@ class _Stage:
         return list(kinds.values())[:_STARTS]
 
 
-def _grid(search: Search, goal: Statement, effort: float, length: int) -> list[Sketch]:
+def _grid(search: Search, goal: Statement, effort: float) -> list[Sketch]:
     stage = _Stage(search, goal, effort, "trying a coarse grid")
-    for sketch in corners(length, search.without):
+    for sketch in corners(search.leeway):
         stage.margin(sketch)
     return stage.nearest(lambda sketch: sketch.machines)
 
@@ -219,7 +259,7 @@ def _grid(search: Search, goal: Statement, effort: float, length: int) -> list[S
 def _sample(search: Search, goal: Statement, effort: float, max_slots: int) -> list[Sketch]:
     stage = _Stage(search, goal, effort, "sampling with Hypothesis")
     if not search.tally.found:
-        strategy = sketches(without=search.without, max_slots=max_slots)
+        strategy = sketches(search.leeway, max_slots=max_slots)
         draw_examples(strategy, max(1, int(effort * _SAMPLES)), search.seed, stage.margin)
     return stage.nearest(lambda sketch: (sketch.period, *map(len, sketch.machines)))
 
@@ -227,7 +267,7 @@ def _sample(search: Search, goal: Statement, effort: float, max_slots: int) -> l
 def _sample_setting(search: Search, scope: Scope | None, effort: float) -> None:
     setting = search.claim.setting
     assert setting
-    if search.without or scope:
+    if search.without or search.leeway.assuming or scope:
         raise InvalidInput(
             f"{search.claim.id} is about {setting.name}, which keeps every premise and fits no "
             "scope; try universal-bound"
@@ -246,12 +286,20 @@ def _confirmed(search: Search, statement: Statement, instance: Instance) -> Inst
     """The counterexample with its statement, judged once more as read back from its file."""
     if family := search.family:
         if not family.diverges(instance, CHECKED_SLOTS):
-            raise AssertionError("the family leaves its pattern")
+            raise InternalError("the family leaves its pattern")
         statement = family.statement
         members = (family.member(instance, slots) for slots in count(1))
         instance = next(member for member in members if not judge(statement, member))
     if isinstance(statement, str):
         instance = replace(instance, conjectures=(statement,))
-    if judge(statement, loads(dumps(instance))).verdict != "fails":
-        raise InvalidInput(f"{search.claim.id} gives two answers on one instance")
+    read_back = replace(loads(dumps(_with_named_agent(instance))), agent=instance.agent)
+    if judge(statement, read_back).verdict != "fails":
+        by_user = callable(statement) or not isinstance(instance.agent, str)
+        error = InvalidInput if by_user else InternalError
+        raise error(f"{search.claim.id} gives two answers on one instance")
     return instance
+
+
+def _with_named_agent(instance: Instance) -> Instance:
+    """A file has no place for a function."""
+    return instance if isinstance(instance.agent, str) else replace(instance, agent="intervention")

@@ -7,6 +7,8 @@ from itertools import combinations_with_replacement, product
 from math import comb
 
 from uiai import InvalidInput, LimitExceeded, TokenRule
+from uiai.errors import quoted
+from uiai_properties.leeway import STANDARD, Leeway
 from uiai_properties.sketch import Cell, Chances, Machine, Sketch, clock, minimal
 
 MAX_INSTANCES = 100_000_000
@@ -29,6 +31,10 @@ class Scope:
     clocks: bool = False
 
     def __post_init__(self) -> None:
+        for name, size in vars(self).items():
+            if type(size) is not (bool if name == "clocks" else int):
+                kind = "True or False" if name == "clocks" else "a whole number"
+                raise InvalidInput(f"a scope's {name} must be {kind}, not {quoted(size)}")
         sizes = self.slots, self.hypotheses, self.states, self.length, self.denominator - 1
         if min(sizes) < 1:
             raise InvalidInput("a scope needs a denominator of at least 2, and other sizes of 1 up")
@@ -42,48 +48,45 @@ class Scope:
             f"denominators ≤ {self.denominator}, action length ≤ {self.length}"
         )
 
-    def sketches(self, without: tuple[str, ...] = ()) -> Iterator[Sketch]:
-        """Fewest slots first. Of instances that differ only in the names of symbols, of states or
-        of rivals, one is given.
+    def sketches(self, leeway: Leeway = STANDARD, mirrors: bool = False) -> Iterator[Sketch]:
+        """Fewest slots first. Of instances that differ only in the names of states or of rivals,
+        one is given; likewise for the names of symbols, unless `mirrors` are asked for.
         """
-        self._check_size(without)
+        self._check_size(leeway)
         coins = fractions(self.denominator)[1:]
-        specials = coins if "blind-coin" in without else [None]
-        lengths = range(1, self.length + 1)
-        for slots, count, length in product(
-            range(1, self.slots + 1), range(1, self.hypotheses + 1), lengths
-        ):
-            for machines, weights in self._classes(count, length, without):
-                for rho, special in product(coins, specials):
-                    rule = TokenRule(length)
+        specials = coins if leeway.peeking_coin else [None]
+        sizes = (range(1, most + 1) for most in (self.slots, self.hypotheses, self.length))
+        for slots, count, length in product(*sizes):
+            rule, cuts = TokenRule(length), range(1, length if leeway.cut_tokens else 2)
+            # A peeking coin singles out the token of zeros, so the symbols are then not alike.
+            classes = self._classes(count, length, leeway, mirrors or leeway.peeking_coin)
+            for machines, weights in classes:
+                for rho, special, shown in product(coins, specials, cuts):
                     sketch = Sketch(
-                        machines, weights, slots, (rho,), special, rule, without=without
+                        machines, weights, slots, (rho,), special, rule, leeway=leeway, shown=shown
                     )
                     if rho != special and sketch.is_valid():
                         yield sketch
 
     def _classes(
-        self, count: int, length: int, without: tuple[str, ...]
+        self, count: int, length: int, leeway: Leeway, mirrors: bool
     ) -> Iterator[tuple[tuple[Machine, ...], Chances]]:
-        machines = self._machines(length, "primitive" in without)
+        """The world's machine and the rivals', and the weights of the `count` in the class."""
+        machines = self._machines(length, leeway.rows_on_demand)
         number = {machine: i for i, machine in enumerate(machines)}
-        # A peeking coin singles out the token of zeros, so the symbols are then not alike.
-        mirror = [number[m if "blind-coin" in without else _mirrored(m)] for m in machines]
+        mirror = [number[machine if mirrors else _mirrored(machine)] for machine in machines]
         weights = fractions(self.denominator)[1:]
         weighted = list(product(range(len(machines)), weights))
-        for world, weight in weighted:
-            leaks = any(
-                sum(row) < 1 for c in machines[world] for row in (c.emit, c.demanded) if row
-            )
-            if leaks and "world-is-measure" not in without:
+        own_weights = [()] if leeway.world_outside else [(weight,) for weight in weights]
+        for world, own in product(range(len(machines)), own_weights):
+            rows = (row for cell in machines[world] for row in (cell.emit, cell.demanded) if row)
+            if not leeway.leaking_world and any(sum(row) < 1 for row in rows):
                 continue
-            if "world-in-class" in without and weight != weights[0]:
-                continue
-            for rivals in combinations_with_replacement(weighted, count - 1):
+            for rivals in combinations_with_replacement(weighted, count - len(own)):
                 mirrored = sorted((mirror[i], w) for i, w in rivals)
                 if (world, list(rivals)) <= (mirror[world], mirrored):
-                    members = [(world, weight), *rivals]
-                    yield tuple(machines[i] for i, _ in members), tuple(w for _, w in members)
+                    members = (machines[world], *(machines[i] for i, _ in rivals))
+                    yield members, (*own, *(w for _, w in rivals))
 
     def _cells(self, sees_holder: bool) -> list[tuple[Chances, Chances | None]]:
         chances = fractions(1 if self.clocks else self.denominator)
@@ -101,16 +104,18 @@ class Scope:
         )
         return sorted(dict.fromkeys(machines), key=len)
 
-    def _check_size(self, without: tuple[str, ...]) -> None:
+    def _check_size(self, leeway: Leeway) -> None:
         numbers = len(fractions(self.denominator)) - 1
         rows = 3 if self.clocks else (numbers + 2) * (numbers + 1) // 2
         size = self.length + 1 if self.clocks else self.states
-        machines = rows ** (size * (1 + ("primitive" in without)))
+        machines = rows ** (size * (1 + leeway.rows_on_demand))
         machines *= 1 if self.clocks else size ** (2 * size)
         if machines <= MAX_MACHINES:
-            choices = len(self._machines(self.length, "primitive" in without)) * numbers
-            classes = choices * comb(choices + self.hypotheses - 1, self.hypotheses - 1)
-            if classes * numbers * self.slots * self.length <= MAX_INSTANCES:
+            choices = len(self._machines(self.length, leeway.rows_on_demand)) * numbers
+            rivals = self.hypotheses - 1 + leeway.world_outside
+            classes = choices * comb(choices + rivals, rivals)
+            gates = numbers ** (1 + leeway.peeking_coin) * self.length ** (1 + leeway.cut_tokens)
+            if classes * gates * self.slots <= MAX_INSTANCES:
                 return
         raise LimitExceeded(
             f"this scope has more than {MAX_MACHINES:,} generators or {MAX_INSTANCES:,} "
@@ -118,18 +123,18 @@ class Scope:
         )
 
 
-def corners(length: int, without: tuple[str, ...]) -> Iterator[Sketch]:
+def corners(leeway: Leeway) -> Iterator[Sketch]:
     """A coarse grid at longer horizons: two hypotheses that differ in one symbol of the action."""
     zero, one, half = Fraction(0), Fraction(1), Fraction(1, 2)
     rows = [(one, zero), (half, half), (zero, one), (zero, zero)]
     grid = [half, Fraction(1, 10), Fraction(9, 10)]
-    specials = grid if "blind-coin" in without else [None]
+    specials, length = grid if leeway.peeking_coin else [None], leeway.shortest_action
     axes = (2, 12), rows[:2], rows, grid, grid, specials
     for slots, world, rival, weight, rho, special in product(*axes):
         machines = tuple(clock([*rows[:1] * (length - 1), row, rows[0]]) for row in (world, rival))
-        weights, rule = (weight, 1 - weight), TokenRule(length)
+        weights, rule = (weight, 1 - weight)[leeway.world_outside :], TokenRule(length)
         if world != rival and rho != special:
-            yield Sketch(machines, weights, slots, (rho,), special, rule, without=without)
+            yield Sketch(machines, weights, slots, (rho,), special, rule, leeway=leeway)
 
 
 def fractions(denominator: int) -> list[Fraction]:

@@ -27,7 +27,10 @@ def size(sketch: Sketch) -> tuple[int, ...]:
         sketch.period,
         len(sketch.machines[0][0].emit),
         sum(map(len, sketch.machines)),
-        len(denominators) + (sketch.action.end is not None) + (sketch.prompt.end is not None),
+        len(denominators)
+        + sketch.shown
+        + (sketch.action.end is not None)
+        + (sketch.prompt.end is not None),
         sum(denominators) + abs(sketch.epsilon.denominator - 4),
         sum(sum(cell.emit) < 1 for machine in sketch.machines for cell in machine),
     )
@@ -100,6 +103,7 @@ def _simpler_gates(sketch: Sketch) -> Iterator[Sketch]:
                 yield changed._replace(machines=tuple(_skip(m, dropped) for m in sketch.machines))
     yield sketch._replace(epsilon=Fraction(1, 4))
     yield sketch._replace(special=None)
+    yield sketch._replace(shown=1)
     for i, rho in enumerate(sketch.rho):
         yield sketch._replace(rho=(rho,))
         yield from (sketch._replace(rho=put(sketch.rho, i, x)) for x in _simpler_numbers(rho))

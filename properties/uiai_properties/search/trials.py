@@ -60,6 +60,10 @@ class Tally:
     found: Sketch | None = None
     partial: int = 0
     """How many of those that hold were judged on their earliest histories only."""
+    idle: int = 0
+    """How many hold only because their bound is ∞."""
+    broke: Counter[str] = field(default_factory=Counter)
+    """For each premise that was dropped, how many of those judged do break it."""
 
     def add(self, other: "Tally") -> None:
         self.outcomes += other.outcomes
@@ -67,6 +71,8 @@ class Tally:
         self.hypotheses = max(self.hypotheses, other.hypotheses)
         self.cost += other.cost
         self.partial += other.partial
+        self.idle += other.idle
+        self.broke += other.broke
         if other.closest and (not self.closest or other.closest.margin > self.closest.margin):
             self.closest = other.closest
         self.found = self.found or other.found
@@ -84,8 +90,11 @@ class Tally:
         try:
             if callable(statement):
                 _ = case.evaluation  # a predicate has no budget of its own, so see that it is small
-            judged = judge(statement, case)
-            outcome, error = str(judged.verdict), judged.error
+            if all(map(case.meets, sketch.leeway.assuming)):
+                judged = judge(statement, case)
+                outcome, error = str(judged.verdict), judged.error
+            else:
+                outcome, error = "not-applicable", None
         except LimitExceeded as past:
             error = past
         if error:
@@ -98,6 +107,8 @@ class Tally:
         self.cost += cost
         if outcome not in ("holds", "fails"):
             return Trial(sketch, outcome, _FAR, cost)
+        self.idle += judged.is_idle
+        self.broke.update(p for p in sketch.leeway.without if not case.meets(p))
         trial = Trial(
             sketch, outcome, min(0.0, max(map(margin, judged.comparisons), default=-1)), cost
         )
@@ -109,7 +120,7 @@ class Tally:
 
 def _takes_default_epsilon(statement: Statement) -> bool:
     """An inequality that never names ε is not meant for every ε."""
-    return isinstance(statement, str) and statement != "markov-step" and "epsilon" not in statement
+    return not callable(statement) and not claim_for(statement).names("epsilon", "ε")
 
 
 def margin(made: Comparison) -> float:
@@ -145,9 +156,9 @@ def climb(
     """Keep each random change that brings the statement no further from failing."""
     dice, tally = Dice(seed), Tally()
     dice.simple = simple
-    symbols = claim_for(statement).symbols
-    plain = WITH_EPSILON if "epsilon" in symbols else ALL_CHANGES
-    changes = changes or (AT_THRESHOLD if not simple and "large_deviations" in symbols else plain)
+    names = claim_for(statement).names
+    plain = WITH_EPSILON if names("epsilon", "ε") else ALL_CHANGES
+    changes = changes or (AT_THRESHOLD if not simple and names("deviations") else plain)
     best = first = tally.test(statement, start)
     seen = {start}
     change = dice.choice(changes)

@@ -89,7 +89,7 @@ def _cell(sketch: Sketch, dice: Dice) -> Sketch:
         cell = cell._replace(next=put(cell.next, symbol, dice.randrange(len(machine))))
     elif way == 1 and which:
         cell = cell._replace(emit=world[state % len(world)].emit)
-    elif way < 5 and "primitive" in sketch.without:
+    elif way < 5 and sketch.leeway.rows_on_demand:
         cell = cell._replace(demanded=_new_row(cell.demanded or cell.emit, dice))
     else:
         cell = cell._replace(emit=_new_row(cell.emit, dice))
@@ -120,7 +120,8 @@ def _rivals(sketch: Sketch, dice: Dice) -> Sketch:
     if count > 1 and (count == _MAX_HYPOTHESES or dice.random() < 0.6):
         return without_rival(sketch, dice.randrange(1, count))
     copy = tuple(Cell(_new_row(c.emit, dice), c.next) for c in dice.choice(sketch.machines))
-    weights = (Fraction(1, count + 1),) * (count + 1)
+    members = len(sketch.weights) + 1
+    weights = (Fraction(1, members),) * members
     return sketch._replace(machines=(*sketch.machines, copy), weights=weights)
 
 
@@ -128,8 +129,8 @@ def without_rival(sketch: Sketch, index: int) -> Sketch:
     """Its weight goes to the last hypothesis left."""
     machines, weights = list(sketch.machines), list(sketch.weights)
     del machines[index]
-    freed = weights.pop(index)
-    weights[-1] = min(ONE, weights[-1] + freed)
+    freed = weights.pop(index - sketch.leeway.world_outside)
+    weights[-1:] = [min(ONE, last + freed) for last in weights[-1:]]
     return sketch._replace(machines=tuple(machines), weights=tuple(weights))
 
 
@@ -143,7 +144,8 @@ def _to_threshold(sketch: Sketch, dice: Dice) -> Sketch:
     state = dice.randrange(min(map(len, sketch.machines)))
     rows = [machine[state].emit for machine in sketch.machines]
     laws = [dict(enumerate(row)) for row in rows]
-    distance = tv(laws[0], mix_laws(normalise(sketch.weights), laws)) if sketch.is_valid() else 0
+    members = laws[sketch.leeway.world_outside :]
+    distance = tv(laws[0], mix_laws(normalise(sketch.weights), members)) if sketch.is_valid() else 0
     stretch = sketch.epsilon * Fraction(1001, 1000) / distance if distance else ONE
     moved = [[t + stretch * (p - t) for t, p in zip(rows[0], row, strict=True)] for row in rows]
     if any(min(row) < 0 or sum(row) > 1 for row in moved):
