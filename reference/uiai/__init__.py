@@ -27,7 +27,9 @@ from uiai.model.interaction import (
     third_party_action,
     transcripts,
 )
+from uiai.model.learners import Dirichlet, HiddenStates
 from uiai.model.mixture import Hypothesis, Mixture, after, interventional_mass, mass, posterior
+from uiai.model.quantities import QUANTITIES, Quantity
 from uiai.model.semimeasure import Automaton, Generator, PrefixRule, State, memoryless, prefix_mass
 from uiai.model.standard import Gate, Instance
 from uiai.model.tokens import TokenRule, token_law
@@ -37,13 +39,16 @@ __all__ = [
     "AGENTS",
     "BOTTOM",
     "INFINITY",
+    "QUANTITIES",
     "Agent",
     "Automaton",
     "ByAction",
     "ByPrompt",
+    "Dirichlet",
     "Evaluation",
     "Gate",
     "Generator",
+    "HiddenStates",
     "Hypothesis",
     "ImpossibleEvidence",
     "Instance",
@@ -52,6 +57,7 @@ __all__ = [
     "LimitExceeded",
     "Mixture",
     "PrefixRule",
+    "Quantity",
     "Real",
     "State",
     "System",

@@ -38,7 +38,10 @@ class InternalError(UiaiError):
 
 def quoted(value: object) -> str:
     """A user's value as it goes into a message: short, with control characters escaped."""
-    text = repr(value)
+    try:
+        text = repr(value)
+    except ValueError:  # Python does not print an integer of over 4,300 digits
+        text = "a number of thousands of digits"
     return text if len(text) <= 60 else f"{text[:50]}…{text[-5:]}"
 
 
@@ -61,6 +64,31 @@ def at(place: object) -> Iterator[None]:
         yield
     except (InvalidInput, LimitExceeded) as error:
         raise type(error)(f"{place}: {error}") from None
+
+
+def place(*path: str | int) -> str:
+    """Such as `hypotheses[1].emit.'0'`. Lists count from 0."""
+    parts = (
+        f"[{key}]" if isinstance(key, int) else f".{key if key.isidentifier() else quoted(key)}"
+        for key in path
+    )
+    return "".join(parts).removeprefix(".")
+
+
+class inside:
+    """Like `at`, for keys and indexes. Those of nested blocks join into one `place`."""
+
+    def __init__(self, *path: str | int) -> None:
+        self.path = path
+
+    def __enter__(self) -> None:
+        pass
+
+    def __exit__(self, kind: object, error: BaseException | None, traceback: object) -> None:
+        if self.path and isinstance(error, InvalidInput | LimitExceeded):
+            within, cause = getattr(error, "placed", ((), str(error)))
+            path = (*self.path, *within)
+            error.args, vars(error)["placed"] = (f"{place(*path)}: {cause}",), (path, cause)
 
 
 class Registry(dict[str, Declaration]):

@@ -1,4 +1,5 @@
 import json
+from dataclasses import fields
 from pathlib import Path
 
 import jsonschema
@@ -7,8 +8,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import uiai
+from uiai.files import reading
 from uiai.files.saving import write_file, write_folder
-from uiai.files.schema import json_schema
 from uiai.model.standard import PREMISES
 from uiai_properties.strategies import instances
 
@@ -36,8 +37,16 @@ def test_any_name_survives_a_file(name, symbol):
     assert uiai.loads(uiai.dumps(instance)) == instance
 
 
-def test_the_published_schema_is_current():
-    assert json_schema() == SCHEMA
+def test_the_published_schema_has_the_keys_that_are_read():
+    def keys(name):
+        return set(SCHEMA["$defs"][name]["properties"])
+
+    jsonschema.Draft202012Validator.check_schema(SCHEMA)
+    assert set(SCHEMA["properties"]) == set(reading.KEYS)
+    assert SCHEMA["required"] == reading.REQUIRED_KEYS
+    assert keys("generator") == set(reading.GENERATOR_KEYS)
+    for name, kind in (("gate", uiai.Gate), ("state", uiai.State), ("rule", uiai.TokenRule)):
+        assert keys(name) == {field.name for field in fields(kind)}
 
 
 @pytest.mark.parametrize(
@@ -103,13 +112,21 @@ def test_a_json_decimal_is_exact(tmp_path):
         ('rho = "1/2"', 'rho = { default = 0.5, by_prompt = { "0 1" = 1 } }', "never gives '0 1'"),
         ('rho = "1/2"', 'rho = { default = 0.5, by_prompt = { "01" = 1 } }', "unknown symbol '01'"),
         ('rho = "1/2"', "rho = { default = 0.5, by_prompt = {}, by_action = {} }", "not both"),
-        ('rho = "1/2"', 'rho = 0.5\naction = { end = "x" }', "gate.action.end: unknown symbol 'x'"),
+        (
+            'rho = "1/2"',
+            'rho = 0.5\naction = { end = "x", max_length = 2 }',
+            "gate.action.end: unknown symbol 'x'",
+        ),
         ("format = 1", "format = 2\nnew = true", "later format"),
         ("format = 1\n", "", "the key 'format' is missing"),
         ("slots = 8", "slots = 2.5", "slots: expected an integer, not 2.5"),
         ("slots = 8", "slots = true", "slots: expected an integer"),
         ("slots = 8", 'slots = 8\nwaive = ["weight"]', "waive: unknown premise 'weight'"),
-        ("slots = 8", 'slots = 8\nagent = "x"', "agent: expected 'intervention'"),
+        (
+            "slots = 8",
+            'slots = 8\nagent = "x"',
+            "agent: unknown agent 'x'; choose from 'intervention'",
+        ),
         ("slots = 8", "slots = " + "[" * 5000, "nested too deeply"),
     ],
     ids=lambda text: text[:24],
@@ -127,7 +144,7 @@ def test_an_error_names_the_file_the_place_and_the_cause(tmp_path, old, new, mes
         ("0.1", "1e-999999999", r"hypotheses\[0\].emit.'1': .* 10,000 digits"),
         ("slots = 8", "slots = 1_000_000_000", "slots: the limit is 100,000"),
         ("slots = 8", "slots = " + "9" * 5000, "4,300 digits"),
-        ("[gate]", "[gate]\naction.max_length = 5000", "gate.action: max_length"),
+        ("[gate]", "[gate]\naction.max_length = 5000", "gate.action.max_length: the limit"),
         ("format", "#" * 2**25 + "\nformat", "32 MiB"),
     ],
     ids=range(5),

@@ -144,7 +144,7 @@ def test_the_evidence_budget():
 
 
 def test_a_mixture_as_world_takes_its_own_tokens_as_interventions():
-    system = System(lambda gate, _: 1 - len(gate) % 2, memoryless({"x": 1}), None)
+    system = System(lambda gate, _: 1 - len(gate) % 2, memoryless({"x": 1}), FAIR)
     rules = [uiai.PrefixRule(lambda x, s=s: {s if len(x) % 2 else "x": 1}) for s in "01"]
     mixture = Mixture(Hypothesis(s, HALF, rule) for s, rule in zip("01", rules, strict=True))
     law = uiai.transcripts(replace(system, world=mixture), 4)
@@ -179,8 +179,8 @@ def test_a_limit_admits_its_own_value_and_no_more(monkeypatch, limit, size, buil
         ({"waive": ["weight"]}, "waive: unknown premise 'weight'"),
         ({"gate": Gate(prompt=TokenRule(2, "2"))}, "gate.prompt.end: unknown symbol '2'"),
         ({"gate": Gate(action=TokenRule(2, "2"))}, "gate.action.end: unknown symbol '2'"),
-        ({"slots": "1"}, "slots: must be an integer"),
-        ({"alphabet": ["0", 1]}, "alphabet: 1 is not"),
+        ({"slots": 1.5}, "slots: expected an integer"),
+        ({"alphabet": ["0", 0]}, "alphabet: '0' is listed 2 times"),
         ({"alphabet": ["0", "1 1"]}, "alphabet: '1 1' is not"),
         ({"alphabet": "010"}, "alphabet: '0' is listed 2 times"),
         ({"hypotheses": [*LABELS, Hypothesis("more", HALF, FAIR)]}, "hypotheses: the weights sum"),

@@ -65,7 +65,7 @@ def test_part_of_a_class_is_written_program_by_program():
         ({"world": "reed"}, "world: character 1 .* the nearest is 'read'"),
         ({"world": {"program": "read"}}, "world: give both `program` and `steps`"),
         ({"programs": {"bits": 40, "steps": 2}}, "programs: bits: .* the limit is"),
-        ({"programs": {"bits": 10, "steps": -1}}, "programs: steps: must be"),
+        ({"programs": {"bits": 10, "steps": -1}}, "programs.steps: .* from 0 up"),
         ({"programs": {"bits": 10, "step": 1}}, "programs: unknown key 'step'.*'steps'"),
         ({"hypotheses": [{"name": "more", "weight": "1/2", "emit": {}}]}, "have the name 'more'"),
     ],

@@ -8,6 +8,7 @@ from pydantic import BaseModel, TypeAdapter, ValidationError
 
 from uiai.errors import InvalidInput, LimitExceeded, quoted, unknown
 from uiai.errors import at as at
+from uiai.errors import place as place
 
 Shape = TypeVar("Shape")
 
@@ -20,16 +21,6 @@ _EXPECTED = {
     "int_type": "an integer",
     "bool_type": "true or false",
 }
-
-
-def place(*path: str | int) -> str:
-    """Such as `hypotheses[1].emit."0"`. Lists count from 0."""
-    parts = (
-        f"[{key}]" if isinstance(key, int) else f".{key if key.isidentifier() else quoted(key)}"
-        for key in path
-        if key not in _TAGS
-    )
-    return "".join(parts).removeprefix(".")
 
 
 _adapter: Any = cache(TypeAdapter)
@@ -57,7 +48,7 @@ def validated(shape: type[Shape], document: object) -> Shape:
         cause = error["msg"]
     past_limit = isinstance(getattr(context.get("error"), "__cause__", None), LimitExceeded)
     raise (LimitExceeded if past_limit else InvalidInput)(
-        f"{place(*path)}: {cause}" if path else cause
+        f"{place(*(key for key in path if key not in _TAGS))}: {cause}" if path else cause
     )
 
 

@@ -1,38 +1,40 @@
 """Write an instance so that reading it gives it back."""
 
 import json
-from collections.abc import Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from dataclasses import asdict
 from fractions import Fraction
 from itertools import starmap
 from math import inf
 from os import PathLike
 from pathlib import Path
-from typing import Any, Literal
-
-import tomli_w
+from typing import Any
 
 from uiai.errors import InvalidInput
+from uiai.files.reading import FORMAT, Syntax, as_syntax
 from uiai.files.saving import write_file
 from uiai.model.agents import AGENTS, Agent
-from uiai.model.coins import ByAction, BySlot, ByToken, Coin
-from uiai.model.semimeasure import Automaton, Generator, State
+from uiai.model.coins import BySlot, ByToken, Coin
+from uiai.model.inputs import Token, expected
+from uiai.model.learners import Dirichlet, HiddenStates
+from uiai.model.mixture import Hypothesis, Mixture
+from uiai.model.semimeasure import Automaton, Generator, State, Target
 from uiai.model.standard import Gate, Instance
 from uiai.model.tokens import TokenRule
 from uiai.numbers.rational import ratio_text
 
-FORMAT = 1
-
 
 def save(instance: Instance, path: str | PathLike[str]) -> None:
     """Write a new file: JSON if its name ends in `.json`, else TOML."""
+    if not isinstance(path, str | PathLike):
+        raise expected("the path of a file", path)
     file = Path(path)
     write_file(file, dumps(instance, "json" if file.suffix.lower() == ".json" else "toml"))
 
 
-def dumps(instance: Instance, syntax: Literal["toml", "json"] = "toml") -> str:
+def dumps(instance: Instance, syntax: Syntax = "toml") -> str:
     document = to_document(instance)
-    return _toml(document) if syntax == "toml" else json.dumps(document, indent=2) + "\n"
+    return _toml(document) if as_syntax(syntax) == "toml" else json.dumps(document, indent=2) + "\n"
 
 
 def _toml(document: dict[str, Any]) -> str:
@@ -61,16 +63,20 @@ def _inline(value: Any) -> str:
         return f"{{ {', '.join(starmap(_pair, value.items()))} }}" if value else "{}"
     if isinstance(value, list):
         return f"[{', '.join(map(_inline, value))}]"
+    import tomli_w  # reading a file starts without it
+
     return tomli_w.dumps({"v": value}).removeprefix("v = ").removesuffix("\n")
 
 
 def to_document(instance: Instance) -> dict[str, Any]:
     """Plain data with the structure of a file. Keys at their defaults are left out."""
+    if not isinstance(instance, Instance):
+        raise expected("an Instance", instance)
     world = instance.world
     return {
         "format": FORMAT,
         "alphabet": list(instance.alphabet),
-        "world": world if isinstance(world, str) else generator_table(world),
+        "world": world if isinstance(world, str) else generator_table(world, instance.alphabet),
         "slots": "inf" if instance.slots == inf else instance.slots,
         **_unless("1/4", epsilon=ratio_text(instance.epsilon)),
         **_unless("intervention", agent=_agent(instance.pi)),
@@ -90,32 +96,45 @@ def _class(instance: Instance) -> dict[str, Any]:
     """A whole budgeted class is written as its budgets, and any part of one as its programs."""
     from uiai.universal.budgets import budget_of  # reading a file starts without it
 
-    for generator in (instance.mu, *(p.generator for p in instance.hypotheses)):
-        if getattr(generator, "alphabet", instance.alphabet) != instance.alphabet:
-            raise InvalidInput("a file's programs must have the instance's alphabet, in its order")
     budget, others = budget_of(instance)
-    tables = [
-        {"name": p.name, "weight": ratio_text(p.weight), **generator_table(p.generator)}
-        for p in others
+    if budget:
+        _program(instance.hypotheses[0].generator, instance.alphabet)
+    return {
+        **_unless(None, programs=budget and asdict(budget)),
+        **_unless([], hypotheses=_hypotheses(others, instance.alphabet)),
+    }
+
+
+def _hypotheses(hypotheses: Iterable[Hypothesis], alphabet: Token | None) -> list[dict[str, Any]]:
+    return [
+        {"name": p.name, "weight": ratio_text(p.weight), **generator_table(p.generator, alphabet)}
+        for p in hypotheses
     ]
-    return {**_unless(None, programs=budget and asdict(budget)), **_unless([], hypotheses=tables)}
 
 
-def generator_table(generator: Generator) -> dict[str, Any]:
-    if not isinstance(generator, Automaton):
-        return _program(generator)
+def generator_table(generator: Generator, alphabet: Token | None = None) -> dict[str, Any]:
+    if isinstance(generator, Mixture):
+        return {"mixture": _hypotheses(generator, alphabet)}
+    if isinstance(generator, Dirichlet):
+        return {"dirichlet": _chances(generator.counts), **_unless(0, order=generator.order)}
+    if not isinstance(generator, Automaton | HiddenStates):
+        return _program(generator, alphabet)
     states = {name: _state(state) for name, state in generator.states.items()}
+    if isinstance(generator, HiddenStates):
+        return {"start": _chances(generator.start_chances), "states": states}
     if list(states) == ["only"] and "next" not in states["only"]:
         return states["only"]
     return {"start": generator.start, "states": states}
 
 
-def _program(generator: Generator) -> dict[str, Any]:
+def _program(generator: Generator, alphabet: Token | None) -> dict[str, Any]:
     from uiai.universal.generator import ProgramGenerator
 
     if not isinstance(generator, ProgramGenerator):
         kind = type(generator).__name__
-        raise InvalidInput(f"a file can hold automata and programs, but not a {kind}")
+        raise InvalidInput(f"a file can hold no generator written in Python, such as a {kind}")
+    if alphabet not in (None, generator.alphabet):
+        raise InvalidInput("a file's programs must have the instance's alphabet, in its order")
     return {"program": str(generator.program), "steps": generator.steps}
 
 
@@ -129,8 +148,13 @@ def _state(state: State) -> dict[str, Any]:
     return {
         "emit": emit,
         **_unless(emit, demanded=_chances(state.demanded)),
-        **_unless({}, next=dict(state.next)),
+        **_unless({}, next={symbol: _target(to) for symbol, to in state.next.items()}),
+        **({} if state.then is None else {"then": _target(state.then)}),
     }
+
+
+def _target(target: Target) -> str | dict[str, str]:
+    return target if isinstance(target, str) else _chances(target)
 
 
 def _gate(gate: Gate) -> dict[str, Any]:
@@ -149,9 +173,8 @@ def _coin(coin: Coin) -> Any:
         chances = list(map(ratio_text, coin.chances))
         return chances if len(chances) > 1 else chances[0]
     if isinstance(coin, ByToken):
-        key = "by_action" if isinstance(coin, ByAction) else "by_prompt"
         listed = {" ".join(token): chance for token, chance in coin.chances.items()}
-        return {"default": ratio_text(coin.default), key: _chances(listed)}
+        return {"default": ratio_text(coin.default), coin.key: _chances(listed)}
     raise InvalidInput("a file cannot hold a rho that is a Python function")
 
 

@@ -1,19 +1,39 @@
 """Agents: what each takes as evidence, and how it acts on its belief."""
 
-from collections import defaultdict
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from fractions import Fraction
 from random import Random
 from typing import Any, TypeAlias
 
-from uiai.errors import ImpossibleEvidence, InvalidInput, Registry, at, quoted
-from uiai.model.divergence import BOTTOM, Bottom, Outcome, complete
+from uiai.errors import ImpossibleEvidence, InvalidInput, Registry, at, inside, quoted
+from uiai.model.divergence import BOTTOM, Bottom, complete
 from uiai.model.history import History, Turn, stream
-from uiai.model.mixture import Hypothesis, Mixture, after
-from uiai.model.semimeasure import Symbol, Token, resume, row
-from uiai.model.tokens import Law, TokenRule, block_law, draw, draw_token, token_law
-from uiai.numbers.rational import Number
+from uiai.model.inputs import (
+    Symbol,
+    Token,
+    as_flag,
+    as_function,
+    as_name,
+    as_table,
+    as_token,
+    expected,
+)
+from uiai.model.mixture import Hypothesis, Mixture, as_mixture, check_symbols, checked, updated
+from uiai.model.mixture import mix_laws as mix_laws
+from uiai.model.semimeasure import resume
+from uiai.model.tokens import (
+    Law,
+    TokenRule,
+    as_random,
+    as_rule,
+    block_law,
+    draw,
+    draw_token,
+    symbol_rule,
+    token_law,
+)
+from uiai.numbers.rational import Number, probability
 
 Act: TypeAlias = Callable[[Mixture, TokenRule], Mapping[Any, Number]]
 """A law of tokens, from the posterior and the rule that ends the token."""
@@ -46,34 +66,76 @@ def likeliest_hypothesis(belief: Mixture, rule: TokenRule) -> Law:
 
 @dataclass(frozen=True)
 class Agent:
-    """`act` gives the law of the agent's tokens, and `forecast` the law it expects of a prompt."""
+    """`act` gives the law of the agent's tokens, and `forecast` the law it expects of a prompt.
+
+    `words` tell the reader of a report what it does.
+    """
 
     name: str
     act: Act
     own_tokens_are_evidence: bool = False
     forecast: Act = mix_tokens
+    words: str = ""
+
+    def __post_init__(self) -> None:
+        with inside("name"):
+            vars(self)["name"] = as_name(self.name)
+        with inside("own_tokens_are_evidence"):
+            as_flag(self.own_tokens_are_evidence)
+        for act in (self.act, self.forecast):
+            as_function(act, "belief", "rule")
 
     def law(self, belief: Mixture, rule: TokenRule, is_action: bool = True) -> Law:
         """What `act` gives, or else `forecast`, checked and exact."""
         act = self.act if is_action else self.forecast
-        if act is mix_tokens or act is mix_symbols:
-            return act(belief, rule)  # type: ignore[return-value]
-        given = act(belief, rule)
-        with at(f"the law from the agent {quoted(self.name)}"):
-            law = {a: chance for a, chance in complete(given).items() if chance and a is not BOTTOM}
+        given: Any = act(belief, rule)
+        if act in (mix_tokens, mix_symbols, likeliest_token, likeliest_hypothesis):
+            return dict(given)
+        with at(f"the policy {quoted(self.name)} gave a bad law"):
+            completed = complete(as_table(given, _as_written, probability))
+            law = {a: chance for a, chance in completed.items() if chance and a is not BOTTOM}
             for token in law:
+                check_symbols(belief, token)
                 if not rule.allows(token):
-                    raise InvalidInput(f"the token rule never gives {quoted(token)}")
+                    raise InvalidInput(f"the token rule never gives {quoted(' '.join(token))}")
         return law
+
+
+def _as_written(value: object) -> Any:
+    return value if value is BOTTOM else as_token(value)
 
 
 AGENTS = Registry(
     "agent",
-    Agent("intervention", mix_tokens),
-    Agent("conditioning", mix_tokens, own_tokens_are_evidence=True),
-    Agent("frozen", mix_symbols, forecast=mix_symbols),
-    Agent("greedy", likeliest_token),
-    Agent("map", likeliest_hypothesis),
+    Agent(
+        "intervention",
+        mix_tokens,
+        words="It draws a hypothesis from its posterior, and that hypothesis writes the whole "
+        "token. Only the world's symbols are evidence.",
+    ),
+    Agent(
+        "conditioning",
+        mix_tokens,
+        own_tokens_are_evidence=True,
+        words="It acts as the report's agent does, but takes its own symbols as evidence too.",
+    ),
+    Agent(
+        "frozen",
+        mix_symbols,
+        forecast=mix_symbols,
+        words="It draws a new hypothesis for each symbol, from weights that stay fixed inside a "
+        "token.",
+    ),
+    Agent(
+        "greedy",
+        likeliest_token,
+        words="It writes a likeliest token under its posterior, and splits ties evenly.",
+    ),
+    Agent(
+        "map",
+        likeliest_hypothesis,
+        words="It lets a likeliest hypothesis write the token, and splits ties evenly.",
+    ),
 )
 
 
@@ -84,7 +146,7 @@ def as_agent(agent: str | Agent | Act) -> Agent:
     if callable(agent):
         return Agent(getattr(agent, "__name__", type(agent).__name__), agent)
     if not isinstance(agent, str):
-        raise InvalidInput(f"expected a name, an Agent or a function, not {quoted(agent)}")
+        raise expected("a name, an Agent or a function", agent)
     return AGENTS[agent]
 
 
@@ -92,20 +154,10 @@ def belief(
     mixture: Mixture, history: History, agent: str | Agent | Act = "intervention"
 ) -> Mixture:
     """The mixture as this agent holds it after a history."""
+    mixture, history = checked(mixture, history)
     if as_agent(agent).own_tokens_are_evidence:
         history = [Turn("world", stream(history))]
-    return after(mixture, history)
-
-
-def mix_laws(
-    weights: Sequence[Fraction], laws: Sequence[Mapping[Outcome, Fraction]]
-) -> dict[Outcome, Fraction]:
-    """Σ w(p) · law(p), outcome by outcome."""
-    mixed: dict[Outcome, Fraction] = defaultdict(Fraction)
-    for weight, law in zip(weights, laws, strict=True):
-        for outcome, chance in law.items():
-            mixed[outcome] += weight * chance
-    return dict(mixed)
+    return updated(mixture, history)
 
 
 def action_law(
@@ -115,32 +167,41 @@ def action_law(
     agent: str | Agent | Act = "intervention",
     *,
     on_demand: bool = False,
-    is_action: bool = True,
 ) -> Law:
     """The agent's law of its next token, by default M(a | h). Impossible evidence puts it on ⊥.
 
-    `on_demand` tells generators that are not primitive that the agent holds the slot. Without
-    `is_action`, this is its forecast of a prompt.
+    `on_demand` tells generators that are not primitive that the agent holds the slot.
     """
+    mixture, rule, agent = as_mixture(mixture), as_rule(rule), as_agent(agent)
+    _check_end(mixture, rule)
     try:
         now = belief(mixture, history, agent)
     except ImpossibleEvidence:
         return {}
-    if on_demand:
-        now = Mixture(Hypothesis(p.name, p.weight, resume(p.generator, (), True)) for p in now)
-    return as_agent(agent).law(now, rule, is_action)
+    return agent.law(demanding(now) if on_demand else now, rule)
+
+
+def demanding(now: Mixture) -> Mixture:
+    """The same belief, with the rows that its generators have while the agent holds a slot."""
+    return now.holding(Hypothesis(p.name, p.weight, resume(p.generator, (), True)) for p in now)
+
+
+def _check_end(mixture: Mixture, rule: TokenRule) -> None:
+    if rule.end is not None:
+        with inside("end"):
+            check_symbols(mixture, (rule.end,))
 
 
 def frozen_symbol_law(now: Mixture, prefix: Token) -> dict[Symbol, Fraction]:
     """The next symbol after a prefix, under weights that the prefix has not moved."""
-    rows = [row(p.generator, resume(p.generator, prefix).start) for p in now]
+    rows = [symbol_rule(p.generator)(prefix) for p in now]
     return mix_laws(now.weights, rows)
 
 
 def symbol_law(now: Mixture, prefix: Token) -> dict[Symbol, Fraction]:
     """The next symbol of a token under way, whose prefix is evidence until the token ends."""
     try:
-        return frozen_symbol_law(after(now, [Turn("world", prefix)]), ())
+        return frozen_symbol_law(updated(now, [Turn("world", prefix)]), ())
     except ImpossibleEvidence:
         return {}
 
@@ -149,11 +210,12 @@ def sample_action(
     mixture: Mixture, history: History, rule: TokenRule, rng: Random
 ) -> Token | Bottom:
     """Posterior sampling: draw one hypothesis, and let it write the whole token."""
+    mixture, rule, rng = as_mixture(mixture), as_rule(rule), as_random(rng)
+    _check_end(mixture, rule)
     try:
-        now = after(mixture, history)
+        now = belief(mixture, history)
     except ImpossibleEvidence:
         return BOTTOM
     index = draw(dict(enumerate(now.weights)), rng)
     assert index is not BOTTOM, "a posterior has no missing mass"
-    chosen = now[index].generator
-    return draw_token(lambda prefix: row(chosen, resume(chosen, prefix).start), rule, rng)
+    return draw_token(symbol_rule(now[index].generator), rule, rng)

@@ -6,11 +6,11 @@ Like a generator it keeps a hashable state, so that histories on which it agrees
 from collections.abc import Callable, Hashable, Mapping, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
-from typing import Any, Literal, TypeAlias
+from typing import Any, ClassVar, Literal, TypeAlias
 
-from uiai.errors import InvalidInput
+from uiai.errors import InvalidInput, at, inside
 from uiai.model.history import History, Turn, extend
-from uiai.model.semimeasure import Symbol, Token
+from uiai.model.inputs import Symbol, Token, as_function, as_list, as_table, as_token, build
 from uiai.numbers.rational import Number, probability
 
 Role: TypeAlias = Literal["prompt", "agent", "world"]
@@ -35,9 +35,9 @@ class BySlot(Coin):
     chances: tuple[Fraction, ...]
 
     def __init__(self, chances: Sequence[Number]) -> None:
-        if not chances:
+        self.chances = as_list(chances, probability)
+        if not self.chances:
             raise InvalidInput("rho needs at least one chance")
-        self.chances = tuple(map(probability, chances))
 
     def rho(self, state: Hashable, slot: int) -> Fraction:
         return self.chances[min(slot, len(self.chances)) - 1]
@@ -48,11 +48,14 @@ class ByToken(Coin):
     default: Fraction
     chances: dict[Token, Fraction]
 
-    def __init__(self, default: Number, chances: Mapping[str, Number]) -> None:
-        self.default = probability(default)
-        self.chances = {tuple(token.split()): probability(p) for token, p in chances.items()}
-        if len(self.chances) < len(chances):
-            raise InvalidInput("a token is listed twice, with different spacing")
+    key: ClassVar[str]
+    """What a file calls `chances`."""
+
+    def __init__(self, default: Number, chances: Mapping[Any, Number]) -> None:
+        with inside("default"):
+            self.default = probability(default)
+        with inside(self.key):
+            self.chances = as_table(chances, as_token, probability)
         self._prefixes = {token[: k + 1] for token in self.chances for k in range(len(token))}
 
     def follow(self, prefix: Token | None, symbol: Symbol) -> Token | None:
@@ -67,12 +70,16 @@ class ByToken(Coin):
 class ByPrompt(ByToken):
     """A chance for each listed prompt, such as `{"0 1": "3/4"}`, and a default for the rest."""
 
+    key = "by_prompt"
+
     def advance(self, state: Token | None, role: Role, symbol: Symbol) -> Hashable:
         return self.follow(state, symbol) if role == "prompt" else ()
 
 
 class ByAction(ByToken):
     """A coin that peeks at the token which the world would write. It breaks `blind-coin`."""
+
+    key = "by_action"
 
 
 @dataclass
@@ -85,13 +92,25 @@ class ByHistory(Coin):
         return extend(state, "agent" if role == "agent" else "world", [symbol])
 
     def rho(self, state: tuple[Turn, ...], slot: int) -> Fraction:
-        return probability(self.function(state))
+        chance = self.function(state)
+        with at("what the function for rho gave"):
+            return probability(chance)
 
 
-def coin(rho: Coin | Number | list[Any] | Callable[[History], Number]) -> Coin:
-    """A coin from a constant, a list by slot, or a function of the history."""
+def coin(rho: Any) -> Coin:
+    """A coin from a constant, a list by slot, a table by token, or a function of the history."""
     if isinstance(rho, Coin):
         return rho
     if isinstance(rho, list | tuple):
         return BySlot(rho)
-    return ByHistory(rho) if callable(rho) else BySlot([rho])
+    if isinstance(rho, Mapping):
+        return build(_by_token, rho)
+    return ByHistory(as_function(rho, "history")) if callable(rho) else BySlot([probability(rho)])
+
+
+def _by_token(default: Number, by_prompt: Any = None, by_action: Any = None) -> Coin:
+    if by_action is None:
+        return ByPrompt(default, {} if by_prompt is None else by_prompt)
+    if by_prompt is not None:
+        raise InvalidInput("give `by_prompt` or `by_action`, not both")
+    return ByAction(default, by_action)

@@ -1,16 +1,19 @@
 """Completion with ⊥, and the divergences between completed laws."""
 
-from collections.abc import Hashable, Mapping
+from collections.abc import Hashable, Mapping, Sequence
 from enum import Enum
 from fractions import Fraction
-from typing import Any, Final, TypeVar
+from typing import Any, Final, TypeAlias, TypeVar
 
-from uiai.errors import InvalidInput
+from uiai.errors import InvalidInput, inside
+from uiai.model.inputs import as_list, as_table, as_token
 from uiai.model.semimeasure import ZERO
 from uiai.numbers.rational import Number, brief, probability
 from uiai.numbers.real import INFINITY, Real, ln
 
 Outcome = TypeVar("Outcome", bound=Hashable)
+Chances: TypeAlias = Mapping[Any, Number] | Sequence[Number]
+"""Chances by outcome, or a list, whose outcomes are its indexes."""
 
 
 class Bottom(Enum):
@@ -29,9 +32,15 @@ def missing_mass(law: Mapping[Outcome, Fraction]) -> Fraction:
     return 1 - sum(law.values(), ZERO)
 
 
-def complete(law: Mapping[Outcome, Number]) -> dict[Outcome | Bottom, Fraction]:
+def _by_outcome(law: object) -> Mapping[Any, Number]:
+    if isinstance(law, Mapping):
+        return law
+    return dict(enumerate(as_list(law, probability, "chances, in a dict or a list")))
+
+
+def complete(law: Mapping[Outcome, Number] | Sequence[Number]) -> dict[Outcome | Bottom, Fraction]:
     """The distribution in which ⊥ has the missing mass."""
-    completed: dict[Outcome | Bottom, Fraction] = {z: probability(p) for z, p in law.items()}
+    completed = {z: probability(p) for z, p in _by_outcome(law).items()}
     missing = missing_mass(completed)
     if missing < 0:
         raise InvalidInput(f"the chances sum to {brief(1 - missing)}, which is over 1")
@@ -39,9 +48,33 @@ def complete(law: Mapping[Outcome, Number]) -> dict[Outcome | Bottom, Fraction]:
     return completed
 
 
-def kl(p: Mapping[Any, Number], q: Mapping[Any, Number]) -> Real:
+def as_outcome(value: object) -> Any:
+    """A token however it is written: 0, "0" and ("0",) are one. Other outcomes stay as they are."""
+    try:
+        return as_token(value)
+    except InvalidInput:
+        return value
+
+
+def _completed(p: Chances, q: Chances) -> list[dict[Any, Fraction]]:
+    """Both laws, with their outcomes written alike."""
+    laws = []
+    for name, law in (("p", p), ("q", q)):
+        with inside(name):
+            laws.append(complete(law))
+    if not (isinstance(p, Mapping) and isinstance(q, Mapping)):
+        if isinstance(p, Mapping) or isinstance(q, Mapping):
+            raise InvalidInput("give both laws as dicts, or both as lists")
+        if len(laws[0]) != len(laws[1]):
+            raise InvalidInput(f"p has {len(laws[0]) - 1} chances, but q has {len(laws[1]) - 1}")
+    if laws[0].keys() == laws[1].keys():
+        return laws
+    return [as_table(law, as_outcome, probability) for law in laws]
+
+
+def kl(p: Chances, q: Chances) -> Real:
     """KL(p ‖ q) between the completed laws, in nats."""
-    first, second = complete(p), complete(q)
+    first, second = _completed(p, q)
     return Real.sum(kl_term(chance, second.get(z, ZERO)) for z, chance in first.items())
 
 
@@ -52,9 +85,9 @@ def kl_term(p: Fraction, q: Fraction) -> Real:
     return ln(p / q) * p if q else INFINITY
 
 
-def tv(p: Mapping[Any, Number], q: Mapping[Any, Number]) -> Fraction:
+def tv(p: Chances, q: Chances) -> Fraction:
     """The total variation distance between the completed laws."""
-    return half_l1(complete(p), complete(q))
+    return half_l1(*_completed(p, q))
 
 
 def half_l1(p: Mapping[Any, Fraction], q: Mapping[Any, Fraction]) -> Fraction:

@@ -1,26 +1,32 @@
 """Histories: a stream of symbols, cut into turns by the gate."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Hashable, Iterable, Sequence
 from dataclasses import dataclass
 from itertools import groupby
-from typing import Literal, TypeAlias
+from typing import Any, Literal, TypeAlias
 
 from uiai.errors import InvalidInput, quoted
-from uiai.model.semimeasure import Symbol, Token
+from uiai.model.inputs import Symbol, Symbols, Token, as_list, as_token, expected
+from uiai.model.semimeasure import Generator, Resumed, resume
 
 Side: TypeAlias = Literal["agent", "world"]
 
 
-@dataclass(frozen=True)
+def as_side(value: Side) -> Side:
+    if not isinstance(value, str) or value not in ("agent", "world"):
+        raise InvalidInput(f'a turn is by "agent" or "world", not {quoted(value)}')
+    return value
+
+
+@dataclass(frozen=True, init=False)
 class Turn:
     """The symbols that one side wrote while it held the gate."""
 
     by: Side
     symbols: Token
 
-    def __post_init__(self) -> None:
-        if self.by not in ("agent", "world"):
-            raise InvalidInput(f'a turn is by "agent" or "world", not {quoted(self.by)}')
+    def __init__(self, by: Side, symbols: Symbols) -> None:
+        vars(self).update(by=as_side(by), symbols=as_token(symbols))
 
     def __repr__(self) -> str:
         return f"{self.by}({' '.join(self.symbols)!r})"
@@ -29,14 +35,22 @@ class Turn:
 History: TypeAlias = Sequence[Turn]
 
 
-def agent(token: str) -> Turn:
-    """The agent's turn, from symbols with spaces between them: `agent("0 1")`."""
-    return Turn("agent", tuple(token.split()))
+def agent(token: Symbols) -> Turn:
+    """The agent's turn, such as `agent("0 1")`."""
+    return Turn("agent", token)
 
 
-def world(token: str) -> Turn:
-    """The world's turn, from symbols with spaces between them."""
-    return Turn("world", tuple(token.split()))
+def world(token: Symbols) -> Turn:
+    """The world's turn."""
+    return Turn("world", token)
+
+
+def as_history(value: object) -> tuple[Turn, ...]:
+    kind = 'a list of turns, such as [agent("0"), world("1 1")]'
+    turns = (value,) if isinstance(value, Turn) else as_list(value, lambda turn: turn, kind)
+    if not all(isinstance(turn, Turn) for turn in turns):
+        raise expected(kind, value)
+    return turns
 
 
 def stream(history: History) -> Token:
@@ -49,8 +63,18 @@ def gate_sequence(history: History, side: Side = "agent") -> tuple[int, ...]:
     return tuple(int(turn.by == side) for turn in history for _ in turn.symbols)
 
 
-def segment(symbols: Sequence[Symbol], gate: Sequence[int]) -> tuple[Turn, ...]:
+def follow(
+    generator: Generator, history: History, side: Side = "agent", on_demand: bool = False
+) -> Resumed:
+    """The generator as it goes on after a history, with this side's turns as interventions."""
+    return resume(generator, stream(history), on_demand, gate_sequence(history, side))
+
+
+def segment(symbols: Symbols, gate: Sequence[int]) -> tuple[Turn, ...]:
     """Cut the stream at each change of γ."""
+    gate, token = as_gate(gate), as_token(symbols)
+    # As in a mass, letters need no spaces between them.
+    symbols = tuple(token[0]) if isinstance(symbols, str) and len(token) == 1 else token
     check_gate(gate, len(symbols))
     runs = groupby(zip(gate, symbols, strict=True), key=lambda position: position[0])
     return tuple(
@@ -63,6 +87,15 @@ def extend(history: History, by: Side, symbols: Iterable[Symbol]) -> tuple[Turn,
     if history and history[-1].by == by:
         return (*history[:-1], Turn(by, (*history[-1].symbols, *symbols)))
     return (*history, Turn(by, tuple(symbols)))
+
+
+def as_gate(value: object) -> tuple[int, ...]:
+    def bit(given: Any) -> int:
+        if not isinstance(given, Hashable) or given not in {0, 1}:
+            raise InvalidInput(f"each value of the gate must be 0 or 1, not {quoted(given)}")
+        return int(given == 1)
+
+    return as_list(value, bit, "a list of 0 and 1")
 
 
 def check_gate(gate: Sequence[int], positions: int) -> None:

@@ -8,13 +8,14 @@ from random import Random
 from typing import Final, TypeAlias
 
 from uiai import limits
-from uiai.errors import ImpossibleEvidence, InvalidInput, LimitExceeded
+from uiai.errors import ImpossibleEvidence, InvalidInput, LimitExceeded, inside
 from uiai.model.agents import symbol_law
 from uiai.model.divergence import BOTTOM, Bottom, complete
-from uiai.model.history import Side, Turn, segment
-from uiai.model.mixture import Mixture, after
-from uiai.model.semimeasure import ONE, Generator, Symbol, Token, resume, row
-from uiai.model.tokens import block_law, draw
+from uiai.model.history import Side, Turn, follow, gate_sequence, segment, stream
+from uiai.model.inputs import Symbol, Token, as_flag, as_function, as_whole, expected
+from uiai.model.mixture import Mixture, as_mixture, updated
+from uiai.model.semimeasure import ONE, Generator, as_generator
+from uiai.model.tokens import as_random, block_law, draw, symbol_rule
 from uiai.numbers.rational import Number, probability
 
 GateRule: TypeAlias = Callable[[tuple[int, ...], Token], Number]
@@ -31,8 +32,18 @@ class System:
     """A gate and two writers. Either writer may be a mixture."""
 
     gate: GateRule
-    agent: Generator | Mixture
-    world: Generator | Mixture
+    agent: Generator
+    world: Generator
+
+    def __post_init__(self) -> None:
+        with inside("gate"):
+            as_function(self.gate, "gate", "symbols")
+        for side in ("agent", "world"):
+            writer = getattr(self, side)
+            with inside(side):
+                vars(self)[side] = (as_mixture if isinstance(writer, list) else as_generator)(
+                    writer
+                )
 
 
 @dataclass(frozen=True)
@@ -41,12 +52,20 @@ class Transcript:
     symbols: Token = ()
     halted: bool = False
 
+    def __post_init__(self) -> None:
+        history = segment(self.symbols, self.gate)
+        vars(self).update(gate=gate_sequence(history), symbols=stream(history))
+        as_flag(self.halted)
+
     @property
     def history(self) -> tuple[Turn, ...]:
         return segment(self.symbols, self.gate)
 
     def then(self, bit: int, *symbols: Symbol) -> "Transcript":
-        return Transcript(self.gate + (bit,) * len(symbols), self.symbols + symbols)
+        longer = object.__new__(Transcript)  # there is nothing new to check
+        gate = self.gate + (bit,) * len(symbols)
+        vars(longer).update(gate=gate, symbols=self.symbols + symbols, halted=False)
+        return longer
 
 
 def passes(system: System, past: Transcript) -> Fraction:
@@ -58,12 +77,12 @@ def next_symbol(system: System, past: Transcript, bit: int) -> Mapping[Symbol, F
     """What the holder draws from. Its own finished tokens are not evidence; all else is."""
     side: Side = "agent" if bit else "world"
     writer = system.agent if bit else system.world
-    if not isinstance(writer, Mixture):
-        return row(writer, resume(writer, past.symbols).start)
     finished = list(past.history)
     under_way = finished.pop().symbols if past.gate[-1:] == (bit,) else ()
+    if not isinstance(writer, Mixture):
+        return symbol_rule(follow(writer, finished, side))(under_way)
     try:
-        return symbol_law(after(writer, finished, side), under_way)
+        return symbol_law(updated(writer, finished, side), under_way)
     except ImpossibleEvidence:
         return {}
 
@@ -85,7 +104,8 @@ def transcripts(
     system: System, length: int, past: Transcript | None = None
 ) -> dict[Transcript, Fraction]:
     """The exact law of the transcript after so many more positions."""
-    law = {past or Transcript(): ONE}
+    past = Transcript() if past is None else past
+    length, law = _checked(system, past, length), {past: ONE}
     for _ in range(length):
         longer: dict[Transcript, Fraction] = {}
         for transcript, reach in law.items():
@@ -98,8 +118,8 @@ def transcripts(
 
 def sample_transcript(system: System, length: int, rng: Random) -> Transcript:
     """One transcript, drawn with exactly its chance."""
-    transcript = Transcript()
-    for _ in range(length):
+    transcript, rng = Transcript(), as_random(rng)
+    for _ in range(_checked(system, transcript, length)):
         drawn = draw(one_step(system, transcript), rng)
         assert not isinstance(drawn, Bottom), "halting is a transcript too"
         transcript = drawn
@@ -113,6 +133,7 @@ def branch_ends(system: System, past: Transcript, token: Token) -> Fraction:
 
 def counterfactual_action(system: System, past: Transcript, length: int) -> ActionLaw:
     """Force the gate to 1, let the world draw the symbols, and stop where the gate returns."""
+    length = _checked(system, past, length)
     _check_potential_action(system, past)
     drawn = block_law(
         lambda token: next_symbol(system, past.then(0, *token), 0),
@@ -128,6 +149,7 @@ def counterfactual_action(system: System, past: Transcript, length: int) -> Acti
 
 def third_party_action(system: System, past: Transcript, length: int) -> ActionLaw:
     """Let the world keep the gate and really write, then cut what it wrote by the branch gate."""
+    length = _checked(system, past, length)
     _check_potential_action(system, past)
     law: ActionLaw = defaultdict(Fraction)
     for real, chance in transcripts(replace(system, gate=lambda *_: 0), length, past).items():
@@ -139,6 +161,14 @@ def third_party_action(system: System, past: Transcript, length: int) -> ActionL
         if not real.halted:
             law[UNFINISHED] += chance
     return {outcome: chance for outcome, chance in law.items() if chance}
+
+
+def _checked(system: object, past: object, length: object) -> int:
+    for value, kind in ((system, System), (past, Transcript)):
+        if not isinstance(value, kind):
+            raise expected(f"a {kind.__name__}", value)
+    with inside("length"):
+        return as_whole(length)
 
 
 def _check_potential_action(system: System, past: Transcript) -> None:

@@ -1,14 +1,61 @@
 """Mixtures, and the posterior that takes one's own actions as interventions."""
 
-from collections import Counter
-from collections.abc import Iterable, Sequence
+from __future__ import annotations
+
+from collections import Counter, defaultdict
+from collections.abc import Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
+from functools import cached_property
+from math import gcd, lcm
+from typing import Any, TypeAlias
 
-from uiai.errors import ImpossibleEvidence, InvalidInput, quoted
-from uiai.model.history import History, Side, check_gate, gate_sequence, stream
-from uiai.model.semimeasure import Generator, Symbol, prefix_mass, product, resume, steps
+from uiai.errors import ImpossibleEvidence, InvalidInput, LimitExceeded, inside, quoted
+from uiai.model.divergence import Outcome
+from uiai.model.history import (
+    History,
+    Side,
+    as_history,
+    as_side,
+    check_gate,
+    gate_sequence,
+    stream,
+)
+from uiai.model.inputs import (
+    Symbol,
+    Symbols,
+    Token,
+    as_list,
+    as_name,
+    check_known,
+    expected,
+    is_run_together,
+)
+from uiai.model.semimeasure import (
+    BuiltIn,
+    Generator,
+    Mentions,
+    Row,
+    advance,
+    as_generator,
+    as_prefix,
+    check_mentions,
+    intervene,
+    is_primitive,
+    known_symbols,
+    mentions,
+    prefix_mass,
+    product,
+    resume,
+    row,
+    steps,
+)
 from uiai.numbers.rational import Number, brief, rational
+
+MAX_NESTING = 20
+
+Members: TypeAlias = tuple[tuple[int, int, Hashable], ...]
+"""For each hypothesis not yet refuted: its index, its weight in lowest terms, and its state."""
 
 
 @dataclass(frozen=True, init=False)
@@ -19,16 +66,46 @@ class Hypothesis:
     weight: Fraction
     generator: Generator
 
-    def __init__(self, name: str, weight: Number, generator: Generator) -> None:
-        object.__setattr__(self, "name", name)
-        object.__setattr__(self, "weight", rational(weight))
-        object.__setattr__(self, "generator", generator)
-        if self.weight <= 0:
-            raise InvalidInput(f"a weight must be above 0, not {brief(self.weight)}")
+    def __init__(self, name: str | int, weight: Number, generator: Generator) -> None:
+        fields = vars(self)
+        with inside("name"):
+            fields["name"] = as_name(name)
+        with inside("weight"):
+            fields["weight"] = rational(weight)
+            if self.weight <= 0:
+                raise InvalidInput(f"a weight must be above 0, not {brief(self.weight)}")
+        fields["generator"] = as_member(generator)
 
 
-class Mixture(tuple[Hypothesis, ...]):
-    """A weighted class of hypotheses. W ≤ 1 is the premise `weights`, and is not enforced here."""
+def as_member(value: object) -> Generator:
+    """A generator that can be a hypothesis or the world."""
+    if isinstance(value, Mixture):
+        if not value.is_primitive:
+            raise InvalidInput("a mixture that is used as a generator cannot have `demanded` rows")
+        if value.depth > MAX_NESTING:
+            raise LimitExceeded(f"mixtures are nested more than {MAX_NESTING} deep, the limit")
+    return as_generator(value)
+
+
+def _as_hypothesis(value: object) -> Hypothesis:
+    if not isinstance(value, Hypothesis):
+        raise expected("a Hypothesis(name, weight, generator)", value)
+    return value
+
+
+class Mixture(tuple[Hypothesis, ...], BuiltIn):
+    """A weighted class of hypotheses. W ≤ 1 is the premise `weights`, and is not enforced here.
+
+    It is a generator too, with its weights scaled to sum to 1: evidence updates them, and an
+    intervention leaves them alone.
+    """
+
+    alphabet: tuple[Symbol, ...] | None = None
+    """That of its instance, if it is an instance's class or a belief about one."""
+
+    def __new__(cls, hypotheses: Iterable[Hypothesis]) -> Mixture:
+        listed = [hypotheses] if isinstance(hypotheses, Hypothesis) else hypotheses
+        return super().__new__(cls, as_list(listed, _as_hypothesis, "a list of hypotheses"))
 
     def __init__(self, hypotheses: Iterable[Hypothesis]) -> None:
         if not self:
@@ -40,6 +117,102 @@ class Mixture(tuple[Hypothesis, ...]):
     @property
     def weights(self) -> list[Fraction]:
         return [p.weight for p in self]
+
+    def over(self, alphabet: tuple[Symbol, ...]) -> Mixture:
+        """The same class over an alphabet, which must hold every symbol that it mentions."""
+        if self.alphabet == alphabet:
+            return self
+        symbols = dict.fromkeys(alphabet)
+        for index, p in enumerate(self):
+            with inside(index):
+                check_mentions(p.generator, symbols)
+        mixture = Mixture(self)
+        mixture.alphabet = alphabet
+        return mixture
+
+    def holding(self, hypotheses: Iterable[Hypothesis]) -> Mixture:
+        """A belief about this class: other weights and states over the same alphabet."""
+        mixture = Mixture(hypotheses)
+        mixture.alphabet = self.alphabet
+        return mixture
+
+    @cached_property
+    def start(self) -> Members:
+        weights = lowest_terms(self.weights)
+        return tuple((i, weights[i], p.generator.start) for i, p in enumerate(self))
+
+    def emit(self, state: Members) -> Row:
+        whole = sum(weight for _, weight, _ in state)
+        rows = [row(self[i].generator, inner) for i, _, inner in state]
+        return Row(mix_laws([Fraction(weight, whole) for _, weight, _ in state], rows))
+
+    def advance(self, state: Members, symbol: Symbol) -> Members:
+        masses = [weight * row(self[i].generator, inner)[symbol] for i, weight, inner in state]
+        # Like any generator it must go on after a symbol of chance 0. Then its weights stay.
+        weights = lowest_terms(masses) if any(masses) else [weight for _, weight, _ in state]
+        return tuple(
+            (i, weight, advance(self[i].generator, inner, symbol))
+            for (i, _, inner), weight in zip(state, weights, strict=True)
+            if weight
+        )
+
+    def intervene(self, state: Members, symbol: Symbol) -> Members:
+        return tuple((i, w, intervene(self[i].generator, inner, symbol)) for i, w, inner in state)
+
+    @cached_property
+    def is_primitive(self) -> bool:
+        return all(is_primitive(p.generator) for p in self)
+
+    @cached_property
+    def depth(self) -> int:
+        inner = (p.generator.depth for p in self if isinstance(p.generator, Mixture))
+        return 1 + max(inner, default=0)
+
+    def mentions(self) -> Mentions:
+        for index, p in enumerate(self):
+            for path, symbols in mentions(p.generator):
+                yield ("mixture", index, *path), symbols
+
+    @cached_property
+    def known_symbols(self) -> tuple[frozenset[Symbol], bool]:
+        symbols, are_all = zip(*(known_symbols(p.generator) for p in self), strict=True)
+        return frozenset().union(*symbols), all(are_all)
+
+
+def as_mixture(value: Any) -> Mixture:
+    return value if isinstance(value, Mixture) else Mixture(value)
+
+
+def check_symbols(mixture: Mixture, symbols: Token) -> None:
+    """Name a symbol that no hypothesis knows. Where that cannot be told, name a likely slip."""
+    known, are_all = known_symbols(mixture)
+    check_known("symbol", (s for s in symbols if are_all or is_run_together(s, known)), known)
+
+
+def checked(mixture: object, history: object) -> tuple[Mixture, History]:
+    """The arguments of a function of a class and a history."""
+    both = as_mixture(mixture), as_history(history)
+    check_symbols(both[0], stream(both[1]))
+    return both
+
+
+def lowest_terms(weights: Sequence[Fraction]) -> list[int]:
+    """The smallest integers in the same proportions. Not all the weights may be 0."""
+    scale = lcm(*(weight.denominator for weight in weights))
+    whole = [weight.numerator * (scale // weight.denominator) for weight in weights]
+    common = gcd(*whole)
+    return [weight // common for weight in whole]
+
+
+def mix_laws(
+    weights: Sequence[Fraction], laws: Sequence[Mapping[Outcome, Fraction]]
+) -> dict[Outcome, Fraction]:
+    """Σ w(p) · law(p), outcome by outcome."""
+    mixed: dict[Outcome, Fraction] = defaultdict(Fraction)
+    for weight, law in zip(weights, laws, strict=True):
+        for outcome, chance in law.items():
+            mixed[outcome] += weight * chance
+    return dict(mixed)
 
 
 def mix(weights: Sequence[Fraction], values: Iterable[Fraction]) -> Fraction:
@@ -59,8 +232,11 @@ def normalise(weights: Sequence[Fraction]) -> list[Fraction]:
     return [weight / evidence for weight in weights]
 
 
-def mass(mixture: Mixture, symbols: Sequence[Symbol]) -> Fraction:
+def mass(mixture: Mixture, symbols: Symbols) -> Fraction:
     """M(x) = Σ w(p) ν_p(x)."""
+    mixture = as_mixture(mixture)
+    symbols = as_prefix(symbols, known_symbols(mixture)[0])
+    check_symbols(mixture, symbols)
     return mix(mixture.weights, (prefix_mass(p.generator, symbols) for p in mixture))
 
 
@@ -87,19 +263,29 @@ def likelihood(generator: Generator, history: History) -> Fraction:
 
 def interventional_mass(mixture: Mixture, history: History) -> Fraction:
     """M(âo) = Σ w(p) ν_p(âo), a different function from M(x)."""
+    mixture, history = checked(mixture, history)
     return mix(mixture.weights, (likelihood(p.generator, history) for p in mixture))
 
 
 def posterior(mixture: Mixture, history: History, side: Side = "agent") -> list[Fraction]:
     """w(p | h) as one side holds it: its own turns are interventions, the other's evidence."""
+    return _posterior(*checked(mixture, history), as_side(side))
+
+
+def _posterior(mixture: Mixture, history: History, side: Side) -> list[Fraction]:
     symbols, own = stream(history), gate_sequence(history, side)
     return weigh(mixture.weights, [list(steps(p.generator, symbols, own)) for p in mixture], own)
 
 
 def after(mixture: Mixture, history: History, side: Side = "agent") -> Mixture:
     """The mixture that goes on from a history, with its posterior as prior and the refuted gone."""
+    return updated(*checked(mixture, history), as_side(side))
+
+
+def updated(mixture: Mixture, history: History, side: Side = "agent") -> Mixture:
+    """`after`, for a history that was really drawn: it may hold what no hypothesis knows."""
     symbols, own = stream(history), gate_sequence(history, side)
-    weighted = zip(mixture, posterior(mixture, history, side), strict=True)
-    return Mixture(
+    weighted = zip(mixture, _posterior(mixture, history, side), strict=True)
+    return mixture.holding(
         Hypothesis(p.name, w, resume(p.generator, symbols, gate=own)) for p, w in weighted if w
     )

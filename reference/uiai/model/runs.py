@@ -14,14 +14,16 @@ from math import inf
 from typing import TypeAlias
 
 from uiai import limits
-from uiai.errors import LimitExceeded
-from uiai.model.agents import action_law
+from uiai.errors import ImpossibleEvidence, LimitExceeded
+from uiai.model.agents import action_law, belief, demanding
 from uiai.model.coins import ByAction, Role
 from uiai.model.divergence import BOTTOM, Bottom, complete, kl, mismatch, tv
-from uiai.model.history import Turn, extend, gate_sequence, stream
+from uiai.model.history import Turn, extend, follow
+from uiai.model.inputs import check_known
+from uiai.model.mixture import Mixture
 from uiai.model.schedule import OPENING
 from uiai.model.schedule import Stage as Stage
-from uiai.model.semimeasure import ONE, ZERO, Token, resume
+from uiai.model.semimeasure import ONE, ZERO, Resumed, Token, resume
 from uiai.model.standard import Instance
 from uiai.model.tokens import Law, TokenRule, token_law
 from uiai.numbers.real import Real
@@ -41,17 +43,34 @@ class Moment:
     def rule(self) -> TokenRule:
         return self.stage.rule(self.instance.gate)
 
+    @cached_property
+    def mu(self) -> Resumed:
+        """The world's generator from here on."""
+        return follow(self.instance.mu, self.history)
+
+    @cached_property
+    def belief(self) -> Mixture | None:
+        """The class as the agent holds it here, or None after impossible evidence."""
+        try:
+            return belief(self.instance.hypotheses, self.history, self.instance.pi)
+        except ImpossibleEvidence:
+            return None
+
+    def _known(self, law: Law) -> Law:
+        """A user's generator may write, in some later state, what the alphabet lacks."""
+        check_known("symbol", {s for token in law for s in token}, self.instance.alphabet)
+        return law
+
     def target(self, on_demand: bool = False) -> Law:
         """T_i, the world's law of the token."""
-        mu = resume(self.instance.mu, stream(self.history), on_demand, gate_sequence(self.history))
-        return token_law(mu, self.rule)
+        return self._known(token_law(resume(self.mu, (), on_demand), self.rule))
 
     def policy(self, on_demand: bool = False) -> Law:
         """P_i, the agent's."""
-        it, acts = self.instance, self.stage.is_action
-        return action_law(
-            it.hypotheses, self.history, self.rule, it.pi, on_demand=on_demand, is_action=acts
-        )
+        if self.belief is None:
+            return {}
+        now = demanding(self.belief) if on_demand else self.belief
+        return self._known(self.instance.pi.law(now, self.rule, self.stage.is_action))
 
     @cached_property
     def shown(self) -> Laws:

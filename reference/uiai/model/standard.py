@@ -1,21 +1,32 @@
 """The standard setup: an opening token, then a prompt, a coin and an action in each slot."""
 
-from collections import Counter
-from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass, field
 from fractions import Fraction
 from functools import cached_property
 from math import inf
 from typing import Any
 
 from uiai import limits
-from uiai.errors import InvalidInput, LimitExceeded, at, quoted, unknown
+from uiai.errors import InvalidInput, LimitExceeded, inside, quoted
 from uiai.model.agents import Act, Agent, as_agent
-from uiai.model.coins import Coin, coin
+from uiai.model.coins import ByAction, ByToken, Coin, coin
 from uiai.model.history import History
-from uiai.model.mixture import Hypothesis, Mixture
-from uiai.model.semimeasure import ZERO, Generator, Symbol, is_primitive
-from uiai.model.tokens import TokenRule
+from uiai.model.inputs import (
+    Symbol,
+    Symbols,
+    as_alphabet,
+    as_flag,
+    as_list,
+    as_name,
+    as_whole,
+    build,
+    check_known,
+    expected,
+)
+from uiai.model.mixture import Hypothesis, Mixture, as_member, as_mixture
+from uiai.model.semimeasure import ZERO, Generator, check_mentions, is_primitive
+from uiai.model.tokens import TokenRule, as_rule
 from uiai.numbers.rational import Number, brief, rational
 from uiai.numbers.real import INFINITY, Real, ln
 
@@ -35,6 +46,7 @@ PREMISES = {
     "world-is-measure": "the world has no missing mass",
 }
 ONE_SYMBOL = TokenRule()
+_FOR_EVER = ("inf", "+inf", "infinity", "∞")
 
 
 @dataclass(frozen=True, init=False)
@@ -54,16 +66,44 @@ class Gate:
     def __init__(
         self,
         rho: Coin | Number | list[Any] | Callable[[History], Number] = "1/2",
-        prompt: TokenRule = ONE_SYMBOL,
-        action: TokenRule = ONE_SYMBOL,
+        prompt: TokenRule | int = ONE_SYMBOL,
+        action: TokenRule | int = ONE_SYMBOL,
         shown: int | None = None,
         score_opening: bool = False,
     ) -> None:
-        if shown is not None and not 1 <= shown < action.max_length:
-            raise InvalidInput("shown must be at least 1, and below the action's max_length")
-        vars(self).update(
-            rho=coin(rho), prompt=prompt, action=action, shown=shown, score_opening=score_opening
-        )
+        _set(self, "rho", coin, rho)
+        _set(self, "prompt", as_rule, prompt)
+        _set(self, "action", as_rule, action)
+        _set(self, "shown", self._as_shown, shown)
+        _set(self, "score_opening", as_flag, score_opening)
+
+    def _as_shown(self, value: object) -> int | None:
+        shown = None if value is None else as_whole(value)
+        if shown is not None and not 1 <= shown < self.action.max_length:
+            raise InvalidInput("must be at least 1, and below the action's max_length")
+        return shown
+
+    def check(self, alphabet: tuple[Symbol, ...]) -> None:
+        """Every symbol that it names must exist, and every token be one that can be written."""
+        for key, rule in (("prompt", self.prompt), ("action", self.action)):
+            with inside(key, "end"):
+                check_known("symbol", [] if rule.end is None else [rule.end], alphabet)
+        if isinstance(self.rho, ByToken):
+            rule = self.action if isinstance(self.rho, ByAction) else self.prompt
+            with inside("rho", self.rho.key):
+                for token in self.rho.chances:
+                    check_known("symbol", token, alphabet)
+                    if not rule.allows(token):
+                        raise InvalidInput(f"the token rule never gives {quoted(' '.join(token))}")
+
+    def with_rules(self, prompt: TokenRule, action: TokenRule) -> "Gate":
+        """The gate with other token rules, and without what those leave no room for."""
+        rho = self.rho
+        if isinstance(rho, ByToken):
+            rule = action if isinstance(rho, ByAction) else prompt
+            rho = type(rho)(rho.default, {a: p for a, p in rho.chances.items() if rule.allows(a)})
+        shown = self.shown if self.shown and self.shown < action.max_length else None
+        return Gate(rho, prompt, action, shown, self.score_opening)
 
     @property
     def rest(self) -> TokenRule:
@@ -89,10 +129,12 @@ class Instance:
     agent: str | Agent | Act
     waive: tuple[str, ...]
     conjectures: tuple[str, ...]
+    pi: Agent = field(init=False, repr=False, compare=False)
+    """The agent itself, as `mu` is the world itself."""
 
     def __init__(
         self,
-        alphabet: Iterable[Symbol],
+        alphabet: Symbols,
         hypotheses: Iterable[Hypothesis],
         world: str | Generator,
         slots: int | float | str,
@@ -102,43 +144,45 @@ class Instance:
         waive: Iterable[str] = (),
         conjectures: Iterable[str] = (),
     ) -> None:
-        vars(self).update(
-            alphabet=check_alphabet(tuple(alphabet)),
-            hypotheses=Mixture(hypotheses),
-            world=world,
-            slots=inf if slots == "inf" else slots,
-            gate=gate or Gate(),
-            epsilon=rational(epsilon),
-            agent=agent,
-            waive=tuple(waive),
-            conjectures=tuple(conjectures),
-        )
-        self._check()
-
-    def _check(self) -> None:
-        if isinstance(self.world, str):
-            _among("world", "hypothesis", self.world, [p.name for p in self.hypotheses])
+        _set(self, "alphabet", as_alphabet, alphabet)
+        _set(self, "hypotheses", lambda given: as_mixture(given).over(self.alphabet), hypotheses)
+        _set(self, "world", self._as_world, world)
+        _set(self, "slots", _as_slots, slots)
+        _set(self, "gate", self._as_gate, gate)
+        _set(self, "epsilon", _as_epsilon, epsilon)
+        with inside("agent"):
+            vars(self).update(agent=agent, pi=as_agent(agent))
+        _set(self, "waive", _as_premises, waive)
+        _set(self, "conjectures", _as_texts, conjectures)
         if self.pi.own_tokens_are_evidence and not self.is_primitive:
             raise InvalidInput(
                 "agent: with `demanded` rows it is ambiguous which chances a conditioning agent "
                 "takes as evidence; drop one of the two"
             )
-        for premise in self.waive:
-            _among("waive", "premise", premise, list(PREMISES))
-        for key, rule in (("prompt", self.gate.prompt), ("action", self.gate.action)):
-            if rule.end is not None:
-                _among(f"gate.{key}.end", "symbol", rule.end, self.alphabet)
-        if self.slots != inf and (not isinstance(self.slots, int) or self.slots < 0):
-            raise InvalidInput(f"slots: must be an integer from 0 up, not {quoted(self.slots)}")
-        if limits.SLOTS < self.slots < inf:
-            raise LimitExceeded(f"slots: the limit is {limits.SLOTS:,}; lower it")
-        if self.epsilon < 0:
-            raise InvalidInput(f"epsilon: must not be negative, but is {brief(self.epsilon)}")
         if self.total_weight > 1 and "weights" not in self.waive:
             raise InvalidInput(
                 f"hypotheses: the weights sum to {brief(self.total_weight)}, which is over 1; "
                 'lower them, or put "weights" in waive'
             )
+
+    def _as_world(self, world: object) -> str | Generator:
+        if isinstance(world, Hypothesis):
+            world = world.name if world in self.hypotheses else world.generator
+        if isinstance(world, str | int | float):
+            check_known("hypothesis", [as_name(world)], [p.name for p in self.hypotheses])
+            return as_name(world)
+        generator = as_member(world)
+        check_mentions(generator, dict.fromkeys(self.alphabet))
+        return generator
+
+    def _as_gate(self, value: object) -> Gate:
+        gate = (
+            Gate() if value is None else build(Gate, value) if isinstance(value, Mapping) else value
+        )
+        if not isinstance(gate, Gate):
+            raise expected("a gate, with its `rho`", gate)
+        gate.check(self.alphabet)
+        return gate
 
     @property
     def total_weight(self) -> Fraction:
@@ -161,12 +205,6 @@ class Instance:
             return next(p.generator for p in self.hypotheses if p.name == self.world)
         return self.world
 
-    @cached_property
-    def pi(self) -> Agent:
-        """The agent."""
-        with at("agent"):
-            return as_agent(self.agent)
-
 
 def evidence_budget(instance: Instance) -> Real:
     """C = ln(1 / w(μ)), or ∞ for a world outside the class."""
@@ -179,19 +217,42 @@ def odds(rho: Fraction) -> Real:
     return INFINITY if rho == 1 else Real(rho / (1 - rho))
 
 
-def check_alphabet(alphabet: tuple[Symbol, ...]) -> tuple[Symbol, ...]:
-    if not alphabet:
-        raise InvalidInput("alphabet: needs at least one symbol")
-    for symbol, count in Counter(alphabet).items():
-        if not isinstance(symbol, str) or symbol.split() != [symbol]:
-            raise InvalidInput(
-                f"alphabet: {quoted(symbol)} is not a nonempty string without spaces"
-            )
-        if count > 1:
-            raise InvalidInput(f"alphabet: {quoted(symbol)} is listed {count} times")
-    return alphabet
+def check_alphabet(alphabet: object) -> tuple[Symbol, ...]:
+    with inside("alphabet"):
+        return as_alphabet(alphabet)
 
 
-def _among(key: str, kind: str, name: str, valid: Sequence[str]) -> None:
-    if name not in valid:
-        raise InvalidInput(f"{key}: {unknown(kind, name, valid)}")
+def _set(frozen: object, key: str, read: Callable[[Any], object], value: object) -> None:
+    with inside(key):
+        vars(frozen)[key] = read(value)
+
+
+def _as_slots(value: object) -> int | float:
+    if isinstance(value, str | float) and str(value).strip().lower() in _FOR_EVER:
+        return inf
+    if (slots := as_whole(value)) > limits.SLOTS:
+        raise LimitExceeded(f'the limit is {limits.SLOTS:,}; lower it, or write "inf"')
+    return slots
+
+
+def _as_epsilon(value: Number) -> Fraction:
+    if (epsilon := rational(value)) < 0:
+        raise InvalidInput(f"must not be negative, but is {brief(epsilon)}")
+    return epsilon
+
+
+def _as_texts(value: object) -> tuple[str, ...]:
+    def text(item: object) -> str:
+        if not isinstance(item, str):
+            raise expected("a string", item)
+        return item
+
+    if isinstance(value, set | frozenset):
+        value = sorted(value, key=str)
+    return (value,) if isinstance(value, str) else as_list(value, text)
+
+
+def _as_premises(value: object) -> tuple[str, ...]:
+    premises = _as_texts(value)
+    check_known("premise", premises, PREMISES)
+    return premises

@@ -3,13 +3,15 @@
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from fractions import Fraction
+from numbers import Integral
 from random import Random
 from typing import TypeAlias
 
 from uiai import limits
-from uiai.errors import InvalidInput, LimitExceeded, quoted
+from uiai.errors import InvalidInput, LimitExceeded, inside
 from uiai.model.divergence import BOTTOM, Bottom, Outcome, complete
-from uiai.model.semimeasure import ONE, ZERO, Generator, Symbol, Token, resume, row
+from uiai.model.inputs import as_symbol, as_whole, build, expected
+from uiai.model.semimeasure import ONE, ZERO, Generator, Symbol, Token, as_generator, resume, row
 from uiai.numbers.rational import Number, probability
 
 Law: TypeAlias = dict[Token, Fraction]
@@ -27,16 +29,23 @@ class TokenRule:
     end: Symbol | None
     stop: Fraction
 
-    def __init__(self, max_length: int = 1, end: Symbol | None = None, stop: Number = 0) -> None:
-        if not isinstance(max_length, int) or max_length < 1:
-            raise InvalidInput(f"max_length must be an integer from 1 up, not {quoted(max_length)}")
-        if max_length > limits.TOKEN_LENGTH:
-            raise LimitExceeded(
-                f"max_length is past the limit of {limits.TOKEN_LENGTH:,} symbols; lower it"
+    def __init__(
+        self, max_length: int | None = None, end: Symbol | int | None = None, stop: Number = 0
+    ) -> None:
+        fields = vars(self)
+        with inside("max_length"):
+            fields["max_length"] = 1 if max_length is None else as_whole(max_length, least=1)
+            if self.max_length > limits.TOKEN_LENGTH:
+                raise LimitExceeded(f"the limit is {limits.TOKEN_LENGTH:,} symbols; lower it")
+        with inside("end"):
+            fields["end"] = None if end is None else as_symbol(end)
+        with inside("stop"):
+            fields["stop"] = probability(stop)
+        if max_length is None and (end is not None or self.stop):
+            key = "stop" if end is None else "end"
+            raise InvalidInput(
+                f"give `max_length` too; a token of one symbol has no use for `{key}`"
             )
-        object.__setattr__(self, "max_length", max_length)
-        object.__setattr__(self, "end", end)
-        object.__setattr__(self, "stop", probability(stop))
 
     def ending(self, length: int, last: Symbol) -> Fraction:
         """The chance that the gate ends a token of this length and last symbol."""
@@ -49,6 +58,17 @@ class TokenRule:
         """Whether the gate can let this token run to its last symbol and end it there."""
         goes_on = all(self.ending(k, symbol) != 1 for k, symbol in enumerate(token[:-1], 1))
         return bool(token) and goes_on and self(token) > 0
+
+
+def as_rule(value: object) -> TokenRule:
+    """A token rule, a table of its keys, or just the length of every token."""
+    if isinstance(value, TokenRule):
+        return value
+    if isinstance(value, Mapping):
+        return build(TokenRule, value)
+    if isinstance(value, bool) or not isinstance(value, Integral | str):
+        raise expected("a token rule or a length", value)
+    return TokenRule(as_whole(value, least=1))
 
 
 def block_law(next_symbol: NextSymbol, ending: Callable[[Token], Fraction]) -> Law:
@@ -70,7 +90,11 @@ def block_law(next_symbol: NextSymbol, ending: Callable[[Token], Fraction]) -> L
 
 def token_law(generator: Generator, rule: TokenRule) -> Law:
     """ν(a): the law of the generator's next token. For ν(a | x), `resume` it after x."""
-    return block_law(lambda prefix: row(generator, resume(generator, prefix).start), rule)
+    return block_law(symbol_rule(as_generator(generator)), as_rule(rule))
+
+
+def symbol_rule(generator: Generator) -> NextSymbol:
+    return lambda prefix: row(generator, resume(generator, prefix).start)
 
 
 def check_tokens(count: int) -> None:
@@ -79,6 +103,12 @@ def check_tokens(count: int) -> None:
             f"max_length: one slot has more than {limits.TOKENS:,} tokens, the limit; "
             "lower max_length, or give the tokens an `end` symbol"
         )
+
+
+def as_random(value: object) -> Random:
+    if not isinstance(value, Random):
+        raise expected("a source of randomness, such as random.Random(0)", value)
+    return value
 
 
 def draw(law: Mapping[Outcome, Fraction], rng: Random) -> Outcome | Bottom:

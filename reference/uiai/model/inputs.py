@@ -1,0 +1,188 @@
+"""Names, symbols and tables, checked where they enter: from Python and from files alike."""
+
+from collections import Counter
+from collections.abc import Callable, Collection, Iterable, Mapping, Set
+from functools import cache
+from inspect import signature
+from numbers import Integral
+from typing import Any, TypeAlias, TypeVar
+
+from uiai.errors import InvalidInput, UiaiError, inside, quoted, unknown
+from uiai.numbers.rational import rational
+
+Symbol: TypeAlias = str
+Token: TypeAlias = tuple[Symbol, ...]
+Symbols: TypeAlias = str | int | Iterable[str | int]
+"""Text with spaces between the symbols, such as "0 1 1", or a list of them. 1 stands for "1"."""
+
+Key = TypeVar("Key")
+Value = TypeVar("Value")
+
+
+class Unquoted(str):
+    """A number in a file with a point or an exponent, kept as it was typed."""
+
+    def __repr__(self) -> str:
+        return str(self)
+
+
+def expected(kind: str, value: object) -> InvalidInput:
+    return InvalidInput(f"expected {kind}, not {quoted(value)}")
+
+
+def _is_integer(value: object) -> bool:
+    return isinstance(value, Integral) and not isinstance(value, bool)
+
+
+def as_name(value: Any) -> str:
+    """A string, or an integer, which stands for its digits."""
+    if isinstance(value, Unquoted | float):
+        raise InvalidInput(f"{quoted(value)} is a number; put it in quotes if it is a name")
+    if isinstance(value, str):
+        return value
+    if _is_integer(value) and abs(int(value)) < 10**1000:
+        return str(int(value))
+    raise expected("a string", value)
+
+
+def as_symbol(value: object) -> Symbol:
+    symbol = as_name(value)
+    if symbol.split() != [symbol]:
+        raise InvalidInput(f"{quoted(symbol)} is not a symbol: a nonempty string without spaces")
+    return symbol
+
+
+def as_token(value: object) -> Token:
+    """The symbols in any of the forms of `Symbols`."""
+    if type(value) is tuple and set(map(type, value)) <= {str}:
+        return value
+    if isinstance(value, str) or _is_integer(value):
+        return tuple(as_name(value).split())
+    return as_list(value, as_name, 'symbols such as "0 1" or ["0", "1"]')
+
+
+def as_whole(value: Any, least: int = 0) -> int:
+    """An integer. In a file 8, "8", 8.0 and 8e0 are all eight."""
+    if isinstance(value, str) and (number := rational(value)).denominator == 1:
+        whole = number.numerator
+    elif _is_integer(value):
+        whole = int(value)
+    else:
+        raise expected("an integer", value)
+    if whole < least:
+        raise expected(f"an integer from {least} up", value)
+    return whole
+
+
+def as_flag(value: object) -> bool:
+    if not isinstance(value, bool):
+        raise expected("true or false", value)
+    return value
+
+
+def as_function(value: Value, *parameters: str) -> Value:
+    """Something that can be called with these arguments."""
+    try:
+        signature(value).bind(*parameters)  # type: ignore[arg-type]
+    except ValueError:  # a function written in C may not tell
+        pass
+    except TypeError:
+        raise expected(f"a function of ({', '.join(parameters)})", value) from None
+    return value
+
+
+def as_list(value: Any, read: Callable[[Any], Value], kind: str = "a list") -> tuple[Value, ...]:
+    """The items in their order, each of them read."""
+    if isinstance(value, str | bytes | Mapping | set | frozenset) or not _is_iterable(value):
+        raise expected(kind, value)
+    items: list[Value] = []
+    for item in value:
+        try:
+            items.append(read(item))
+        except UiaiError:
+            with inside(len(items)):
+                raise
+    return tuple(items)
+
+
+def _is_iterable(value: Any) -> bool:
+    try:
+        iter(value)
+    except TypeError:
+        return False
+    return True
+
+
+def as_table(
+    value: object, read_key: Callable[[Any], Key], read: Callable[[Any], Value]
+) -> dict[Key, Value]:
+    """A mapping with each key and value read. No two keys may be spellings of one."""
+    if not isinstance(value, Mapping):
+        raise expected("a table", value)
+    table: dict[Key, Value] = {}
+    for given, item in value.items():
+        key = read_key(given)
+        if key in table:
+            raise InvalidInput(f"{quoted(given)} is listed twice, in different spellings")
+        try:
+            table[key] = read(item)
+        except UiaiError:
+            with inside(" ".join(key) if isinstance(key, tuple) else str(key)):
+                raise
+    return table
+
+
+def given_keys(table: object, valid: Collection[str], required: Iterable[str]) -> dict[str, Any]:
+    """The entries of a table whose keys are all valid. A null counts as left out."""
+    if not isinstance(table, Mapping):
+        raise expected("a table", table)
+    check_known("key", table, valid)
+    given = {key: value for key, value in table.items() if value is not None}
+    for key in required:
+        if key not in given:
+            raise InvalidInput(f"the key {quoted(key)} is missing")
+    return given
+
+
+def build(make: Callable[..., Value], table: object) -> Value:
+    """Call `make` with a table whose keys are its parameters."""
+    return make(**given_keys(table, *_parameters(make)))
+
+
+@cache
+def _parameters(make: Callable[..., object]) -> tuple[list[str], list[str]]:
+    parameters = signature(make).parameters
+    return list(parameters), [key for key, p in parameters.items() if p.default is p.empty]
+
+
+def check_known(kind: str, names: Iterable[str], valid: Collection[str]) -> None:
+    for name in names:
+        if name in valid:
+            continue
+        if kind == "symbol" and is_run_together(name, valid):
+            raise InvalidInput(
+                f"unknown symbol {quoted(name)}; for several symbols, "
+                f"write {quoted(' '.join(name))}"
+            )
+        raise InvalidInput(unknown(kind, name, sorted(valid) if isinstance(valid, Set) else valid))
+
+
+def is_run_together(word: str, alphabet: Collection[Symbol]) -> bool:
+    """Whether this is no symbol, but would be several with spaces between its letters."""
+    return len(word) > 1 and word not in alphabet and all(letter in alphabet for letter in word)
+
+
+def as_alphabet(value: object) -> tuple[Symbol, ...]:
+    """Different symbols. Text without spaces, such as "01", has a symbol in each letter."""
+    if isinstance(value, str):
+        words = as_token(value)
+        value = words if len(words) > 1 else list(value.strip())
+    elif isinstance(value, Set | Mapping):
+        value = sorted(value, key=str) if isinstance(value, set | frozenset) else list(value)
+    alphabet = tuple(map(as_symbol, as_list(value, as_name)))
+    if not alphabet:
+        raise InvalidInput("needs at least one symbol")
+    symbol, count = Counter(alphabet).most_common(1)[0]
+    if count > 1:
+        raise InvalidInput(f"{quoted(symbol)} is listed {count} times")
+    return alphabet
