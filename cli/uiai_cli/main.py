@@ -1,24 +1,41 @@
-"""The `uiai` command."""
+"""The `uiai` command. Its imports come late, so that one that fails cannot exit with 1."""
 
 import atexit
 import gc
+import io
 import os
 import sys
+from contextlib import suppress
 from importlib import import_module
+from pathlib import Path
+from typing import TYPE_CHECKING, NoReturn
 
-import typer
+from uiai_cli import signals
+from uiai_cli.status import Exit
 
-from uiai.errors import UiaiError
-from uiai_cli.terminal import Exit, complain
+if TYPE_CHECKING:
+    import typer
 
 COMMANDS = "verify check prove refute oracle conform vectors simulate teach".split()  # noqa: SIM905
 
+_ENVIRONMENT = {
+    # Or Hypothesis would leave its caches in whatever folder the command is run from.
+    "HYPOTHESIS_STORAGE_DIRECTORY": os.path.expanduser("~/.cache/uiai"),  # noqa: PTH111
+    # Threads take long to start, and their number would change the order of a sum.
+    "OPENBLAS_NUM_THREADS": "1",
+    # Looking for plugins reads the metadata of every installed package.
+    "PYDANTIC_DISABLE_PLUGINS": "1",
+}
 
-def application(first_word: str = "") -> typer.Typer:
+
+def application(first_word: str = "") -> "typer.Typer":
     """All the commands, or just the one asked for, which starts sooner."""
+    import typer
+
     app = typer.Typer(
         help="Universal Artificial Intelligence as Imitation, exact and machine-checked.\n\n"
-        "Exit status: 0 all is well, 1 something fails, 2 bad input or past a limit, 3 undecided.",
+        "Exit status: 0 all is well, 1 something fails or is refuted, 2 bad input or past a limit, "
+        "3 undecided, 4 uiai or its surroundings broke down.",
         add_completion=False,
         no_args_is_help=True,
         pretty_exceptions_enable=False,
@@ -29,18 +46,81 @@ def application(first_word: str = "") -> typer.Typer:
     return app
 
 
-def main() -> None:
+def main() -> NoReturn:
     # Millions of live numbers make collections slow, and one at exit would free them for nothing.
     gc.set_threshold(200_000)
     atexit.register(gc.freeze)
-    # Or Hypothesis would leave its caches in whatever folder the command is run from.
-    os.environ.setdefault("HYPOTHESIS_STORAGE_DIRECTORY", os.path.expanduser("~/.cache/uiai"))  # noqa: PTH111
+    atexit.register(_flush)
+    if sys.argv[1:2] != ["conform"]:  # a program under test gets the user's own environment
+        os.environ.update(_ENVIRONMENT | os.environ)
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(errors="backslashreplace")
+    signals.listen()
     run(sys.argv[1:])
 
 
-def run(arguments: list[str]) -> None:
+def run(arguments: list[str]) -> NoReturn:
     try:
-        application(*arguments[:1])(arguments, prog_name="uiai")
-    except UiaiError as error:
+        status = _command(arguments)
+    except BaseException as error:
+        status = Exit.BROKEN if signals.received else _explain(error)
+    sys.exit(128 + signals.received[0] if signals.received else status)
+
+
+def _command(arguments: list[str]) -> int:
+    import typer
+
+    from uiai.files.saving import one_result
+    from uiai_cli.terminal import files_first
+
+    named = [Path(word.partition("=")[2] if word[:2] == "--" else word) for word in arguments]
+    try:
+        with files_first(), one_result(sparing=named):
+            application(*arguments[:1])(arguments, prog_name="uiai")
+    except SystemExit as leaving:
+        # Typer and Rich also exit with 1, for a closed pipe among other things.
+        if leaving.code == Exit.FAILS and not isinstance(leaving.__context__, typer.Exit):
+            raise leaving.__context__ or leaving from None
+        return int(leaving.code or 0)
+    return Exit.WELL
+
+
+def _explain(error: BaseException) -> int:
+    """Say in one line why there is no verdict, and give the status for it."""
+    import traceback
+
+    if os.environ.get("UIAI_TRACEBACK"):
+        traceback.print_exception(error)
+    if isinstance(error, BrokenPipeError):
+        return Exit.CLOSED_PIPE
+    place = traceback.extract_tb(error.__traceback__)[-1]
+    crash = f"{error!r:.300} at {Path(place.filename).name}:{place.lineno}"
+    try:
+        from uiai.errors import InternalError, UiaiError, Undecidable
+        from uiai_cli.terminal import complain
+    except Exception:
+        print(f"uiai: cannot start: {crash}", file=sys.stderr)
+        return Exit.BROKEN
+    if isinstance(error, UiaiError) and not isinstance(error, InternalError):
         complain(f"uiai: {error}")
-        sys.exit(Exit.BAD_INPUT)
+        return Exit.UNDECIDED if isinstance(error, Undecidable) else Exit.BAD_INPUT
+    if isinstance(error, InternalError):
+        cause = f"internal error: {error}"
+    elif isinstance(error, OSError):
+        cause = f"{error.filename}: {error.strerror}" if error.filename else str(error)
+    elif isinstance(error, MemoryError):
+        cause = "out of memory"
+    else:
+        cause = f"internal error: {crash} (UIAI_TRACEBACK=1 shows more)"
+    complain(f"uiai: {' '.join(cause.split())}")
+    return Exit.BROKEN
+
+
+def _flush() -> None:
+    """Python would report again a stream that cannot be written, and exit with 120."""
+    for stream in filter(None, (sys.stdout, sys.stderr)):
+        try:
+            stream.flush()
+        except OSError:
+            with suppress(OSError):
+                stream.close()

@@ -1,101 +1,176 @@
-"""Results on standard output, progress on standard error, and the exit statuses."""
+"""Results on standard output, and progress and complaints on standard error."""
 
 import json
+import os
 import sys
+import textwrap
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import contextmanager
-from enum import IntEnum
+from contextlib import contextmanager, suppress
+from itertools import zip_longest
 from pathlib import Path
+from shutil import get_terminal_size
+from threading import Event, Thread
+from time import monotonic
 from typing import Annotated
+from unicodedata import combining, east_asian_width
 
 import typer
 
-Json = Annotated[bool, typer.Option("--json", help="Print the result as JSON.")]
-Seed = Annotated[int, typer.Option(help="The same seed gives the same result.")]
-Out = Annotated[Path | None, typer.Option(metavar="DIR", help="Write a report into this folder.")]
+from uiai.display.blocks import printable as printable
+from uiai_cli.status import Exit as Exit
 
 _FAILING = ("fails", "refuted")
-_COLOURS = {
-    "green": ("holds", "proved", "passes"),
-    "red": (*_FAILING, "needed"),
-    "yellow": ("undecided", "unknown"),
-    "dim": ("not-applicable", "not"),
+_UNSETTLED = ("undecided", "unknown", "inconclusive")
+_COLOURS = {  # by their codes on a terminal: green, red, yellow and dim
+    32: ("holds", "proved", "passes"),
+    31: (*_FAILING, "needed"),
+    33: _UNSETTLED,
+    2: ("not-applicable", "not"),
 }
 
+_held: list[str] | None = None
+"""What a command with `--out` has said. A reader that stalls or leaves must not cost the files."""
 
-class Exit(IntEnum):
-    WELL = 0
-    FAILS = 1
-    BAD_INPUT = 2
-    UNDECIDED = 3
+
+def _hold(folder: Path | None) -> Path | None:
+    global _held
+    _held = [] if folder else None
+    return folder
+
+
+Json = Annotated[bool, typer.Option("--json", help="Print the result as JSON.")]
+Seed = Annotated[int, typer.Option(help="The same seed gives the same result.")]
+Out = Annotated[
+    Path | None,
+    typer.Option(metavar="DIR", help="Write a report into this folder.", callback=_hold),
+]
+
+
+@contextmanager
+def files_first() -> Iterator[None]:
+    """Around a command: what `Out` held back is printed at the end, even if the files failed."""
+    try:
+        yield
+    finally:
+        lines = _held
+        _hold(None)
+        if lines:
+            _write("\n".join(lines))
 
 
 def status_of(verdicts: Iterable[str]) -> Exit:
     seen = set(verdicts)
-    if seen & set(_FAILING):
+    if seen.intersection(_FAILING):
         return Exit.FAILS
-    return Exit.UNDECIDED if seen & set(_COLOURS["yellow"]) else Exit.WELL
+    return Exit.UNDECIDED if seen.intersection(_UNSETTLED) else Exit.WELL
 
 
-def tone(cell: str) -> str:
-    """The colour of a text that starts with a verdict."""
-    first = cell.partition(" ")[0].rstrip(":,")
-    return next((colour for colour, words in _COLOURS.items() if first in words), "")
-
-
-def printable(text: str) -> str:
-    """The text with control characters spelled out, so that a file cannot drive the terminal."""
-    if text.isprintable():
-        return text
-    return "".join(c if c.isprintable() or c == "\n" else repr(c)[1:-1] for c in text)
+def _write(text: str) -> None:
+    if _held is not None:
+        _held.append(text)
+        return
+    try:
+        print(text, flush=True)
+    except OSError as error:
+        error.filename = "standard output"
+        raise
 
 
 def say(text: str = "") -> None:
-    print(printable(text))
-
-
-def complain(text: str) -> None:
-    print(printable(text), file=sys.stderr)
+    _write(printable(text))
 
 
 def say_json(document: object) -> None:
-    print(json.dumps(document))
+    _write(json.dumps(document))
+
+
+def complain(text: str) -> None:
+    with suppress(OSError):  # there is nowhere left to report it
+        print(printable(text), file=sys.stderr)
 
 
 def say_table(headings: Sequence[str], rows: Iterable[Sequence[str]]) -> None:
-    """Cells are plain text. One that starts with a verdict takes its colour."""
-    from rich import box
-    from rich.console import Console
-    from rich.table import Column, Table
-    from rich.text import Text
+    """Cells are plain text. On a terminal they wrap, and one that starts with a verdict is in
+    its colour."""
+    table = [[printable(cell) for cell in row] for row in [headings, *rows]]
+    columns = zip_longest(*table, fillvalue="")
+    widths = [max(map(_width, "\n".join(column).split("\n"))) for column in columns]
+    gaps = 2 * len(widths) - 2
+    on_terminal = os.isatty(1) and sys.stdout.isatty()
+    if on_terminal:
+        room = get_terminal_size().columns - gaps
+        fitting = (n for n in range(room, 1, -1) if sum(min(w, n) for w in widths) <= room)
+        widest = next(fitting, 1)
+        widths = [min(width, widest) for width in widths]
+    coloured = on_terminal and not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb"
+    head, *body = (_row(row, widths, coloured and i > 0) for i, row in enumerate(table))
+    _write("\n".join([head, "─" * (sum(widths) + gaps), *body]))
 
-    columns = [Column(Text(printable(heading)), overflow="fold") for heading in headings]
-    table = Table(
-        *columns, box=box.SIMPLE_HEAD, show_edge=False, pad_edge=False, padding=(0, 0, 0, 1)
+
+def _row(cells: list[str], widths: list[int], coloured: bool) -> str:
+    columns = [_wrapped(cell, width) for cell, width in zip(cells, widths, strict=False)]
+    codes = [_colour(cell) if coloured else 0 for cell in cells]
+    return "\n".join(
+        "  ".join(
+            (f"\x1b[{code}m{part}\x1b[0m" if code else part) + " " * (width - _width(part))
+            for part, width, code in zip(parts, widths, codes, strict=False)
+        ).rstrip()
+        for parts in zip_longest(*columns, fillvalue="")
     )
-    for row in rows:
-        cells = [printable(cell) for cell in row]
-        table.add_row(*(Text(cell, tone(cell)) for cell in cells))
-    # Only a terminal has a width to wrap to.
-    console = Console(width=None if sys.stdout.isatty() else 10_000)
-    with console.capture() as captured:
-        console.print(table)
-    print("\n".join(line.rstrip() for line in captured.get().splitlines()))
+
+
+def _wrapped(cell: str, width: int) -> list[str]:
+    return [
+        part
+        for line in cell.split("\n")
+        for part in (textwrap.wrap(line, width) if _width(line) > width else [line])
+    ]
+
+
+def _width(text: str) -> int:
+    if text.isascii():
+        return len(text)
+    return sum(0 if combining(c) else 2 if east_asian_width(c) in "WF" else 1 for c in text)
+
+
+def _colour(cell: str) -> int:
+    first = cell.partition(" ")[0].rstrip(":,")
+    return next((code for code, words in _COLOURS.items() if first in words), 0)
 
 
 @contextmanager
 def progress(text: str) -> Iterator[Callable[[str], None]]:
-    """A spinner with the time so far, on a terminal only. It yields a way to change the text."""
-    if not sys.stderr.isatty():
-        yield lambda _text: None
-        return
-    from rich.console import Console
-    from rich.progress import Progress, SpinnerColumn, TextColumn, TimeElapsedColumn
+    """Show the time so far and a text, on standard error. It yields a cheap way to change the text.
 
-    label = TextColumn("{task.description}", markup=False)
-    columns = SpinnerColumn(), TimeElapsedColumn(), label
-    with Progress(
-        *columns, console=Console(stderr=True), transient=True, redirect_stdout=False
-    ) as bar:
-        task = bar.add_task(printable(text))
-        yield lambda text: bar.update(task, description=printable(text))
+    A terminal has one line, redrawn, that is gone at the end. A log gets a line after 5 seconds,
+    and then ever fewer.
+    """
+    done, start, on_terminal = Event(), monotonic(), os.isatty(2)
+
+    def update(latest: str) -> None:
+        nonlocal text
+        text = latest
+
+    def show() -> None:
+        line = ""
+        while not done.wait(0.25 if on_terminal else min(monotonic() - start + 5, 60)):
+            minutes, seconds = divmod(int(monotonic() - start), 60)
+            line = f"{minutes}:{seconds:02} {printable(text)}".replace("\n", " ")
+            _draw(line, on_terminal)
+        if line and on_terminal:
+            _draw("", on_terminal)
+
+    shower = Thread(target=show, daemon=True)
+    shower.start()
+    try:
+        yield update
+    finally:
+        done.set()
+        shower.join()
+
+
+def _draw(line: str, on_terminal: bool) -> None:
+    with suppress(OSError):
+        if on_terminal:
+            line = f"\r{line[: (os.get_terminal_size(2).columns or 80) - 1]}\x1b[K\r"
+        os.write(2, (line if on_terminal else f"{line}\n").encode())

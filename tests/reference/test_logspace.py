@@ -94,6 +94,14 @@ def test_a_chance_that_underflows_still_counts_against_a_huge_logit():
         assert lower < arb(-depth).exp() * LARGEST < upper
 
 
+def test_the_rounding_of_a_difference_of_logits_is_allowed_for():
+    random = np.random.default_rng(0)
+    rows = random.uniform(0, 1, (40, 2, 2)) - [0, 600]
+    ends = (end[:, 0] for end in logspace.score(rows, np.zeros((40, 2), int)))
+    for row, *bounds in zip(rows, *ends, strict=True):
+        assert_encloses(*bounds, log_softmax(row[0])[0])
+
+
 def test_long_evidence_that_all_share_hides_nothing():
     likelihoods = np.tile(np.random.default_rng(0).uniform(-1e30, 0, 32_768), (1, 2, 1))
     likelihoods[0, :, 77] = -1, -3

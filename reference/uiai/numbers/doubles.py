@@ -9,8 +9,10 @@ from functools import cache
 from typing import TypeAlias
 
 import numpy as np
-from flint import arb, ctx
+from flint import arb
 from numpy.typing import ArrayLike, NDArray
+
+from uiai.numbers.precision import working_precision
 
 Doubles: TypeAlias = NDArray[np.float64]
 
@@ -102,7 +104,7 @@ def _log1p(x: Doubles) -> Doubles:
 @cache
 def _powers_of_two() -> tuple[tuple[float, float], Doubles]:
     """ln(2)/256 in two parts, and 2^(j/256) for j from 0 to 255."""
-    with ctx.workprec(128):
+    with working_precision(128):
         step = arb.const_log2() / 256
         return _split(step), np.array([float((j * step).exp()) for j in range(256)])
 
@@ -110,7 +112,7 @@ def _powers_of_two() -> tuple[tuple[float, float], Doubles]:
 @cache
 def _logarithms() -> Doubles:
     """The high and the low parts of ln(c/512), for c from 256 to 512."""
-    with ctx.workprec(128):
+    with working_precision(128):
         return np.array([_split(arb(c / 512).log()) for c in range(256, 513)]).T.copy()
 
 
