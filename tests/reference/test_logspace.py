@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 from flint import arb, ctx, fmpq
 
+import uiai
 from uiai import ImpossibleEvidence, InvalidInput, logspace
 
 pytestmark = pytest.mark.filterwarnings("error")
@@ -127,3 +128,31 @@ def test_a_row_with_no_law_is_refused():
         logspace.log_weigh([0, -INF], [[[-1], [-1]], [[-INF], [-1]]], [[False], [False]])
     with pytest.raises(InvalidInput, match="all -inf"):
         logspace.logit_kl([[0, 0]], [[-INF, -INF]])
+
+
+def assert_agree(reals, lower, upper):
+    for real, low, high in zip(reals, lower.ravel(), upper.ravel(), strict=True):
+        assert float(low) <= real <= float(high)
+
+
+@pytest.mark.parametrize("seed", range(8))
+def test_the_exact_forms_lie_within_the_bounds(seed):
+    random = np.random.default_rng(seed)
+    rows, ids = logits(random, (4, seed + 1)), random.integers(0, seed + 1, 4)
+    assert_agree(logspace.exact.score(rows.tolist(), ids), *logspace.score([rows], [ids]))
+    divergences = map(logspace.exact.logit_kl, rows[:2].tolist(), rows[2:].tolist())
+    assert_agree(divergences, *logspace.logit_kl(rows[:2], rows[2:]))
+    gate, attention = [True, False, False], [True, True, False]
+    assert_agree(
+        logspace.exact.log_weigh(rows[0].tolist(), rows[1:].T.tolist(), gate, attention),
+        *logspace.log_weigh(rows[0], [rows[1:].T], [gate], [attention]),
+    )
+
+
+def test_the_exact_forms_have_digits_at_and_near_zero():
+    exact, tiny = logspace.exact, uiai.exp(-50_000)
+    assert exact.logit_kl([0.5, 2, -INF], [1.5, 3, -INF]).decimal() == "0"
+    assert exact.score([[7, -INF], [0, 0]], [0, 0])[0].decimal() == "0"
+    assert exact.score([[0, -50_000], [0, 0]], [0, 0])[0].decimal() == (-tiny).decimal()
+    far = exact.logit_kl([0, -1, -50_000], [0, -1, -50_001])
+    assert far.decimal() == (tiny / (uiai.exp(1) + 1)).decimal()
