@@ -10,7 +10,7 @@ from typing import Literal
 from uiai.errors import InvalidInput, unknown
 from uiai_proofs import solvers
 from uiai_proofs.catalogue import PROPOSITIONS, Proposition
-from uiai_proofs.consistency import CONSISTENT, TIGHT
+from uiai_proofs.consistency import CONSISTENT, TIGHT, WITNESSES
 from uiai_proofs.kernel import smtlib
 from uiai_proofs.kernel.rules import Theorem, ancestors, assumptions
 from uiai_proofs.models import Model
@@ -42,11 +42,13 @@ class Proof:
     theorems: tuple[Theorem, ...] = field(default=(), repr=False, compare=False)
 
     def __str__(self) -> str:
-        if self.failure is None:
-            premises = ", ".join(sorted(self.premises)) or "none"
-            return f"proved: {self.statement}\npremises: {premises}"
-        values = (f"  {name} = {value}" for name, value in self.values.items())
-        return "\n".join([f"unknown: it stops at {self.failure}", *values])
+        if self.failure:
+            values = (f"  {name} = {value}" for name, value in self.values.items())
+            return "\n".join([f"unknown: it stops at {self.failure}", *values])
+        standing = {*WITNESSES, *AXIOMS, *TIGHT.pins.values()}
+        own = (f"assumed: {each}" for each in assumptions(*self.theorems) if each not in standing)
+        premises = ", ".join(sorted(self.premises)) or "none"
+        return "\n".join([f"proved: {self.statement}", f"premises: {premises}", *own])
 
 
 def obligations(theorems: Sequence[Theorem]) -> list[Theorem]:
@@ -91,7 +93,7 @@ class Checker:
         for assumption, witness in witnesses.items():
             for _, _, values in self._gaps([witness]):
                 why = "it was not shown to hold in the model, so the assumptions may contradict"
-                yield f"the assumption that {assumption.name}: {why}", values
+                yield f"the assumption [{assumption.name}]: {why}", values
         for theorem in theorems:
             if _is_vacuous(theorem):
                 yield f"{theorem.name}: its conditions were not shown to be satisfiable", {}
@@ -100,7 +102,7 @@ class Checker:
         for step in obligations(theorems):
             if self._follows(step) == "sat":
                 script = smtlib.obligation(step)
-                found = solvers.z3_values(script.text)
+                _, found = solvers.z3_solve(script.text)
                 values = {text(t): found[x] for x, t in script.unknowns.items() if x in found}
                 yield step, "it does not follow", values
             elif self._follows(step) != "unsat":

@@ -50,7 +50,9 @@ class Model:
         self.witness, self._applied = cache(self._witness), cache(self._apply)
 
     def changed(self, meanings: Mapping[Term, Operand]) -> "Model":
-        heads = {left.head for left in meanings}
+        if not isinstance(meanings, Mapping):
+            raise InvalidInput("model: expected a dict of meanings, such as {rho(h): 0}")
+        heads = {term(left).head for left in meanings}
         kept = {left: value for left, value in self.meanings.items() if left.head not in heads}
         return Model({**kept, **meanings}, self.derivations, self.lemmas)
 
@@ -152,7 +154,7 @@ def _pins(meanings: Mapping[Term, Operand]) -> dict[object, Theorem]:
     for left, value in meanings.items():
         head, right = left.head, term(value)
         if not isinstance(head, Function) or head.equations or head in fixed or head in equations:
-            raise InvalidInput(f"model: {text(left)} has a meaning already")
+            raise InvalidInput(f"model: {text(left)} is not an undefined function, or is there twice")
         if len(left.variables & set(left.arguments)) != len(left.arguments):
             raise InvalidInput(f"model: the arguments of {text(left)} must be distinct variables")
         if not right.variables <= left.variables or not fits(right.sort, left.sort):

@@ -21,8 +21,8 @@ SUMMANDS: dict[Function, tuple[Term, tuple[Term, ...], Term]] = {}
 """The index, parameters and summand of each function that `Sum` made."""
 
 
-def define(name: str, parameters: Sequence[Term], body: Term) -> Function:
-    function = Function(name, tuple(x.sort for x in parameters), body.sort)
+def define(name: str, parameters: Sequence[Term], body: Operand) -> Function:
+    function = Function(name, tuple(x.sort for x in parameters), term(body).sort)
     vars(function)["equations"] = (_equation(function(*parameters), body, parameters),)
     return function
 

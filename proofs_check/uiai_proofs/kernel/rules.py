@@ -44,8 +44,13 @@ class Theorem:
     """The variable of an induction, or of its hypothesis."""
 
     def __post_init__(self, key: object) -> None:
-        if key is not _KEY or self.statement.sort != "Bool":
-            raise Unsound("a theorem is a formula, and comes from a rule of the kernel")
+        if key is not _KEY:
+            raise Unsound("a theorem comes only from a rule of the kernel")
+        if not isinstance(self.name, str) or term(self.statement).sort != "Bool":
+            raise Unsound("a theorem has a name, and then a formula, such as x <= y")
+
+    def __repr__(self) -> str:
+        return f"{self.name}: {self.statement}"
 
     def at(self, values: Mapping[Term, Operand]) -> Theorem:
         """Substitution: what holds for all values holds for these."""
@@ -74,6 +79,9 @@ def equals(value: Term, x: Term, one: Term, other: Term) -> Theorem:
 
 def show(name: str, statement: Term, *facts: Theorem) -> Theorem:
     """The statement follows from the facts by real arithmetic. This is one solver obligation."""
+    for fact in facts:
+        if not isinstance(fact, Theorem):
+            raise Unsound(f"{name}: each fact must be a theorem, and {fact!r} is not")
     pending = frozenset[tuple[Term, Term]]().union(*(fact.pending for fact in facts))
     varied = frozenset[Term]().union(*(fact.varied for fact in facts))
     return Theorem(_KEY, "show", name, statement, facts, pending, varied)

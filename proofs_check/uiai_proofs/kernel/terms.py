@@ -7,16 +7,19 @@ from dataclasses import dataclass, field
 from fractions import Fraction
 from functools import cache
 from numbers import Number
-from typing import Any, Literal, NamedTuple, TypeAlias, TypeVar, cast
+from typing import Any, Literal, NamedTuple, TypeAlias, TypeVar, cast, get_args
+
+from uiai.errors import UiaiError
 
 Sort: TypeAlias = Literal["Real", "Nat", "Bool", "History"]
 Operand: TypeAlias = "Term | Fraction | int"
 Head: TypeAlias = "str | Fraction | Variable | Function"
 Node = TypeVar("Node")
+_HIGHEST_POWER = 64
 
 
-class Unsound(Exception):
-    """A proof asked the kernel for a step that does not follow. It is a bug, never bad input."""
+class Unsound(UiaiError):
+    """A proof asked the kernel for a term or a step that is not well formed."""
 
 
 class Variable(NamedTuple):
@@ -74,12 +77,22 @@ class Term:
             else QUOTIENT(self, other)
         )
 
+    def __pow__(self, power: int) -> Term:
+        if type(power) is not int or not 1 <= power <= _HIGHEST_POWER:
+            raise Unsound(f"a power must be an integer from 1 to {_HIGHEST_POWER}")
+        return self if power == 1 else self ** (power - 1) * self
+
     def __bool__(self) -> bool:
-        raise Unsound("a term has no truth value in Python; only a solver can decide it")
+        raise Unsound("a term has no truth value in Python; join formulas as (a <= b) & (b <= c)")
+
+    def __repr__(self) -> str:
+        from uiai_proofs.notation import text
+
+        return text(self)
 
     def at(self, values: Mapping[Term, Operand]) -> Term:
         """This term with these variables replaced, all at once."""
-        done = {old: term(new) for old, new in values.items()}
+        done = {term(old): term(new) for old, new in values.items()}
         for old, new in done.items():
             if not isinstance(old.head, Variable) or not fits(new.sort, old.sort):
                 raise Unsound("only a variable can be replaced, and only by a term of its sort")
@@ -112,7 +125,7 @@ def term(value: Operand) -> Term:
     if isinstance(value, Term):
         return value
     if type(value) not in (int, Fraction):
-        raise Unsound(f"{value!r} is not an exact number")
+        raise Unsound(f"{value!r} is not a term, an int or a Fraction")
     return build(Fraction(value))
 
 
@@ -130,7 +143,7 @@ def _sort(head: Head, sorts: list[Sort]) -> Sort:
     ):
         if len(sorts) == len(known.domain) and all(map(fits, sorts, known.domain)):
             return known.sort
-    raise Unsound(f"{getattr(head, 'name', head)} does not take {sorts}")
+    raise Unsound(f"{getattr(head, 'name', head)} does not take ({', '.join(sorts)})")
 
 
 _OPERATORS = (
@@ -172,6 +185,8 @@ def functions(*roots: Term) -> list[Function]:
 
 
 def variables(names: str, sort: Sort = "Real") -> list[Term]:
+    if sort not in get_args(Sort):
+        raise Unsound(f"a sort is one of {', '.join(get_args(Sort))}, not {sort!r}")
     return [build(Variable(name, sort)) for name in names.split()]
 
 

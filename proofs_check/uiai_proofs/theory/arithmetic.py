@@ -1,8 +1,7 @@
 """Division, and unfolding definitions."""
 
 from uiai_proofs.kernel.rules import Theorem, assume, definition
-from uiai_proofs.kernel.terms import QUOTIENT, Function, Term, Unsound, implies, subterms, variables
-from uiai_proofs.notation import text
+from uiai_proofs.kernel.terms import QUOTIENT, Function, Term, Unsound, implies, subterms, term, variables
 
 x, y, z = variables("x y z")
 m, n = variables("m n", "Nat")
@@ -28,10 +27,10 @@ def equation_for(value: Term) -> Theorem | None:
 
 def unfold(value: Term) -> Theorem:
     """What a defined function is at these arguments."""
-    if equation := equation_for(value):
+    if equation := equation_for(term(value)):
         return equation
     raise Unsound(
-        f"no definition has {text(value)} on its left; "
+        f"no definition has {value} on its left; "
         "a recursion unfolds at 0 or n + 1, or at START or then(h, by, a)"
     )
 

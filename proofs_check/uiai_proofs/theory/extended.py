@@ -11,7 +11,7 @@ from uiai_proofs.kernel.terms import Function, Operand, Term, term
 _ZERO = term(0)
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(frozen=True, eq=False, repr=False)
 class Extended:
     """real + inf · ∞, with 0 · ∞ = 0: it is `real` if inf = 0, and ∞ if inf > 0.
 
@@ -26,6 +26,9 @@ class Extended:
 
     def at(self, values: Mapping[Term, Operand]) -> Extended:
         return self.map(lambda part: part.at(values))
+
+    def __repr__(self) -> str:
+        return f"{self.real} + ∞·({self.inf})"
 
     def __iter__(self) -> Iterator[Term]:
         return iter((self.real, self.inf))
