@@ -50,7 +50,8 @@ def unknown(kind: str, name: object, valid: Iterable[str]) -> str:
     names = list(valid)
     by_folded = {other.casefold(): other for other in names}
     hint = ""
-    if near := get_close_matches(str(name)[:100].casefold(), by_folded, n=1):
+    typed = name if isinstance(name, str) else quoted(name)
+    if near := get_close_matches(typed[:100].casefold(), by_folded, n=1):
         hint = f"; the nearest is {quoted(by_folded[near[0]])}"
     elif 0 < len(names) <= 12:
         hint = f"; choose from {', '.join(map(quoted, names))}"

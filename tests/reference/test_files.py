@@ -1,4 +1,8 @@
 import json
+import math
+import subprocess
+import sys
+import tomllib
 from dataclasses import fields
 from pathlib import Path
 
@@ -8,6 +12,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 import uiai
+from uiai.errors import unknown
 from uiai.files import reading
 from uiai.files.saving import write_file, write_folder
 from uiai.model.standard import PREMISES
@@ -15,6 +20,8 @@ from uiai_properties.strategies import instances
 
 ROOT = Path(__file__).parents[2]
 CLEAN = (ROOT / "examples/biased-coins.toml").read_text()
+ROW = 'emit = { "0" = 0.9, "1" = 0.1 }'
+MEMBER = '{ name = "a", weight = 1, emit = { '
 SCHEMA = json.loads((ROOT / "docs/instance.schema.json").read_text())
 any_instance = st.sampled_from(list(PREMISES)).flatmap(lambda p: instances(without=[p]))
 
@@ -64,10 +71,47 @@ def test_the_published_schema_has_the_keys_that_are_read():
         ("slots = 8", 'slots = "8"'),
         ("format = 1", "format = 1.0"),
         ('rho = "1/2"', 'rho = ["1/2"]'),
+        ('rho = "1/2"', 'rho = "1/2"\naction = 1'),
     ],
 )
 def test_files_as_people_type_them(tmp_path, old, new):
     assert loaded(tmp_path, CLEAN.replace(old, new)) == uiai.loads(CLEAN)
+
+
+@pytest.mark.parametrize("typed", ['"inf"', "inf", "+inf", '"∞"', '"Infinity"'])
+def test_the_endless_horizon_as_people_type_it(typed):
+    assert uiai.loads(CLEAN.replace("slots = 8", f"slots = {typed}")).slots == math.inf
+
+
+@pytest.mark.parametrize("path", sorted(ROOT.glob("examples/*.toml")), ids=lambda path: path.name)
+def test_the_examples_meet_the_schema(path):
+    jsonschema.validate(tomllib.loads(path.read_text()), SCHEMA)
+
+
+def test_an_end_that_is_saved_beside_a_length_of_one_still_opens():
+    rule = 'action = { max_length = 1, end = "1", stop = "1/3" }'
+    instance = uiai.loads(CLEAN.replace("[gate]", f"[gate]\n{rule}"))
+    assert rule in uiai.dumps(instance)
+
+
+def test_a_hint_is_given_only_when_it_is_near():
+    assert unknown("key", "Slot", reading.KEYS).endswith("the nearest is 'slots'")
+    assert "nearest" not in unknown("key", "horizon", reading.KEYS)
+
+
+@pytest.mark.parametrize("depth", [21, 2000])
+def test_mixtures_nested_too_deeply_are_refused(depth):
+    table = {"emit": {"0": 1}}
+    for _ in range(depth):
+        table = {"mixture": [{"name": "inner", "weight": 1, **table}]}
+    with pytest.raises(uiai.UiaiError, match="mixtures are nested") as caught:
+        uiai.from_document({**uiai.to_document(uiai.loads(CLEAN)), "world": table})
+    assert len(str(caught.value)) < 400
+
+
+def test_a_file_is_read_without_the_slow_imports():
+    code = "import sys, uiai; uiai.load(sys.argv[1]); sys.exit('pydantic' in sys.modules)"
+    subprocess.run([sys.executable, "-c", code, ROOT / "examples/weather.toml"], check=True)
 
 
 def test_a_json_decimal_is_exact(tmp_path):
@@ -117,6 +161,31 @@ def test_a_json_decimal_is_exact(tmp_path):
             'rho = 0.5\naction = { end = "x", max_length = 2 }',
             "gate.action.end: unknown symbol 'x'",
         ),
+        ('rho = "1/2"', 'rho = 0.5\naction = { end = "1" }', "gate.action: give `max_length`"),
+        ('rho = "1/2"', 'rho = 0.5\nprompt = { stop = "1/3" }', "gate.prompt: give `max_length`"),
+        ('rho = "1/2"', 'rho = 0.5\nscore_opening = "no"', "score_opening: expected true or false"),
+        ('rho = "1/2"', "", "gate: the key 'rho' is missing"),
+        ("slots = 8", "slots = -1e5000", "slots: expected an integer from 0 up, not -1e5000"),
+        ("slots = 8", "slots = -inf", "slots: '-inf' is not a number"),
+        ('start = "low"', 'start = "low"\norder = 1', "this has `start`, `order`, `states`"),
+        ('start = "low"', 'start = "low"\ndemanded = {}', "hypotheses[1]: give either"),
+        ('start = "low"', "start = { low = 0.5 }", "start: the chances by state sum to 1/2"),
+        ('start = "low"', "start = { lo = 1 }", "hypotheses[1].start: unknown state 'lo'"),
+        (
+            '= "high" }',
+            "= { high = 0.6, low = 0.6 } }",
+            "next.'1': the chances by state sum to 6/5",
+        ),
+        ('next = { "1" = "high" }', "then = {}", "low.then: the chances by state sum to 0"),
+        ('next = { "1" = "high" }', 'then = ""', "states.low.then: unknown state ''"),
+        ('next = { "1" = "high" }', 'then = "low", demanded = {}', "cannot have `demanded`"),
+        (ROW, 'dirichlet = { "0" = 1, "l" = 1 }', "hypotheses[0].dirichlet: unknown symbol 'l'"),
+        (ROW, 'dirichlet = { "0" = 1, "1" = -1 }', "dirichlet.'1': a prior count must not be"),
+        (ROW, 'dirichlet = { "0" = 0 }', "dirichlet: at least one prior count"),
+        (ROW, 'dirichlet = { "0" = 1 }\norder = -1', "hypotheses[0].order: expected an integer"),
+        (ROW, "mixture = []", "hypotheses[0].mixture: a mixture needs at least one"),
+        (ROW, f"mixture = [{MEMBER}2 = 1 }} }}]", "[0].mixture[0].emit: unknown symbol '2'"),
+        (ROW, f"mixture = [{MEMBER}0 = 1 }}, demanded = {{}} }}]", "cannot have `demanded`"),
         ("format = 1", "format = 2\nnew = true", "later format"),
         ("format = 1\n", "", "the key 'format' is missing"),
         ("slots = 8", "slots = 2.5", "slots: expected an integer, not 2.5"),

@@ -180,12 +180,17 @@ def test_a_nested_mixture_gives_exactly_what_the_flat_class_gives(seed):
     a, b, c = (learner(rng) for _ in range(3))
     other = Hypothesis("c", "1/4", c)
     flat = [Hypothesis("a", "1/6", a), Hypothesis("b", "1/3", b), other]
-    nested = [Hypothesis("ab", "1/2", Mixture([Hypothesis("a", 1, a), Hypothesis("b", 2, b)])), other]
+    nested = [
+        Hypothesis("ab", "1/2", Mixture([Hypothesis("a", 1, a), Hypothesis("b", 2, b)])),
+        other,
+    ]
     rules, name = gate(rng), ["intervention", "conditioning", "greedy"][seed % 3]
-    both = [Instance("01", each, "c", slots_for(rules), rules, agent=name) for each in (flat, nested)]
+    both = [
+        Instance("01", each, "c", slots_for(rules), rules, agent=name) for each in (flat, nested)
+    ]
     first, second = ({m.history: (p, m.shown) for m, p, _ in visits(each)} for each in both)
     assert first == second
-    first, second = (uiai.evaluate(replace(each, slots=3)) for each in both)
+    first, second = (uiai.evaluate(replace(each, slots=each.slots + 1)) for each in both)
     assert dict(first) == dict(second)
 
 
@@ -197,7 +202,7 @@ def test_the_universal_bound_holds_for_learners(seed):
     instance = Instance("01", hypotheses, "a", slots_for(rules), rules)
     totals = uiai.evaluate(instance)
     assert expectation(instance, lambda s: s.laws.kl if s.scored else 0) == totals.agent_kl
-    longer = uiai.evaluate(replace(instance, slots=slots_for(rules) + 2))
+    longer = uiai.evaluate(replace(instance, slots=2 * instance.slots))
     assert totals.agent_kl <= longer.agent_kl <= longer.bound
 
 
@@ -205,7 +210,11 @@ def test_the_universal_bound_holds_for_learners(seed):
 def test_learners_survive_a_file(seed):
     rng = Random(seed)
     instance = Instance(
-        "01", [Hypothesis("h", 1, learner(rng))], learner(rng), "inf", agent=rng.choice(["map", "greedy"])
+        "01",
+        [Hypothesis("h", 1, learner(rng))],
+        learner(rng),
+        "inf",
+        agent=rng.choice(["map", "greedy"]),
     )
     jsonschema.validate(uiai.to_document(instance), SCHEMA)
     for syntax in ("toml", "json"):
@@ -227,7 +236,10 @@ def test_greedy_and_map_split_ties_and_halt():
 
 def test_prompts_are_forecast_by_the_mixture_whatever_the_agent():
     moments = [m for m, _, _ in visits(Instance("01", LABELS, "0", 1, agent="greedy"))]
-    assert [m.shown.policy for m in moments[:2]] == [{("1",): 1}, {("0",): F(1, 4), ("1",): F(3, 4)}]
+    assert [m.shown.policy for m in moments[:2]] == [
+        {("1",): 1},
+        {("0",): F(1, 4), ("1",): F(3, 4)},
+    ]
 
 
 def test_a_policy_writes_tokens_as_everything_else_does():

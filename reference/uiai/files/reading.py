@@ -23,7 +23,7 @@ from uiai.model.inputs import (
     given_keys,
 )
 from uiai.model.learners import Dirichlet, HiddenStates
-from uiai.model.mixture import Hypothesis, Mixture
+from uiai.model.mixture import Hypothesis, Mixture, check_nesting
 from uiai.model.semimeasure import Automaton, Generator, State, as_state
 from uiai.model.standard import Gate, Instance, check_alphabet
 from uiai.model.tokens import TokenRule, as_rule
@@ -78,7 +78,8 @@ def loads(text: str, syntax: Syntax | None = None) -> Instance:
 
 def parse(text: str, syntax: Syntax | None = None) -> Any:
     """Plain data, with no number rounded and no key given twice. Only JSON starts with `{`."""
-    syntax = as_syntax(syntax or ("json" if text.lstrip()[:1] == "{" else "toml"))
+    guessed: Syntax = "json" if text.lstrip()[:1] == "{" else "toml"
+    syntax = guessed if syntax is None else as_syntax(syntax)
     try:
         if syntax == "toml":
             return tomllib.loads(text, parse_float=lambda typed: Unquoted(typed.replace("_", "")))
@@ -97,7 +98,7 @@ def parse(text: str, syntax: Syntax | None = None) -> Any:
 
 
 def as_syntax(syntax: Syntax) -> Syntax:
-    check_known("syntax", [syntax], ["toml", "json"])
+    check_known("syntax", [as_name(syntax)], ["toml", "json"])
     return syntax
 
 
@@ -154,20 +155,20 @@ def _with_programs(budgets: object, table: dict[str, Any], alphabet: tuple[Symbo
         return Mixture([*listed, *written])
 
 
-def read_mixture(tables: object, alphabet: tuple[Symbol, ...]) -> Mixture:
+def read_mixture(tables: object, alphabet: tuple[Symbol, ...], depth: int = 0) -> Mixture:
     """The class in a list of tables, each with a name, a weight and the keys of a generator."""
 
     def hypothesis(given: object) -> Hypothesis:
         table = given_keys(given, ["name", "weight", *GENERATOR_KEYS], ["name", "weight"])
-        return Hypothesis(table.pop("name"), table.pop("weight"), _generator(table, alphabet))
+        return Hypothesis(
+            table.pop("name"), table.pop("weight"), _generator(table, alphabet, depth)
+        )
 
-    try:
-        return Mixture(as_list(tables, hypothesis)).over(alphabet)
-    except RecursionError:
-        raise InvalidInput("mixtures are nested too deeply") from None
+    check_nesting(depth)
+    return Mixture(as_list(tables, hypothesis)).over(alphabet)
 
 
-def _generator(table: dict[str, Any], alphabet: tuple[Symbol, ...]) -> Generator:
+def _generator(table: dict[str, Any], alphabet: tuple[Symbol, ...], depth: int = 0) -> Generator:
     match table:
         case {"emit": _} if table.keys() <= {"emit", "demanded"}:
             return Automaton("only", {"only": State(**table)})
@@ -180,7 +181,7 @@ def _generator(table: dict[str, Any], alphabet: tuple[Symbol, ...]) -> Generator
             return Dirichlet(counts, **others)
         case {"mixture": tables, **others} if not others:
             with inside("mixture"):
-                return read_mixture(tables, alphabet)
+                return read_mixture(tables, alphabet, depth + 1)
         case {"program": program, "steps": steps, **others} if not others:
             from uiai.universal.generator import ProgramGenerator
 

@@ -1,6 +1,6 @@
 """Histories: a stream of symbols, cut into turns by the gate."""
 
-from collections.abc import Hashable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from itertools import groupby
 from typing import Any, Literal, TypeAlias
@@ -91,7 +91,7 @@ def extend(history: History, by: Side, symbols: Iterable[Symbol]) -> tuple[Turn,
 
 def as_gate(value: object) -> tuple[int, ...]:
     def bit(given: Any) -> int:
-        if not isinstance(given, Hashable) or given not in {0, 1}:
+        if not hasattr(given, "real") or getattr(given, "ndim", 0) or given not in (0, 1):
             raise InvalidInput(f"each value of the gate must be 0 or 1, not {quoted(given)}")
         return int(given == 1)
 

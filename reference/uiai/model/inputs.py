@@ -82,13 +82,15 @@ def as_flag(value: object) -> bool:
 
 def as_function(value: Value, *parameters: str) -> Value:
     """Something that can be called with these arguments."""
-    try:
-        signature(value).bind(*parameters)  # type: ignore[arg-type]
-    except ValueError:  # a function written in C may not tell
-        pass
-    except TypeError:
-        raise expected(f"a function of ({', '.join(parameters)})", value) from None
-    return value
+    if callable(value):
+        try:
+            signature(value).bind(*parameters)
+            return value
+        except ValueError:  # a function written in C may not tell
+            return value
+        except TypeError:
+            pass
+    raise expected(f"a function of ({', '.join(parameters)})", value)
 
 
 def as_list(value: Any, read: Callable[[Any], Value], kind: str = "a list") -> tuple[Value, ...]:

@@ -44,7 +44,6 @@ from uiai.model.semimeasure import (
     is_primitive,
     known_symbols,
     mentions,
-    prefix_mass,
     product,
     resume,
     row,
@@ -82,9 +81,13 @@ def as_member(value: object) -> Generator:
     if isinstance(value, Mixture):
         if not value.is_primitive:
             raise InvalidInput("a mixture that is used as a generator cannot have `demanded` rows")
-        if value.depth > MAX_NESTING:
-            raise LimitExceeded(f"mixtures are nested more than {MAX_NESTING} deep, the limit")
+        check_nesting(value.depth)
     return as_generator(value)
+
+
+def check_nesting(depth: int) -> None:
+    if depth > MAX_NESTING:
+        raise LimitExceeded(f"mixtures are nested more than {MAX_NESTING} deep, the limit")
 
 
 def _as_hypothesis(value: object) -> Hypothesis:
@@ -237,7 +240,7 @@ def mass(mixture: Mixture, symbols: Symbols) -> Fraction:
     mixture = as_mixture(mixture)
     symbols = as_prefix(symbols, known_symbols(mixture)[0])
     check_symbols(mixture, symbols)
-    return mix(mixture.weights, (prefix_mass(p.generator, symbols) for p in mixture))
+    return mix(mixture.weights, (product(list(steps(p.generator, symbols))) for p in mixture))
 
 
 def evidence(chances: Iterable[Fraction], gate: Sequence[int]) -> Fraction:

@@ -138,7 +138,7 @@ class NamedStates(BuiltIn):
             vars(self)["states"] = as_table(states, as_name, as_state)
         self._check(start, "start")
         for name, state in self.states.items():
-            self._check(state.then or {}, "states", name, "then")
+            self._check({} if state.then is None else state.then, "states", name, "then")
             for target in state.next.values():
                 self._check(target, "states", name, "next")
 
@@ -368,8 +368,9 @@ def product(factors: Sequence[Fraction]) -> Fraction:
 
 def prefix_mass(generator: Generator, symbols: Symbols) -> Fraction:
     """ν(x), the product of the steps."""
+    generator = as_generator(generator)
     if type(symbols) is not tuple:
-        known, _ = known_symbols(as_generator(generator))
+        known, _ = known_symbols(generator)
         symbols = as_prefix(symbols, known)
         # One generator need not know the whole alphabet, so only a likely slip is refused.
         slips = (s for s in symbols if is_run_together(s, known) or get_close_matches(s, known))
