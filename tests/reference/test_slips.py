@@ -142,7 +142,7 @@ JUNK = [
     *(None, True, -1, 0, 2, 0.5, 1.0, float("nan"), -(10**5000), 1j, HALF, Decimal("NaN")),
     *("", " ", "l", "0 l", "01", "1/0", b"0", "⊥", object(), State, len, np.zeros((2, 2))),
     *([], [None], [[0]], [0.5], (), {}, {None: None}, {0.5: 1}, {"0": None}, {"0": {}}, {"0", "1"}),
-    *(FAIR, M, [M], STICKY["s"], TokenRule(), Gate(), HISTORY[0], lambda: None),
+    *(FAIR, M, [M], STICKY["s"], Gate(), HISTORY[0], lambda: None),
 ]
 
 
