@@ -16,7 +16,7 @@ from uiai_cli.status import Exit
 if TYPE_CHECKING:
     import typer
 
-COMMANDS = "verify check prove refute oracle conform vectors simulate teach".split()  # noqa: SIM905
+COMMANDS = "verify check prove refute oracle conform vectors mask simulate teach".split()  # noqa: SIM905
 
 _ENVIRONMENT = {
     # Or Hypothesis would leave its caches in whatever folder the command is run from.
