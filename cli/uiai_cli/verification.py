@@ -10,8 +10,9 @@ from uiai_proofs import Proof
 from uiai_properties.testing import Evidence
 
 LEGEND = (
-    "proved: by the solver, for all finite alphabets, classes and horizons.\n"
-    "holds on samples: exactly, but only on the instances and shapes counted here."
+    "N hold: exactly, on N instances that meet the claim's premises; for a claim on single laws, "
+    "at their earliest histories.\n"
+    "proved: by the solver, under those premises, for all finite alphabets, classes and horizons."
 )
 
 
@@ -26,6 +27,7 @@ def claim_record(
             "statement": proof.statement,
             "obligations": proof.obligations,
             "premises": sorted(proof.premises),
+            "solver": proof.solver,
         }
         for proof in proofs
     ]

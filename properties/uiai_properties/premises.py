@@ -3,20 +3,21 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, field
 from fractions import Fraction
 from math import inf
 from typing import TYPE_CHECKING, Any
 
-from uiai import Automaton, ByAction, Hypothesis, Instance, State, evaluate
+from uiai import ByAction, Instance, State
 from uiai.errors import Registry, quoted
 from uiai.model.agents import mix_symbols, mix_tokens
 from uiai.model.coins import BySlot, ByToken
 from uiai.model.divergence import missing_mass
 from uiai.model.runs import Moment
 from uiai.model.schedule import OPENING
-from uiai.model.semimeasure import ONE, Generator, is_primitive
+from uiai.model.semimeasure import ONE, Generator, NamedStates, is_primitive
 from uiai.numbers.rational import brief
+from uiai_properties import restoring
 
 if TYPE_CHECKING:
     from uiai_properties.claims.case import Case
@@ -157,7 +158,7 @@ def _leaks(case: Case) -> str | None:
         if missing := missing_mass(state.emit) or missing_mass(state.demanded):
             place = f" in state {quoted(name)}" if len(list(_states(world))) > 1 else ""
             return f"the world's row{place} falls short of 1 by {brief(missing)}"
-    if isinstance(world, Automaton) or not case.evaluation.world_can_halt:
+    if isinstance(world, NamedStates) or not case.evaluation.world_can_halt:
         return None
     for moment in _uncut_moments(case):
         if missing := missing_mass(moment.shown.target):
@@ -166,7 +167,7 @@ def _leaks(case: Case) -> str | None:
 
 
 def _states(generator: Generator) -> Iterable[tuple[str, State]]:
-    return generator.states.items() if isinstance(generator, Automaton) else ()
+    return generator.states.items() if isinstance(generator, NamedStates) else ()
 
 
 def _uncut_moments(case: Case) -> Iterator[Moment]:
@@ -181,65 +182,6 @@ def _first(case: Case, test: Callable[[Moment], bool]) -> str | None:
 
 def _place(moment: Moment) -> str:
     return f"at slot {moment.slot}, after {list(moment.history)}" if moment.slot else "at the start"
-
-
-def _normalised(instance: Instance) -> Instance:
-    scale = max(ONE, instance.total_weight)
-    lighter = [Hypothesis(p.name, p.weight / scale, p.generator) for p in instance.hypotheses]
-    return replace(instance, hypotheses=lighter)  # type: ignore[arg-type]
-
-
-def _with_world_in_class(instance: Instance) -> Instance:
-    if isinstance(instance.world, str):
-        return instance
-    members = [Hypothesis("world", instance.total_weight, instance.world), *instance.hypotheses]
-    return _normalised(replace(instance, hypotheses=members, world="world"))  # type: ignore[arg-type]
-
-
-def _with_action_rule(instance: Instance) -> Instance:
-    return replace(instance, agent="intervention")
-
-
-def _with_gate(**fields: Any) -> Callable[[Instance], Instance]:
-    return lambda instance: replace(instance, gate=replace(instance.gate, **fields))
-
-
-def _with_blind_coin(instance: Instance) -> Instance:
-    """The constant ρ with the same r."""
-    odds = evaluate(instance).odds
-    rho = odds.to_fraction() / (1 + odds.to_fraction()) if odds.is_finite else ONE
-    return _with_gate(rho=rho)(instance)
-
-
-def _with_states(instance: Instance, mend: Callable[[State, bool], State]) -> Instance:
-    """Each state of each automaton mended, given whether it is the world's."""
-
-    def mended(generator: Generator, is_world: bool) -> Generator:
-        if not isinstance(generator, Automaton):
-            return generator
-        return Automaton(generator.start, {s: mend(it, is_world) for s, it in _states(generator)})
-
-    world = instance.world
-    members = [
-        replace(p, generator=mended(p.generator, p.name == world)) for p in instance.hypotheses
-    ]
-    world = world if isinstance(world, str) else mended(world, True)
-    return replace(instance, hypotheses=members, world=world)  # type: ignore[arg-type]
-
-
-def _with_one_row(instance: Instance) -> Instance:
-    return _with_states(instance, lambda state, _: State(state.emit, state.next))
-
-
-def _with_full_rows(instance: Instance) -> Instance:
-    def full(row: Mapping[str, Fraction]) -> dict[str, Fraction]:
-        total = sum(row.values())
-        return {s: p / total for s, p in row.items()} if total else {instance.alphabet[0]: ONE}
-
-    def mend(state: State, is_world: bool) -> State:
-        return State(full(state.emit), state.next, full(state.demanded)) if is_world else state
-
-    return _with_states(instance, mend)
 
 
 def _one(slot: int) -> Fraction:
@@ -261,7 +203,7 @@ PREMISES = Registry(
         "the prior weights sum to at most 1",
         _heavy,
         "Each weight may be as much as 1.",
-        _normalised,
+        restoring.normalised,
         {"heavy_weights": True},
     ),
     Premise(
@@ -269,7 +211,7 @@ PREMISES = Registry(
         "the world is one of the hypotheses, prompts included",
         _outside,
         "The world is given apart from the class, and is not counted among the hypotheses.",
-        _with_world_in_class,
+        restoring.with_world_in_class,
         {"world_outside": True},
         growth=Growth(
             _one,
@@ -284,7 +226,7 @@ PREMISES = Registry(
         "the agent's own tokens are not evidence",
         _conditions,
         "The agent conditions on its own tokens too.",
-        _with_action_rule,
+        restoring.with_action_rule,
         {"agent": "conditioning"},
     ),
     Premise(
@@ -292,7 +234,7 @@ PREMISES = Registry(
         "one hypothesis writes the whole token",
         _redraws,
         "The agent's weights stay frozen from symbol to symbol.",
-        _with_action_rule,
+        restoring.with_action_rule,
         {"agent": "frozen", "shortest_action": 2},
     ),
     Premise(
@@ -300,7 +242,7 @@ PREMISES = Registry(
         "the agent draws its token from M(· | h)",
         _does_not_mix,
         "The agent picks its token by another rule.",
-        _with_action_rule,
+        restoring.with_action_rule,
         {"agent": "greedy"},
     ),
     Premise(
@@ -308,7 +250,7 @@ PREMISES = Registry(
         "the world has some chance of each slot: ρ < 1",
         _never_shown,
         "The agent may be sure to get a slot: ρ may be 1.",
-        _with_gate(rho="1/2"),
+        restoring.with_gate(rho="1/2"),
         {"sure_coin": True},
         follows_from="bounded-odds",
         growth=Growth(
@@ -326,7 +268,7 @@ PREMISES = Registry(
         _never_shown,
         "The odds may grow with the horizon. Over finitely many slots they are still bounded, "
         "unless some ρ is 1, which sometimes-shown rules out.",
-        _with_gate(rho="1/2"),
+        restoring.with_gate(rho="1/2"),
         growth=Growth(
             _harmonic,
             _rising,
@@ -342,7 +284,7 @@ PREMISES = Registry(
         _peeks,
         "The coin has one ρ for when the world's token is all zeros, and another for the rest; "
         "r comes from their mean.",
-        _with_blind_coin,
+        restoring.with_blind_coin,
         {"peeking_coin": True},
     ),
     Premise(
@@ -350,7 +292,7 @@ PREMISES = Registry(
         "a revealed token is revealed whole",
         _cuts,
         "The world shows the start of its token, and the agent finishes it.",
-        _with_gate(shown=None),
+        restoring.with_gate(shown=None),
         {"cut_tokens": True, "shortest_action": 2},
     ),
     Premise(
@@ -358,7 +300,7 @@ PREMISES = Registry(
         "no generator sees who holds the slot",
         _sees_holder,
         "A generator may use other rows when the agent holds the slot.",
-        _with_one_row,
+        restoring.with_one_row,
         {"rows_on_demand": True},
     ),
     Premise(
@@ -366,7 +308,7 @@ PREMISES = Registry(
         "the opening token is not counted",
         _scores_opening,
         "The opening token is scored like a slot.",
-        _with_gate(score_opening=False),
+        restoring.with_gate(score_opening=False),
         {"scored_opening": True},
     ),
     Premise(
@@ -381,7 +323,7 @@ PREMISES = Registry(
         "the world has no missing mass",
         _leaks,
         "The world's rows may sum to less than 1.",
-        _with_full_rows,
+        restoring.with_full_rows,
         {"leaking_world": True},
     ),
     key="id",

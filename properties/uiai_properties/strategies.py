@@ -7,6 +7,8 @@ is imported into its draws, and one seed must give one result.
 from collections.abc import Callable, Sequence
 from dataclasses import replace
 from fractions import Fraction
+from functools import partial
+from math import log
 from random import Random
 from typing import Any
 
@@ -17,10 +19,15 @@ from hypothesis.strategies import DrawFn, SearchStrategy
 
 from uiai import (
     Automaton,
+    Dirichlet,
     Gate,
+    Generator,
+    HiddenStates,
     Hypothesis,
     Instance,
+    InvalidInput,
     Mixture,
+    State,
     TokenRule,
     Turn,
     segment,
@@ -31,6 +38,7 @@ from uiai.model.semimeasure import ONE, ZERO, Row
 from uiai.model.standard import ONE_SYMBOL
 from uiai_properties.claims.case import Case
 from uiai_properties.leeway import STANDARD, Leeway, leeway_for
+from uiai_properties.options import checked
 from uiai_properties.sketch import (
     Cell,
     Chances,
@@ -48,8 +56,10 @@ _SIMPLE = list(dict.fromkeys(Fraction(p, q) for q in (2, 3, 4, 5, 10) for p in r
 _TINY = [Fraction(1, 10**k) for k in (2, 3, 6, 12)]
 _INSIDE = st.sampled_from([*_SIMPLE, *_TINY, *(1 - tiny for tiny in _TINY)])
 _CHANCES = st.sampled_from([ONE, ZERO]) | _INSIDE
+_MOST_RUNS = 3_000
 
 
+@checked
 def chances(*, ends: bool = True) -> SearchStrategy[Fraction]:
     """Simple fractions, and ones very near 0 and 1; with `ends`, also 0 and 1."""
     return _CHANCES if ends else _INSIDE
@@ -66,6 +76,7 @@ def _rows(draw: DrawFn, size: int, measure: bool) -> Chances:
     return tuple(row)
 
 
+@checked
 def rows(alphabet: Sequence[str] = BINARY, *, measure: bool = False) -> SearchStrategy[Row]:
     """Laws of one symbol, with missing mass unless `measure`."""
     drawn = _rows(len(alphabet), measure)
@@ -83,6 +94,7 @@ def _machines(draw: DrawFn, size: int, measure: bool, max_states: int, period: i
     return tuple(Cell(draw(_rows(size, measure)), draw(targets)) for _ in range(states))
 
 
+@checked
 def semimeasures(
     alphabet: Sequence[str] = BINARY, *, measure: bool = False, max_states: int = 3
 ) -> SearchStrategy[Automaton]:
@@ -90,6 +102,7 @@ def semimeasures(
     return machines.map(lambda machine: automaton(machine, alphabet))
 
 
+@checked
 @st.composite
 def priors(draw: DrawFn, size: int) -> Chances:
     """Positive weights with W ≤ 1."""
@@ -100,6 +113,7 @@ def priors(draw: DrawFn, size: int) -> Chances:
     return (*weights, left)
 
 
+@checked
 @st.composite
 def mixtures(draw: DrawFn, alphabet: Sequence[str] = BINARY, *, max_size: int = 3) -> Mixture:
     weights = draw(priors(draw(st.integers(1, max_size))))
@@ -108,11 +122,52 @@ def mixtures(draw: DrawFn, alphabet: Sequence[str] = BINARY, *, max_size: int = 
     )
 
 
+@checked
+@st.composite
+def dirichlets(draw: DrawFn, alphabet: Sequence[str] = BINARY) -> Dirichlet:
+    """Estimators of order 0 to 2, among them KT and Laplace's. Some never predict a symbol."""
+    sizes = [Fraction(1, 2), ONE, Fraction(3), Fraction(1, 100)]
+    first = draw(st.sampled_from(sizes))
+    others = st.just(first) | st.sampled_from([*sizes, ZERO])
+    counts = [first, *(draw(others) for _ in alphabet[1:])]
+    return Dirichlet(dict(zip(alphabet, counts, strict=True)), draw(st.integers(0, 2)))
+
+
+@checked
+@st.composite
+def hidden_states(
+    draw: DrawFn, alphabet: Sequence[str] = BINARY, *, measure: bool = False, max_states: int = 3
+) -> HiddenStates:
+    names = [f"s{i}" for i in range(draw(st.integers(min(2, max_states), max_states)))]
+    targets = rows(names, measure=True) | st.sampled_from(names)
+    moves = st.dictionaries(st.sampled_from(alphabet), targets, max_size=len(alphabet) - 1)
+    states = st.builds(State, rows(alphabet, measure=measure), moves, then=targets | st.none())
+    return HiddenStates(draw(targets), {name: draw(states) for name in names})
+
+
+@checked
+def learners(
+    alphabet: Sequence[str] = BINARY, *, measure: bool = False
+) -> SearchStrategy[Generator]:
+    """Dirichlet estimators, hidden states, and mixtures of any generators, nested two deep."""
+    plain = dirichlets(alphabet) | hidden_states(alphabet, measure=measure)
+    members = plain | semimeasures(alphabet, measure=measure)
+    return plain | _nested(members | _nested(members))
+
+
+@st.composite
+def _nested(draw: DrawFn, members: SearchStrategy[Generator]) -> Mixture:
+    return Mixture(Hypothesis(f"h{i}", w, draw(members)) for i, w in enumerate(draw(priors(2))))
+
+
+@checked
 @st.composite
 def token_rules(
     draw: DrawFn, alphabet: Sequence[str] = BINARY, *, min_length: int = 1, max_length: int = 3
 ) -> TokenRule:
     """Fixed lengths, and ragged ones that end on a symbol or by chance."""
+    if min_length > max_length:
+        raise InvalidInput(f"min_length is {min_length}, which is over max_length")
     length = draw(st.integers(min_length, max_length))
     if length == 1 or not draw(st.booleans()):
         return TokenRule(length)
@@ -121,6 +176,7 @@ def token_rules(
     )
 
 
+@checked
 def gates(alphabet: Sequence[str] = BINARY, *, max_length: int = 3) -> SearchStrategy[Gate]:
     """Gates of the standard setup."""
     rules = token_rules(alphabet, max_length=max_length)
@@ -134,6 +190,7 @@ def gate_rules(draw: DrawFn) -> GateRule:
     return lambda bits, symbols: Random(repr((salt, bits, symbols))).choice(values)
 
 
+@checked
 @st.composite
 def histories(
     draw: DrawFn, alphabet: Sequence[str] = BINARY, *, max_length: int = 8
@@ -217,17 +274,24 @@ def _likeliest(row: Chances) -> Chances:
     return put((ZERO,) * len(row), row.index(max(row)), ONE)
 
 
+@checked
 def instances(
     *,
     without: str | Sequence[str] = (),
     assuming: str | Sequence[str] = (),
     agent: str | Agent | Act | None = None,
+    learners: bool = False,
     max_slots: int = 3,
     max_hypotheses: int = 3,
     max_symbols: int = 3,
     max_length: int = 2,
 ) -> SearchStrategy[Instance]:
-    """Instances of the standard setup. They may break, and do waive, the premises in `without`."""
+    """Instances of the standard setup.
+
+    They may break, and do waive, the premises in `without` and those that the `agent` breaks. They
+    meet those in `assuming`. With `learners`, some generators learn, and slots are fewer where
+    tokens are many, since the beliefs of learners seldom merge.
+    """
     leeway = leeway_for(without, assuming, agent)
     drawn = sketches(
         leeway,
@@ -236,7 +300,26 @@ def instances(
         max_symbols=max_symbols,
         max_length=max_length,
     ).map(Sketch.instance)
+    if learners:
+        drawn = drawn.flatmap(partial(_with_learners, leeway))
     return drawn.filter(lambda instance: all(map(Case(instance).meets, leeway.assuming)))
+
+
+@st.composite
+def _with_learners(draw: DrawFn, leeway: Leeway, instance: Instance) -> Instance:
+    def swapped(generator: Generator, is_world: bool) -> Generator:
+        if (is_world and leeway.certain_target) or draw(st.integers(0, 3)) == 3:
+            return generator
+        return draw(learners(instance.alphabet, measure=is_world and not leeway.leaking_world))
+
+    world, gate, size = instance.world, instance.gate, len(instance.alphabet)
+    members = [
+        replace(p, generator=swapped(p.generator, p.name == world)) for p in instance.hypotheses
+    ]
+    world = world if isinstance(world, str) else swapped(world, True)
+    ways = 2 * size ** (gate.prompt.max_length + gate.action.max_length)
+    slots = min(instance.slots, max(1, int(log(_MOST_RUNS, ways))))
+    return replace(instance, hypotheses=Mixture(members), world=world, slots=slots)
 
 
 def draw_examples(

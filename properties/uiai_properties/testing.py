@@ -19,7 +19,7 @@ from uiai_properties.leeway import leeway_for
 from uiai_properties.premises import PREMISES
 from uiai_properties.search.trials import shrink
 from uiai_properties.sketch import Sketch
-from uiai_properties.strategies import draw_examples, sketches
+from uiai_properties.strategies import draw_examples, instances, sketches
 
 EXAMPLES = 300
 SAVED = Path(".counterexamples")
@@ -49,7 +49,7 @@ def on_generated(claim: Claim, examples: int = EXAMPLES, seed: int = 0) -> Evide
     if evidence.verdict != "fails":
         return evidence
     sketch = next(sketch for case, sketch in cases.items() if case.instance is evidence.culprit)
-    if set(sketch.leeway.without) & set(claim.premises):  # a sketch waives what it may break
+    if not sketch or set(sketch.leeway.without) & set(claim.premises):  # which it would waive
         return evidence
     *_, smallest = sketch, *shrink(claim, sketch, seed, budget=2_000_000)
     return replace(evidence, culprit=smallest.instance())
@@ -71,15 +71,21 @@ def _bundled_cases() -> list[Case]:
 
 
 @cache
-def _generated_cases(examples: int, seed: int) -> dict[Case, Sketch]:
-    """A third break one premise, which the claims that do not list it must survive."""
+def _generated_cases(examples: int, seed: int) -> dict[Case, Sketch | None]:
+    """A third break one premise, which the claims that do not list it must survive.
+
+    A tenth have learners, and no sketch to shrink.
+    """
     leeways = [leeway_for(p.id) for p in PREMISES.values() if p.breaks]
     leeways += [leeway_for(assuming=p.id) for p in PREMISES.values() if p.keeps]
     # An instance with weights over 1 cannot be made without its waiver.
     broken = st.sampled_from([leeway for leeway in leeways if not leeway.heavy_weights])
-    drawn = draw_examples(sketches(), examples - examples // 3, seed)
+    drawn = draw_examples(sketches(), examples - examples // 3 - examples // 10, seed)
     drawn += draw_examples(broken.flatmap(sketches), examples // 3 or 1, seed)
-    return {Case(replace(s.instance(), waive=()), histories=12): s for s in dict.fromkeys(drawn)}
+    made = [(replace(sketch.instance(), waive=()), sketch) for sketch in dict.fromkeys(drawn)]
+    learning = draw_examples(instances(learners=True, max_symbols=2), examples // 10 or 1, seed)
+    cases: dict[Case, Sketch | None] = {Case(it, histories=12): sketch for it, sketch in made}
+    return cases | {Case(instance, histories=12): None for instance in learning}
 
 
 def assert_holds(statement: Statement, instance: Instance) -> None:

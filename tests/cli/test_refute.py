@@ -29,6 +29,7 @@ def test_a_report_replays_itself(uiai, tmp_path, monkeypatch):
         ["universal-bound", "--without", "intervention"],
         ["chain-rule", "--without", "world-is-measure"],
         ["pathwise-bound"],
+        ["agent_kl ≤ r · C", "--agent", "greedy"],
         ["mismatches^2 <= agent_kl"],
     ],
     ids=" ".join,
@@ -88,6 +89,24 @@ def test_a_failure_with_an_arbitrary_cost_says_so(uiai):
     assert "for an arbitrary Δ" in result.out
 
 
+@pytest.mark.parametrize(
+    ("words", "status", "sentence"),
+    [
+        (["transfer-identity", "--without=bounded-odds"], 0, "None of them breaks bounded-odds"),
+        (["evidence-identity", "--without=world-in-class"], 3, "None could be judged"),
+        (["deviation-tail", "--without=world-in-class"], 0, "held only idly"),
+        (["sharp-bound", "--without=bounded-odds"], 0, "only as the start of a family"),
+        (["pinsker", "--without=blind-coin"], 0, "Without blind-coin: the coin has one ρ for"),
+        (["gibbs", "--agent=map"], 0, "gibbs without probability-matching, for the agent map"),
+        (["halted <= 1", "--assuming=deterministic-target"], 0, "did not meet a premise"),
+    ],
+)
+def test_finding_nothing_says_what_was_tried(uiai, words, status, sentence):
+    sizes = ["--denominator=3", "--hypotheses=1"] if "pinsker" in words else ["--denominator=2"]
+    result = uiai("refute", *words, "--exhaustive", "--slots=1", *sizes)
+    assert (result.status, sentence in result.out) == (status, True), result.out
+
+
 def test_an_undecidable_comparison_exits_with_3(uiai):
     result = uiai("refute", "exp(1) * exp(2) <= exp(3)", "--exhaustive", "--denominator=2")
     assert result.status == 3
@@ -102,6 +121,10 @@ def test_an_undecidable_comparison_exits_with_3(uiai):
         (["pinsker", "--slots", "2"], "--exhaustive"),
         (["pinsker", "--exhaustive", "--states", "9"], "limits"),
         (["pinsker", "--without", "held-gate", "--exhaustive"], "raise the length"),
+        (["pinsker", "--agent", "gredy"], "'greedy'"),
+        (["pinsker", "--agent", "map", "--without", "intervention"], "does not break"),
+        (["pinsker", "--assuming", "weights", "--without", "weights"], "both dropped and assumed"),
+        (["pinsker", "--agent", "conditioning", "--without", "primitive"], "ambiguous"),
         (["agent_kl <= open('x')"], "unknown function"),
     ],
 )

@@ -8,6 +8,7 @@ from hypothesis import given
 import uiai
 from uiai_properties import CONJECTURES, Comparison, judge
 from uiai_properties.explaining import costliest_runs, proof_steps, restored
+from uiai_properties.leeway import leeway_for
 from uiai_properties.search import Scope, refute, trials
 from uiai_properties.search.workers import workers
 from uiai_properties.sketch import automaton, minimal
@@ -17,6 +18,7 @@ MOST_SLOTS = {
     "weights": 1,
     "intervention": 4,
     "whole-token": 2,
+    "probability-matching": 1,
     "blind-coin": 8,
     "held-gate": 3,
     "primitive": 3,
@@ -28,7 +30,7 @@ MOST_SLOTS = {
 def test_the_bound_falls_without_each_premise(premise):
     found = refute("universal-bound", premise).counterexample
     assert found.slots <= MOST_SLOTS[premise]
-    assert len(found.hypotheses) == 2
+    assert len(found.hypotheses) == 2 - (premise == "probability-matching")
     assert found.conjectures == ("universal-bound",)
     judged = judge("universal-bound", found)
     assert (judged.verdict, judged.unmet) == ("fails", (premise,))
@@ -193,3 +195,48 @@ def test_a_search_for_a_family_clears_no_scope():
 def test_a_predicate_without_an_answer_refutes_nothing(answer):
     with pytest.raises(uiai.InvalidInput, match="not True, False or a Comparison"):
         refute(answer)
+
+
+def test_a_world_outside_the_class_is_not_counted_among_the_hypotheses():
+    statement = "world_kl <= agent_kl + 2*third_party_kl"
+    found = refute(statement, "world-in-class", scope=Scope(slots=1)).counterexample
+    assert (len(found.hypotheses), found.world_index) == (2, None)
+    listed = Scope(1, 2, 1, 2).sketches(leeway_for("world-in-class"))
+    assert {sketch.weights for sketch in listed} == {(F(1, 2),), (1,), (F(1, 2), F(1, 2))}
+
+
+def test_a_scope_shows_tokens_to_every_length():
+    listed = Scope(1, 1, 1, 2, length=3).sketches(leeway_for("held-gate"))
+    gates = [sketch.instance().gate for sketch in listed]
+    assert {(gate.shown, gate.action.max_length) for gate in gates} == {(1, 2), (1, 3), (2, 3)}
+
+
+def test_a_function_is_tried_on_both_symbols():
+    def writes(symbol):
+        return lambda belief, rule: {symbol: 1}
+
+    for symbol in "01":
+        search = refute("mismatches < 1/2", agent=writes(symbol), scope=Scope(1, 1, 1, 2))
+        assert search.counterexample.mu.emit("only")[symbol] == 0
+        assert "in place of the one below" in repr(search)
+
+
+def test_the_transfer_identity_needs_a_coin_that_can_show_and_no_bound_on_its_odds():
+    scope = Scope(slots=1, denominator=2)
+    assert refute("transfer-identity", "sometimes-shown", scope=scope).counterexample
+    search = refute("transfer-identity", "bounded-odds", scope=scope)
+    assert (search.verdict, search.tally.broke["bounded-odds"]) == ("none-found", 0)
+
+
+def test_an_agent_drops_the_premises_that_it_breaks():
+    for agent in ("greedy", "map"):
+        found = refute("universal-bound", agent=agent).counterexample
+        assert (found.agent, found.waive) == (agent, ("probability-matching",))
+
+
+def test_a_search_keeps_to_what_is_assumed():
+    assert refute("mismatches ≤ agent_kl", effort=0.05).counterexample
+    search = refute("mismatches ≤ agent_kl", assuming="deterministic-target", effort=0.05)
+    assert (search.verdict, search.is_undecided) == ("none-found", False)
+    found = refute("mismatches ≤ agent_kl / 2", assuming="deterministic-target").counterexample
+    assert uiai.evaluate(found).targets_are_certain

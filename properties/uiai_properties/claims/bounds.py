@@ -5,12 +5,14 @@ from fractions import Fraction
 from zlib import crc32
 
 from uiai import Instance, Real, Undefined, complete, ln
+from uiai.errors import at
 from uiai.model.history import History
+from uiai.model.inputs import as_function
 from uiai.model.quantities import hellinger
 from uiai.model.runs import Visit, visits
 from uiai.model.schedule import SLOT
 from uiai.model.standard import odds
-from uiai_properties.claims.case import Case
+from uiai_properties.claims.case import Case, as_case
 from uiai_properties.claims.claim import Comparison, Exact
 from uiai_properties.claims.paths import count_law
 
@@ -21,7 +23,9 @@ Delta = Callable[[History], Exact]
 
 def transfer_sides(instance: Instance, delta: Delta) -> tuple[Real, Real]:
     """E Σ_agent Δ and E Σ_world ρ/(1−ρ)·Δ, for any Δ ≥ 0 that the visible history fixes."""
-    return _transfer_sides(visits(instance), delta)
+    with at("delta"):
+        as_function(delta, "history")
+    return _transfer_sides(visits(as_case(instance).instance), delta)
 
 
 def _transfer_sides(moments: Iterable[Visit], delta: Delta) -> tuple[Real, Real]:

@@ -4,8 +4,8 @@ from dataclasses import replace
 from functools import cached_property
 from itertools import islice
 
-from uiai import Evaluation, Gate, Instance, LimitExceeded, TokenRule
-from uiai.model.coins import ByToken
+from uiai import Evaluation, Instance, LimitExceeded, TokenRule
+from uiai.model.inputs import expected
 from uiai.model.runs import Moment, Visit, branches, visits
 from uiai.model.schedule import PROMPT, SLOT
 from uiai_properties.premises import PREMISES
@@ -87,17 +87,13 @@ class Case:
         prompt, action = self._shortened(gate.prompt), self._shortened(gate.action)
         if (prompt, action) == (gate.prompt, gate.action):
             return instance
-        shown = gate.shown if gate.shown and gate.shown < action.max_length else None
-        rho = gate.rho.default if isinstance(gate.rho, ByToken) else gate.rho  # its tokens are cut
-        return replace(instance, gate=Gate(rho, prompt, action, shown, gate.score_opening))
+        return replace(instance, gate=gate.with_rules(prompt, action))
 
     def _shortened(self, rule: TokenRule) -> TokenRule:
         length = min(rule.max_length, 5)
         while length > 1 and len(self.instance.alphabet) ** length > _MOST_TOKENS:
             length -= 1
-        if length == rule.max_length:
-            return rule
-        return TokenRule(length, rule.end, rule.stop) if length > 1 else TokenRule()
+        return TokenRule(length, rule.end, rule.stop)
 
     @cached_property
     def _limit(self) -> int:
@@ -148,3 +144,9 @@ class Case:
 
     def on_every_run(self) -> str:
         return "on every run"
+
+
+def as_case(instance: Instance | Case) -> Case:
+    if not isinstance(instance, Instance | Case):
+        raise expected("an Instance, as `uiai.load` gives", instance)
+    return instance if isinstance(instance, Case) else Case(instance)

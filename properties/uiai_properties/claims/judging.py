@@ -7,7 +7,8 @@ from typing import Literal, TypeAlias
 
 from uiai import Instance, InvalidInput, LimitExceeded, Undecidable, Undefined
 from uiai.errors import at, quoted, unknown
-from uiai_properties.claims.case import Case
+from uiai.model.inputs import as_function
+from uiai_properties.claims.case import Case, as_case
 from uiai_properties.claims.catalogue import CLAIMS, CONJECTURES
 from uiai_properties.claims.claim import Claim, Comparison, NothingToJudge
 from uiai_properties.claims.inequality import inequality, plain
@@ -54,7 +55,7 @@ def claim_for(statement: Statement) -> Claim:
     if isinstance(statement, Claim):
         return statement
     if callable(statement):
-        return _predicate(statement)
+        return _predicate(as_function(statement, "instance"))
     if not isinstance(statement, str):
         raise InvalidInput(
             f"a statement is a claim's id, an inequality or a function, not {quoted(statement)}"
@@ -97,7 +98,7 @@ def _as_answered(case: Case) -> str:
 
 def judge(statement: Statement, instance: Instance | Case) -> Judgement:
     """Whether the statement holds on this instance, decided exactly."""
-    claim, case = claim_for(statement), _case(instance)
+    claim, case = claim_for(statement), as_case(instance)
     if claim.setting and not claim.setting.includes(case.instance):
         return Judgement(claim, "not-applicable", f"needs {claim.setting.name}")
     unmet: tuple[str, ...] = ()
@@ -110,12 +111,6 @@ def judge(statement: Statement, instance: Instance | Case) -> Judgement:
         return Judgement(claim, "not-applicable", str(lack), (), unmet)
     except (Undecidable, Undefined, LimitExceeded) as error:
         return Judgement(claim, "undecided", str(error), (), unmet, error)
-
-
-def _case(instance: Instance | Case) -> Case:
-    if not isinstance(instance, Instance | Case):
-        raise InvalidInput(f"expected an Instance, as `uiai.load` gives, not {quoted(instance)}")
-    return instance if isinstance(instance, Case) else Case(instance)
 
 
 def _needs(premises: list[str], case: Case) -> str:
@@ -159,7 +154,7 @@ def _why_idle(claim: Claim, case: Case, made: list[Comparison]) -> str | None:
 
 def judge_all(instance: Instance | Case) -> list[Judgement]:
     """Every claim, and the conjectures that the instance carries."""
-    case, asked = _case(instance), {}
+    case, asked = as_case(instance), {}
     for index, statement in enumerate(case.instance.conjectures):
         with at(f"conjectures[{index}]"):
             claim = claim_for(statement)

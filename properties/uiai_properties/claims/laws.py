@@ -1,14 +1,15 @@
 """Checks of the claims on masses and on single laws, by the plain definitions."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from fractions import Fraction
 from itertools import combinations, pairwise, product
 from math import prod
 from typing import Any
 
 from uiai import (
-    ImpossibleEvidence,
     Mixture,
+    PrefixRule,
     Real,
     System,
     TokenRule,
@@ -25,14 +26,14 @@ from uiai import (
     token_law,
     tv,
 )
-from uiai.model.agents import belief, symbol_law
+from uiai.model.agents import symbol_law
 from uiai.model.divergence import half_l1, missing_mass
 from uiai.model.history import History, gate_sequence, stream
 from uiai.model.interaction import GateRule
 from uiai.model.mixture import likelihood
 from uiai.model.runs import Moment
 from uiai.model.schedule import SLOT
-from uiai.model.semimeasure import ZERO, Generator, Token, resume, row
+from uiai.model.semimeasure import ZERO, Token, resume, row
 from uiai.model.tokens import block_law
 from uiai_properties.claims.case import Case
 from uiai_properties.claims.claim import Comparison, NothingToJudge
@@ -95,9 +96,8 @@ def chain_rule(case: Case) -> Iterator[Comparison]:
     """For the next few symbols, as the world and as the agent's mixture would go on."""
     length = _chain_length(case)
     for moment in case.moments[:_CHAINS]:
-        world = _world_at(moment)
+        world, now = moment.mu, moment.belief
         sequences = token_law(world, TokenRule(length))
-        now = _belief(moment, moment.history)
         # A world that is not an automaton is known to be a measure only where runs take it.
         if now is None or (missing_mass(sequences) and case.meets("world-is-measure")):
             continue
@@ -141,17 +141,18 @@ def segmentation(case: Case) -> Iterator[Comparison]:
 def actions_are_not_evidence(case: Case) -> Iterator[Comparison]:
     """Also for tokens that no hypothesis would write."""
     for moment in case.moments:
-        before = _weights(moment, moment.history)
+        before = _weights(moment)
         symbols = [(symbol,) for symbol in case.sample.alphabet[:2]]
         for token in dict.fromkeys([*symbols, *list(moment.shown.policy)[:2]]):
             history = (*moment.history, Turn("agent", token))
-            yield Comparison(tv(before, _weights(moment, history)), "==", 0, history)
+            after = _weights(replace(moment, history=history))
+            yield Comparison(tv(before, after), "==", 0, history)
 
 
 def posterior_sampling(case: Case) -> Iterator[Comparison]:
     for moment in case.moments:
-        if (now := _belief(moment, moment.history)) is not None:
-            yield from _three_readings(moment, now)
+        if moment.belief is not None:
+            yield from _three_readings(moment, moment.belief)
 
 
 def _three_readings(moment: Moment, now: Mixture) -> Iterator[Comparison]:
@@ -169,14 +170,19 @@ def counterfactual_is_third_party(case: Case) -> Iterator[Comparison]:
     slots = [moment for moment in case.moments if moment.stage is SLOT]
     if not slots and case.is_complete:
         raise NothingToJudge("needs a slot, and no run reaches one")
-    world, rule = resume(case.sample.mu, ()), case.sample.gate.action
-    shown = System(_ending_by(rule), world, world)
-    demanded = System(shown.gate, world, resume(world, (), on_demand=True))
     for moment in slots:
         past = Transcript(gate_sequence(moment.history), stream(moment.history))
-        counterfactual = counterfactual_action(demanded, past, rule.max_length)
-        third_party = third_party_action(shown, past, rule.max_length)
+        length = moment.rule.max_length
+        counterfactual = counterfactual_action(_system(moment, on_demand=True), past, length)
+        third_party = third_party_action(_system(moment, on_demand=False), past, length)
         yield Comparison(half_l1(counterfactual, third_party), "==", 0, moment.history)
+
+
+def _system(moment: Moment, on_demand: bool) -> System:
+    """The standard setup from this moment on, where a learner has already taken in the history."""
+    mu, written = resume(moment.mu, (), on_demand), len(stream(moment.history))
+    world = PrefixRule(lambda x: row(mu, resume(mu, x[written:]).start))
+    return System(_ending_by(moment.rule), world, world)
 
 
 def _ending_by(rule: TokenRule) -> GateRule:
@@ -189,21 +195,9 @@ def _ending_by(rule: TokenRule) -> GateRule:
     return gate
 
 
-def _world_at(moment: Moment) -> Generator:
-    history = moment.history
-    return resume(moment.instance.mu, stream(history), gate=gate_sequence(history))
-
-
 def _streams(case: Case) -> dict[Token, History]:
     return {stream(moment.history): moment.history for moment in case.moments}
 
 
-def _belief(moment: Moment, history: History) -> Mixture | None:
-    try:
-        return belief(moment.instance.hypotheses, history, moment.instance.pi)
-    except ImpossibleEvidence:
-        return None
-
-
-def _weights(moment: Moment, history: History) -> dict[str, Fraction]:
-    return {p.name: p.weight for p in _belief(moment, history) or ()}
+def _weights(moment: Moment) -> dict[str, Fraction]:
+    return {p.name: p.weight for p in moment.belief or ()}

@@ -7,11 +7,9 @@ from functools import reduce
 from math import inf
 from typing import TypeAlias, TypeVar
 
-from uiai import ImpossibleEvidence, LimitExceeded, Real, limits
-from uiai.model.agents import belief
-from uiai.model.history import History, gate_sequence, stream
+from uiai import LimitExceeded, Real, limits
+from uiai.model.history import History
 from uiai.model.runs import Moment, Run, Step, branches, runs
-from uiai.model.semimeasure import resume
 from uiai_properties.claims.case import Case
 
 Value = TypeVar("Value")
@@ -56,15 +54,11 @@ def over_runs(
 
 def _future(moment: Moment) -> tuple[Hashable, Callable[[], Moment]]:
     """All that the future depends on, and the moment with that in place of its history."""
-    instance, history = moment.instance, moment.history
-    world = resume(instance.mu, stream(history), gate=gate_sequence(history))
-    try:
-        now = belief(instance.hypotheses, history, instance.pi)
-    except ImpossibleEvidence:
-        return (None, world.start, moment.coin), lambda: moment
+    if (now := moment.belief) is None:
+        return (None, moment.mu.start, moment.coin), lambda: moment
     held = tuple((p.name, p.weight, p.generator.start) for p in now)
-    return (held, world.start, moment.coin), lambda: replace(
-        moment, instance=replace(instance, hypotheses=now, world=world), history=()
+    return (held, moment.mu.start, moment.coin), lambda: replace(
+        moment, instance=replace(moment.instance, hypotheses=now, world=moment.mu), history=()
     )
 
 

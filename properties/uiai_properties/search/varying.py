@@ -5,9 +5,8 @@ from fractions import Fraction
 from itertools import accumulate, pairwise
 from random import Random
 
-from uiai.model.agents import mix_laws
 from uiai.model.divergence import tv
-from uiai.model.mixture import normalise
+from uiai.model.mixture import mix_laws, normalise
 from uiai.model.semimeasure import ONE, ZERO
 from uiai_properties.search.scopes import fractions
 from uiai_properties.sketch import Cell, Chances, Sketch, clock, put
