@@ -154,7 +154,9 @@ def _pins(meanings: Mapping[Term, Operand]) -> dict[object, Theorem]:
     for left, value in meanings.items():
         head, right = left.head, term(value)
         if not isinstance(head, Function) or head.equations or head in fixed or head in equations:
-            raise InvalidInput(f"model: {text(left)} is not an undefined function, or is there twice")
+            raise InvalidInput(
+                f"model: {text(left)} is not an undefined function, or is there twice"
+            )
         if len(left.variables & set(left.arguments)) != len(left.arguments):
             raise InvalidInput(f"model: the arguments of {text(left)} must be distinct variables")
         if not right.variables <= left.variables or not fits(right.sort, left.sort):

@@ -1,17 +1,26 @@
 """z3 and cvc5 on SMT-LIB text. Limits count steps, not seconds, so any machine answers alike."""
 
+import atexit
+import json
+import sys
 from collections.abc import Callable
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+from functools import cache
 from importlib.util import find_spec
 from itertools import product
+from pathlib import Path
+from subprocess import DEVNULL, PIPE, Popen
+from threading import Lock
 from typing import Any
 
-from uiai.errors import InvalidInput, LimitExceeded, unknown
+from uiai.errors import InternalError, InvalidInput, unknown
 
 Z3_STEPS = (30_000, 300_000)
 CVC5_STEPS = 2_000_000
-CVC5_PATIENCE_MS = 60_000
-"""cvc5 hardly counts its work on algebraic numbers. To run past this is an error, not a verdict."""
+CVC5_PATIENCE = 60
+"""Seconds after which cvc5 is taken to be stuck. That is an error, and never a verdict."""
+_ONE_AT_A_TIME = Lock()
 
 
 def _attempt(text: str, steps: int, engine: str, running: list[Any]) -> tuple[str, dict[str, str]]:
@@ -55,23 +64,42 @@ def z3_answer(text: str) -> str:
     return z3_solve(text)[0]
 
 
-def cvc5_answer(text: str) -> str:
-    import cvc5
+@cache
+def _cvc5() -> Popen[str]:
+    program = Path(__file__).with_name("cvc5_process.py")
+    process = Popen(
+        [sys.executable, program],
+        stdin=PIPE,
+        stdout=PIPE,
+        stderr=DEVNULL,
+        start_new_session=True,
+        text=True,
+    )
+    atexit.register(_end, process)
+    return process
 
-    terms = cvc5.TermManager()
-    solver, symbols = cvc5.Solver(terms), cvc5.SymbolManager(terms)
-    solver.setOption("rlimit-per", str(CVC5_STEPS))
-    solver.setOption("tlimit-per", str(CVC5_PATIENCE_MS))
-    parser = cvc5.InputParser(solver, symbols)
-    parser.setStringInput(cvc5.InputLanguage.SMT_LIB_2_6, text, "obligation")
-    said = ""
-    while not (command := parser.nextCommand()).isNull():
-        said += command.invoke(solver, symbols)
-    if said.strip() in ("sat", "unsat"):
-        return said.strip()
-    if solver.getInfo("reason-unknown") == "timeout":
-        raise LimitExceeded("cvc5 was still at work on one step after a minute; split that step")
-    return "unknown"
+
+def _end(process: Popen[str]) -> None:
+    _cvc5.cache_clear()
+    with suppress(OSError), process:
+        process.kill()
+
+
+def cvc5_answer(text: str) -> str:
+    with _ONE_AT_A_TIME:
+        process, answer = _cvc5(), ""
+        assert process.stdin
+        assert process.stdout
+        try:
+            process.stdin.write(json.dumps([text, CVC5_STEPS, CVC5_PATIENCE]) + "\n")
+            process.stdin.flush()
+            answer = process.stdout.readline().strip()
+        finally:
+            if not answer:
+                _end(process)
+    if not answer:
+        raise InternalError("cvc5 crashed, or was stuck on one step for a minute; try z3")
+    return answer
 
 
 SOLVERS: dict[str, Callable[[str], str]] = {"z3": z3_answer, "cvc5": cvc5_answer}

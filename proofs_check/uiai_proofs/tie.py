@@ -5,15 +5,14 @@ recursions must give the reference's quantities, exactly.
 """
 
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
-from contextlib import suppress
 from fractions import Fraction
 from itertools import islice, product
 from math import inf, prod
 from typing import Any, TypeAlias
 
 from uiai import INFINITY
-from uiai.errors import ImpossibleEvidence, InvalidInput, LimitExceeded, quoted
-from uiai.model import agents, runs
+from uiai.errors import InvalidInput, LimitExceeded, quoted
+from uiai.model import runs
 from uiai.model.divergence import BOTTOM
 from uiai.model.history import gate_sequence, stream
 from uiai.model.schedule import SLOT
@@ -60,10 +59,7 @@ class Node:
         self.slot = running and stage is SLOT
         self.scored = running and stage.scored(instance.gate)
         self.rho = moment.rho if running else Fraction(1)
-        self.beliefs: dict[str, Fraction] = {}
-        with suppress(ImpossibleEvidence):
-            held = agents.belief(instance.hypotheses, moment.history, instance.pi)
-            self.beliefs = {hypothesis.name: hypothesis.weight for hypothesis in held}
+        self.beliefs = {each.name: each.weight for each in moment.belief or ()}
 
         def lettered(law: Law) -> dict[Letter, Fraction]:
             return {(token, ()): chance for token, chance in law.items() if running}
@@ -100,7 +96,7 @@ def _string(number: int, alphabet: Sequence[str]) -> Token:
     return (*_string(before, alphabet), alphabet[last]) if number else ()
 
 
-def _nodes(instance: Instance) -> tuple[dict[Path, Node], dict[Path, Node]]:
+def histories(instance: Instance) -> tuple[dict[Path, Node], dict[Path, Node]]:
     """The histories that are reached. Their letters are places in each node's list of tokens, which
     keeps sums short; and then, for those with no token cut short, the numbers of the strings.
     """
@@ -184,7 +180,7 @@ def disagreements(instance: Instance) -> list[str]:
     An assumption that stands for a premise is skipped where the instance does not meet it.
     """
     _check(instance)
-    case, (listed, numbered) = Case(instance), _nodes(instance)
+    case, (listed, numbered) = Case(instance), histories(instance)
 
     def letters(node: Node) -> Iterable[int]:
         return range(len(node.letters))

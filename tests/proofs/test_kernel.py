@@ -10,11 +10,21 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from uiai_proofs import solvers
-from uiai_proofs.catalogue import Entry
+from uiai_proofs.catalogue import Proposition
 from uiai_proofs.checking import Checker
 from uiai_proofs.kernel import smtlib
 from uiai_proofs.kernel.definitions import Sum, define, recursive
-from uiai_proofs.kernel.rules import Theorem, ancestors, assume, definition, equals, induct, show
+from uiai_proofs.kernel.rules import (
+    Theorem,
+    ancestors,
+    assume,
+    assumptions,
+    definition,
+    discharge,
+    equals,
+    induct,
+    show,
+)
 from uiai_proofs.kernel.terms import (
     FALSE,
     START,
@@ -36,14 +46,14 @@ from uiai_proofs.notation import text
 from uiai_proofs.semantics import Semantics
 from uiai_proofs.theory.arithmetic import m, n, quotients, unfold, x, y
 from uiai_proofs.theory.calculus import derivative, ln, mean_value
-from uiai_proofs.theory.mixture import h
+from uiai_proofs.theory.mixture import h, w
 from uiai_proofs.theory.sums import fold, one_term
 
 f = Function("f", ("Nat",))
 
 
 def checked(theorem, solver="z3"):
-    return Checker(solver).check(Entry("test", "", lambda: [theorem]))
+    return Checker(solver).check(Proposition("test", "", (theorem,)))
 
 
 def test_a_theorem_comes_only_from_a_rule():
@@ -73,7 +83,7 @@ def test_a_term_cannot_be_given_another_sort():
 
 @pytest.mark.parametrize("theorems", [[], [assume("anything", FALSE)]])
 def test_a_proof_without_obligations_is_not_a_proof(theorems):
-    proof = Checker().check(Entry("test", "", lambda: theorems))
+    proof = Checker().check(Proposition("test", "", theorems))
     assert (proof.verdict, proof.obligations) == ("unknown", 0)
     assert "no obligation" in proof.failure
 
@@ -116,6 +126,17 @@ def test_a_proof_without_obligations_is_not_a_proof(theorems):
         lambda: define("twice", (x, x), x),
         lambda: define("pattern", (x * x,), x),
         lambda: mean_value(abs(x)),
+        lambda: recursive("not whole", (n,), 0, lambda rest: rest() - 1, "Nat"),
+        lambda: recursive("not whole at first", (n,), -1, lambda rest: rest(), "Nat"),
+        lambda: recursive("not a truth value", (n,), 0, lambda rest: rest(), "Bool"),
+        lambda: f(n * x),
+        lambda: x**0,
+        lambda: x**65,
+        lambda: x ** Fraction(1, 2),
+        lambda: variables("v", "real"),
+        lambda: show("a fact that is no theorem", x > 0, x > 0),
+        lambda: assume(x > 0, x > 0),
+        lambda: unfold(f(n)),
     ],
 )
 def test_ill_formed_steps_are_refused(attempt):
@@ -304,9 +325,9 @@ def test_a_definition_keeps_its_sort():
 
 
 def test_each_operator_builds_what_it_says():
-    arithmetic = [x + 1, x - 1, 1 - x, x * 2, 2 * x, x / 2, 2 / x, -x, abs(x), abs(-x)]
+    arithmetic = [x + 1, x - 1, 1 - x, x * 2, 2 * x, x / 2, 2 / x, -x, abs(x), abs(-x), 1 + x, x**3]
     values = [Semantics({}).value(part, {x: 4}) for part in arithmetic]
-    assert values == [5, 3, -3, 8, 8, 2, Fraction(1, 2), -4, 4, 4]
+    assert values == [5, 3, -3, 8, 8, 2, Fraction(1, 2), -4, 4, 4, 5, 64]
     for holds in (operator.lt, operator.le, operator.eq, operator.ne, operator.ge, operator.gt):
         for at in (0, 1, 2):
             assert Semantics({}).value(holds(x, 1), {x: at}) == holds(at, 1)
@@ -320,10 +341,10 @@ def test_substitution_into_a_sum_captures_nothing():
 
 
 def test_the_rules_for_sums_need_their_facts():
-    positive = assume("positive", f(a) >= 0)
+    positive = assume("positive", w(a) >= 0)
     for facts, verdict in (([positive], "proved"), ([], "unknown")):
-        assert checked(fold("sum", (a, n), lambda S: S(f(a)) >= 0, *facts)).verdict == verdict
-        assert checked(one_term("term", (a, n), f(a), *facts)).verdict == verdict
+        assert checked(fold("sum", (a, n), lambda S: S(w(a)) >= 0, *facts)).verdict == verdict
+        assert checked(one_term("term", (a, n), w(a), *facts)).verdict == verdict
 
 
 def test_nothing_is_known_of_a_quotient_by_zero():
@@ -336,17 +357,38 @@ def test_the_mean_value_theorem_needs_a_smooth_function(rough):
     assert "smooth" in checked(mean_value(rough)[0]).failure
 
 
-@pytest.mark.parametrize(
-    "vacuous",
-    [
-        show("from a contradiction", x > 0, assume("impossible", y < y)),
-        show("about nothing", implies(x * x < 0, x > 0)),
-    ],
-)
-def test_a_vacuous_proof_is_not_a_proof(vacuous):
-    proof = checked(vacuous)
+def test_a_vacuous_proof_is_not_a_proof():
+    proof = checked(show("about nothing", implies(x * x < 0, x > 0)))
     assert proof.verdict == "unknown"
     assert "satisfiable" in proof.failure
+
+
+def test_discharge_replaces_an_assumption_by_its_proof_and_nothing_else():
+    square, other = assume("a square", x * x >= 0), assume("other", w(n) > 0)
+    theorem = show("both", y * y + w(n) > 0, square.at({x: y}), other)
+    freed = discharge(theorem, show("unrelated", w(n) == w(n)), show("proved", x * x >= 0))
+    assert (freed.statement is theorem.statement, assumptions(freed)) == (True, [other])
+    assert checked(freed).verdict == "proved"
+    assert discharge(theorem) is theorem
+
+
+def test_discharge_keeps_the_obligations_of_the_new_proof():
+    theorem = show("false", x + 1 > 0, assume("positive", x > 0))
+    assert checked(discharge(theorem, show("wrong", x > 0))).failure == "wrong: it does not follow"
+
+
+def test_an_induction_hypothesis_discharges_nothing():
+    closed = show("all numbers are 0", n == 0, assume("zero", n == 0)).at({n: n + 1})
+    with pytest.raises(Unsound, match="escaped"):
+        induct("false", n, n == 0, [], lambda less: [discharge(closed, less)])
+
+
+def test_each_rule_records_what_it_was_given():
+    assert assume("a", x > 0).at({x: 1}).values == ((x, term(1)),)
+    same = equals(f(a), a, m, n)
+    assert (same.context, same.values) == (f(a), ((a, m), (a, n)))
+    whole = induct("whole", n, n >= 0, [], lambda less: [less])
+    assert whole.variable is whole.parents[1].parents[0].variable is n
 
 
 @pytest.mark.parametrize("solver", ["z3", "cvc5"])

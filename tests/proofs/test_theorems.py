@@ -6,73 +6,81 @@ from pathlib import Path
 import pytest
 
 from uiai_proofs import PROVED_CLAIMS, explain, glossary, prove, solvers
-from uiai_proofs.catalogue import ENTRIES, EVERY, Entry
-from uiai_proofs.checking import Checker, obligations
+from uiai_proofs.catalogue import PROPOSITIONS, Proposition
+from uiai_proofs.checking import checker, obligations
+from uiai_proofs.consistency import CONSISTENT, WITNESSES
 from uiai_proofs.kernel import smtlib
-from uiai_proofs.kernel.rules import ancestors, show
+from uiai_proofs.kernel.rules import assumptions, show
+from uiai_proofs.theory import mixture, process, symbols
 from uiai_proofs.theory.premises import premise_ids
 from uiai_properties.claims import CLAIMS
 
-GENERAL = {entry.claim: entry for entry in ENTRIES if entry.scope == EVERY}
-BOUNDS = "third-party-bound", "universal-bound", "sharp-bound"
-CHECKER = Checker()
+ALL = [*PROPOSITIONS, CONSISTENT.claim]
 cvc5_answer = cache(solvers.cvc5_answer)
 
 
-@pytest.mark.parametrize("entry", ENTRIES, ids=lambda entry: f"{entry.claim}: {entry.scope}")
-def test_z3_proves_it_and_cvc5_replays_each_exported_file(entry):
-    proof = CHECKER.check(entry)
-    assert (proof.verdict, proof.failure) == ("proved", None)
+def test_each_claim_has_a_proof():
+    assert set(PROVED_CLAIMS) == set(CLAIMS)
+
+
+@pytest.mark.parametrize("claim", PROPOSITIONS)
+def test_it_is_proved_from_just_the_premises_of_its_claim(claim):
+    (proof,) = prove([claim])
+    assert (proof.verdict, proof.failure, proof.scope) == ("proved", None, "every")
+    assert proof.premises == set(CLAIMS[claim].premises)
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("claim", ALL)
+def test_cvc5_replays_each_exported_file(claim):
+    (proof,) = prove([claim])
     files = explain.export([proof])
     assert len(files) == proof.obligations > 0
     for name, content in files.items():
-        # Many steps of a shape differ in their comments alone, and need one answer between them.
-        read = content if entry.scope == EVERY else content[content.index("(set-logic") :]
-        assert cvc5_answer(read) == "unsat", name
-
-
-def test_each_claim_about_numbers_has_a_general_proof():
-    unproved = {"function-imitation", "preference-pluralism"}
-    assert set(GENERAL) == set(PROVED_CLAIMS) == set(CLAIMS) - unproved
-
-
-@pytest.mark.parametrize("claim", GENERAL)
-def test_a_proof_uses_the_premises_of_its_claim(claim):
-    completed = {"world-is-measure"} if claim in BOUNDS else set()
-    assert CHECKER.check(GENERAL[claim]).premises == set(CLAIMS[claim].premises) - completed
+        assert cvc5_answer(content[content.index("(set-logic") :]) == "unsat", name
 
 
 def test_nothing_is_assumed_but_the_premises_and_what_the_manual_lists():
-    theorems = [theorem for entry in ENTRIES for theorem in entry.theorems()]
-    assumed = (step for step in ancestors(*theorems) if step.rule == "assume")
-    assert {step.name for step in assumed if not premise_ids(step)} == {
-        *("division", "ln 1", "mean value theorem", "∞ is any number from 3 up"),
+    assert {step.name for step in WITNESSES if not premise_ids(step)} == {
         *("weights are positive", "chances are not negative", "a row sums to at most 1"),
         *("T and P are not negative", "T and P sum to at most 1", "ρ is a chance"),
-        *("moves have chances", "the agent moves only on its turn"),
-        *("the gate stops with some chance", "Δ is not negative", "ε is not negative"),
+        *("moves have chances", "the agent moves only on its turn", "beliefs are not negative"),
+        *("the agent draws its token from P", "Δ is not negative", "ε is not negative"),
+        *("there is a symbol", "symbols have chances", "a row of symbols sums to at most 1"),
+        *("the gate stops with some chance", "the gate goes on in steps"),
+        *("a string is written in steps", "a token is a string that the gate ends"),
+        *("f is a law of tokens", "a prompt's code is a token", "a slot follows each prompt"),
+        *("a coin gives out each slot", "the world prompts, and answers by f"),
+        *("each rule is a law on its cell", "f is the rule of the prompt's cell"),
     }
+    assert len({step.name for step in WITNESSES}) == len(WITNESSES)
 
 
-@pytest.mark.parametrize("claim", GENERAL)
-def test_each_printed_name_has_one_meaning_and_is_explained(claim):
-    functions = explain.functions(CHECKER.check(GENERAL[claim]))
+@pytest.mark.parametrize("claim", ["universal-bound", "mistake-bound", "deviation-tail"])
+def test_a_bound_assumes_nothing_of_a_hypothesis_but_its_rule_on_symbols(claim):
+    assumed = set(assumptions(*PROPOSITIONS[claim].theorems))
+    assert assumed.isdisjoint({mixture.CHANCE, mixture.ROW, process.INTERVENTION})
+    assert {symbols.EMIT_ROW, symbols.SYMBOL_INTERVENTION} <= assumed
+
+
+def test_each_printed_name_has_one_meaning_and_is_explained():
+    functions = {f for proof in prove() for f in explain.functions(proof)}
     named = [f for f in functions if f.name not in ("sum", "ξ")]
     assert len({f.name for f in named}) == len(named)
     explained = {part.head for part, _ in glossary.MEANINGS}
-    left = {f.name for f in named if not f.equations and f not in explained}
-    assert left <= {"start", "then", "ln", "quotient"}
+    left = {f.name for f in named if f not in explained}
+    assert left == {"start", "then", "ln", "sqrt", "quotient"}
 
 
 def source_of(fact):
     return source_of(fact.parents[0]) if fact.rule == "substitute" else fact
 
 
-@pytest.mark.parametrize("claim", GENERAL)
+@pytest.mark.parametrize("claim", PROPOSITIONS)
 def test_without_any_one_assumption_the_proof_fails(claim):
-    theorems = GENERAL[claim].theorems()
+    theorems = PROPOSITIONS[claim].theorems
     steps = obligations(theorems)
-    for dropped in (step for step in ancestors(*theorems) if step.rule == "assume"):
+    for dropped in assumptions(*theorems):
         users = [step for step in steps if dropped in map(source_of, step.parents)]
         assert any(fails_without(step, dropped) for step in users), dropped.name
 
@@ -85,8 +93,10 @@ def fails_without(step, dropped):
 
 
 FALSE_VERSIONS = [
-    ("tokens", "COMPLETION", "(ends(n, h, p) <= 1)", "(ends(n, h, p) < 1)"),
-    ("tokens", "POSTERIOR_SAMPLING", "W * written(h) == Sum", "written(h) == Sum"),
+    ("tokens", "TOKEN_ROW", "ended <= 1", "ended < 1"),
+    ("tokens", "TOKEN_INTERVENTION", "AGENT, 1, gate_factor", "AGENT, gate_factor, 1"),
+    ("tokens", "SYMBOL_BY_SYMBOL", "onward / written(h, a)", "onward / 1"),
+    ("tokens", "WHOLE", "written(h, a) * gate_factor", "written(h, a)"),
     ("dominance", "SEMIMEASURE", ") <= mass(h))", ") == mass(h))"),
     ("dominance", "DOMINANCE", "mixed >= w(p) * single", "mixed >= single"),
     (
@@ -103,7 +113,7 @@ FALSE_VERSIONS = [
         "pinsker",
         "PINSKER",
         "2 * TV(by, h) * TV(by, h)",
-        "201 * TV(by, h) * TV(by, h) - 99 * KL(by, h)",
+        "201 * TV(by, h) * TV(by, h) / 100",
     ),
     ("pinsker", "PINSKER", "3 * distance * distance", "4 * distance * distance"),
     ("segmentation", "ALTERNATE", "last_gamma(h) != bit", "last_gamma(h) <= bit"),
@@ -111,7 +121,8 @@ FALSE_VERSIONS = [
     ("segmentation", "OPENING", "(length(h) > 0) & (gamma(h, 0) == 1)", "length(h) > 0"),
     ("segmentation", "COVER", "j >= tokens(h), offset ==", "j + 1 >= tokens(h), offset =="),
     ("bayes", "ACTIONS_ARE_NOT_EVIDENCE", "acted, p)", "seen, p)"),
-    ("counterfactual", "SAME_LAW", "real(h) * Tw_HALTS + ", ""),
+    ("counterfactual", "SAME_LAW", "Tw_HALTS * kept + ", ""),
+    ("counterfactual", "SAME_LAW", "before() + uncut(h) * ", "before() + "),
     ("transfer", "IDENTITY", "odds = rho(h) / (1 - rho(h))", "odds = (1 - rho(h)) / rho(h)"),
     ("transfer", "INEQUALITY", "<= r * ", "<= "),
     ("evidence", "IDENTITY", "halts * Phi + onward(rest(h))", "onward(rest(h))"),
@@ -119,7 +130,24 @@ FALSE_VERSIONS = [
     ("bounds", "UNIVERSAL", "<= r * C", "<= C"),
     ("bounds", "SHARP", "agent_kl(n, START) <= r * ln", "100 * agent_kl(n, START) <= 99 * r * ln"),
     ("mistakes", "MARKOV_STEP", "2 * epsilon", "3 * epsilon"),
-    ("mistakes", "FINITE_MISTAKES", "E(mismatches(n, h))", "2 * E(mismatches(n, h))"),
+    ("mistakes", "FINITE_MISTAKES", "mismatches(n, h)", "2 * mismatches(n, h)"),
+    ("mistakes", "MISTAKE_BOUND", "mismatches(n, START) <= r * C", "mismatches(n, START) <= C"),
+    (
+        "mistakes",
+        "DEVIATION_BOUND",
+        "large_deviations(n, START) <=",
+        "large_deviations(n, START) <",
+    ),
+    ("tails", "DEVIATIONS", "epsilon * k * ", "epsilon * (k + 1) * "),
+    ("tails", "MISTAKES", "(Ta == 0)", "(Ta == 1)"),
+    ("hellinger", "HELLINGER_BOUND", "hellinger(n, h) <=", "2 * hellinger(n, h) <="),
+    ("hellinger", "ONE_SLOT", "(sqrt(x) - sqrt(y)) * (", "(sqrt(x) + sqrt(y)) * ("),
+    ("dovetailing", "RECURS", "2 * before(u)", "3 * before(u)"),
+    ("dovetailing", "NEW", "(i < 2 * u + 1)", "(i <= 2 * u + 1)"),
+    ("imitation", "TARGET", "implies(slot(h), T == f(", "implies(~slot(h), T == f("),
+    ("imitation", "PROMPTED", 'when(prompting(h), 0, 1), "Nat"', '1, "Nat"'),
+    ("imitation", "BOUND", "r == bias / (1 - bias)", "r == bias"),
+    ("imitation", "PLURAL_TARGET", "rule(cell(due(h)), due(h), a)", "rule(0, due(h), a)"),
     ("logarithm", "TANGENT", "x - 1 - ln(x)", "x - 1 - 2 * ln(x)"),
     ("logarithm", "PADE", "(5 * x + 1)", "(4 * x + 2)"),
     ("logarithm", "PRODUCT", "ln(x) + ln(y)", "ln(x) * ln(y)"),
@@ -133,10 +161,10 @@ def test_a_false_version_is_not_proved(module, name, true, false):
     assert true in source
     changed = {}
     exec(source.replace(true, false), changed)
-    proof = CHECKER.check(Entry(name, "", lambda: [changed[name]]))
+    proof = checker("z3").check(Proposition(name, "", (changed[name],)))
     assert proof.verdict == "unknown"
     assert proof.failure.endswith("it does not follow")
 
 
 def test_a_claim_without_a_proof_gives_no_entry():
-    assert prove(["function-imitation"]) == prove([]) == []
+    assert prove(["pathwise-bound"]) == prove([]) == []

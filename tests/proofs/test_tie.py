@@ -3,19 +3,30 @@
 from dataclasses import replace
 from fractions import Fraction
 from itertools import product
+from math import inf
 
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import uiai
-from uiai.model import agents, divergence, mixture, runs, semimeasure
+from uiai import Dirichlet, Gate, HiddenStates, Hypothesis, Instance, Mixture, State, TokenRule
+from uiai.imitation import Lesson, frame
+from uiai.model import agents, mixture, runs, semimeasure
+from uiai.model.history import stream
 from uiai.model.standard import PREMISES
-from uiai_proofs import prove
-from uiai_proofs.catalogue import ENTRIES
+from uiai_proofs import tie
+from uiai_proofs.kernel.terms import START, a
 from uiai_proofs.semantics import Semantics
-from uiai_proofs.shapes import claims, logarithmic, shape
-from uiai_proofs.theorems import chain_rule, counterfactual, segmentation, tokens
+from uiai_proofs.theorems import (
+    chain_rule,
+    counterfactual,
+    dovetailing,
+    imitation,
+    segmentation,
+    tails,
+    tokens,
+)
 from uiai_proofs.theory import laws
 from uiai_proofs.theory import mixture as theory
 from uiai_proofs.theory.arithmetic import n
@@ -23,8 +34,27 @@ from uiai_proofs.theory.mixture import h, p
 from uiai_proofs.tie import disagreements
 from uiai_properties import strategies
 from uiai_properties.bundled import bundled
+from uiai_properties.claims.case import Case
 
 BINARY = "0", "1"
+KT = Dirichlet({"0": "1/2", "1": "1/2"})
+BENT = uiai.memoryless({"0": "1/5", "1": "3/5"})
+LEARNERS = {
+    "dirichlet": Dirichlet({"0": 1, "1": 2}, order=1),
+    "hidden states": HiddenStates(
+        {"x": "1/3", "y": "2/3"},
+        {
+            "x": State({"0": "1/4", "1": "3/4"}, then={"x": "1/2", "y": "1/2"}),
+            "y": State({"0": "2/3", "1": "1/3"}, {"1": "x"}),
+        },
+    ),
+    "mixture": Mixture([Hypothesis("kt", "1/4", KT), Hypothesis("bent", "1/2", BENT)]),
+}
+
+
+def with_learner(learner, **more):
+    members = [Hypothesis("learner", "1/2", LEARNERS[learner]), Hypothesis("kt", "1/3", KT)]
+    return Instance(BINARY, members, "learner", 1, **more)
 
 
 @pytest.mark.parametrize("name", bundled())
@@ -32,34 +62,43 @@ def test_bundled_instances_are_models_of_the_theory(name):
     assert disagreements(replace(bundled()[name], slots=1)) == []
 
 
+@pytest.mark.parametrize("learner", LEARNERS)
+def test_so_are_learners(learner):
+    assert disagreements(with_learner(learner, gate=Gate(action=TokenRule(2, "1")))) == []
+
+
+@pytest.mark.parametrize("agent", [*agents.AGENTS, lambda belief, rule: {("0",): "2/3"}])
+def test_with_each_agent(agent):
+    assert disagreements(with_learner("dirichlet", agent=agent)) == []
+
+
+@pytest.mark.slow
 @pytest.mark.parametrize("without", [None, *PREMISES])
 @settings(max_examples=10)
 @given(data=st.data())
 def test_generated_instances_are_models_also_without_a_premise(without, data):
+    long = without in ("held-gate", "whole-token")
+    slots, length = data.draw(st.sampled_from([(1, 2)] if long else [(1, 2), (2, 1)]))
     missing = [without] if without else []
-    sizes = data.draw(
-        st.sampled_from(
-            [(1, 2), (2, 1)] if without not in ("held-gate", "whole-token") else [(1, 2)]
-        )
-    )
-    slots, length = sizes
     drawn = strategies.instances(without=missing, max_slots=slots, max_symbols=2, max_length=length)
     assert disagreements(data.draw(drawn)) == []
+
+
+@pytest.mark.parametrize(("slots", "message"), [(inf, "inf"), (21, "at most 20"), (9, "5,000")])
+def test_the_tie_names_what_it_cannot_list(slots, message):
+    with pytest.raises(uiai.LimitExceeded, match=message):
+        disagreements(replace(bundled()["coins"], slots=slots))
 
 
 def symbols(path):
     return tuple(BINARY[letter] for _, letter in path)
 
 
-def path_of(token):
-    return tuple((False, BINARY.index(symbol)) for symbol in token)
-
-
 def step(generator, path, letter):
     return list(semimeasure.steps(generator, (*symbols(path), BINARY[letter])))[-1]
 
 
-def by_symbol(M, more=()):
+def by_symbol(M):
     """The theory with symbols as its letters."""
     meanings = {
         theory.N.head: lambda: len(M),
@@ -67,7 +106,7 @@ def by_symbol(M, more=()):
         theory.w: lambda p: M[p].weight,
         theory.nu: lambda p, h, a: step(M[p].generator, h, a),
     }
-    return Semantics(meanings | dict(more))
+    return Semantics(meanings)
 
 
 @given(strategies.mixtures(), strategies.histories(max_length=5))
@@ -102,31 +141,55 @@ def test_segmentation(path):
     ]
 
 
-def gate_factor(ending, token):
-    """The gate's factor at each prefix of this token."""
-    return lambda h: ending(symbols(h)) if len(h) == len(token) else 1 - ending(symbols(h))
+def test_the_symbol_by_symbol_rule():
+    instance = with_learner("mixture", gate=Gate(action=TokenRule(3, "1", "1/3")))
+    nodes = tie.histories(instance)[1]
+    value = tie.by_symbol(instance, nodes).value
+    for path, node in list(nodes.items())[:12]:
+        for string in ((), ("0",), ("0", "1")):
+            at = {h: path, a: tie.number(string, BINARY)}
+            found = {s: value(tokens.next_symbol(h, a, k), at) for k, s in enumerate(BINARY)}
+            assert found == agents.symbol_law(node.moment.belief, string)
 
 
-@given(strategies.mixtures(), strategies.token_rules())
-def test_token_laws(M, rule):
-    now = uiai.after(M, [])
-    own, mixed = uiai.token_law(now[0].generator, rule), uiai.action_law(M, [], rule)
-    ends = by_symbol(now, {tokens.stop: lambda h: rule(symbols(h))})
-    assert ends.value(tokens.ends(rule.max_length, h, 0), {h: ()}) == sum(own.values())
-    for token, chance in mixed.items():
-        value = by_symbol(
-            now,
-            {
-                tokens.gate: gate_factor(rule, token),
-                tokens.next_symbol: lambda h, a: agents.symbol_law(now, symbols(h)).get(
-                    BINARY[a], 0
-                ),
-            },
-        ).value
-        path = path_of(token)
-        assert value(tokens.token_law(h, 0), {h: path}) == own.get(token, 0)
-        assert value(tokens.written(h), {h: path}) == chance
-        assert value(tokens.SYMBOL_RULE.statement, {h: path[:-1], tokens.a: path[-1][1]})
+@pytest.mark.parametrize("name", ["coins", "halting", "tight"])
+def test_a_tail_is_the_chance_of_its_runs(name):
+    instance = replace(bundled()[name], slots=2, epsilon="1/10")
+    value = tie.by_token(Case(instance), tie.histories(instance)[0]).value
+    every = list(runs.runs(instance))
+    for tail, happens in (
+        (tails.deviations, lambda step: step.laws.tv > instance.epsilon),
+        (tails.mistakes, lambda step: not step.laws.target.get(step.token)),
+    ):
+        counts = [sum(step.scored and happens(step) for step in run.steps) for run in every]
+        for k in range(4):
+            chance = sum(run.chance for run, count in zip(every, counts, strict=True) if count >= k)
+            assert value(tail.chance(5, START, k), {}) == chance
+
+
+def test_the_order_of_prompts():
+    value = Semantics({}).value
+    assert [value(dovetailing.dovetail(i), {}) for i in range(1, 70)] == [
+        frame.dovetail(i) for i in range(1, 70)
+    ]
+
+
+def test_a_lesson_is_the_system_that_the_theory_builds():
+    def f(prompt):
+        return {prompt: "1/3", "": "2/3"}
+
+    instance = Lesson(f, {"silent": lambda _: ""}, rho="1/4").instance(3)
+    nodes = tie.histories(instance)[0]
+    value = tie.by_token(Case(instance), nodes).value
+    for path, node in nodes.items():
+        at = {h: path}
+        if node.running and path:
+            u = frame.bit_strings(value(imitation.due(h), at))
+            built = {u: 1} if value(imitation.prompting(h), at) else f(u)
+            assert node.moment.shown.target == {
+                frame.code(x): Fraction(q) for x, q in built.items()
+            }
+            assert value(imitation.BUILT_SLOTS.statement, at)
 
 
 @given(strategies.semimeasures(measure=True), strategies.semimeasures(), st.integers(0, 3))
@@ -141,8 +204,11 @@ def test_kl_over_sequences(first, second, length):
     strings = list(product(BINARY, repeat=length))
     expected = uiai.kl(*({x: uiai.prefix_mass(g, x) for x in strings} for g in (first, second)))
     at = {h: (), n: length}
-    assert expected == value(chain_rule.joint_kl, at) == value(chain_rule.step_kl, at)
-    assert (value(chain_rule.lost, at) == 0) == expected.is_finite
+    for real, infinite in (
+        (chain_rule.joint_kl, chain_rule.lost),
+        (chain_rule.step_kl, chain_rule.lost_by_step),
+    ):
+        assert (uiai.INFINITY if value(infinite, at) else value(real, at)) == expected
 
 
 @given(strategies.semimeasures())
@@ -150,96 +216,41 @@ def test_counterfactual_and_third_party_actions(world):
     system, past = uiai.System(lambda *_: "1/3", world, world), uiai.Transcript((1, 0), ("0", "1"))
     later = semimeasure.resume(world, past.symbols)
     drawn, cut = (f(system, past, 3) for f in (uiai.counterfactual_action, uiai.third_party_action))
-    for token in product(BINARY, repeat=2):
+    for token in [("1",), *product(BINARY, repeat=2), ("0", "1", "1")]:
         value = Semantics(
             {
                 theory.A: lambda h: 2,
                 laws.target: lambda by, h, a: step(later, h, a),
-                tokens.gate: gate_factor(lambda _: Fraction(2, 3), token),
+                counterfactual.returns: lambda h: Fraction(2, 3),
+                counterfactual.test: lambda h, token=token: int(symbols(h) == token),
             }
         ).value
-        at = {h: path_of(token)}
-        assert value(counterfactual.counterfactual(h), at) == drawn.get(token, 0)
-        assert value(counterfactual.transcripts(1, h) * tokens.gate_factors(h), at) == cut.get(
-            token, 0
-        )
+        assert value(counterfactual.counterfactual(3, START), {}) == drawn.get(token, 0)
+        assert value(counterfactual.third_party(3, START), {}) == cut.get(token, 0)
 
 
-BROKEN_UPDATES = {
-    "own actions count": ("evidence", lambda chances, gate: semimeasure.product(list(chances))),
-    "no normalisation": ("normalise", list),
-}
+def test_a_broken_update_fails_the_tie(monkeypatch):
+    monkeypatch.setattr(mixture, "evidence", lambda steps, gate: semimeasure.product(list(steps)))
+    found = {line.partition(":")[0] for line in disagreements(with_learner("dirichlet"))}
+    assert {
+        "only the world's tokens are evidence",
+        "only the world's symbols are evidence",
+    } <= found
 
 
-@pytest.mark.parametrize("fault", BROKEN_UPDATES)
-def test_a_broken_update_fails_the_tie_and_is_refuted(fault, monkeypatch):
-    monkeypatch.setattr(mixture, *BROKEN_UPDATES[fault])
-    found = disagreements(replace(bundled()["coins"], slots=1))
-    assert any(line.startswith("intervention: ") for line in found)
-    _, on_the_code = prove(["actions-are-not-evidence"])
-    assert on_the_code.verdict == "refuted"
-    monkeypatch.undo()
-    assert shape.counterexample(claims.actions_are_not_evidence, on_the_code.counterexample) is None
+def test_a_world_that_learns_from_the_agent_fails_the_tie(monkeypatch):
+    monkeypatch.setattr(runs, "follow", lambda mu, past: semimeasure.resume(mu, stream(past)))
+    assert disagreements(with_learner("hidden states"))[0].startswith("the world is in the class")
+
+
+def test_a_token_law_without_the_gate_fails_the_tie(monkeypatch):
+    instance = with_learner("mixture", gate=Gate(action=TokenRule(2, stop="1/3")))
+    monkeypatch.setattr(tie, "token_law", lambda nu, rule: uiai.token_law(nu, TokenRule(2)))
+    assert any(line.startswith("a token is a string") for line in disagreements(instance))
 
 
 def test_a_broken_evaluator_fails_the_tie(monkeypatch):
-    monkeypatch.setattr(uiai.Evaluation, "agent_kl", property(lambda self: self.world_kl))
-    assert "agent_kl" in disagreements(replace(bundled()["coins"], slots=1))[0]
-
-
-@pytest.mark.parametrize(
-    ("claim", "owner", "name", "broken"),
-    [
-        ("dominance", mixture, "mix", lambda weights, values: weights[0] * next(iter(values))),
-        ("mixture-semimeasure", mixture, "mix", lambda weights, values: sum(values)),
-        ("pinsker", divergence, "half_l1", lambda p, q: sum(abs(p[z] - q[z]) for z in p)),
-        ("transfer-identity", runs.Step, "scored", property(lambda step: step.role == "agent")),
-    ],
-)
-def test_a_fault_in_the_code_refutes_its_shape(claim, owner, name, broken, monkeypatch):
-    monkeypatch.setattr(owner, name, broken)
-    assert [proof.verdict for proof in prove([claim])] == ["proved", "refuted"]
-
-
-def test_a_branch_that_only_some_inputs_take_is_not_proved(monkeypatch):
-    honest = mixture.mix
-
-    def mix(weights, values):
-        return honest(weights, values) if weights[0] < Fraction(9, 10) else weights[0] * 0
-
-    monkeypatch.setattr(mixture, "mix", mix)
-    proof = prove(["dominance"])[1]
-    assert proof.verdict == "refuted"
-    assert proof.failure.startswith("all inputs take this branch")
-
-
-def test_a_denominator_that_can_be_zero_is_not_proved(monkeypatch):
-    honest = mixture.mix
-
-    def mix(weights, values):
-        gap = weights[0] - weights[1]
-        return honest(weights, values) * gap / gap
-
-    monkeypatch.setattr(mixture, "mix", mix)
-    proof = prove(["dominance"])[1]
-    assert (proof.verdict, proof.failure) == (
-        "unknown",
-        "a denominator is not 0: it does not follow",
-    )
-
-
-def test_a_model_that_does_not_replay_refutes_nothing(monkeypatch):
-    monkeypatch.setattr(logarithmic, "_pinsker_steps", lambda *_: [])
-    proof = prove(["pinsker"])[1]
-    assert (proof.verdict, proof.counterexample) == ("unknown", None)
-
-
-@pytest.mark.parametrize("entry", [e for e in ENTRIES if e.code], ids=lambda entry: entry.claim)
-def test_each_shape_runs_and_holds_on_plain_numbers(entry):
-    assert all(holds(left, right) for left, holds, right in entry.code(shape.Free({})))
-
-
-def test_an_unlisted_operation_on_a_symbolic_number_raises():
-    for operation in (float, lambda number: number**2, lambda number: number // 2):
-        with pytest.raises(AttributeError):
-            operation(shape.Free().number("x"))
+    honest = uiai.Evaluation.__getitem__
+    swapped = {"agent_kl": "world_kl"}
+    monkeypatch.setattr(uiai.Evaluation, "__getitem__", lambda e, k: honest(e, swapped.get(k, k)))
+    assert disagreements(replace(bundled()["coins"], slots=1))[0].startswith("agent_kl is")

@@ -1,7 +1,16 @@
 """Division, and unfolding definitions."""
 
 from uiai_proofs.kernel.rules import Theorem, assume, definition
-from uiai_proofs.kernel.terms import QUOTIENT, Function, Term, Unsound, implies, subterms, term, variables
+from uiai_proofs.kernel.terms import (
+    QUOTIENT,
+    Function,
+    Term,
+    Unsound,
+    implies,
+    subterms,
+    term,
+    variables,
+)
 
 x, y, z = variables("x y z")
 m, n = variables("m n", "Nat")

@@ -1,0 +1,145 @@
+"""The public module, its treatment of ∞, and stopping a solver."""
+
+import operator
+import os
+import signal
+import subprocess
+import sys
+from fractions import Fraction
+from itertools import product
+from math import inf
+from pathlib import Path
+
+import pytest
+
+import uiai
+from uiai_proofs import proving, solvers
+from uiai_proofs.kernel import smtlib
+from uiai_proofs.proving import (
+    AGENT,
+    COIN,
+    GIBBS,
+    KL,
+    PINSKER,
+    START,
+    TV,
+    UNIVERSAL,
+    C,
+    Extended,
+    Function,
+    agent_kl,
+    assume,
+    by,
+    check,
+    from_start,
+    h,
+    implies,
+    n,
+    over_agent_slots,
+    r,
+    show,
+    variables,
+    x,
+    y,
+    z,
+)
+from uiai_proofs.semantics import Semantics
+
+squared_tv = over_agent_slots("squared_tv", TV(AGENT, h) ** 2)
+
+
+def bound(factor):
+    claim = factor * squared_tv(n, h) <= agent_kl(n, h)
+    paid = from_start("TV² costs KL", claim, PINSKER.at({by: AGENT}), COIN)
+    return show("the bound", squared_tv(n, START) <= r * C / factor, paid, UNIVERSAL)
+
+
+@pytest.mark.parametrize("solver", ["z3", "cvc5"])
+def test_a_new_bound_is_proved_and_a_false_variant_is_not(solver):
+    proof = check(bound(2), solver=solver)
+    assert (proof.verdict, proof.premises) == ("proved", check(UNIVERSAL).premises)
+    assert check(bound(Fraction(201, 100)), solver=solver).verdict == "unknown"
+
+
+def test_the_values_meet_the_facts_and_break_the_step():
+    proof = check(show("too much", 3 * TV(by, h) ** 2 <= KL(by, h), PINSKER))
+    tv, kl = (Fraction(proof.values[f"{name}(by, h)"]) for name in ("TV", "KL"))
+    assert 2 * tv**2 <= kl < 3 * tv**2
+    assert f"TV(by, h) = {tv}" in str(proof)
+
+
+def test_an_irrational_value_is_marked():
+    proof = check(show("no root", implies(x > 0, x * x != 2)))
+    assert proof.values == {"x": "1.4142135623?"}
+
+
+def test_an_assumption_of_ones_own_needs_a_model_and_is_printed():
+    k = Function("k", ())()
+    theorem = show("more", 2 * k > k, assume("k is large", k > 5))
+    assert check(theorem).verdict == check(theorem, model={k: 5}).verdict == "unknown"
+    assert str(check(theorem, model={k: 6})).endswith("assumed: k is large: k > 5")
+
+
+def test_what_is_false_at_infinity_is_not_proved():
+    cost = agent_kl(n, START)
+    assert check(show("strict", cost < cost + 1, UNIVERSAL)).verdict == "proved"
+    for false in (cost < cost + 1, KL(by, h) < KL(by, h) + 1, KL(by, h) + 1 != KL(by, h)):
+        assert check(show("strict", false, GIBBS)).verdict == "unknown"
+
+
+@pytest.mark.parametrize("name", ["lt", "le", "eq", "ne", "ge", "gt"])
+def test_comparisons_mean_what_they_do_in_the_extended_reals(name):
+    holds, names = getattr(operator, name), variables("a b c d")
+    one, other = Extended(*names[:2]), Extended(*names[2:])
+    for numbers in product((0, 1, 2), repeat=4):
+        a, b, c, d = numbers
+        first, second = inf if b else a, inf if d else c
+        for left, right, expected in (
+            (one, other, holds(first, second)),
+            (one + other, 2 * other + 1, holds(first + second, 2 * second + 1)),
+            (names[0], other / 2, holds(a, second / 2)),
+            (one * 0, names[2], holds(0, c)),
+        ):
+            values = dict(zip(names, numbers, strict=True))
+            assert Semantics({}).value(holds(left, right), values) == expected
+
+
+def test_only_a_theorem_is_checked():
+    with pytest.raises(uiai.InvalidInput, match="theorem"):
+        check(x > 0)
+
+
+def test_the_manual_has_every_public_name():
+    page = (Path(__file__).parents[2] / "docs/proving.md").read_text("utf-8")
+    assert [name for name in proving.__all__ if f"`{name}" not in page] == []
+
+
+def hard():
+    first = 7 * x**5 * y - 3 * y**3 * z**3 + 5 * z**4 * x - 2 * x**2 * y**3 + 9 * z**6
+    second = 4 * y**6 - 8 * x**3 * z**2 + 3 * x * y**2 - 6 * z**3 * y**2 + 5 * x**6
+    third = 2 * x**3 * y**3 - 7 * z**5 + 9 * y**4 * x - 4 * x**2 * z**3
+    goal = implies((first == 1) & (second == 2) & (third == 3), x * y * z > 1000)
+    return smtlib.obligation(show("hard", goal)).text
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize("solver", ["z3", "cvc5"])
+def test_ctrl_c_stops_a_solver_and_is_no_answer(solver, monkeypatch):
+    monkeypatch.setattr(solvers, "Z3_STEPS", (10**9,))
+    text, before = hard(), signal.signal(signal.SIGINT, signal.default_int_handler)
+    sender = f"import os, time; time.sleep(1); os.kill({os.getpid()}, {signal.SIGINT:d})"
+    with subprocess.Popen([sys.executable, "-c", sender]) as process:
+        try:
+            with pytest.raises(KeyboardInterrupt):
+                solvers.SOLVERS[solver](text)
+        finally:
+            process.kill()
+            signal.signal(signal.SIGINT, before)
+    assert check(show("afterwards", x + 1 > x), solver=solver).verdict == "proved"
+
+
+@pytest.mark.slow
+def test_a_stuck_cvc5_is_an_error_and_no_verdict(monkeypatch):
+    monkeypatch.setattr(solvers, "CVC5_PATIENCE", 0.2)
+    with pytest.raises(uiai.errors.InternalError, match="stuck"):
+        solvers.cvc5_answer(hard())
