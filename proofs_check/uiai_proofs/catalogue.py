@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from uiai_proofs.kernel.rules import Theorem
+from uiai_proofs.kernel.rules import Theorem, assumptions
 from uiai_proofs.theorems import (
     bayes,
     bounds,
@@ -144,6 +144,8 @@ _PROPOSITIONS = (
         tails.DEVIATIONS,
     ),
     _of_letters("hellinger-bound", "hellinger ≤ agent_kl", hellinger.HELLINGER_BOUND),
+)
+_COROLLARIES = (
     _of_letters(
         "function-imitation",
         "the world built for f is a measure with target f, each prompt recurs, new prompts keep "
@@ -160,4 +162,6 @@ _PROPOSITIONS = (
         *_IMITATION,
     ),
 )
-PROPOSITIONS = {each.claim: each for each in _PROPOSITIONS}
+PROPOSITIONS = {each.claim: each for each in (*_PROPOSITIONS, *_COROLLARIES)}
+STANDING = frozenset(assumptions(*(theorem for each in _PROPOSITIONS for theorem in each.theorems)))
+"""What is assumed of the standard setup, the premises included. The corollaries assume more."""

@@ -9,8 +9,8 @@ from typing import Literal
 
 from uiai.errors import InvalidInput, unknown
 from uiai_proofs import solvers
-from uiai_proofs.catalogue import PROPOSITIONS, Proposition
-from uiai_proofs.consistency import CONSISTENT, TIGHT, WITNESSES
+from uiai_proofs.catalogue import PROPOSITIONS, STANDING, Proposition
+from uiai_proofs.consistency import CONSISTENT, TIGHT
 from uiai_proofs.kernel import smtlib
 from uiai_proofs.kernel.rules import Theorem, ancestors, assumptions
 from uiai_proofs.models import Model
@@ -45,7 +45,7 @@ class Proof:
         if self.failure:
             values = (f"  {name} = {value}" for name, value in self.values.items())
             return "\n".join([f"unknown: it stops at {self.failure}", *values])
-        standing = {*WITNESSES, *AXIOMS, *TIGHT.pins.values()}
+        standing = STANDING.union(AXIOMS)
         own = (f"assumed: {each}" for each in assumptions(*self.theorems) if each not in standing)
         premises = ", ".join(sorted(self.premises)) or "none"
         return "\n".join([f"proved: {self.statement}", f"premises: {premises}", *own])

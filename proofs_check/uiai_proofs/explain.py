@@ -21,10 +21,11 @@ TRUSTED = (
 
 
 def assumptions(proof: Proof) -> dict[str, list[str]]:
-    """Each assumption's name, with what it says. The report's premises come first."""
+    """What each assumption says, under its premises' ids or else its name. Premises come first."""
     found: dict[str, list[str]] = {}
     for step in sorted(rules.assumptions(*proof.theorems), key=lambda step: not premise_ids(step)):
-        found.setdefault(step.name, []).append(text(step.statement))
+        name = ", ".join(sorted(premise_ids(step))) or step.name
+        found.setdefault(name, []).append(text(step.statement))
     if MEAN_VALUE in found:
         # Each use has a ξ of its own. Printed side by side under one name, they would contradict.
         found[MEAN_VALUE] = ["f(x) − f(1) = f′(ξ)·(x − 1) at some ξ between, for each smooth f"]
