@@ -186,6 +186,8 @@ def test_a_json_decimal_is_exact(tmp_path):
         (ROW, "mixture = []", "hypotheses[0].mixture: a mixture needs at least one"),
         (ROW, f"mixture = [{MEMBER}2 = 1 }} }}]", "[0].mixture[0].emit: unknown symbol '2'"),
         (ROW, f"mixture = [{MEMBER}0 = 1 }}, demanded = {{}} }}]", "cannot have `demanded`"),
+        ('weight = "1/4"', "weight = 1/4", "in 'weight = 1/4'; put a fraction in quotes"),
+        ("slots = 8", "slots =\xa08", r"in 'slots =\xa08'"),
         ("format = 1", "format = 2\nnew = true", "later format"),
         ("format = 1\n", "", "the key 'format' is missing"),
         ("slots = 8", "slots = 2.5", "slots: expected an integer, not 2.5"),

@@ -1,6 +1,7 @@
 """Read an instance, exactly as it was typed."""
 
 import json
+import re
 import tomllib
 from collections import Counter
 from collections.abc import Mapping
@@ -88,13 +89,22 @@ def parse(text: str, syntax: Syntax | None = None) -> Any:
         )
     except (tomllib.TOMLDecodeError, json.JSONDecodeError) as error:
         cause = str(error).replace("Cannot overwrite a value", "a key is given twice")
-        raise InvalidInput(f"not valid {syntax.upper()}: {cause}") from None
+        raise InvalidInput(f"not valid {syntax.upper()}: {cause}{_line(text, cause)}") from None
     except RecursionError:
         raise InvalidInput("lists or tables are nested too deeply") from None
     except InvalidInput:
         raise
     except ValueError:
         raise LimitExceeded("an integer has over 4,300 digits; put it in quotes") from None
+
+
+def _line(text: str, cause: str) -> str:
+    """The line that a parser names, in which an invisible character shows."""
+    if not (number := re.search(r"line (\d+)", cause)):
+        return ""
+    line = text.split("\n")[int(number[1]) - 1].strip(" \t\r")
+    bare_fraction = re.search(r"[=:,\[]\s*\d+\s*/\s*\d", line)
+    return f", in {quoted(line)}" + ("; put a fraction in quotes" if bare_fraction else "")
 
 
 def as_syntax(syntax: Syntax) -> Syntax:

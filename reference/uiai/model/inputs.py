@@ -142,7 +142,7 @@ def given_keys(table: object, valid: Collection[str], required: Iterable[str]) -
     given = {key: value for key, value in table.items() if value is not None}
     for key in required:
         if key not in given:
-            raise InvalidInput(f"the key {quoted(key)} is missing")
+            raise InvalidInput(f"the key {quoted(key)} is {'null' if key in table else 'missing'}")
     return given
 
 
