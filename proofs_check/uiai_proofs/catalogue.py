@@ -163,5 +163,7 @@ _COROLLARIES = (
     ),
 )
 PROPOSITIONS = {each.claim: each for each in (*_PROPOSITIONS, *_COROLLARIES)}
-STANDING = frozenset(assumptions(*(theorem for each in _PROPOSITIONS for theorem in each.theorems)))
+STANDING = frozenset(
+    assumptions(bounds.UNIVERSAL, *(theorem for each in _PROPOSITIONS for theorem in each.theorems))
+)
 """What is assumed of the standard setup, the premises included. The corollaries assume more."""
