@@ -86,7 +86,7 @@ class inside:
         pass
 
     def __exit__(self, kind: object, error: BaseException | None, traceback: object) -> None:
-        if self.path and isinstance(error, InvalidInput | LimitExceeded):
+        if error and self.path and isinstance(error, InvalidInput | LimitExceeded):
             within, cause = getattr(error, "placed", ((), str(error)))
             path = (*self.path, *within)
             error.args, vars(error)["placed"] = (f"{place(*path)}: {cause}",), (path, cause)

@@ -19,8 +19,15 @@ from uiai.model.inputs import (
     as_token,
     expected,
 )
-from uiai.model.mixture import Hypothesis, Mixture, as_mixture, check_symbols, checked, updated
-from uiai.model.mixture import mix_laws as mix_laws
+from uiai.model.mixture import (
+    Hypothesis,
+    Mixture,
+    as_mixture,
+    check_symbols,
+    checked,
+    mix_laws,
+    updated,
+)
 from uiai.model.semimeasure import resume
 from uiai.model.tokens import (
     Law,

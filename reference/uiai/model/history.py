@@ -90,6 +90,9 @@ def extend(history: History, by: Side, symbols: Iterable[Symbol]) -> tuple[Turn,
 
 
 def as_gate(value: object) -> tuple[int, ...]:
+    if isinstance(value, (list, tuple)) and set(map(type, value)) <= {int} and set(value) <= {0, 1}:
+        return tuple(value)
+
     def bit(given: Any) -> int:
         if not hasattr(given, "real") or getattr(given, "ndim", 0) or given not in (0, 1):
             raise InvalidInput(f"each value of the gate must be 0 or 1, not {quoted(given)}")

@@ -31,11 +31,13 @@ def expected(kind: str, value: object) -> InvalidInput:
 
 
 def _is_integer(value: object) -> bool:
-    return isinstance(value, Integral) and not isinstance(value, bool)
+    return isinstance(value, (int, Integral)) and not isinstance(value, bool)
 
 
 def as_name(value: Any) -> str:
     """A string, or an integer, which stands for its digits."""
+    if type(value) is str:
+        return value
     if isinstance(value, Unquoted | float):
         raise InvalidInput(f"{quoted(value)} is a number; put it in quotes if it is a name")
     if isinstance(value, str):
@@ -95,7 +97,7 @@ def as_function(value: Value, *parameters: str) -> Value:
 
 def as_list(value: Any, read: Callable[[Any], Value], kind: str = "a list") -> tuple[Value, ...]:
     """The items in their order, each of them read."""
-    if isinstance(value, str | bytes | Mapping | set | frozenset) or not _is_iterable(value):
+    if not (isinstance(value, (list, tuple)) or _is_listing(value)):
         raise expected(kind, value)
     items: list[Value] = []
     for item in value:
@@ -107,19 +109,19 @@ def as_list(value: Any, read: Callable[[Any], Value], kind: str = "a list") -> t
     return tuple(items)
 
 
-def _is_iterable(value: Any) -> bool:
+def _is_listing(value: Any) -> bool:
     try:
         iter(value)
     except TypeError:
         return False
-    return True
+    return not isinstance(value, str | bytes | Mapping | set | frozenset)
 
 
 def as_table(
     value: object, read_key: Callable[[Any], Key], read: Callable[[Any], Value]
 ) -> dict[Key, Value]:
     """A mapping with each key and value read. No two keys may be spellings of one."""
-    if not isinstance(value, Mapping):
+    if not isinstance(value, (dict, Mapping)):  # the first is far quicker to tell
         raise expected("a table", value)
     table: dict[Key, Value] = {}
     for given, item in value.items():

@@ -95,9 +95,10 @@ def one_step(system: System, past: Transcript) -> dict[Transcript, Fraction]:
     to_agent = passes(system, past)
     for bit, held in ((1, to_agent), (0, 1 - to_agent)):
         for symbol, chance in complete(next_symbol(system, past, bit) if held else {}).items():
-            later = replace(past, halted=True) if symbol is BOTTOM else past.then(bit, symbol)
-            law[later] += held * chance
-    return {later: chance for later, chance in law.items() if chance}
+            if held and chance:
+                later = replace(past, halted=True) if symbol is BOTTOM else past.then(bit, symbol)
+                law[later] += held * chance
+    return dict(law)
 
 
 def transcripts(

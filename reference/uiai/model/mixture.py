@@ -7,6 +7,7 @@ from collections.abc import Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property
+from itertools import filterfalse
 from math import gcd, lcm
 from typing import Any, TypeAlias
 
@@ -71,7 +72,7 @@ class Hypothesis:
             fields["name"] = as_name(name)
         with inside("weight"):
             fields["weight"] = rational(weight)
-            if self.weight <= 0:
+            if self.weight.numerator <= 0:
                 raise InvalidInput(f"a weight must be above 0, not {brief(self.weight)}")
         fields["generator"] = as_member(generator)
 
@@ -129,13 +130,13 @@ class Mixture(tuple[Hypothesis, ...], BuiltIn):
         for index, p in enumerate(self):
             with inside(index):
                 check_mentions(p.generator, symbols)
-        mixture = Mixture(self)
+        mixture = self.holding(self)
         mixture.alphabet = alphabet
         return mixture
 
     def holding(self, hypotheses: Iterable[Hypothesis]) -> Mixture:
         """A belief about this class: other weights and states over the same alphabet."""
-        mixture = Mixture(hypotheses)
+        mixture = tuple.__new__(Mixture, hypotheses)  # the names were checked in this class
         mixture.alphabet = self.alphabet
         return mixture
 
@@ -189,7 +190,8 @@ def as_mixture(value: Any) -> Mixture:
 def check_symbols(mixture: Mixture, symbols: Token) -> None:
     """Name a symbol that no hypothesis knows. Where that cannot be told, name a likely slip."""
     known, are_all = known_symbols(mixture)
-    check_known("symbol", (s for s in symbols if are_all or is_run_together(s, known)), known)
+    strange = filterfalse(known.__contains__, symbols)
+    check_known("symbol", (s for s in strange if are_all or is_run_together(s, known)), known)
 
 
 def checked(mixture: object, history: object) -> tuple[Mixture, History]:

@@ -1,5 +1,6 @@
 """Tell when a user's generator changes a state in place, which would corrupt merged histories."""
 
+from collections.abc import Callable, Hashable
 from contextlib import suppress
 from io import BytesIO
 from pickle import Pickler
@@ -34,7 +35,19 @@ def fingerprint(state: object) -> object:
             f"a generator's state must be hashable, so that equal ones can merge, and "
             f"{quoted(state)} is not; use tuples in place of lists, sets and dicts"
         ) from None
-    return number if isinstance(state, tuple | int | str) else (number, contents(state))
+    return number if isinstance(state, (tuple, int, str)) else (number, contents(state))
+
+
+def watched(
+    generator: object, move: Callable[[Any, str], Hashable], state: Hashable, symbol: str
+) -> Hashable:
+    """The next state, if the move leaves the old one as it was."""
+    before = fingerprint(state)
+    moved = move(state, symbol)
+    if fingerprint(state) != before:
+        raise changed_in_place(generator)
+    fingerprint(moved)
+    return moved
 
 
 def changed_in_place(generator: object) -> InvalidInput:

@@ -92,6 +92,8 @@ class Moment:
     @cached_property
     def rho(self) -> Fraction:
         """ρ_i, given the visible history alone."""
+        if not isinstance(self.instance.gate.rho, ByAction):
+            return self.coin_given(BOTTOM)
         return sum((p * self.coin_given(a) for a, p in complete(self.shown.target).items()), ZERO)
 
 
@@ -162,18 +164,20 @@ def branches(moment: Moment) -> Iterator[tuple[Step, Fraction]]:
             if chance:
                 yield Step(moment, "agent", token), moment.rho * chance
     for token, chance in complete(moment.shown.target).items():
-        if written := chance * (1 - moment.coin_given(token)):
-            yield from ((step, written * p) for step, p in _world_writes(moment, token).items())
+        if written := chance and chance * (1 - moment.coin_given(token)):
+            yield from _world_writes(moment, token, written)
 
 
-def _world_writes(moment: Moment, token: Token | Bottom) -> dict[Step, Fraction]:
+def _world_writes(
+    moment: Moment, token: Token | Bottom, chance: Fraction
+) -> list[tuple[Step, Fraction]]:
     """The world's token, or with `shown` its first symbols and the agent's end to them."""
     it, shown = moment.instance, moment.instance.gate.shown
     if token is BOTTOM or not moment.stage.is_action or shown is None or len(token) <= shown:
-        return {Step(moment, moment.stage.role, token): ONE}
+        return [(Step(moment, moment.stage.role, token), chance)]
     cut = Step(moment, "world", token[:shown])
     rests = action_law(it.hypotheses, cut.after.history, it.gate.rest, it.pi, on_demand=True)
-    return {replace(cut, rest=rest): chance for rest, chance in complete(rests).items() if chance}
+    return [(replace(cut, rest=rest), chance * p) for rest, p in complete(rests).items() if p]
 
 
 @dataclass(frozen=True)

@@ -6,7 +6,7 @@ from collections.abc import Callable, Collection, Hashable, Iterable, Iterator, 
 from dataclasses import dataclass, field
 from difflib import get_close_matches
 from fractions import Fraction
-from functools import cached_property
+from functools import cached_property, partial
 from itertools import chain, islice, repeat
 from math import prod
 from types import MethodType
@@ -27,7 +27,7 @@ from uiai.model.inputs import (
     is_run_together,
 )
 from uiai.model.inputs import Token as Token
-from uiai.model.purity import changed_in_place, contents, fingerprint
+from uiai.model.purity import changed_in_place, contents, fingerprint, watched
 from uiai.numbers.rational import Number, brief, probability
 
 ZERO, ONE = Fraction(0), Fraction(1)
@@ -75,7 +75,7 @@ Target: TypeAlias = str | Mapping[str, Fraction]
 
 
 def as_target(value: object) -> Target:
-    if not isinstance(value, Mapping):
+    if isinstance(value, str) or not isinstance(value, Mapping):
         return as_name(value)
     chances = as_table(value, as_name, probability)
     if (total := sum(chances.values(), ZERO)) != 1:
@@ -245,25 +245,17 @@ def row(generator: Generator, state: Hashable, demanded: bool = False) -> Row:
 
 def advance(generator: Generator, state: Hashable, symbol: Symbol) -> Hashable:
     """The state after a symbol that is evidence, or part of a token still under way."""
-    return _moved(generator, generator.advance, state, symbol)
+    return _move(generator, own=False)(state, symbol)
 
 
 def intervene(generator: Generator, state: Hashable, symbol: Symbol) -> Hashable:
     """The state after a symbol of the agent's finished token: as `advance`, unless it learns."""
-    return _moved(generator, getattr(generator, "intervene", generator.advance), state, symbol)
+    return _move(generator, own=True)(state, symbol)
 
 
-def _moved(
-    generator: Generator, move: Callable[[Any, Symbol], Hashable], state: Hashable, symbol: Symbol
-) -> Hashable:
-    if isinstance(generator, BuiltIn):
-        return move(state, symbol)
-    before = fingerprint(state)
-    moved = move(state, symbol)
-    if fingerprint(state) != before:
-        raise changed_in_place(generator)
-    fingerprint(moved)
-    return moved
+def _move(generator: Generator, own: bool) -> Callable[[Any, Symbol], Hashable]:
+    move = getattr(generator, "intervene", generator.advance) if own else generator.advance
+    return move if isinstance(generator, BuiltIn) else partial(watched, generator, move)
 
 
 def is_primitive(generator: Generator) -> bool:
@@ -333,9 +325,10 @@ def states(
     generator: Generator, symbols: Iterable[Symbol], gate: Iterable[int] = ()
 ) -> Iterator[Hashable]:
     """The state before each symbol and after the last. Where `gate` is 1, it is an intervention."""
+    moves = _move(generator, own=False), _move(generator, own=True)
     yield (state := generator.start)
     for symbol, own in zip(symbols, chain(gate, repeat(0)), strict=False):
-        yield (state := (intervene if own else advance)(generator, state, symbol))
+        yield (state := moves[own](state, symbol))
 
 
 def resume(
@@ -345,7 +338,7 @@ def resume(
     gate: Iterable[int] = (),
 ) -> Resumed:
     """ν(· | x ·): the generator as it goes on after a prefix."""
-    *_, state = states(generator, prefix, gate)
+    *_, state = states(generator, prefix, gate) if prefix else [generator.start]
     if isinstance(generator, Resumed):
         return Resumed(generator.generator, state, on_demand or generator.on_demand)
     return Resumed(generator, state, on_demand)
