@@ -94,7 +94,8 @@ def as_gate(value: object) -> tuple[int, ...]:
         return tuple(value)
 
     def bit(given: Any) -> int:
-        if not hasattr(given, "real") or getattr(given, "ndim", 0) or given not in (0, 1):
+        is_scalar = hasattr(given, "real") and getattr(given, "shape", ()) == ()
+        if not is_scalar or given not in (0, 1):
             raise InvalidInput(f"each value of the gate must be 0 or 1, not {quoted(given)}")
         return int(given == 1)
 
