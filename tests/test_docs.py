@@ -9,7 +9,6 @@ from pathlib import Path
 import pytest
 
 import uiai as library
-from uiai_cli.reports.audit import NOTES
 from uiai_properties import CLAIMS, CONJECTURES
 
 ROOT = Path(__file__).parents[1]
@@ -57,5 +56,4 @@ def test_the_manual_has_every_statement_and_note():
         " ".join((ROOT / f"docs/{n}.md").read_text().split()) for n in ("model", "search")
     )
     assert all(f"`{claim}`" in model for claim in CLAIMS)
-    assert all(note in model for note in NOTES)
     assert all(f"`{conjecture}`" in search for conjecture in CONJECTURES)

@@ -29,21 +29,30 @@ def verify(
             claims.append(verification.claim_record(claim.id, *sampled, prove([claim.id])))
     record: Record = {"seed": seed, "claims": claims}
     verdicts = [claim["verdict"] for claim in claims]
-    if not json:
-        say_table(*verification.table(claims))
-        say(f"\n{verification.LEGEND}")
-        for each in claims:
-            for evidence in (each["bundled"], each["generated"]):
-                if evidence.get("instance"):
-                    say(f"\n# {each['id']}: {evidence['verdict']} on this instance")
-                    say(dumps(from_document(evidence["instance"])))
     if out:
         from uiai_cli.reports.audit import audit_record, write_audit
 
         with progress("searching") as report:
             record |= audit_record(claims, seed, report)
-        write_audit(out, record)
+        write_audit(out, record, f"uiai verify --examples {examples} --seed {seed} --out DIR")
         verdicts += [cell["verdict"] for cell in record["matrix"]]
     if json:
         say_json(record)
+    else:
+        show(record)
     raise typer.Exit(status_of(verdicts))
+
+
+def show(record: Record) -> None:
+    from uiai_cli import verification
+
+    say_table(*verification.table(record["claims"]))
+    say(f"\n{verification.LEGEND}")
+    for claim in record["claims"]:
+        for evidence in (claim["bundled"], claim["generated"]):
+            if evidence.get("instance"):
+                say(f"\n# {claim['id']}: {evidence['verdict']} on this instance")
+                say(dumps(from_document(evidence["instance"])))
+    for cell in record.get("matrix", ()):
+        if cell["verdict"] == "refuted":
+            say(f"\n{cell['claim']} fails without {cell['premise']}, which it does not list")

@@ -1,37 +1,46 @@
-"""The report of `uiai verify`."""
+"""The report of `uiai verify`: a page for a referee, in the order and the words of the report."""
 
+from collections import defaultdict
 from collections.abc import Callable, Iterator
 from dataclasses import replace
 from pathlib import Path
 
 from uiai import dumps, evaluate, from_document
-from uiai.display.blocks import Block, Code, Figure, Heading, Items, Link, Table, Text
-from uiai.numbers.nonlinear import divide
-from uiai_cli import records, searches, tables, verification
+from uiai.display.blocks import (
+    Block,
+    Cell,
+    Code,
+    Columns,
+    Figure,
+    Fold,
+    Formula,
+    Heading,
+    Items,
+    Link,
+    Table,
+    Terms,
+    Text,
+)
+from uiai.display.latex import typeset
+from uiai.display.words import count
+from uiai_cli import records, searches, tables
 from uiai_cli.records import Record
-from uiai_cli.reports import matrix
-from uiai_cli.reports.counterexample import search_blocks
+from uiai_cli.reports import matrix, standing
+from uiai_cli.reports.counterexample import Counterexample
+from uiai_cli.reports.notes import NOTATION, NOTES, RECONSTRUCTED
 from uiai_cli.reports.plots import BLUE, GREY, Line, plot
 from uiai_cli.reports.render import write_report
-from uiai_properties import CLAIMS, CONJECTURES
+from uiai_proofs.explain import TRUSTED
+from uiai_properties import CLAIMS, CONJECTURES, PREMISES
 from uiai_properties.bundled import bundled
+from uiai_properties.display.terms import ALWAYS, SETUP, terms
 from uiai_properties.search import refute
 
-NOTES = (
-    "The standard setup asks only that each ρ_i lie between 0 and 1. The bound also needs their "
-    "odds to be bounded, which the transfer lemma does assume.",
-    "If ⊥ ends the run, the agent cannot be sure of infinitely many slots, because a universal "
-    "class has generators that halt. None of the bounds uses that assumption.",
-    "Read π := M as the interventional mixture, with one hypothesis for a whole token. The bound "
-    "fails both for an agent that conditions on its own tokens and for one that redraws the "
-    "hypothesis at each symbol.",
-    "The counterfactual and the third-party action are “the same random block” in law. For the "
-    "tokens themselves to be equal, the two must share the draw that ends the token.",
-    "The corollary on imitation needs a prefix-free code for actions. Without one, μ cannot tell "
-    "from the symbols where a token ended.",
-    "The bound is tight. It speaks only of the history that is realised, and does not say when "
-    "the last mistake comes.",
-)
+_ORIGINS = {
+    "report": "",
+    "reconstructed": " Our copy of the report lacks this statement, so it is reconstructed.",
+    "ours": " This statement is ours, and not the report's.",
+}
 
 
 def audit_record(claims: list[Record], seed: int, report: Callable[[str], None]) -> Record:
@@ -43,63 +52,130 @@ def audit_record(claims: list[Record], seed: int, report: Callable[[str], None])
         "matrix": matrix.matrix_record(claims, seed, report),
         "false_statements": false,
         "tightness": [_tight(slots) for slots in (1, 2, 3, 4, 6, 8, 12, 16, 24)],
-        "notes": list(NOTES),
+        "notes": [note.text for note in NOTES],
+        "trusted": list(TRUSTED),
     }
 
 
 def _tight(slots: int) -> Record:
     totals = evaluate(replace(bundled()["tight"], slots=slots))
-    share = divide(totals.agent_kl, totals.bound)
-    values = {"agent_kl": totals.agent_kl, "bound": totals.bound, "share": share}
+    cost, bound = totals["agent_kl"], totals["bound"]
+    values = {"agent_kl": cost, "bound": bound, "share": cost / bound}
     return {"slots": slots, **{key: records.number(value) for key, value in values.items()}}
 
 
-def write_audit(folder: Path, record: Record) -> None:
-    found = {matrix.name(cell): cell["search"] for cell in record["matrix"] if "search" in cell}
-    found |= {search["claim"]: search for search in record["false_statements"]}
-    files = {
-        f"{name}.toml": dumps(from_document(search["instance"]))
-        for name, search in found.items()
-        if search["instance"]
-    }
-    write_report(folder, record, list(_blocks(record)), files)
+def write_audit(folder: Path, record: Record, command: str) -> None:
+    made = {matrix.name(cell): cell["search"] for cell in record["matrix"] if "search" in cell}
+    made |= {search["claim"]: search for search in record["false_statements"]}
+    found = {name: Counterexample(each, name) for name, each in made.items() if each["instance"]}
+    files = {name: text for each in found.values() for name, text in each.files().items()}
+    write_report(folder, record, list(_blocks(record, found, command)), files)
 
 
-def _blocks(record: Record) -> Iterator[Block]:
-    claims = record["claims"]
-    yield Heading("An audit of Universal Artificial Intelligence as Imitation", 1)
-    yield Text(
-        "Pedro A. Ortega's technical report of March 2026, checked in exact arithmetic. "
-        f"Of {len(claims)} claims, {sum(c['proved'] for c in claims)} are proved for every finite "
-        f"size, and {sum(c['verdict'] != 'holds' for c in claims)} fail or are undecided. "
-        "Some of the report's definitions were reconstructed; "
-        "the manual's page on the model marks which."
-    )
-    yield Code(f"uiai verify --seed {record['seed']} --out DIR", "sh")
-    yield Heading("The claims")
-    headings, rows = verification.table(claims)
-    stated = [[row[0], CLAIMS[row[0]].symbols, *row[1:]] for row in rows]
-    yield Table([headings[0], "statement", *headings[1:]], stated)
-    yield from map(Text, verification.LEGEND.splitlines())
-    yield Heading("Notes for a reader of the report")
-    yield Items(record["notes"], numbered=True)
-    yield from matrix.matrix_blocks(record["matrix"])
+def _blocks(record: Record, found: dict[str, Counterexample], command: str) -> Iterator[Block]:
+    results: dict[str, list[Record]] = defaultdict(list)
+    for claim in record["claims"]:
+        results[CLAIMS[claim["id"]].place].append(claim)
+    yield from _answer(record)
+    yield from _contents(results)
+    yield from _notation(record)
+    for place, claims in results.items():
+        yield Heading(place, anchor=f"at-{claims[0]['id']}")
+        for claim in claims:
+            cells = [cell for cell in record["matrix"] if cell["claim"] == claim["id"]]
+            yield from _result(claim, cells, found)
     yield from _tightness(record["tightness"])
-    yield Heading("Tempting and false")
-    false = record["false_statements"]
-    links: list[list[str | Link]] = [
-        [s["words"], s["symbols"], Link(s["verdict"], s["claim"])] for s in false
+    yield from _false(record["false_statements"], found)
+    yield from matrix.matrix_blocks(record["matrix"])
+    yield Heading("Notes for a reader of the report", anchor="notes")
+    yield Items(record["notes"], numbered=True)
+    yield Heading("What must be trusted", anchor="trust")
+    yield Items(record["trusted"])
+    yield Text("The first command makes this page again. The second shows a proof's lemmas.")
+    yield Code(f"{command}\nuiai prove CLAIM", "sh")
+
+
+def _answer(record: Record) -> Iterator[Block]:
+    """What fits on one screen."""
+    claims = record["claims"]
+    yield Heading("An audit of “Universal Artificial Intelligence as Imitation”", 1)
+    yield Text(f"Pedro A. Ortega, technical report, March 2026. {standing.overall(record)}")
+    origins = {o: [c["id"] for c in claims if CLAIMS[c["id"]].origin == o] for o in _ORIGINS}
+    restated = [Link(f"the statement of {id}", id) for id in origins["reconstructed"]]
+    proved: list[Cell] = [*standing.methods(record), Link("What must be trusted", "trust")]
+    yield Columns(
+        [
+            [Heading("What is proved"), Items(proved)],
+            [
+                Heading("What is reconstructed"),
+                Text("Our copy had passages missing. We rebuilt these from what survived:"),
+                Items([*RECONSTRUCTED, *restated]),
+                Text(f"Ours, and not the report's, are {count(len(origins['ours']), 'claim')}."),
+            ],
+            [
+                Heading("What to watch for"),
+                Items([Link(note.brief, "notes") for note in NOTES], numbered=True),
+            ],
+        ]
+    )
+
+
+def _contents(results: dict[str, list[Record]]) -> Iterator[Block]:
+    yield Heading("The results, in the report's order")
+    rows: list[list[Cell]] = [
+        [Link(place, f"at-{claims[0]['id']}"), standing.together(claims)]
+        for place, claims in results.items()
     ]
-    yield Table(["statement", "in symbols", "verdict"], links)
-    yield from _proofs(claims)
-    yield from matrix.evidence_blocks(record["matrix"])
-    for search in false:
-        yield Heading(searches.headline(search), 3, search["claim"])
-        yield from search_blocks(search, f"{search['claim']}.toml", 4)
+    yield Table(["in the report", "standing"], rows)
+    later = {
+        "tight": "The bound is tight",
+        "false": "Tempting and false",
+        "matrix": "Which premises are needed",
+    }
+    yield Items([Link(title, anchor) for anchor, title in later.items()])
+
+
+def _notation(record: Record) -> Iterator[Block]:
+    statements = [CLAIMS[claim["id"]].symbols for claim in record["claims"]]
+    statements += [search["symbols"] for search in record["false_statements"]]
+    names = [(Formula(tex), f"{name} in the counterexamples.") for name, tex in NOTATION.items()]
+    meanings = terms([*statements, ALWAYS, "γ"])
+    yield Fold("The terms on this page", [Text(SETUP), meanings, Terms(names)])
+
+
+def _result(
+    claim: Record, cells: list[Record], found: dict[str, Counterexample]
+) -> Iterator[Block]:
+    declared = CLAIMS[claim["id"]]
+    yield Heading(declared.words, 3, claim["id"])
+    yield typeset(declared.symbols, NOTATION)
+    yield Text(f"The commands call this {claim['id']}.{_ORIGINS[declared.origin]}")
+    yield from map(Text, standing.of_claim(claim))
+    for evidence in (claim["bundled"], claim["generated"]):
+        if evidence and evidence.get("instance"):
+            text = dumps(from_document(evidence["instance"]))
+            yield Fold(
+                f"The instance with the verdict “{evidence['verdict']}”", [Code(text, "toml")]
+            )
+    cells = [c for c in cells if c["premise"] in declared.premises or matrix.is_refuted(c)]
+    if not cells:
+        about = declared.setting and f"It is about {declared.setting.name}."
+        yield Text(about or "It needs none of the premises.")
+    for cell in cells:
+        premise, search = cell["premise"], cell["search"]
+        summary = f"Premise {premise}, that {PREMISES[premise].words}: {matrix.verdict(cell).text}"
+        name = matrix.name(cell)
+        if name in found:
+            yield Fold(
+                summary, [*map(Text, searches.finding(search)), *found[name].blocks(4)], name
+            )
+        else:
+            proof = [Text("The proof does without it.")] * ("proof" in cell)
+            yield Fold(summary, [*proof, *map(Text, searches.extent(search))])
 
 
 def _tightness(points: list[Record]) -> Iterator[Block]:
-    yield Heading("The bound is tight")
+    yield Heading("The bound is tight", anchor="tight")
     yield Text(
         "Two hypotheses agree on every prompt and give opposite labels; the world has weight 1/4, "
         "and ρ = 2/3. The agent pays C in each of its slots until the world first shows a label, "
@@ -108,21 +184,22 @@ def _tightness(points: list[Record]) -> Iterator[Block]:
     slots = [point["slots"] for point in points]
     cost, bound = ([float(p[key]["value"]) for p in points] for key in ("agent_kl", "bound"))
     lines = [Line("agent_kl", slots, cost, BLUE), Line("bound", slots, bound, GREY, dashed=True)]
-    yield Figure("tightness.svg", plot(lines, "slots", "nats"), "The cost approaches r · C.")
+    figure = Figure("tightness.svg", plot(lines, "slots", "nats"), "The cost approaches r · C.")
     rows = [
         [str(p["slots"]), tables.rounded(p["agent_kl"]), tables.rounded(p["share"])] for p in points
     ]
-    yield Table(["slots", "agent_kl", "share of the bound"], rows)
+    yield Columns([[figure], [Table(["slots", "agent_kl", "share of the bound"], rows)]])
 
 
-def _proofs(claims: list[Record]) -> Iterator[Block]:
-    yield Heading("The proofs")
-    yield Text("The command “uiai prove CLAIM” shows each proof's lemmas, and what is trusted.")
-    for claim in claims:
-        if claim["proofs"]:
-            yield Heading(claim["id"], 3, f"proof-{claim['id']}")
-            rows = [
-                [p["statement"], p["scope"], ", ".join(p["premises"]) or "none", p["verdict"]]
-                for p in claim["proofs"]
-            ]
-            yield Table(["what is proved", "scope", "premises used", "verdict"], rows)
+def _false(made: list[Record], found: dict[str, Counterexample]) -> Iterator[Block]:
+    yield Heading("Tempting and false", anchor="false")
+    yield Text("The report makes none of these statements, but a reader might.")
+    for search in made:
+        name = search["claim"]
+        yield Heading(search["words"], 3)
+        yield typeset(search["symbols"], NOTATION)
+        if name in found:
+            blocks = [*map(Text, searches.finding(search)), *found[name].blocks(4)]
+        else:
+            blocks = list(map(Text, searches.extent(search)))
+        yield Fold(searches.headline(search), blocks, name)

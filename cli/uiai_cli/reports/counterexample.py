@@ -2,33 +2,30 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
+from functools import cached_property
+from itertools import islice
 from pathlib import Path
 from typing import Any
 
 from uiai import Instance, LimitExceeded, dumps, from_document, limits
-from uiai.display.blocks import Block, Code, Figure, Heading, Table, Text
-from uiai.display.latex import typeset
-from uiai.model.standard import PREMISES
+from uiai.display.blocks import Block, Code, Figure, Fold, Heading, Table, Text
+from uiai.display.instances import instance_blocks
+from uiai.display.latex import latex, typeset
 from uiai_cli import records, searches, tables
 from uiai_cli.records import Record
 from uiai_cli.reports.plots import BLUE, GREY, RED, Line, height, plot
 from uiai_cli.reports.render import write_report
-from uiai_cli.reports.traces import traces_blocks, traces_record
-from uiai_properties import CLAIMS, judge
+from uiai_cli.reports.traces import traces_fold, traces_record
+from uiai_properties import CLAIMS, PREMISES, judge
 from uiai_properties.claims.case import Case
 from uiai_properties.claims.judging import claim_for
-from uiai_properties.explaining import proof_steps, restored
+from uiai_properties.display.terms import ALWAYS, SETUP, terms
+from uiai_properties.display.working import working
+from uiai_properties.explaining import PROOF, proof_steps, restored
 from uiai_properties.search import Search
 
 _POINTS = 16
 _MAX_MOVES = 500_000
-_INSTEAD = {
-    "intervention": "Here the agent conditions on its own tokens too.",
-    "whole-token": "Here the agent's weights stay frozen from symbol to symbol.",
-    "blind-coin": "Here ρ depends on the world's token, and r comes from its mean.",
-    "held-gate": "Here the world shows one symbol, and the agent finishes the token.",
-    "primitive": "Here a generator may use other rows when the agent holds the slot.",
-}
 
 
 def explained(search: Search) -> Record:
@@ -38,11 +35,11 @@ def explained(search: Search) -> Record:
         return {}
     statement = instance.conjectures[0]
     made = judge(statement, instance).comparisons
-    plotted = statement if made[-1].history is None else "universal-bound"
+    plotted = statement if made[-1].history is None else PROOF[-1]
     symbols = claim_for(plotted).symbols
     sides = searches.side_names(symbols)
     link = min(len(made) - 1, len(sides) - 2)  # of a chain a <= b <= c, the one that fails
-    horizon = min(max(8, 2 * instance.slots), limits.SLOTS)
+    horizon = int(min(max(8, 2 * instance.slots), limits.SLOTS))
     if search.family:
         instance, horizon = search.family.member(instance, 64), 64
     premises = ", ".join(search.without)
@@ -75,60 +72,106 @@ def _curve(statement: str, link: int, instance: Instance, horizon: int, label: s
 
 
 def write_search(folder: Path, record: Record) -> None:
-    instance = record["instance"] or record["closest"]
-    name = "counterexample.toml" if record["instance"] else "closest.toml"
-    files = {name: dumps(from_document(instance))} if instance else {}
-    blocks = [Heading(searches.headline(record), 1), *search_blocks(record, name, 2)]
+    blocks: list[Block] = [Heading(searches.headline(record), 1), *_statement(record)]
+    files = {}
+    if record["instance"]:
+        found = Counterexample(record, "counterexample")
+        blocks += [*map(Text, searches.finding(record)), Heading("The terms"), *found.terms()]
+        blocks += found.blocks(2)
+        files = found.files()
+    elif record["closest"]:
+        closest = from_document(record["closest"])
+        blocks += [Heading("The closest instance"), *instance_blocks(closest, "closest")]
+        blocks += [Table(*searches.sides(record["closest_comparison"]))]
+        files = {"closest.toml": dumps(closest)}
+    blocks += [Heading("How far the search went"), *map(Text, searches.extent(record))]
     write_report(folder, record, blocks, files)
 
 
-def search_blocks(record: Record, file: str, level: int) -> Iterator[Block]:
+def _statement(record: Record) -> Iterator[Block]:
     yield typeset(record["symbols"])
     yield Text(f"{record['words']} ({record['place']}.)")
     for premise in record["without"]:
-        yield Text(
-            f"The premise dropped is {premise}: {PREMISES[premise]}. {_INSTEAD.get(premise, '')}"
+        yield Text(f"The premise “{premise}” is dropped. It says that {PREMISES[premise].words}.")
+
+
+class Counterexample:
+    """What a search found, as it is read back from its file. `stem` names that file."""
+
+    def __init__(self, record: Record, stem: str) -> None:
+        self.record, self.stem = record, stem
+        self.instance = from_document(record["instance"])
+        self.statement = self.instance.conjectures[0]
+        judged = judge(self.statement, self.instance)
+        self.symbols, self._failure = judged.claim.symbols, judged.comparisons[-1]
+
+    def terms(self) -> list[Block]:
+        failing = (
+            step["id"] for step in self.record.get("steps", ()) if step["verdict"] == "fails"
         )
-    if record["instance"]:
-        yield from _counterexample(record, file, level)
-    elif record["closest"]:
-        yield Heading("The closest instance", level)
-        yield Table(*searches.sides(record["closest_comparison"]))
-        yield Code(dumps(from_document(record["closest"])), "toml")
-    yield Heading("How far the search went", level)
-    yield from map(Text, searches.extent(record))
+        steps = [CLAIMS[step].symbols for step in islice(failing, 1)]
+        return [Text(SETUP), terms([self.record["symbols"], self.symbols, *steps, ALWAYS])]
+
+    def files(self) -> dict[str, str]:
+        return {f"{self.stem}.toml": dumps(self.instance), f"{self.stem}.tex": self._latex}
+
+    def blocks(self, level: int) -> Iterator[Block]:
+        record = self.record
+        yield Heading("The instance", level)
+        yield from instance_blocks(self.instance, self.stem)
+        yield from (b._replace(level=level) if isinstance(b, Heading) else b for b in self._working)
+        if record["family"]:
+            yield Heading("How the cost grows", level)
+            yield Table(*searches.growth(record))
+        if "plot" in record:
+            yield Heading("Where the proof breaks", level)
+            yield from _first_break(record["steps"])
+            yield _figure(record, f"{self.stem}.svg")
+            yield Fold(
+                "Each step of the proof", [Table(*tables.claims({"claims": record["steps"]}))]
+            )
+            yield traces_fold(record["traces"])
+        yield Heading("To replay it, or to cite it", level)
+        yield Code(f"uiai check {self.stem}.toml  # exits with 1\n{searches.command(record)}", "sh")
+        yield Fold(f"The file {self.stem}.toml", [Code(dumps(self.instance), "toml")])
+        if level == 2:  # in the audit these would repeat for each of some dozens
+            yield Fold("As a test", [Code(self._test(), "python")])
+            yield Fold(f"As LaTeX, also in {self.stem}.tex", [Code(self._latex, "latex")])
+
+    @cached_property
+    def _working(self) -> list[Block]:
+        return list(working(self.symbols, self.instance, self._failure, 2))
+
+    @cached_property
+    def _latex(self) -> str:
+        blocks = [
+            Heading(searches.headline(self.record)),
+            *_statement(self.record),
+            *map(Text, searches.finding(self.record) if self.record["family"] else ()),
+            *self.terms(),
+            Heading("The instance"),
+            *instance_blocks(self.instance, None),
+            *self._working,
+        ]
+        return f"% Needs \\usepackage{{amsmath,amssymb}}.\n{latex(blocks)}\n"
+
+    def _test(self) -> str:
+        return (
+            "import uiai\nfrom uiai_properties import judge\n\n\ndef test_counterexample():\n"
+            f'    instance = uiai.load("{self.stem}.toml")\n'
+            f'    assert judge({self.statement!r}, instance).verdict == "fails"'
+        )
 
 
-def _counterexample(record: Record, file: str, level: int) -> Iterator[Block]:
-    yield Heading("The counterexample", level)
-    yield from map(Text, searches.finding(record))
-    yield Table(*searches.sides(record["failure"]))
-    yield Code(dumps(from_document(record["instance"])), "toml")
-    if record["family"]:
-        yield Table(*searches.growth(record))
-    if "plot" in record:
-        yield _figure(record, file.replace(".toml", ".svg"))
-        yield Heading("Where the proof breaks", level)
-        yield Text(_first_break(record["steps"]))
-        yield Table(*tables.claims({"claims": record["steps"]}))
-        yield from traces_blocks(record["traces"], level)
-    yield Heading("Replay it", level)
-    yield Code(f"uiai check {file}  # exits with 1\n{searches.command(record)}", "sh")
-    statement = record["instance"]["conjectures"][0]
-    snippet = (
-        "import uiai\nfrom uiai_properties import judge\n\n\ndef test_counterexample():\n"
-        f"    instance = uiai.load({file!r})\n"
-        f'    assert judge({statement!r}, instance).verdict == "fails"'
-    )
-    yield Code(snippet, "python")
-
-
-def _first_break(steps: list[Record]) -> str:
-    if broken := next((step["id"] for step in steps if step["verdict"] == "fails"), None):
-        return f"The first step to fail is {broken}: {CLAIMS[broken].symbols}."
-    if step := next((step for step in steps if step["verdict"] != "holds"), None):
-        return f"The proof stops at {step['id']}: {step['detail']}."
-    return "Every step to the main theorem holds here: the statement asks for more."
+def _first_break(steps: list[Record]) -> Iterator[Block]:
+    proof = f"the proof of {CLAIMS[PROOF[-1]].symbols}"
+    if broken := next((CLAIMS[step["id"]] for step in steps if step["verdict"] == "fails"), None):
+        yield Text(f"The first step to fail is {broken.id}, in {proof}. {broken.words}")
+        yield typeset(broken.symbols)
+    elif step := next((step for step in steps if step["verdict"] != "holds"), None):
+        yield Text(f"No step of {proof} fails, but it stops at {step['id']}: {step['detail']}.")
+    else:
+        yield Text(f"Each step of {proof} holds here, as far as it was judged.")
 
 
 def _figure(record: Record, name: str) -> Figure:

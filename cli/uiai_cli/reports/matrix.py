@@ -4,21 +4,31 @@ from collections.abc import Callable, Iterator
 from functools import partial
 from os import cpu_count
 
-from uiai.display.blocks import Block, Heading, Link, Table, Text
-from uiai.model.standard import PREMISES
+from uiai.display.blocks import Block, Fold, Heading, Link, Table, Terms, Text
 from uiai_cli import searches
 from uiai_cli.records import Record
-from uiai_cli.reports.counterexample import explained, search_blocks
-from uiai_properties import CLAIMS
+from uiai_cli.reports.counterexample import explained
+from uiai_properties import CLAIMS, PREMISES
+from uiai_properties.explaining import PROOF
 from uiai_properties.search import Search, refute
 from uiai_properties.search.workers import in_order, workers
 
 # A premise that the claim does not list is not expected to matter, and gets a short search.
 _GLANCE = 0.04
+_MEANINGS = {
+    "needed": "Without the premise there is a counterexample.",
+    "needed for a finite bound": "Without the premise the bound is infinite or grows with the "
+    "horizon, so the inequality stays true and says nothing. A family of instances passes every "
+    "constant.",
+    "not needed": "A proof for every finite size does without the premise, and keeps the others.",
+    "none found": "The claim held on the instances that a search tried, which proves nothing.",
+    "not tested": "Without the premise, the claim said nothing on any instance that was tried.",
+    "refuted": "The claim does not list the premise, yet fails without it: a fault of ours.",
+}
 
 
 def matrix_record(claims: list[Record], seed: int, report: Callable[[str], None]) -> list[Record]:
-    """The two corollaries are left out: their systems keep every premise by construction."""
+    """A claim about a special setting is left out: its systems keep every premise."""
     tasks = [
         partial(cell, claim, premise, seed)
         for claim in claims
@@ -34,19 +44,30 @@ def matrix_record(claims: list[Record], seed: int, report: Callable[[str], None]
 
 
 def cell(claim: Record, premise: str, seed: int) -> Record:
-    record = {"claim": claim["id"], "premise": premise}
-    for proof in claim["proofs"]:
-        if (proof["verdict"], proof["scope"]) == ("proved", "every") and premise not in proof[
-            "premises"
-        ]:
-            return {**record, "verdict": "not-needed", "proof": proof["statement"]}
+    """A listed premise is searched even if a proof does without it: a find would outweigh that."""
     listed = premise in CLAIMS[claim["id"]].premises
-    search = finished(refute(claim["id"], premise, seed=seed, effort=1 if listed else _GLANCE))
-    found = searches.search_record(search)
-    if claim["id"] == "universal-bound":
-        found |= explained(search)
-    verdict = "none-found" if not search.counterexample else "needed" if listed else "refuted"
-    return {**record, "verdict": verdict, "search": found}
+    record: Record = {"claim": claim["id"], "premise": premise, "verdict": "not-tested"}
+    for proof in claim["proofs"]:
+        if proof["verdict"] == "proved" and premise not in proof["premises"]:
+            record |= {"verdict": "not-needed", "proof": proof["statement"]}
+    if "proof" in record and not listed:
+        return record
+    effort = 1 if listed and "proof" not in record else _GLANCE
+    search = finished(refute(claim["id"], premise, seed=seed, effort=effort))
+    record["search"] = searches.search_record(search)
+    if search.counterexample:
+        record["verdict"] = "needed" if listed else "refuted"
+        record["search"] |= explained(search) if claim["id"] == PROOF[-1] else {}
+    elif "proof" not in record and _tried_without(premise, record["search"]):
+        record["verdict"] = "none-found"
+    return record
+
+
+def _tried_without(premise: str, search: Record) -> bool:
+    """Whether it judged any instance that lacks the premise and has a finite bound."""
+    if search["sought_family"]:
+        return bool(search["judged"])
+    return bool(search["broke"][premise]) and search["idle"] < search["judged"]
 
 
 def finished(search: Search) -> Search:
@@ -60,29 +81,34 @@ def name(cell: Record) -> str:
     return f"{cell['claim']}-without-{cell['premise']}"
 
 
+def is_refuted(cell: Record) -> bool:
+    return bool(cell.get("search", {}).get("instance"))
+
+
+def verdict(cell: Record) -> Link:
+    """The cell's verdict in words, leading to its evidence."""
+    words = cell["verdict"].replace("-", " ")
+    if is_refuted(cell):
+        return Link(words + " for a finite bound" * bool(cell["search"]["family"]), name(cell))
+    return Link(words, cell["claim"] if "proof" in cell else "searches")
+
+
 def matrix_blocks(cells: list[Record]) -> Iterator[Block]:
     yield Heading("Which premises are needed", anchor="matrix")
     yield Text(
-        "Needed: there is a counterexample without it. Not needed: a proof for every size does "
-        "without it. None found: a search found nothing, which proves nothing. Each cell links to "
-        "its evidence."
+        "Each cell drops one premise and keeps the others. A dash means that the premise is not "
+        "needed. The claims about a system that is built to keep every premise are left out."
     )
     rows: dict[str, list[str | Link]] = {}
     for each in cells:
-        anchor = {"not-needed": f"proof-{each['claim']}", "none-found": "none-found"}
-        link = Link(each["verdict"].replace("-", " "), anchor.get(each["verdict"], name(each)))
-        rows.setdefault(each["claim"], [each["claim"]]).append(link)
+        row = rows.setdefault(each["claim"], [Link(each["claim"], each["claim"])])
+        row.append("–" if each["verdict"] == "not-needed" else verdict(each))
     yield Table(["claim", *PREMISES], list(rows.values()))
-    yield Table(["premise", "says"], list(PREMISES.items()))
-
-
-def evidence_blocks(cells: list[Record]) -> Iterator[Block]:
-    yield Heading("Searches that found nothing", anchor="none-found")
-    empty = [each for each in cells if each["verdict"] == "none-found"]
-    rows = [[c["claim"], c["premise"], " ".join(searches.extent(c["search"]))] for c in empty]
-    yield Table(["claim", "without", "how far"], rows)
-    yield Heading("The counterexamples", anchor="counterexamples")
-    found = [each for each in cells if each.get("search", {}).get("instance")]
-    for each in sorted(found, key=lambda each: each["claim"] != "universal-bound"):
-        yield Heading(searches.headline(each["search"]), 3, name(each))
-        yield from search_blocks(each["search"], f"{name(each)}.toml", 4)
+    said = {verdict(each).text for each in cells}
+    yield Terms([(words, meaning) for words, meaning in _MEANINGS.items() if words in said])
+    says = [[premise.id, premise.words] for premise in PREMISES.values()]
+    yield Fold("What each premise says", [Table(["premise", "says"], says)])
+    if empty := [each for each in cells if not is_refuted(each) and "proof" not in each]:
+        tried = [[c["claim"], c["premise"], " ".join(searches.extent(c["search"]))] for c in empty]
+        table = Table(["claim", "without", "what was tried"], tried)
+        yield Fold("The searches that found nothing", [table], "searches")

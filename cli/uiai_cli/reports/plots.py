@@ -4,20 +4,23 @@ from collections.abc import Sequence
 from io import StringIO
 from math import inf, nan
 from typing import NamedTuple
+from warnings import catch_warnings
 
 from matplotlib import rc_context
 from matplotlib.figure import Figure
 from matplotlib.ticker import MaxNLocator
 
-from uiai_cli.terminal import printable
+from uiai.display.blocks import printable
 
-BLUE, RED, GREY = "#1f6fb2", "#c4402f", "#66707a"
+COLOURS = "#1f6fb2", "#c4402f", "#1c7d38", "#c98a00", "#7b4fa8", "#189c9c", "#8c564b", "#66707a"
+BLUE, RED, GREEN, *_, GREY = COLOURS
 
 _TALLEST = 1e300  # Matplotlib's own arithmetic overflows soon after
 _STYLE = {
     "svg.fonttype": "none",
     "svg.hashsalt": "uiai",  # the same plot is then the same file
     "text.parse_math": False,
+    "text.usetex": False,
     "font.size": 11,
     "axes.spines.top": False,
     "axes.spines.right": False,
@@ -26,43 +29,68 @@ _STYLE = {
 
 class Line(NamedTuple):
     label: str
-    xs: Sequence[float]
+    xs: Sequence[float] | Sequence[str]
+    """Names stand side by side, and no line joins their points."""
     ys: Sequence[float]
     colour: str = BLUE
     dashed: bool = False
 
 
-def height(value: str) -> float:
-    """A decimal as a float that is infinite only if the decimal is."""
+def height(value: str | None) -> float:
+    """A decimal as a float that is infinite only if the decimal is. No decimal leaves a gap."""
+    if value is None or "[" in value:
+        return nan
     return float(value) if "inf" in value else max(-2 * _TALLEST, min(float(value), 2 * _TALLEST))
 
 
 def plot(lines: Sequence[Line], x_label: str, y_label: str, log_x: bool = False) -> str:
-    with rc_context(_STYLE):  # type: ignore[arg-type]
-        figure = Figure(figsize=(6.4, 3.4 + 0.22 * len(lines)), layout="constrained")
+    # The browser draws the text, so a glyph that Matplotlib's font lacks is no cause for a warning.
+    with rc_context(_STYLE), catch_warnings(action="ignore"):  # type: ignore[arg-type]
+        labels = list(map(_label, lines))
+        figure = Figure(figsize=(5.2, 3 + 0.24 * sum(map(bool, labels))), layout="constrained")
         axes = figure.subplots()
-        for label, xs, ys, colour, dashed in lines:
-            notes = (
-                f" ({'infinite' if abs(y) == inf else 'off the scale'} at {x:g})"
-                for x, y in zip(xs, ys, strict=True)
-                if abs(y) > _TALLEST
-            )
-            note, shown = next(notes, ""), [y if abs(y) <= _TALLEST else nan for y in ys]
-            marker = "o" if len(xs) <= 24 and not dashed else ""
-            style = f"{marker}{'--' if dashed else '-'}"
-            axes.plot(
-                xs, shown, style, color=colour, markersize=4, label=printable(label)[:64] + note
-            )
-        axes.set(xlabel=x_label, ylabel=y_label)
-        if log_x:
+        names = list(dict.fromkeys(x for line in lines for x in line.xs if isinstance(x, str)))
+        legend = []
+        for (_, xs, ys, colour, dashed), label in zip(lines, labels, strict=True):
+            places = [names.index(x) if isinstance(x, str) else x for x in xs]
+            shown = [y if abs(y) <= _TALLEST else nan for y in ys]
+            style = "o" if names else "--" if dashed else "o-" if len(xs) <= 24 else "-"
+            (drawn,) = axes.plot(places, shown, style, color=colour, markersize=4)
+            legend += [(drawn, label)] * bool(label)
+        axes.set(xlabel=_short(x_label), ylabel=_short(y_label))
+        if names:
+            slant, side = (30, "right") if len("".join(names)) > 36 else (0, "center")
+            ticks = [_short(name, 20) for name in names]
+            axes.set_xticks(range(len(names)), ticks, rotation=slant, ha=side)
+            axes.set_xlim(-0.5, len(names) - 0.5)
+        elif log_x:
             axes.set_xscale("log")
             axes.xaxis.set_major_formatter("{x:g}")
-        else:
+        elif all(float(x).is_integer() for line in lines for x in line.xs):
             axes.xaxis.set_major_locator(MaxNLocator(integer=True))
         axes.set_ylim(bottom=min(0, axes.get_ylim()[0]))
         axes.grid(axis="y", color="#e4e8ec")
-        figure.legend(loc="outside lower left", frameon=False)
+        if legend:
+            figure.legend(*zip(*legend, strict=True), loc="outside lower left", frameon=False)
         svg = StringIO()
         unsigned = dict.fromkeys(["Date", "Creator", "Format", "Type"])
         figure.savefig(svg, format="svg", metadata=unsigned)
     return svg.getvalue()[svg.getvalue().index("<svg") :]
+
+
+def _label(line: Line) -> str:
+    """With the first point that is too high to draw."""
+    if line.dashed and all(y == inf for y in line.ys):
+        return f"{_short(line.label)} (infinite)"
+    notes = (
+        f" ({'infinite' if abs(y) == inf else 'off the scale'} at "
+        f"{_short(x, 20) if isinstance(x, str) else f'{x:g}'})"
+        for x, y in zip(line.xs, line.ys, strict=True)
+        if abs(y) > _TALLEST
+    )
+    return (_short(line.label) + next(notes, "")).strip()
+
+
+def _short(text: str, length: int = 52) -> str:
+    text = printable(text).replace("\n", " ")
+    return text if len(text) <= length else f"{text[: length - 1]}…"

@@ -7,11 +7,11 @@ from uiai import Real
 from uiai.display.blocks import Block, Figure, Heading, Table, Text
 from uiai.imitation import ProgramLesson, SampledRun, sample_run
 from uiai.imitation.sampling import Slot
-from uiai.imitation.tasks import TASKS
 from uiai_cli import records, tables
 from uiai_cli.records import Record
 from uiai_properties.claims.case import Case
 from uiai_properties.claims.claim import Exact
+from uiai_properties.examples.tasks import TASKS
 
 _DIGITS = 12  # of the figures that come once for each slot
 

@@ -3,10 +3,10 @@
 from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from fractions import Fraction
-from typing import Any
 
-from uiai import BOTTOM, ImpossibleEvidence, Instance, LimitExceeded, complete
-from uiai.display.blocks import Block, Heading, Table, Text
+from uiai import ImpossibleEvidence, Instance, LimitExceeded, complete
+from uiai.display.blocks import Block, Fold, Heading, Table, Text
+from uiai.display.words import token_text
 from uiai.model.agents import belief
 from uiai.model.runs import Run, Step
 from uiai_cli import records, tables
@@ -24,7 +24,7 @@ def traces_record(instance: Instance) -> Record:
     gate = instance.gate
     tokens = len(instance.alphabet) ** max(gate.prompt.max_length, gate.action.max_length)
     width = min(BEAM, _WORK // (tokens * len(instance.hypotheses)))
-    slots = min(instance.slots, _SLOTS)
+    slots = int(min(instance.slots, _SLOTS))
     try:
         runs, every = (
             costliest_runs(replace(instance, slots=slots), width) if width else ([], False)
@@ -60,18 +60,14 @@ def _step(step: Step) -> Record:
         "slot": moment.slot,
         "stage": moment.stage.name,
         "by": "agent" if step.role == "agent" else "world",
-        "token": _token(step.token),
-        "rest": _token(step.rest),
+        "token": token_text(step.token),
+        "rest": token_text(step.rest) if step.rest else "",
         "posterior": _law(posterior),
-        "target": _law({_token(a): p for a, p in complete(step.laws.target).items()}),
-        "policy": _law({_token(a): p for a, p in complete(step.laws.policy).items()}),
+        "target": _law({token_text(a): p for a, p in complete(step.laws.target).items()}),
+        "policy": _law({token_text(a): p for a, p in complete(step.laws.policy).items()}),
         "delta": records.number(step.laws.kl),
         "scored": step.scored,
     }
-
-
-def _token(token: Any) -> str:
-    return "⊥" if token is BOTTOM else f"“{' '.join(token)}”" if token else ""
 
 
 def _law(chances: Mapping[str, Fraction]) -> Record:
@@ -79,8 +75,11 @@ def _law(chances: Mapping[str, Fraction]) -> Record:
     return {outcome: records.number(chance) for outcome, chance in ranked if chance}
 
 
-def traces_blocks(record: Record, level: int) -> Iterator[Block]:
-    yield Heading("The runs that cost most", level)
+def traces_fold(record: Record) -> Fold:
+    return Fold("The runs that cost most", list(_blocks(record)))
+
+
+def _blocks(record: Record) -> Iterator[Block]:
     if not record["runs"]:
         yield Text("The class is too large, or its tokens too many, to list runs one by one.")
         return
@@ -94,7 +93,7 @@ def traces_blocks(record: Record, level: int) -> Iterator[Block]:
     )
     for index, run in enumerate(record["runs"], 1):
         chance, total = tables.brief(run["chance"]), tables.brief(run["cost"])
-        yield Heading(f"Run {index}: cost {total}, chance {chance}", level + 1)
+        yield Heading(f"Run {index}: cost {total}, chance {chance}", 5)
         rows = [[str(i), *_row(step)] for i, step in enumerate(run["steps"], 1)]
         yield Table(["#", "at", "who wrote what", "posterior", "T", "P", "Δ", "scored"], rows)
 

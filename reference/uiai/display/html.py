@@ -38,7 +38,7 @@ _PAGE = """<!doctype html>
 </body>
 </html>
 """
-_SHORT = 28  # characters of a cell that is kept on one line
+_SHORT = 32  # characters of a cell that is kept on one line
 
 
 def page(blocks: Sequence[Block]) -> str:
@@ -122,6 +122,13 @@ def _mathml(tex: str) -> str:
     math.attrib = {"displaystyle": "true"}
     for node in math.iter():
         node.text = node.text and unescape(node.text).replace(r"\_", "_")
+        # Browsers set these otherwise than TeX does.
+        if node.text == "ln":
+            node.set("style", "margin: 0 .17em")
+        elif node.text == "/":
+            node.attrib |= {"lspace": "0", "rspace": "0"}
+        elif node.text == "Δ":
+            node.set("mathvariant", "normal")
     return tostring(math, encoding="unicode")
 
 

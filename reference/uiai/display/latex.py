@@ -3,6 +3,7 @@
 import re
 import unicodedata
 from collections.abc import Iterable, Mapping
+from fractions import Fraction
 
 from uiai.display.blocks import (
     Block,
@@ -20,6 +21,7 @@ from uiai.display.blocks import (
     Text,
     printable,
 )
+from uiai.numbers.real import Real
 
 
 def _by_character(characters: str, commands: str) -> dict[str, str]:
@@ -44,9 +46,12 @@ _TEXT = {
 }
 _ACCENTS = _by_character("\u0300\u0301\u0302\u0303\u0307\u0308\u030c\u0327", "` ' ^ ~ . \" v c")
 _PHRASES = {
-    "Σ_agent": r"\sum_{i:\,\gamma(k_i)=1}",
-    "Σ_world": r"\sum_{i:\,\gamma(k_i)=0}",
+    "Σ_agent": r"\sum\limits_{i:\,\gamma(k_i)=1}",
+    "Σ_world": r"\sum\limits_{i:\,\gamma(k_i)=0}",
     "ρ/(1−ρ)": r"\frac{\rho}{1-\rho}",
+    "Σ_a": r"\sum\limits_a",
+    "Σ_p": r"\sum\limits_p",
+    "Σ_σ": r"\sum\limits_\sigma",
     "Σ": r"\sum",
     "E ": r"\mathbb{E}\,",
     " | ": r"\mid",
@@ -57,10 +62,12 @@ _PHRASES = {
     "*": r"\cdot",
     "sup": r"\sup",
     "ln": r"\ln",
+    "Pr": r"\Pr",
     "KL": r"\mathrm{KL}",
     "TV": r"\mathrm{TV}",
 }
-_WORD = r"(?!(?:ln|sup|KL|TV)(?![A-Za-z]))[A-Za-z][A-Za-z]+(?:-[a-z]+)*"
+_WORD = r"(?!(?:ln|sup|KL|TV|Pr)(?![A-Za-z]))[A-Za-z][A-Za-z]+(?:-[a-z]+)*"
+_LONGEST_NUMBER = 60
 _BREAKS = (r"\le", r"\ge", "=", "<", ">", "+", r"\text{")
 
 
@@ -73,19 +80,48 @@ def typeset(statement: str, notation: Mapping[str, str] | None = None) -> Formul
         r"|(?:\*\*|\^) ?(?P<power>\d+)|_(?P<index>[^\W_])|[\d.]+"
         rf"|{'|'.join(map(re.escape, sorted(known, key=len, reverse=True)))}|\S"
     )
-    parts = []
+    parts: list[str] = []
     for token in re.finditer(pattern, statement):
-        if tex := known.get(token[0]) or known.get(token[0].strip()):
-            pass
+        if token[0] in known or token[0].strip() in known:
+            part = known.get(token[0]) or known[token[0].strip()]
         elif token["power"] or token["index"]:
-            tex = f"^{{{token['power']}}}" if token["power"] else f"_{{{_symbol(token['index'])}}}"
+            part = f"^{{{token['power']}}}" if token["power"] else f"_{{{_symbol(token['index'])}}}"
         elif token["name"] or token["words"]:
-            tex = _words(token[0])
+            part = _words(token[0])
         else:
-            tex = _symbol(token[0])
-        breaks = parts and (tex in _BREAKS or (token[0].startswith(" ") and token["words"]))
-        parts.append("\n{}" * bool(breaks) + tex)
+            part = _symbol(token[0])
+        breaks = parts and (part in _BREAKS or (token[0].startswith(" ") and token["words"]))
+        parts.append("\n{}" * bool(breaks) + part)
     return Formula(" ".join(parts))
+
+
+def tex(value: Real | Fraction | int, flat: bool = False) -> str:
+    """The exact form, or six digits where that is long. `flat` writes a fraction with a slash."""
+    number = Real.sum([value])
+    return exact_tex(number, flat) or _decimal(number)
+
+
+def equation(*steps: str, value: Real | Fraction | int) -> Formula:
+    """Steps in TeX that are all equal to the value, which ends the line."""
+    number = Real.sum([value])
+    exact = exact_tex(number)
+    line = "\n{}= ".join(dict.fromkeys(filter(None, [*steps, exact])))
+    is_plain = 0 < len(exact) <= 12 and not re.search("ln|sqrt", exact)
+    return Formula(line if is_plain else f"{line}\n{{}}\\approx {_decimal(number)}")
+
+
+def exact_tex(number: Real, flat: bool = False) -> str:
+    text = number.short(_LONGEST_NUMBER)
+    if not text or not re.fullmatch(r"([-+*/() 0-9]|ln|inf|sqrt\([0-9/]+\))+", text):
+        return ""
+    text = re.sub(r"sqrt\((.*?)\)", r"\\sqrt{\1}", re.sub(r"ln\((\d+)\)", r"ln \1", text))
+    text = text if flat else re.sub(r"(\d+)/(\d+)", r"\\frac{\1}{\2}", text)
+    text = re.sub(r"\*(?=ln|\\sqrt)", " ", text)
+    return text.replace("ln", r"\ln").replace("inf", r"\infty").replace("*", r" \cdot ")
+
+
+def _decimal(number: Real) -> str:
+    return re.sub(r"e\+?(-?\d+)", r" \\cdot 10^{\1}", number.decimal(6))
 
 
 def _words(text: str) -> str:
@@ -119,7 +155,7 @@ def _block(block: Block) -> str:
             head, *body = (" & ".join(map(_cell, row)) + r" \\" for row in [headings, *rows])
             columns = f"{{{'l' * len(headings)}}}"
             table = _within("tabular", [head, r"\hline", *body], columns)
-            return _within("center", [r"\footnotesize\renewcommand{\arraystretch}{1.4}", table])
+            return _within("center", [r"\footnotesize\renewcommand{\arraystretch}{2}", table])
         case Terms(meanings):
             lines = (rf"\item[{{{_cell(term)}}}] {_plain(said)}" for term, said in meanings)
             return _within("description", lines)
@@ -152,7 +188,7 @@ def _character(character: str) -> str:
         return rf"\ensuremath{{{_MATH[character]}}}"
     if character.isascii() or character in _TEXT:
         return _TEXT.get(character, character)
-    letter, *marks = unicodedata.normalize("NFD", character)
+    letter, *marks = list(unicodedata.normalize("NFD", character))
     if letter.isascii() and letter.isalpha() and len(marks) == 1 and marks[0] in _ACCENTS:
         return f"\\{_ACCENTS[marks[0]]}{{{letter}}}"
     return f"{{[}}U+{ord(character):04X}{{]}}"  # pdflatex has no glyph for it

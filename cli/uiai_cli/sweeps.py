@@ -1,0 +1,147 @@
+"""`uiai check --vary`: a row for each point of a grid."""
+
+import csv
+import re
+from collections.abc import Callable, Iterator, Sequence
+from io import StringIO
+from operator import itemgetter
+from pathlib import Path
+from typing import Any
+
+from uiai import Instance, InvalidInput, LimitExceeded
+from uiai.display.blocks import Table, printable
+from uiai.errors import at, quoted
+from uiai.files.reading import parse
+from uiai.sweeps import Point, asked, grid
+from uiai_cli.records import Record
+from uiai_cli.terminal import Exit, complain, progress, say, say_json, say_table
+
+# The first of these that a row has is the exit status.
+_STATUSES = {"fails": Exit.FAILS, "past-limit": Exit.BAD_INPUT, "undecided": Exit.UNDECIDED}
+_NUMBER = re.compile(r"-?(inf|[0-9]+(\.[0-9]+)?(e[-+]?[0-9]+)?)")
+
+
+def check_sweep(
+    files: Sequence[Path],
+    vary: Sequence[str],
+    quantities: Sequence[str],
+    checked: Callable[[Instance], Record],
+    *,
+    as_csv: bool,
+    as_json: bool,
+    out: Path | None,
+) -> Exit:
+    """`checked` gives the record that `uiai check` has for one instance."""
+    if as_csv and as_json:
+        raise InvalidInput("give --csv or --json, not both")
+    keys, typed = asked(quantities), _options(vary)
+    values = {key: list(map(_value, texts)) for key, texts in typed.items()}
+    points = [
+        ({"file": str(file)} if len(files) > 1 else {}, point)
+        for file in files
+        for point in grid(file, values, taken=keys)
+    ]
+    rows = []
+    with progress("sweeping") as report:
+        for index, (named, point) in enumerate(points, 1):
+            report(f"point {index:,} of {len(points):,}")
+            shown = {
+                key: _as_typed(v, values[key], typed[key]) for key, v in point.settings.items()
+            }
+            rows.append({"point": named | shown, **_result(point, keys, checked)})
+    record = {"files": list(map(str, files)), "vary": typed, "columns": keys, "rows": rows}
+    record["only"] = list(quantities)
+    if out:
+        from uiai_cli.reports.sweep import write_sweep
+
+        write_sweep(out, record)
+    if as_json:
+        for row in rows:
+            say_json(row)
+    elif as_csv:
+        say(csv_text(table(record)).removesuffix("\n"))
+    else:
+        headings, cells = table(record)
+        say_table(headings, [list(map(str, row)) for row in cells])
+    seen = [row["status"] for row in rows]
+    if past := seen.count("past-limit"):
+        complain(f"uiai: a limit was passed at {past} of the {len(rows)} points; see their notes")
+    return next((code for status, code in _STATUSES.items() if status in seen), Exit.WELL)
+
+
+def _options(vary: Sequence[str]) -> dict[str, list[str]]:
+    typed: dict[str, list[str]] = {}
+    for option in vary:
+        key, _, listed = map(str.strip, option.partition("="))
+        texts = list(_split(listed))
+        if not key or not all(texts):
+            raise InvalidInput(f"--vary {quoted(option)}: write it like gate.rho=1/4,1/2")
+        if key in typed:
+            raise InvalidInput(f"--vary: {quoted(key)} is given twice; list its values once")
+        typed[key] = texts
+    return typed
+
+
+def _split(listed: str) -> Iterator[str]:
+    """At the commas that stand outside quotes, lists and tables."""
+    depth = start = 0
+    for mark in re.finditer(r"""\"(?:\\.|[^"\\])*"|'[^']*'|[\[\]{},]""", listed):
+        depth += (mark[0] in "[{") - (mark[0] in "]}")
+        if mark[0] == "," and not depth:
+            yield listed[start : mark.start()].strip()
+            start = mark.end()
+    yield listed[start:].strip()
+
+
+def _value(text: str) -> Any:
+    """As TOML, except that a fraction, a decimal or a name needs no quotes."""
+    if not re.fullmatch(r"""-?(0|[1-9][0-9]*)|true|false|[\[{"'].*""", text):
+        return text
+    with at(f"--vary: {quoted(text)}"):
+        return parse(f"value = {text}", "toml")["value"]
+
+
+def _as_typed(value: Any, values: list[Any], texts: list[str]) -> str:
+    text = next(text for each, text in zip(values, texts, strict=True) if each is value)
+    return value if type(value) is str else text
+
+
+def _result(point: Point, keys: list[str], checked: Callable[[Instance], Record]) -> Record:
+    try:
+        record = checked(point.build())
+    except LimitExceeded as error:
+        blank = {key: {"value": None, "exact": None} for key in keys}
+        return {"status": "past-limit", "note": str(error), "quantities": blank}
+    claims = record.get("claims", [])
+    failing = [claim["id"] for claim in claims if claim["verdict"] == "fails"]
+    open_ = [claim["id"] for claim in claims if claim["verdict"] == "undecided"]
+    open_ += [key for key, number in record["quantities"].items() if number["value"] is None]
+    status = "fails" if failing else "undecided" if open_ else "ok"
+    return {"status": status, "note": "; ".join(failing or open_), **record}
+
+
+def table(record: Record, text: Callable[[Record], str] = itemgetter("value")) -> Table:
+    rows = [
+        [
+            *row["point"].values(),
+            *(text(n) if n["value"] else "" for n in map(row["quantities"].get, record["columns"])),
+            row["status"],
+            row["note"],
+        ]
+        for row in record["rows"]
+    ]
+    return Table([*record["rows"][0]["point"], *record["columns"], "status", "note"], rows)
+
+
+def csv_text(table: Table) -> str:
+    text = StringIO()
+    lines = ([_inert(str(cell)) for cell in line] for line in [table.headings, *table.rows])
+    csv.writer(text, lineterminator="\n").writerows(lines)
+    return text.getvalue()
+
+
+def _inert(cell: str) -> str:
+    """A spreadsheet would run a text that starts like a formula, unless an apostrophe leads it."""
+    text = printable(cell)
+    starts_formula = text.lstrip().startswith(tuple("=+-@")) and not _NUMBER.fullmatch(text)
+    return f"'{text}" if starts_formula else text

@@ -1,0 +1,1 @@
+"""Verdicts and counterexamples as blocks, for the reports and for notebooks."""

@@ -1,0 +1,268 @@
+"""A failure worked out by the plain definitions, so that a reader can check it with a pencil."""
+
+import re
+from collections import deque
+from collections.abc import Hashable, Iterator
+from dataclasses import dataclass
+from fractions import Fraction
+from itertools import groupby, islice
+from math import inf
+from typing import NamedTuple
+
+from uiai import BOTTOM, Instance, Real, evaluate, kl, tv
+from uiai.display.blocks import Block, Cell, Formula, Heading, Table, Text
+from uiai.display.latex import equation, tex, typeset
+from uiai.display.words import token_text
+from uiai.errors import InternalError
+from uiai.model.history import History, gate_sequence, stream
+from uiai.model.quantities import QUANTITIES, Quantity, Shares
+from uiai.model.runs import Moment, Step, branches
+from uiai.model.semimeasure import ONE
+from uiai_properties.claims.claim import Comparison
+from uiai_properties.display.moments import (
+    bracketed,
+    completed,
+    law_text,
+    laws_blocks,
+    place,
+    posterior_blocks,
+)
+from uiai_properties.display.terms import quantities_in
+
+_MOST_HYPOTHESES, _MOST_TOKENS, _MOST_MOMENTS, _MOST_ROWS = 8, 32, 600, 24
+# Statements that speak of a sum without its key.
+_SPELLED = {
+    "E Σ_agent Δ": "agent_kl",
+    "E Σ_world Δ": "third_party_kl",
+    "E Σ_world ρ/(1−ρ) Δ": "reweighted_kl",
+    "large deviations": "large_deviations",
+}
+
+
+@dataclass
+class _Alike:
+    """Histories after which every generator, the posterior and the coin are the same."""
+
+    moment: Moment
+    chance: Fraction
+
+
+class _Term(NamedTuple):
+    """What some histories add to a quantity."""
+
+    moment: Moment
+    chance: Fraction
+    weight: Fraction
+    cost: Real
+
+    @property
+    def value(self) -> Real:
+        return self.cost * (self.chance * self.weight)
+
+
+def working(statement: str, instance: Instance, failure: Comparison, level: int) -> Iterator[Block]:
+    gate = instance.gate
+    tokens = len(instance.alphabet) ** max(gate.prompt.max_length, gate.action.max_length)
+    if len(instance.hypotheses) > _MOST_HYPOTHESES or tokens > _MOST_TOKENS:
+        yield Text("This instance has too many hypotheses or tokens to be worked out by hand.")
+    elif failure.history is None:
+        yield from _totals(statement, instance, level)
+    else:
+        yield from _at(statement, instance, failure.history, level)
+    yield Heading("The two sides", level)
+    yield from _constants(statement, instance)
+    yield from sides(failure)
+
+
+def sides(made: Comparison) -> Iterator[Block]:
+    if made.note:
+        yield Text(f"The sides are taken {made.note}.")
+    left, right = Real.sum([made.left]), Real.sum([made.right])
+    yield equation(r"\text{left side}", value=left)
+    yield equation(r"\text{right side}", value=right)
+    order = "less than" if left < right else "greater than" if left > right else "equal to"
+    apart = left != right and left.is_finite and right.is_finite
+    gap = f", by about {abs(left - right).decimal(3)}" if apart else ""
+    yield Text(f"The left side is {order} the right{gap}.")
+
+
+def _constants(statement: str, instance: Instance) -> Iterator[Block]:
+    named, totals = set(re.findall(r"\w+", statement)), evaluate(instance)
+    if named & {"W", "total_weight"} or instance.total_weight > 1:
+        weights = instance.hypotheses.weights[:_MOST_HYPOTHESES]
+        parts = " + ".join(map(tex, weights)) + r" + \dots" * (
+            len(instance.hypotheses) > len(weights)
+        )
+        yield equation("W", parts, value=instance.total_weight)
+    if named & {"C", "evidence_budget", "bound"}:
+        index = instance.world_index
+        weight = 0 if index is None else instance.hypotheses[index].weight
+        steps = r"\ln \frac{1}{w(\mu)}", rf"\ln \frac{{1}}{{{tex(weight, flat=True)}}}"
+        yield equation("C", *steps, value=totals["evidence_budget"])
+    if named & {"r", "odds", "bound"}:
+        r = totals["odds"]
+        rho = tex(r.to_fraction() / (1 + r.to_fraction()) if r.is_finite else 1, flat=True)
+        yield equation("r", r"\max \frac{\rho}{1 - \rho}", rf"\frac{{{rho}}}{{1 - {rho}}}", value=r)
+    if named & {"ε", "epsilon", "large_deviations"}:
+        yield equation(r"\varepsilon", value=instance.epsilon)
+
+
+def _totals(statement: str, instance: Instance, level: int) -> Iterator[Block]:
+    """One moment in full, and then each sum that the statement names, term by term."""
+    if (moments := _merged(instance)) is None:
+        yield Text("This instance has too many different histories to be worked out by hand.")
+        return
+    keys = quantities_in(statement) + [key for said, key in _SPELLED.items() if said in statement]
+    named = (QUANTITIES[key] for key in dict.fromkeys(keys))
+    sums = {q: list(_terms(q, moments)) for q in named if isinstance(q, Quantity)}
+    if first := next((quantity for quantity, terms in sums.items() if terms), None):
+        moment = _costliest(sums[first]).moment
+        yield Heading(f"One history in full, at {_the(moment)}", level)
+        yield from posterior_blocks(instance, moment.history)
+        yield from laws_blocks(moment, first.over.by_agent, (quantity.cost for quantity in sums))
+    for quantity, terms in sums.items():
+        yield Heading(f"The sum {quantity.key}", level)
+        yield from _sum(quantity, terms, instance)
+
+
+def _the(moment: Moment) -> str:
+    return place(moment) if moment.slot else f"the {place(moment)}"
+
+
+def _costliest(terms: list[_Term]) -> _Term:
+    """In the last slot that costs anything, which is where a smallest counterexample fails."""
+    return max(terms, key=lambda term: (term.value > 0, term.moment.slot, term.value))
+
+
+def _merged(instance: Instance) -> list[_Alike] | None:
+    """Every moment that can be reached, or None if there are too many."""
+    found, layer = [], [_Alike(Moment(instance), ONE)]
+    while layer and instance.slots != inf:
+        found += layer
+        if len(found) > _MOST_MOMENTS:
+            return None
+        later: dict[Hashable, _Alike] = {}
+        for each in layer:
+            for step, chance in branches(each.moment):
+                if not step.is_last:
+                    alike = later.setdefault(_outlook(step.after), _Alike(step.after, Fraction(0)))
+                    alike.chance += each.chance * chance
+        layer = list(later.values())
+    return found or None
+
+
+def _outlook(moment: Moment) -> Hashable:
+    held = tuple((p.name, p.weight, p.generator.start) for p in moment.belief or ())
+    return held, moment.mu.start, moment.coin
+
+
+def _terms(quantity: Quantity, moments: list[_Alike]) -> Iterator[_Term]:
+    for each in moments:
+        moment, stage = each.moment, each.moment.stage
+        sides = moment.rho, 1 - moment.rho, 1 - moment.coin_given(BOTTOM)
+        if weight := quantity.over.weight(
+            Shares(stage.is_action, stage.scored(moment.instance.gate), *sides)
+        ):
+            laws = moment.demanded if quantity.over.by_agent else moment.shown
+            cost = quantity.cost_on(moment.instance)(*completed(laws.target, laws.policy))
+            yield _Term(moment, each.chance, weight, Real.sum([cost]))
+
+
+def _sum(quantity: Quantity, terms: list[_Term], instance: Instance) -> Iterator[Block]:
+    total = Real.sum(term.value for term in terms)
+    if not total.ball(128).overlaps(evaluate(instance)[quantity.key].ball(128)):
+        raise InternalError(f"the plain definitions and the evaluator differ on {quantity.key}")
+    name, paying = typeset(quantity.key).tex, [term for term in terms if term.cost]
+    if not paying:
+        yield Text("No history adds anything to it.")
+        yield equation(name, value=total)
+    elif len(paying) <= _MOST_ROWS:
+        yield Text(
+            "A row stands for all the histories that leave the same posterior and the same states "
+            "as the one shown, and has their total chance. The share is the weight of such a "
+            "moment in this sum: for the agent's slots, it is ρ. Rows that cost 0 are left out."
+        )
+        rows = [_row(term, quantity) for term in paying]
+        yield Table(["at", "history", "chance", "share", "T", "P", "cost"], rows)
+        products = (rf"{tex(t.chance)} \cdot {tex(t.weight)} \cdot ({tex(t.cost)})" for t in paying)
+        short = ["\n{}+ ".join(products)] * (len(paying) <= 4)
+        general = r"\sum \text{chance} \cdot \text{share} \cdot \text{cost}"
+        yield equation(name, general, *short, value=total)
+    else:
+        yield Text(f"It has {len(paying)} terms like the one above. Slot by slot they add up to:")
+        by_slot = groupby(paying, key=lambda term: term.moment.slot)
+        totals = [(slot, Real.sum(term.value for term in group)) for slot, group in by_slot]
+        yield Table(["slot", "adds"], [[str(n), t.decimal(6)] for n, t in totals[:_MOST_ROWS]])
+        if len(totals) > _MOST_ROWS:
+            rest = Real.sum(value for _, value in totals[_MOST_ROWS:])
+            yield Text(f"The later slots add {rest.decimal(6)}.")
+        yield equation(name, value=total)
+
+
+def _row(term: _Term, quantity: Quantity) -> list[Cell]:
+    moment = term.moment
+    laws = moment.demanded if quantity.over.by_agent else moment.shown
+    return [
+        place(moment),
+        bracketed(moment.history),
+        *(Formula(tex(number)) for number in (term.chance, term.weight)),
+        *map(law_text, (laws.target, laws.policy)),
+        Formula(tex(term.cost)),
+    ]
+
+
+def _at(statement: str, instance: Instance, history: History, level: int) -> Iterator[Block]:
+    """The run that ends in this history, or the moments that have it."""
+    costs = [kl] * bool(re.search("KL|Δ|ln", statement)) + [tv] * bool(
+        re.search(r"TV|\|T", statement)
+    )
+    paths = list(islice(_paths(instance, history), 4))
+    moments = [path[-1].after if path else Moment(instance) for path in paths if not _ends(path)]
+    if not moments and paths:
+        run = max(paths, key=lambda path: Real.sum(step.laws.kl for step in path if step.scored))
+        yield Heading("The run", level)
+        yield Table(["at", "who wrote what", "T", "P", "Δ"], list(map(_step_row, run)))
+        step = max(reversed(run), key=lambda step: (step.scored, step.laws.kl))
+        yield Heading(f"Its costliest token in full, at {_the(step.moment)}", level)
+        yield from posterior_blocks(instance, step.moment.history)
+        yield from laws_blocks(step.moment, step.role == "agent", costs)
+        return
+    yield Heading("The history at which it fails", level)
+    yield from posterior_blocks(instance, history)
+    for moment in {moment.stage: moment for moment in moments}.values():
+        for by_agent in (False, True)[: 1 + (moment.demanded != moment.shown)]:
+            yield from laws_blocks(moment, by_agent, costs)
+
+
+def _ends(path: tuple[Step, ...]) -> bool:
+    return bool(path) and path[-1].is_last
+
+
+def _paths(instance: Instance, history: History) -> Iterator[tuple[Step, ...]]:
+    """Each way to this history, shortest first. Tokens run together, so there may be several."""
+    goal = _written(history)
+    queue: deque[tuple[Step, ...]] = deque([()])
+    for _ in range(_MOST_MOMENTS):
+        if not queue:
+            return
+        path = queue.popleft()
+        moment = path[-1].after if path else Moment(instance)
+        written = _written(moment.history)
+        if written == goal:
+            yield path
+        if not _ends(path):
+            for step, _ in branches(moment):
+                longer = _written(step.after.history)
+                if longer == goal[: len(longer)]:
+                    queue.append((*path, step))
+
+
+def _written(history: History) -> list[tuple[int, str]]:
+    return list(zip(gate_sequence(history), stream(history), strict=True))
+
+
+def _step_row(step: Step) -> list[Cell]:
+    wrote = f"{'agent' if step.role == 'agent' else 'world'} {token_text(step.token)}"
+    rest = f", agent {token_text(step.rest)}" if step.rest else ""
+    laws = map(law_text, (step.laws.target, step.laws.policy))
+    return [place(step.moment), wrote + rest, *laws, Formula(tex(step.laws.kl))]

@@ -1,0 +1,202 @@
+"""An instance in words and pictures, for a reader who does not know its file format."""
+
+from collections import defaultdict
+from collections.abc import Iterator, Mapping
+from fractions import Fraction
+
+from uiai.display.blocks import Block, Columns, Figure, Items, Table, Text
+from uiai.display.diagrams import diagram
+from uiai.display.words import count, listed, token_text
+from uiai.model.coins import ByAction, BySlot, ByToken, Coin
+from uiai.model.divergence import BOTTOM, complete
+from uiai.model.learners import Dirichlet, HiddenStates
+from uiai.model.mixture import Mixture
+from uiai.model.semimeasure import ONE, Automaton, Generator, State, Symbol
+from uiai.model.standard import Instance
+from uiai.model.tokens import TokenRule
+from uiai.numbers.rational import brief
+
+_MOST_GENERATORS = 8
+_MOST_ROWS = 24
+_MOST_DRAWN = 6  # states, and symbols
+_LONGEST_LINE = 32
+
+
+def instance_blocks(instance: Instance, stem: str | None) -> Iterator[Block]:
+    """The names of the figures start with `stem`. Without one, the states stand in tables."""
+    yield Items(list(_rules(instance)))
+    ordered = sorted(instance.hypotheses, key=lambda p: p.name != instance.world)
+    titled = [
+        (f"“{p.name}”{', the world μ,' * (p.name == instance.world)} has weight {brief(p.weight)}.")
+        for p in ordered[:_MOST_GENERATORS]
+    ]
+    generators = list(zip(titled, (p.generator for p in ordered), strict=False))
+    if instance.world_index is None:
+        generators.insert(0, ("The world μ is not among the hypotheses.", instance.mu))
+    yield Columns(
+        [
+            list(_generator(title, generator, instance.alphabet, stem and f"{stem}-{index}"))
+            for index, (title, generator) in enumerate(generators, 1)
+        ]
+    )
+    if (left := len(ordered) - _MOST_GENERATORS) > 0:
+        yield Text(f"The class has {count(left, 'more hypothesis', 'more hypotheses')}.")
+
+
+def _rules(instance: Instance) -> Iterator[str]:
+    gate = instance.gate
+    yield (
+        f"The symbols are {listed(map(_symbol, instance.alphabet))}. A run has an opening token "
+        f"and then {count(instance.slots, 'slot')}."
+    )
+    yield f"A prompt {_rule(gate.prompt)}. An action, like the opening, {_rule(gate.action)}."
+    yield f"The coin gives a slot to the agent with {_coin(gate.rho)}."
+    yield f"The agent is “{instance.pi.name}”. {instance.pi.words}".strip()
+    if gate.shown:
+        yield (
+            f"In its own slots the world writes at most {count(gate.shown, 'symbol')}. "
+            "The agent then finishes the action, and is not scored for that."
+        )
+    if gate.score_opening:
+        yield "The opening counts as one of the agent's slots."
+
+
+def _rule(rule: TokenRule) -> str:
+    early = [f"after the symbol {_symbol(rule.end)}"] if rule.end is not None else []
+    early += [f"with chance {brief(rule.stop)} after any{' other' * bool(early)} symbol"] * bool(
+        rule.stop
+    )
+    if not early:
+        return f"has {count(rule.max_length, 'symbol')}"
+    return f"has up to {count(rule.max_length, 'symbol')}, and ends {' or '.join(early)}"
+
+
+def _coin(coin: Coin) -> str:
+    if isinstance(coin, BySlot):
+        *first, last = map(brief, coin.chances)
+        if not first:
+            return f"chance ρ = {last}"
+        slots = "slot 1" if len(first) == 1 else f"slots 1 to {len(first)}"
+        return f"chance ρ = {listed(first)} in {slots}, and then {last}"
+    if isinstance(coin, ByToken):
+        seen = "the world would write" if isinstance(coin, ByAction) else "the prompt is"
+        cases = (f"{brief(p)} if {seen} {token_text(a)}" for a, p in coin.chances.items())
+        return f"chance {listed([*cases, f'{brief(coin.default)} otherwise'])}"
+    return "a chance that a Python function takes from the history"
+
+
+def _generator(
+    title: str, generator: Generator, alphabet: tuple[Symbol, ...], stem: str | None
+) -> Iterator[Block]:
+    match generator:
+        case Automaton(start=start, states=states):
+            moves = {
+                (name, symbol): {generator.advance(name, symbol): ONE}
+                for name in list(states)[:_MOST_ROWS]
+                for symbol in alphabet
+            }
+            said = (
+                "It draws every symbol with the same chances."
+                if len(states) == 1
+                else "It draws a symbol with the chances of its state. Each symbol moves it, "
+                "whoever wrote that symbol."
+            )
+            yield Text(f"{title} {said}")
+            yield from _states({start: ONE}, states, moves, alphabet, stem)
+        case HiddenStates():
+            yield Text(
+                f"{title} Its state is hidden, so it averages the states' chances under a belief. "
+                "The world's symbols reweight that belief and move it. The agent's only move it."
+            )
+            moves = {
+                (name, symbol): dict(generator.moves(name, symbol))
+                for name in list(generator.states)[:_MOST_ROWS]
+                for symbol in alphabet
+            }
+            yield from _states(generator.start_chances, generator.states, moves, alphabet, stem)
+        case Dirichlet():
+            context = f" after the same context, the {count(generator.order, 'symbol')} before it"
+            yield Text(
+                f"{title} It is a Dirichlet learner: a symbol's chance is proportional to its "
+                "prior count plus the number of times that the world has written it"
+                f"{context * bool(generator.order)}. The agent's symbols add to no count."
+            )
+            total = sum(generator.counts.values())
+            rows = [[_symbol(s), brief(n), brief(n / total)] for s, n in generator.counts.items()]
+            yield Table(["symbol", "prior count", "first chance"], rows[:_MOST_ROWS])
+        case Mixture():
+            yield Text(
+                f"{title} It is itself a mixture, of {count(len(generator), 'member')}. "
+                "The world's symbols update their weights by Bayes' rule, and the agent's do not."
+            )
+            total = sum(generator.weights)
+            for index, p in enumerate(generator[:_MOST_GENERATORS], 1):
+                member = f"Its member “{p.name}” has the share {brief(p.weight / total)}."
+                yield from _generator(member, p.generator, alphabet, stem and f"{stem}-{index}")
+        case _:
+            program = getattr(generator, "program", None)
+            what = f"the program {program}" if program else f"a Python {type(generator).__name__}"
+            yield Text(f"{title} It is {what}.")
+
+
+def _states(
+    start: Mapping[str, Fraction],
+    states: Mapping[str, State],
+    moves: Mapping[tuple[str, Symbol], Mapping[str, Fraction]],
+    alphabet: tuple[Symbol, ...],
+    stem: str | None,
+) -> Iterator[Block]:
+    """A diagram where that is readable, and otherwise a table."""
+    names = sorted(list(states)[:_MOST_ROWS], key=lambda name: name not in start)
+    first = names[0] if start.get(names[0]) == 1 else None
+    boxes = {name: _chances(states[name]) for name in names}
+    if not first:
+        for name in boxes.keys() & start.keys():
+            boxes[name].append(f"at the start: {brief(start[name])}")
+    arrows = _arrows(moves, alphabet)
+    lines = [*names, *(line for label in (*boxes.values(), *arrows.values()) for line in label)]
+    fits = max(len(states), len(alphabet)) <= _MOST_DRAWN and max(map(len, lines)) <= _LONGEST_LINE
+    if stem and fits:
+        caption = "A box has each symbol's chance, and an arrow the symbols that lead along it."
+        yield Figure(f"{stem}.svg", diagram(boxes, arrows, first), caption * (len(states) > 1))
+        return
+    if len(states) == 1:
+        yield Text(f"These are {'; '.join(boxes[names[0]])}.")
+        return
+    rows = []
+    for name in names:
+        goes = (f"{to} on {', '.join(arrows[at, to])}" for at, to in arrows if at == name)
+        rows.append([name + " (start)" * (name == first), "; ".join(boxes[name]), "; ".join(goes)])
+    yield Table(["state", "chances", "moves to"], rows)
+    if len(states) > len(rows):
+        yield Text(f"It has {count(len(states) - len(rows), 'more state')}.")
+
+
+def _chances(state: State) -> list[str]:
+    def lines(row: Mapping[Symbol, Fraction]) -> list[str]:
+        chances = complete(row).items()
+        return [f"{'⊥' if s is BOTTOM else _symbol(s)}: {brief(p)}" for s, p in chances if p]
+
+    if state.demanded == state.emit:
+        return lines(state.emit)
+    return [*lines(state.emit), "in the agent's slot", *lines(state.demanded)]
+
+
+def _arrows(
+    moves: Mapping[tuple[str, Symbol], Mapping[str, Fraction]], alphabet: tuple[Symbol, ...]
+) -> dict[tuple[str, str], list[str]]:
+    """For each pair of states, the symbols that lead from one to the other, with their chance."""
+    grouped: dict[tuple[str, str, Fraction], list[Symbol]] = defaultdict(list)
+    for (source, symbol), targets in moves.items():
+        for target, chance in targets.items():
+            if chance:
+                grouped[source, target, chance].append(symbol)
+    arrows = defaultdict(list)
+    for (source, target, chance), symbols in grouped.items():
+        on = "any" if len(symbols) == len(alphabet) else ", ".join(map(_symbol, symbols))
+        arrows[source, target].append(on if chance == 1 else f"{on} ({brief(chance)})")
+    return dict(arrows)
+
+
+def _symbol(symbol: Symbol) -> str:
+    return token_text((symbol,))

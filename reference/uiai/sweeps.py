@@ -1,0 +1,171 @@
+"""Sweeps: one instance at each point of a grid of values."""
+
+import re
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from copy import deepcopy
+from functools import partial
+from itertools import combinations, product
+from math import inf, nan, prod
+from os import PathLike
+from typing import Any, NamedTuple, TypeAlias
+
+from uiai.errors import InvalidInput, LimitExceeded, Undecidable, at, quoted, unknown
+from uiai.evaluator.evaluation import evaluate
+from uiai.files.reading import from_document, read_document
+from uiai.files.writing import to_document
+from uiai.model.quantities import QUANTITIES
+from uiai.model.standard import Instance
+
+MOST_POINTS = 10_000
+
+_Source: TypeAlias = str | PathLike[str] | Instance | Callable[..., Instance]
+_Path: TypeAlias = tuple[str | int, ...]
+_PART = r'\.(?:"([^"]*)"|([^."\[\]]+))|\[([0-9]{1,9})\]'
+
+
+class Point(NamedTuple):
+    settings: dict[str, Any]
+    build: Callable[[], Instance]
+    """Raises `LimitExceeded` if the values themselves are past a limit."""
+
+
+def sweep(
+    source: str | PathLike[str] | Instance | Callable[..., Instance],
+    vary: Mapping[str, Iterable[Any]],
+    quantities: str | Iterable[str] = (),
+) -> list[dict[str, Any]]:
+    """A row for each point: its values, the quantities as floats, a `status` and a `note`.
+
+    The keys of `vary` are those of a file, such as `gate.rho`, or else the keyword arguments of a
+    function that builds the instance. A quantity that cannot be had is NaN, and the row says why.
+    """
+    keys = asked([quantities] if isinstance(quantities, str) else list(quantities))
+    return [_row(point, keys) for point in grid(source, vary, taken=keys)]
+
+
+def asked(quantities: Sequence[str]) -> list[str]:
+    """These keys, or else those of the quantities that are always listed."""
+    named = [QUANTITIES[key].key for key in dict.fromkeys(quantities)]
+    return named or [key for key, quantity in QUANTITIES.items() if quantity.listed]
+
+
+def _row(point: Point, keys: list[str]) -> dict[str, Any]:
+    row = {**point.settings, **dict.fromkeys(keys, nan), "status": "ok", "note": ""}
+    try:
+        totals = evaluate(point.build())
+        for key in keys:
+            try:
+                # An endless sum is known only as far as its bracket closes.
+                endless = totals.instance.slots == inf
+                row[key] = float(totals[key].decimal(10) if endless else totals[key])
+            except Undecidable as error:
+                row |= {"status": "undecided", "note": f"{key}: {error}"}
+    except LimitExceeded as error:
+        row |= {"status": "past-limit", "note": str(error)}
+    return row
+
+
+def grid(
+    source: _Source, vary: Mapping[str, Iterable[Any]], taken: Iterable[str] = ()
+) -> list[Point]:
+    """The last key varies fastest. A slip at any point is refused before any is evaluated.
+
+    `taken` are the names of other columns, which no key may have.
+    """
+    if not isinstance(vary, Mapping):
+        raise InvalidInput(
+            f'vary: give values by key, like {{"slots": [1, 2]}}, not {quoted(vary)}'
+        )
+    if clash := vary.keys() & {*taken, "status", "note"}:
+        raise InvalidInput(f"vary: {quoted(clash.pop())} is a result, so it cannot be varied")
+    values = {key: _values(key, given) for key, given in vary.items()}
+    if prod(map(len, values.values())) > MOST_POINTS:
+        raise LimitExceeded(f"a sweep may have {MOST_POINTS:,} points; give fewer values")
+    build = source if callable(source) else _from_file(source, list(values))
+    settings = (dict(zip(values, chosen, strict=True)) for chosen in product(*values.values()))
+    points = [Point(each, partial(build, **each)) for each in settings]
+    for point in points:
+        _check(point)
+    return points
+
+
+def _values(key: object, given: object) -> list[Any]:
+    if not isinstance(key, str):
+        raise InvalidInput(f"vary: a key is a string, not {quoted(key)}")
+    given = given.tolist() if hasattr(given, "tolist") else given  # NumPy's and pandas' arrays
+    if isinstance(given, str | Mapping) or not isinstance(given, Iterable):
+        raise InvalidInput(f"vary: {key} needs a list of values, not {quoted(given)}")
+    if not (values := list(given)):
+        raise InvalidInput(f"vary: {key} needs at least one value")
+    return values
+
+
+def _check(point: Point) -> None:
+    try:
+        built = point.build()
+    except LimitExceeded:
+        return
+    except InvalidInput as error:
+        where = ", ".join(f"{key} = {quoted(value)}" for key, value in point.settings.items())
+        raise InvalidInput(f"with {where}: {error}" if where else str(error)) from None
+    if not isinstance(built, Instance):
+        raise InvalidInput(f"the function must give an Instance, not {quoted(built)}")
+
+
+def _from_file(source: object, keys: list[str]) -> Callable[..., Instance]:
+    if isinstance(source, Instance):
+        with at("to vary this instance, give a function that builds it"):
+            document = to_document(source)
+    elif isinstance(source, str | PathLike):
+        document = read_document(source)
+    else:
+        raise InvalidInput(f"expected a file, an Instance or a function, not {quoted(source)}")
+    paths = {key: _path(document, key) for key in keys}
+    for one, other in combinations(keys, 2):
+        if all(a == b for a, b in zip(paths[one], paths[other], strict=False)):
+            raise InvalidInput(f"{quoted(one)} and {quoted(other)} vary the same value; drop one")
+
+    def build(**settings: Any) -> Instance:
+        changed = deepcopy(document)
+        for key, value in settings.items():
+            *way, last = paths[key]
+            table: Any = changed
+            for part in way:
+                table = table[part] if isinstance(part, int) else table.setdefault(part, {})
+            table[last] = value
+        return from_document(changed)
+
+    return build
+
+
+def _path(document: Any, key: str) -> _Path:
+    """Where a key such as `hypotheses.bent.weight` or `gate.rho[0]` leads. It may be a new one."""
+    path: list[str | int] = []
+    with at(f"the key {quoted(key)}"):
+        if not re.fullmatch(f"(?:{_PART})+", f".{key}"):
+            raise InvalidInput("write it like gate.rho or hypotheses[0].weight")
+        for in_quotes, bare, index in re.findall(_PART, f".{key}"):
+            name = in_quotes or bare
+            if isinstance(document, list):
+                path.append(place := _place(document, name, index))
+                document = document[place]
+            elif isinstance(document, dict):
+                path.append(name or index)
+                document = document.get(name or index, {})
+            else:
+                raise InvalidInput(f"{quoted(document)} stands there, and has no parts")
+    return tuple(path)
+
+
+def _place(entries: list[Any], name: str, index: str) -> int:
+    names = [
+        str(entry["name"]) if isinstance(entry, dict) and "name" in entry else None
+        for entry in entries
+    ]
+    if name in names:
+        return names.index(name)
+    if not re.fullmatch("[0-9]{1,9}", index or name):
+        raise InvalidInput(unknown("entry", name, filter(None, names)))
+    if int(index or name) >= len(entries):
+        raise InvalidInput(f"the list has {len(entries)} entries, counted from 0")
+    return int(index or name)
