@@ -25,9 +25,10 @@ class _Slot(NamedTuple):
 
 
 def _walk(instance: Instance) -> list[_Slot]:
-    """One history, on which the agent writes in turn too little, too much, and no code at all."""
+    """One history, on which the agent writes too little, too much, and at times no code at all."""
     gate, (first, *_, end) = instance.gate, instance.alphabet
-    unruly = cycle([(end,), (first, first, first, end), (first,) * gate.action.max_length])
+    codes = [(end,), (first, first, first, end)]
+    unruly = cycle([*codes, (first,) * gate.action.max_length, *codes * 6])
     history: History = ()
     world = resume(instance.mu, ())
     slots: list[_Slot] = []
