@@ -143,6 +143,7 @@ def test_mpmath_goes_in_and_out_and_precisions_stay_as_they_were():
 
 
 def test_rationals_mix_in_on_either_side():
+    assert flint.fmpq(1, 2) * ln(4) == ln(2) == ln(flint.fmpq(2)) < flint.fmpq(1)
     assert repr(3 - ln(2)) == "3 - ln(2)"
     assert repr(ln(2) / 3) == "1/3*ln(2)"
     assert Real(2) * INFINITY == ln(2) * INFINITY == INFINITY
@@ -200,6 +201,7 @@ def test_formatted_digits_are_those_of_the_exact_value():
 
 
 def test_a_float_is_rounded_once():
+    assert repr((float(exp(-(10**30))), float(-exp(-(10**9))))) == "(0.0, -0.0)"
     halfway = 1 + Fraction(1, 2**53)
     assert float(HIDDEN_ZERO + halfway) == 1
     assert float(halfway + ln(1 + TINY)) == 1 + 2**-52

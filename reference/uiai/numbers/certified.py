@@ -11,7 +11,7 @@ from decimal import MAX_EMAX, MIN_EMIN, Context, Decimal
 from fractions import Fraction
 from typing import Any, NamedTuple, Self, TypeVar, overload
 
-from flint import arb
+from flint import arb, fmpq
 
 from uiai import limits
 from uiai.errors import InvalidInput, LimitExceeded, Undecidable, Undefined, quoted
@@ -169,7 +169,12 @@ class Certified:
         return self.to_mpmath()
 
     def __float__(self) -> float:
-        return self._stepwise(float, accuracy=53)
+        try:
+            return self._stepwise(float, accuracy=53)
+        except LimitExceeded:
+            if not abs(self.ball(START_BITS)) < arb(fmpq(1, 2**1100)):
+                raise
+            return 0.0 * self.sign()  # too small to write as a fraction
 
     def __floor__(self) -> int:
         return int(self._stepwise(math.floor))

@@ -32,14 +32,14 @@ def over_coprime_base(terms: Iterable[tuple[int, fmpq]]) -> dict[int, fmpq]:
         d = base.pop(m)
         product //= m
         g = gcd(m, n)
-        (i, m), (j, n) = _divide_out(m, g), _divide_out(n, g)
+        (i, m), (j, n) = divide_out(m, g), divide_out(n, g)
         pending += [(m, d), (n, c), (g, i * d + j * c)]
     return base
 
 
-def _divide_out(n: int, g: int) -> tuple[int, int]:
+def divide_out(n: int, g: int) -> tuple[int, int]:
     """The i and the rest with n = gⁱ · rest, by repeated squaring."""
     if n % g:
         return 0, n
-    i, rest = _divide_out(n // g, g * g)
+    i, rest = divide_out(n // g, g * g)
     return (2 * i + 1, rest) if rest % g else (2 * i + 2, rest // g)

@@ -26,7 +26,7 @@ from uiai.numbers.precision import DOUBLES, START_BITS, working_precision
 from uiai.numbers.rational import Number, brief, from_flint, rational, to_flint
 from uiai.numbers.terms import Applied, Operation, Root, Term, gathered
 
-Operand: TypeAlias = "Real | Number"
+Operand: TypeAlias = "Real | Number | fmpq"
 
 _READABLE_TERMS = 100
 _ZERO, _ONE = fmpq(0), fmpq(1)
@@ -50,8 +50,8 @@ class Real(Certified):
     _infinite: int
     _terms: dict[Term, fmpq]
 
-    def __new__(cls, value: Operand | fmpq = 0, terms: Mapping[Term, fmpq] | None = None) -> Real:
-        constant = _make(value, {}) if isinstance(value, fmpq) else _real(value)
+    def __new__(cls, value: Operand = 0, terms: Mapping[Term, fmpq] | None = None) -> Real:
+        constant = _real(value)
         if not terms:
             return constant
         return constant + _make(_ZERO, {t: c for t, c in terms.items() if c and t != 1})
@@ -153,7 +153,7 @@ class Real(Certified):
         return _real(base) ** self
 
     def _compare(self, other: Any, relation: Callable[[int, int], bool]) -> bool:
-        if not isinstance(other, Real | PythonReal | Decimal):
+        if not isinstance(other, (Real, fmpq, PythonReal, Decimal)):
             return NotImplemented  # type: ignore[no-any-return]
         if (real := _compared(other)) is None:
             return False
@@ -356,13 +356,15 @@ def _make(constant: fmpq, terms: dict[Term, fmpq], infinite: int = 0) -> Real:
 
 
 def _real(value: Operand) -> Real:
-    return value if isinstance(value, Real) else _make(to_flint(rational(value)), {})
+    if isinstance(value, Real):
+        return value
+    return _make(value if isinstance(value, fmpq) else to_flint(rational(value)), {})
 
 
 def _compared(value: Any) -> Real | None:
     """The exact value of any number, a float too. NaN has none."""
-    if isinstance(value, Real):
-        return value
+    if isinstance(value, (Real, fmpq)):
+        return _real(value)
     if value != value:
         return None
     if value in (math.inf, -math.inf):
@@ -373,7 +375,9 @@ def _compared(value: Any) -> Real | None:
 
 
 def _fraction(value: Operand) -> Fraction:
-    return from_flint(value._constant) if isinstance(value, Real) else rational(value)
+    return (
+        from_flint(_real(value)._constant) if isinstance(value, (Real, fmpq)) else rational(value)
+    )
 
 
 def _infinity(sign: int) -> Real:
@@ -419,4 +423,4 @@ def _text(term: Any) -> str:
 
 
 INFINITY = _infinity(1)
-_NUMBERS = (Real, int, Fraction, str, Decimal, PythonReal)
+_NUMBERS = (Real, int, Fraction, fmpq, str, Decimal, PythonReal)
