@@ -142,13 +142,13 @@ def test_a_call_is_the_assistants_and_its_result_is_not():
 
 
 def test_a_long_chat_is_rendered_in_linear_work(monkeypatch):
-    tokenizer, sizes, render = small(), [], ChatTemplate.render
+    tokenizer, sizes, apply = small(), [], ChatTemplate.apply
 
-    def counted(template, messages, prompt=False):
-        sizes.append(len(messages))
-        return render(template, messages, prompt)
+    def counted(template, chats, **how):
+        sizes.extend(map(len, chats))
+        return apply(template, chats, **how)
 
-    monkeypatch.setattr(ChatTemplate, "render", counted)
+    monkeypatch.setattr(ChatTemplate, "apply", counted)
     assert written(tokenizer, dialogue(*["hi"] * 400)) == ["hi<close>"] * 200
     assert sum(sizes) < 8 * 400
 

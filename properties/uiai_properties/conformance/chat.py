@@ -103,7 +103,7 @@ def tokenized(template: ChatTemplate, messages: Messages, masked: bool = False) 
     except UnicodeEncodeError as error:
         raise InvalidInput(f"{text[error.start]!r} is half of a character") from None
     encoding = template.apply(
-        messages,
+        [messages],
         return_dict=True,
         return_assistant_tokens_mask=masked,
         tokenizer_kwargs={"verbose": False},

@@ -1,16 +1,18 @@
 """Where the replies stand in a chat's text. The template is rendered, and never searched."""
 
 from bisect import bisect_left
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextlib import suppress
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import lru_cache
-from itertools import product
+from itertools import islice, pairwise, product
 from typing import Any, NamedTuple
 
 from uiai.errors import InvalidInput, quoted
 
 Messages = Sequence[Mapping[str, Any]]
+
+_BATCH = 32
 
 
 class Reply(NamedTuple):
@@ -38,6 +40,12 @@ class Closing(NamedTuple):
     control_ids: frozenset[int]
 
 
+class _Step(NamedTuple):
+    text: str
+    """From the start of one reply to the end of the next."""
+    reply_starts: int
+
+
 @dataclass(frozen=True)
 class ChatTemplate:
     tokenizer: Any
@@ -45,15 +53,15 @@ class ChatTemplate:
     """For `apply_chat_template`, such as `tools`."""
     end_of_turn: str | None = None
 
-    def apply(self, messages: Messages, **how: Any) -> Any:
-        """On a batch of one, since a lone chat may not be empty."""
+    def apply(self, chats: Sequence[Messages], **how: Any) -> Any:
+        """Always on a batch, since a lone chat may not be empty."""
         try:
-            return self.tokenizer.apply_chat_template([list(messages)], **self.options, **how)
+            return self.tokenizer.apply_chat_template(chats, **self.options, **how)
         except Exception as error:  # a template is a program, and may raise anything
             raise InvalidInput(f"the chat template cannot be applied: {error}") from error
 
     def render(self, messages: Messages, prompt: bool = False) -> str:
-        text: str = self.apply(messages, tokenize=False, add_generation_prompt=prompt)[0]
+        text: str = self.apply([messages], tokenize=False, add_generation_prompt=prompt)[0]
         return text
 
     def closing(self) -> Closing:
@@ -99,22 +107,43 @@ class ChatTemplate:
         """Each reply in order. After one that is rewritten, only the last is still looked for."""
         indices = [i for i, message in enumerate(messages) if message["role"] == "assistant"]
         after = self.closing().after
+        steps = self._steps(messages, indices[:-1], after)
         found: list[Reply] = []
         for i in indices:
-            shortcut = len(found) > 1 and i != indices[-1]
-            reply = self._next_reply(messages, i, text, found, after) if shortcut else None
-            if isinstance(placed := reply or self._reply(messages, i, text, after), Rewritten):
-                last = self._reply(messages, indices[-1], text, after)
-                if isinstance(last, Reply):
-                    return [*found, placed._replace(end=last.start), last]
+            step = next(steps, None) if found else None
+            if step and text.startswith(step.text, start := found[-1].start):
+                found.append(Reply(i, start + step.reply_starts, start + len(step.text)))
+            elif isinstance(placed := self._reply(messages, i, text, after), Reply):
+                found.append(placed)
+            elif isinstance(last := self._reply(messages, indices[-1], text, after), Reply):
+                return [*found, placed._replace(end=last.start), last]
+            else:
                 return [*found, placed]
-            found.append(placed)
         return found
+
+    def _steps(self, messages: Messages, indices: list[int], after: str) -> Iterator[_Step | None]:
+        """A shortcut, as the definition takes quadratic time: render each pair of neighbouring
+        replies straight after the first prompt. It counts only if the chat has that very text."""
+        if len(indices) < 2:
+            return
+        options = {k: v for k, v in self.options.items() if k not in ("tools", "documents")}
+        lean, lead = replace(self, options=options), messages[: indices[0]]
+        pairs = pairwise(indices)
+        with suppress(InvalidInput):
+            opening = lean.render(lead, prompt=True)
+            while chats := [[*lead, *messages[a : b + 1]] for a, b in islice(pairs, _BATCH)]:
+                before = [chat[:-1] for chat in chats]
+                prompts = lean.apply(before, tokenize=False, add_generation_prompt=True)
+                for prompt, closed in zip(prompts, lean.apply(chats, tokenize=False), strict=True):
+                    turn = _stopped(closed, after)
+                    sound = prompt.startswith(opening) and turn.startswith(prompt)
+                    yield _Step(turn[len(opening) :], len(prompt) - len(opening)) if sound else None
 
     def _reply(self, messages: Messages, i: int, text: str, after: str) -> Reply | Rewritten:
         """The definition: the text must start with the chat as it stood when the reply ended."""
         try:
-            prompt, turn = self._generated(messages[: i + 1], after)
+            prompt = self.render(messages[:i], prompt=True)
+            turn = _stopped(self.render(messages[: i + 1]) if messages[i + 1 :] else text, after)
         except InvalidInput as error:
             return Rewritten(0, len(text), f"on the chat up to messages[{i}], {error}")
         if not turn.startswith(prompt):
@@ -128,28 +157,10 @@ class ChatTemplate:
         reason = f"at messages[{i}] the template rewrites {cause}, {change}"
         return Rewritten(shared_length(prompt, text), len(text), reason)
 
-    def _next_reply(
-        self, messages: Messages, i: int, text: str, found: list[Reply], after: str
-    ) -> Reply | None:
-        """The definition takes quadratic time. So leave out all from the first reply to the
-        previous one, and accept the result if the rest is the very text that stands there."""
-        first, previous = found[0], found[-1]
-        with suppress(InvalidInput):
-            excerpt = [*messages[: first.message], *messages[previous.message : i + 1]]
-            prompt, turn = self._generated(excerpt, after)
-            if (
-                turn.startswith(prompt)
-                and prompt.startswith(text[: first.start])
-                and text.startswith(turn[first.start :], previous.start)
-            ):
-                skipped = previous.start - first.start
-                return Reply(i, len(prompt) + skipped, len(turn) + skipped)
-        return None
 
-    def _generated(self, messages: Messages, after: str) -> tuple[str, str]:
-        """The text before the last message was generated, and the text when generation stopped."""
-        prompt, closed = self.render(messages[:-1], prompt=True), self.render(messages)
-        return prompt, closed.removesuffix(after) if closed.endswith(after) else closed.rstrip()
+def _stopped(closed: str, after: str) -> str:
+    """The text when generation stopped. A call of a tool may end otherwise than a plain reply."""
+    return closed.removesuffix(after) if closed.endswith(after) else closed.rstrip()
 
 
 def shared_length(one: Sequence[object], other: Sequence[object]) -> int:
