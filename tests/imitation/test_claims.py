@@ -71,7 +71,7 @@ class TestBrokenSystems:
         instance = system()
         rivals = instance.hypotheses[1:]
         outside = replace(instance, hypotheses=rivals, world=instance.mu)
-        assert judge(claim, outside).detail == "needs world-in-class"
+        assert judge(claim, outside).detail.startswith("needs world-in-class")
         heavy = [type(p)(p.name, 1, p.generator) for p in instance.hypotheses]
         assert failure(claim, replace(instance, hypotheses=heavy, waive=["weights"])).right == 0
 

@@ -50,6 +50,11 @@ class Judgement:
     def __repr__(self) -> str:
         return f"{self.claim.id}: {self.verdict} ({self.detail})"
 
+    def _repr_html_(self) -> str:
+        from uiai_properties.display.notebook import judgement_html
+
+        return judgement_html(self)
+
 
 def claim_for(statement: Statement) -> Claim:
     if isinstance(statement, Claim):

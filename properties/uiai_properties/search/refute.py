@@ -86,6 +86,12 @@ class Search:
             head += f", with the agent {quoted(found.pi.name)} in place of the one below"
         return f"{head}\n\n{dumps(_with_named_agent(found))}"
 
+    def _repr_html_(self) -> str:
+        from uiai_properties.display.notebook import search_html
+
+        refuted = self.family.statement if self.family else self.claim
+        return search_html(repr(self).partition("\n")[0], refuted, self.counterexample)
+
 
 def refute(
     statement: Statement,
