@@ -103,7 +103,7 @@ def simulate():
 def seeds():
     from uiai import fast
     from uiai_properties import conformance
-    from uiai_properties.conformance.suite import all_checks
+    from uiai_properties.conformance.checks import all_checks
 
     subjects = {
         "uiai.fast": fast,
@@ -113,7 +113,7 @@ def seeds():
     }
     passed = dict.fromkeys(subjects, 0)
     for seed in range(100):
-        checks = [replace(check, case=cache(check.case)) for check in all_checks(seed)]
+        checks = [replace(check, question=cache(check.question)) for check in all_checks(seed)]
         for name, subject in subjects.items():
             passed[name] += conformance.conform(subject, checks=checks).passes
     for name, count in passed.items():

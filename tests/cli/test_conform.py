@@ -26,16 +26,18 @@ def replying(fields):
 def report(uiai, command, *options):
     done = uiai("conform", "--json", *options, "--", *command)
     document = json.loads(done.out, parse_constant=pytest.fail)
-    assert done.status == {"passes": 0, "fails": 1}[document["verdict"]]
+    assert done.status == {"passes": 0, "fails": 1, "inconclusive": 3}[document["verdict"]]
     return document
 
 
+@pytest.mark.slow
 def test_the_oracle_passes_with_nothing_skipped(uiai):
     document = report(uiai, [*UIAI, "oracle"])
     assert (document["verdict"], document["skipped"], document["failures"]) == ("passes", 0, [])
 
 
 @pytest.mark.skipif(not shutil.which("node"), reason="Node is not installed")
+@pytest.mark.slow
 def test_the_javascript_subject_passes(uiai):
     document = report(uiai, ["node", SUBJECTS / "subject.js"], "--seed", 1)
     assert document["verdict"] == "passes" and document["run"] > 700
@@ -43,13 +45,22 @@ def test_the_javascript_subject_passes(uiai):
 
 def test_scipy_rel_entr_passes(uiai):
     pytest.importorskip("scipy")
-    done = uiai("conform", "--", sys.executable, SUBJECTS / "scipy_rel_entr.py")
+    done = uiai(
+        "conform",
+        "--only",
+        "divergence",
+        "--only",
+        "segment",
+        "--",
+        sys.executable,
+        SUBJECTS / "scipy_rel_entr.py",
+    )
     assert done.status == 0 and "skipped (unsupported)" in done.out
 
 
 def test_scipy_entropy_is_caught_and_its_failures_replay(uiai, tmp_path):
     pytest.importorskip("scipy")
-    failure = report(uiai, ENTROPY, "--out", tmp_path)["failures"][0]
+    failure = report(uiai, ENTROPY, "--only", "divergence", "--out", tmp_path)["failures"][0]
     assert failure["diagnosis"] == "matches: missing mass is renormalised away"
     assert failure["diagnosis"] in (tmp_path / "report.md").read_text()
     pasted = subprocess.run(failure["code"], shell=True, capture_output=True, check=True)
@@ -68,9 +79,38 @@ def test_tolerances_and_expected_failures(uiai, tmp_path):
     assert report(uiai, rough, *only, "--expect", tmp_path / "known.toml")["verdict"] == "passes"
 
 
+def test_an_answer_that_is_not_close_is_inconclusive_under_any_tolerance(uiai):
+    rough, only = replying({"result": [0.55, 0.45]}), ("--only", "weigh/empty")
+    for loose in (["--rtol", 0.5], ["--atol", 0.5]):
+        assert report(uiai, rough, *only, *loose)["verdict"] == "inconclusive"
+
+
 def test_supporting_nothing_fails(uiai):
-    document = report(uiai, replying({"unsupported": True}))
-    assert (document["verdict"], document["run"]) == ("fails", 0) and document["skipped"] > 1000
+    document = report(uiai, replying({"unsupported": True}), "--only", "segment", "--only", "score")
+    assert (document["verdict"], document["run"]) == ("fails", 0) and document["skipped"] > 100
+
+
+SIX = """
+from uiai.oracle import answer
+for line in sys.stdin:
+    request = json.loads(line)
+    known = request["op"] in ("divergence", "segment", "weigh", "posterior", "action")
+    print(json.dumps(answer(request) if known else {"id": request["id"], **%s}), flush=True)
+"""
+
+
+def test_a_program_that_cannot_decline_a_later_operation_still_passes(uiai):
+    only = "--only", "segment/empty", "--only", "score"
+    document = report(uiai, python(SIX % {"error": "invalid"}), *only)
+    assert (document["verdict"], document["run"]) == ("passes", 1)
+    declining = "({'error': 'invalid'} if request['op'] == 'score' else {'unsupported': True})"
+    assert report(uiai, python(SIX % declining), *only)["verdict"] == "fails"
+
+
+def test_vectors_that_the_first_release_wrote_still_run(uiai):
+    stored = Path(__file__).parents[1] / "data" / "vectors-0.1.json"
+    document = report(uiai, [*UIAI, "oracle"], "--replay", stored)
+    assert (document["verdict"], document["skipped"]) == ("passes", 0)
 
 
 @pytest.mark.parametrize(
@@ -88,8 +128,8 @@ def test_supporting_nothing_fails(uiai):
 )
 def test_a_subject_that_breaks_down_is_reported(uiai, code, words):
     command = python(f"print('last words', file=sys.stderr, flush=True)\n{code}")
-    timeout = 1.5 if words == "timed out" else 20
-    [failure] = report(uiai, command, "--timeout", timeout)["failures"]
+    timeout = 3 if words == "timed out" else 20
+    [failure] = report(uiai, command, "--timeout", timeout, "--only", "divergence")["failures"]
     assert words in failure["problem"] and "last words" in failure["error_output"]
 
 
@@ -117,7 +157,7 @@ def test_no_process_is_left_behind(tmp_path, terminated):
     [
         ([], "cannot start"),
         (["--rtol", "nan"], "rtol must be"),
-        (["--preset", "float16"], "unknown preset"),
+        (["--preset", "float8"], "unknown preset"),
         (["--only", "wiegh"], "the nearest is 'weigh'"),
         (["--replay", "no-such-file"], "cannot read it"),
     ],

@@ -1,6 +1,6 @@
 import json
 
-from uiai_properties.conformance.vectors import packaged
+from uiai_properties.conformance.checks import packaged
 
 
 def test_it_writes_the_checked_in_vectors(uiai, tmp_path):

@@ -1,23 +1,26 @@
 import json
 import re
+from pathlib import Path
 
 import jsonschema
 import pytest
 
-from uiai_properties.conformance import FAULTS, FLOAT64, conform
-from uiai_properties.conformance.cases import Case
-from uiai_properties.conformance.diagnosis import Answer
-from uiai_properties.conformance.requests.fairness import is_fair
-from uiai_properties.conformance.requests.generated import families
-from uiai_properties.conformance.vectors import fixed_checks, packaged, vectors_text
+from uiai_properties.conformance import FAULTS, FLOAT64
+from uiai_properties.conformance.checks import all_checks, packaged, vectors_text
+from uiai_properties.conformance.judging import Answer
 
 DOCUMENT = json.loads(packaged("vectors.json"))
-CHECKS = fixed_checks()
+CHECKS = [check for check in all_checks() if not check.is_family]
 
 
 def test_the_checked_in_vectors_are_what_the_reference_gives():
     # To renew them, remove vectors.json and write it again with `uiai vectors --out`.
     assert packaged("vectors.json") == vectors_text()
+
+
+def test_released_vectors_keep_their_requests_and_replies():
+    stored = json.loads((Path(__file__).parents[1] / "data" / "vectors-0.1.json").read_text())
+    assert all(vector in DOCUMENT["vectors"] for vector in stored["vectors"])
 
 
 def test_they_follow_their_schema():
@@ -28,32 +31,24 @@ def test_they_follow_their_schema():
         jsonschema.validate({"format": 1, "vectors": [broken]}, schema)
 
 
-def test_no_id_is_used_twice():
-    ids = [check.id for check in CHECKS + families(0)]
+def test_no_id_is_used_twice_and_each_need_is_a_vector():
+    ids = [check.id for check in all_checks()]
     assert len(set(ids)) == len(ids)
+    assert {f"{check.op}/{check.needs}" for check in all_checks() if check.needs} <= set(ids)
 
 
 def test_each_exposes_the_fault_that_it_names():
-    for vector in DOCUMENT["vectors"]:
-        if fault := FAULTS.get(vector["fault"]):
-            case = Case(vector["request"])
-            replies = (fault.subject(k).ask(case.request) for k in range(len(fault.forms)))
-            assert any(Answer(case, reply, FLOAT64).wrong for reply in replies), vector["id"]
-    assert [v["id"] for v in DOCUMENT["vectors"] if v["fault"] not in FAULTS] == ["segment/empty"]
+    for check in CHECKS:
+        if check.fault:
+            question = check.question(0)
+            forms = (form for form in FAULTS[check.fault].forms if check.op in form.ops)
+            replies = filter(None, (form.reply(question) for form in forms))
+            assert any(Answer(question, reply, FLOAT64).kinds for reply in replies), check.id
 
 
 def test_doubles_can_answer_them():
-    # Its 1 − x is not a double, but rounds to ½, and no missing mass of p comes of that.
-    assert [c.id for c in CHECKS if not is_fair(c.case(0))] == ["divergence/last-bit"]
-    requests = json.dumps([vector["request"] for vector in DOCUMENT["vectors"]])
+    # In each of these a rounding cannot change the answer, which `is_fair` does not see.
+    safe = ["divergence/last-bit", "divergence/q-1e-310", "action/greedy-tie", "action/map-tie"]
+    assert [check.id for check in CHECKS if not check.question(0).is_fair()] == safe
+    requests = json.dumps([v["request"] for v in DOCUMENT["vectors"] if "needs" not in v])
     assert max(map(len, re.findall("[0-9]+", requests))) < 308
-
-
-FORMS = [(fault, k) for fault in FAULTS.values() for k in range(len(fault.forms))]
-
-
-@pytest.mark.parametrize(("fault", "form"), FORMS, ids=[f"{f.id}-{k}" for f, k in FORMS])
-def test_each_fault_is_caught_and_named_by_the_vectors_alone(fault, form):
-    reports = (conform(fault.subject(form), checks=CHECKS, only=[op]) for op in fault.ops)
-    failure = next(report for report in reports if not report).failures[0]
-    assert (failure.fault, failure.diagnosis) == (fault.id, f"matches: {fault.says}")

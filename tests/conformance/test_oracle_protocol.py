@@ -8,8 +8,8 @@ from hypothesis import given
 import uiai
 from uiai.files.writing import generator_table, rule_table
 from uiai.oracle import answer, answer_line, costs
+from uiai.oracle.trials import building as build
 from uiai_properties import strategies
-from uiai_properties.conformance.requests import building as build
 
 COINS = build.hypotheses([build.coin("9/10"), build.coin("1/10")])
 

@@ -9,8 +9,10 @@ from random import Random
 
 import pytest
 
-from uiai_properties.conformance.requests import building as build
-from uiai_properties.conformance.vectors import fixed_checks
+import uiai
+from uiai.oracle.data import written
+from uiai.oracle.trials import building as build
+from uiai_properties.conformance.checks import all_checks
 
 resource = pytest.importorskip("resource")
 
@@ -36,6 +38,7 @@ VALUES = [
     *("1/" + "7" * 3000, "9" * 20_000, [], [[]], ["1/2"], [None], {}, {"0": "1"}, {"emit": {}}),
 ]
 KEYS = ["id", "op", "end", "stop", "next", "emit", "start", "demanded", "shown", "program", "zzz"]
+KEYS += ["agent", "quantities", "then", "order", "mixture", "dirichlet"]
 SPLICES = [
     b"",
     b"\xff",
@@ -73,8 +76,8 @@ def mutated(rng, request):
 
 def lines(seed, count):
     rng = Random(seed)
-    cases = [check.case(0) for check in fixed_checks()]
-    requests = [case.request for case in cases if case.size < 600]
+    questions = [check.question(0) for check in all_checks() if not check.is_family]
+    requests = [written(question.request) for question in questions if question.size < 60]
     for number in range(count):
         request = {"id": number, **rng.choice(requests)}
         if rng.random() < 0.8:
@@ -105,9 +108,10 @@ def capped_replies(lines):
     return replies
 
 
-def test_mutated_requests_get_replies():
-    replies = capped_replies(list(lines(0, 4000)))
-    assert sum("result" in reply for reply in replies) > 100
+@pytest.mark.parametrize("count", [1200, pytest.param(6000, marks=pytest.mark.slow)])
+def test_mutated_requests_get_replies(count):
+    replies = capped_replies(list(lines(0, count)))
+    assert sum("result" in reply for reply in replies) > count / 40
     assert {reply.get("error") for reply in replies} == {None, "invalid", "impossible-evidence"}
 
 
@@ -121,6 +125,7 @@ def test_short_requests_for_vast_work_are_refused():
         build.action(build.posterior(coins), build.rule(1000)),
         build.action(build.posterior(faint), build.rule(1000, "1")),
         {**build.posterior(crowd), "history": [{"by": "world", "symbols": ["0"] * 100_000}]},
+        build.posterior(build.hypotheses([build.dirichlet({"0": 1})]), uiai.world("0 " * 5000)),
         {"op": "divergence", "p": many, "q": many},
         build.expectations(coins, 100_000, {"rho": "1/2"}),
         build.expectations(coins, 10**9, {"rho": "1/2"}),

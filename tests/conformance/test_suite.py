@@ -9,30 +9,36 @@ import pytest
 import uiai
 from uiai import fast
 from uiai.model.mixture import weigh as exact_weigh
+from uiai.oracle import OPERATIONS, Operation, answer, as_chances
+from uiai.oracle.trials import building as build
 from uiai_properties.conformance import (
     FAULTS,
-    FLOAT32,
+    Batched,
     Implementation,
+    Tolerance,
     assert_answers,
     assert_matches,
     conform,
 )
-from uiai_properties.conformance.requests import building as build
-from uiai_properties.conformance.requests.generated import families
-from uiai_properties.conformance.vectors import fixed_checks
+from uiai_properties.conformance.checks import all_checks, vectors_text
 
 pytest_plugins = ["pytester"]
-VECTORS = fixed_checks()
+VECTORS = [check for check in all_checks() if not check.is_family and check.question(0).size < 400]
 
 
 def weighing(function):
     return SimpleNamespace(weigh=function)
 
 
-def test_right_implementations_pass_on_100_seeds():
+def families(seed):
+    return [check for check in all_checks(seed) if check.is_family]
+
+
+@pytest.mark.parametrize("seeds", [10, pytest.param(100, marks=pytest.mark.slow)])
+def test_right_implementations_pass_on_many_seeds(seeds):
     """With one request of each short family; `benchmarks/oracle.py seeds` sends them all."""
     exact = Implementation(weighing(exact_weigh), number=Fraction)
-    for seed in range(100):
+    for seed in range(seeds):
         checks = [replace(check, count=1) for check in families(seed) if check.count >= 30]
         for subject in (fast, exact):
             report = conform(subject, checks=checks)
@@ -40,23 +46,10 @@ def test_right_implementations_pass_on_100_seeds():
 
 
 def test_requests_depend_on_the_seed_alone():
-    first, again, other = ([c.case(0).request for c in families(seed)[:3]] for seed in (1, 1, 2))
+    first, again, other = (
+        [c.question(0).request for c in families(seed)[:3]] for seed in (1, 1, 2)
+    )
     assert first == again != other
-
-
-def test_single_precision_fails_by_default_and_passes_its_preset():
-    def weigh(prior, likelihoods, gate):
-        with np.errstate(all="ignore"):
-            logs = np.log(np.float32(likelihoods))[:, np.equal(gate, 0)].sum(axis=1)
-            logs += np.log(np.float32(prior))
-            if logs.max() == -np.inf:
-                raise uiai.ImpossibleEvidence
-            weights = np.exp(logs - logs.max())
-        return weights / weights.sum()
-
-    assert conform(weighing(weigh), checks=VECTORS).failures[0].fault == "single-precision"
-    report = conform(weighing(weigh), tolerance=FLOAT32, only=["weigh"])
-    assert report and report.run > 100 and report.skips["weigh", "beyond the precision"]
 
 
 def test_a_failure_is_shrunk_and_placed_and_its_code_repeats_it():
@@ -67,6 +60,7 @@ def test_a_failure_is_shrunk_and_placed_and_its_code_repeats_it():
     [failure] = conform(subject, only=["weigh/any-medium"]).failures
     assert (len(failure.request["gate"]), len(failure.request["prior"])) == (7, 2)
     assert (failure.position, failure.diagnosis) == (7, "")
+    assert failure.mask.wrong == [7]
     assert failure.problem.startswith("result[0]: expected ")
     with pytest.raises(AssertionError, match="FAILS weigh"):
         exec(failure.code, {"subject": subject})
@@ -98,6 +92,7 @@ def giving(request, result):
         (THIRDS, [1 / 3, "0.66666666666667"]),
         (LAW, {"tokens": {"0": 1, "1": 1e-30, "0 0": 0}, "halt": -1e-16}),
         (INFINITE, {"kl": "inf", "tv": 1}),
+        (INFINITE, {"kl": "inf"}),
     ],
 )
 def test_right_answers_in_any_of_the_protocols_forms(request_, result):
@@ -112,13 +107,14 @@ def test_right_answers_in_any_of_the_protocols_forms(request_, result):
         (THIRDS, [float("nan"), 2 / 3], 'got "nan"'),
         (THIRDS, [None, 2 / 3], "got null"),
         (THIRDS, ["1/0", 2 / 3], "not a number"),
-        (THIRDS, [1 / 3], "expected 2 weights"),
-        (THIRDS, [1 / 3, 2 / 3, 0], "expected 2 weights"),
+        (THIRDS, [1 / 3], "expected 2 items"),
+        (THIRDS, [1 / 3, 2 / 3, 0], "expected 2 items"),
         (THIRDS, {}, "expected an array"),
         (LAW, {"tokens": {"0": 1}, "halt": 0}, "got nothing"),
         (LAW, {"tokens": {"0": "1", "1": 1e-30}, "halt": 0}, "claims to be exact"),
         (LAW, {"tokens": {"0": 1, "1": 1e-30, "2": 1e-30}, "halt": 0}, "expected 0"),
-        (LAW, {"tokens": {"0": 1, "1": 1e-30}}, '"halt" is missing'),
+        (INFINITE, {"kl": "inf", "TV": 1}, "unknown key 'TV'; the nearest is 'tv'"),
+        (INFINITE, {}, "nothing to compare"),
         (INFINITE, {"kl": 1e308, "tv": 1}, "expected inf"),
         (INFINITE, {"kl": "Infinity", "tv": 1}, 'infinity is the string "inf"'),
         (INFINITE, {"kl": "inf", "tv": True}, "not a number"),
@@ -189,3 +185,70 @@ def test_the_report_is_strict_json_whatever_the_subject_gave():
     files = report.files()
     assert json.loads(files["report.json"], parse_constant=pytest.fail)["verdict"] == "fails"
     assert "````text" in files["report.md"]
+
+
+def test_a_subject_may_offer_part_of_an_operation():
+    report = conform(SimpleNamespace(divergence=lambda p, q: {"kl": fast.divergence(p, q)["kl"]}))
+    assert report and report.skips["divergence", "it leaves out tv"] == report.run > 100
+
+
+def test_a_form_that_a_subject_does_not_read_is_skipped_unless_it_is_named():
+    def posterior(alphabet, hypotheses, history):
+        return [table["emit"]["1"] for table in hypotheses]
+
+    subject = SimpleNamespace(posterior=posterior)
+    assert conform(subject, only=["posterior/*dirichlet"]).run == 0
+    assert "KeyError" in conform(subject, only=["posterior/dirichlet"]).failures[0].error_output
+
+
+def test_an_operation_is_added_by_one_declaration(request):
+    def pair(rng):
+        return {key: [f"{rng.randint(0, 9)}/40" for _ in range(4)] for key in "pq"}
+
+    request.addfinalizer(lambda: OPERATIONS.pop("overlap"))
+    OPERATIONS.add(
+        Operation(
+            "overlap",
+            {"p": as_chances, "q": as_chances},
+            lambda p, q: sum(map(min, p, q), Fraction(0)),
+            vectors=lambda: [("apart", "", {"p": ["1/1", "0/1"], "q": ["0/1", "1/1"]})],
+            families={"any-small": (20, pair)},
+            axes={"p": "V", "q": "V"},
+        )
+    )
+    assert answer({"id": 1, "op": "overlap", "p": ["1/2"], "q": ["1/3"]})["result"] == "1/3"
+    assert '"id":"overlap/apart"' in vectors_text()
+    assert conform(SimpleNamespace(overlap=lambda p, q: np.minimum(p, q).sum())).run == 21
+    [failure] = conform(SimpleNamespace(overlap=np.dot)).failures
+    assert len(failure.request["p"]) == 1
+    assert_matches("overlap", 0.25, p=[0.5], q=[0.25])
+
+
+class Empty:
+    def weigh(self): ...
+
+
+@pytest.mark.parametrize(
+    ("call", "words"),
+    [
+        (lambda: conform(fast, tolerance="float23"), "the nearest is 'float32'"),
+        (lambda: conform(fast, tolerance=1e-6), "write Tolerance"),
+        (lambda: conform(fast, seed="1"), "seed: expected an integer"),
+        (lambda: conform(fast, only=[1.5]), "only: "),
+        (lambda: conform(fast, expect=["weigh/empty"]), "expect: expected a table"),
+        (lambda: conform(Empty), "give an instance"),
+        (lambda: conform(fast.weigh), "the subject is a function"),
+        (lambda: conform("node subject.js"), "a list of words"),
+        (lambda: Implementation(fast, number="float"), "number: expected a function"),
+        (lambda: Batched(fast, dtype="int8"), "dtype: unknown preset"),
+        (lambda: Tolerance(rtol="1e-4"), "rtol must be"),
+        (lambda: Tolerance(bits=0), "bits must be"),
+        (lambda: assert_matches("wiegh", []), "the nearest is 'weigh'"),
+        (lambda: assert_matches("divergence", {}, p=[1]), "the key 'q' is missing"),
+        (lambda: assert_answers(fast, "weigh"), "a request is a dict"),
+        (lambda: Operation("x", ["p"], len), "fields: expected a table"),
+    ],
+)
+def test_a_slip_is_refused_at_the_call(call, words):
+    with pytest.raises(uiai.InvalidInput, match=words):
+        call()

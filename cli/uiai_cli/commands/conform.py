@@ -1,9 +1,5 @@
 """`uiai conform`."""
 
-import signal
-import sys
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
 from typing import Annotated
 
@@ -17,7 +13,9 @@ def conform(
         list[str], typer.Argument(metavar="-- COMMAND...", help="The program and its arguments.")
     ],
     seed: Seed = 0,
-    preset: Annotated[str, typer.Option(help="The precision: float64 or float32.")] = "float64",
+    preset: Annotated[
+        str, typer.Option(help="The precision: float64, float32, float16 or bfloat16.")
+    ] = "float64",
     rtol: Annotated[float | None, typer.Option(help="Replace the preset's relative error.")] = None,
     atol: Annotated[float | None, typer.Option(help="Replace the preset's absolute error.")] = None,
     only: Annotated[
@@ -39,34 +37,22 @@ def conform(
     """Test a program that speaks the oracle protocol, and say what is wrong with it."""
     from uiai.files.saving import write_folder
     from uiai_properties import conformance
-    from uiai_properties.conformance import tolerance, vectors
+    from uiai_properties.conformance import checks, tolerance
 
-    with _leaving_cleanly(), progress("starting") as show:
+    with progress("starting") as show:
         report = conformance.conform(
             conformance.Program(command, timeout),
             seed=seed,
             tolerance=tolerance.preset(preset, rtol, atol),
-            expect=vectors.expected_failures(expect) if expect else None,
+            expect=checks.expected_failures(expect) if expect else None,
             only=only or (),
-            checks=vectors.saved_checks(replay) if replay else None,
+            checks=checks.saved_checks(replay) if replay else None,
             progress=show,
         )
+    if out:
+        write_folder(out, report.files())
     if json:
         say_json(report.to_json())
     else:
         say(str(report))
-    if out:
-        write_folder(out, report.files())
     raise typer.Exit(status_of([report.verdict]))
-
-
-@contextmanager
-def _leaving_cleanly() -> Iterator[None]:
-    """The subject is in a process group of its own, so a signal to us must unwind and end it."""
-    endings = (signal.SIGTERM, signal.SIGHUP)
-    before = [signal.signal(ending, lambda number, _: sys.exit(128 + number)) for ending in endings]
-    try:
-        yield
-    finally:
-        for ending, handler in zip(endings, before, strict=True):
-            signal.signal(ending, handler)

@@ -16,7 +16,7 @@ def vectors(
 ) -> None:
     """Write the test vectors: requests, their exact replies, and the fault that each exposes."""
     from uiai.files.saving import write_file
-    from uiai_properties.conformance.vectors import packaged, vectors_text
+    from uiai_properties.conformance.checks import packaged, vectors_text
 
     text = packaged("vectors.schema.json") if schema else vectors_text()
     if out:

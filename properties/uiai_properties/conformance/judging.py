@@ -1,176 +1,278 @@
-"""Where a reply differs from the exact one. Every comparison is made in exact arithmetic."""
+"""Where a reply differs from the truth, and whether rounding can explain it.
+
+A number passes if it is close and rounding explains it. It fails if rounding cannot. A number that
+rounding may explain, but that is not close, leaves the answer inconclusive.
+"""
 
 import json
 import re
+from collections.abc import Callable, Iterator, Mapping
+from dataclasses import dataclass, field
 from decimal import Decimal
 from fractions import Fraction
-from math import isfinite
+from functools import cached_property
+from math import inf, log, nan
 from typing import Any, Literal, NamedTuple
 
+import numpy as np
 from flint import fmpq, fmpz
 
-from uiai.errors import UiaiError
-from uiai.files.schema import Unquoted
-from uiai.numbers.rational import from_flint, rational, to_flint
+from uiai.errors import InvalidInput, unknown
+from uiai.model.inputs import Unquoted
+from uiai.numbers.rational import from_flint, to_flint
 from uiai.numbers.real import Real
-from uiai.oracle.operations import written
-from uiai_properties.conformance.cases import Case, Reply
-from uiai_properties.conformance.tolerance import Allowance
+from uiai.oracle.data import Array, Reply, mapped, written
+from uiai.oracle.evidence import log_sum
+from uiai.oracle.operation import Enclosure, Margin, Question
+from uiai_properties.conformance.subjects.base import Breakdown
+from uiai_properties.conformance.tolerance import CLOSE, NEGLIGIBLE, Tolerance
+from uiai_properties.conformance.values import LARGEST
 
-Kind = Literal["wrong", "inexact", "negative", "nan", "missing", "shape", "error", "breakdown"]
+Kind = Literal[
+    "wrong", "inexact", "negative", "nan", "missing", "total", "shape", "error", "breakdown", "far"
+]
 
 _EXACT = re.compile("(-?[0-9]+)(?:/([0-9]+))?")
+_DECIMAL = re.compile(r"[+-]?(?=\.?[0-9])[0-9]*(\.[0-9]*)?([eE][+-]?[0-9]+)?|-?inf")
 _NAN = ("nan", "-nan", "none")  # JavaScript and Rust write NaN as null
+_ABSENT = object()
+_REMARKS = {
+    "inexact": ', and a "p/q" or integer string claims to be exact',
+    "negative": ", which is below 0",
+    "shape": ', which is not a number of the protocol; infinity is the string "inf"',
+    "far": f", which is over {CLOSE:.0%} off; at this precision and size, rounding may explain "
+    "that, and so may a fault. To settle it, compute in float64 and check that result",
+}
 
 
 class Difference(NamedTuple):
     kind: Kind
-    place: str
-    """Such as `[1]`, `kl` or `tokens["0 1"]`; empty for the reply as a whole."""
     text: str
+    key: str = ""
+    """Of the result, if that is a dict."""
+    flat: int = 0
+    """The index of the number, in its part laid flat."""
+    truth: float = nan
+    got: float = nan
 
 
 class Misshapen(Exception):
     """The result does not have the shape of its operation."""
 
 
-def differences(case: Case, reply: Reply, allowed: Allowance) -> list[Difference]:
-    """In the order of the exact result. Empty if the reply is right."""
-    exact = case.exact
-    if "error" in exact or "error" in reply:
-        if exact.get("error") == reply.get("error"):
+class Numbers(NamedTuple):
+    """One part of a result, laid flat beside bounds on its truth."""
+
+    lower: Array
+    upper: Array
+    got: Array
+    leaf: Callable[[int], tuple[str, Any, Any]]
+    """A number's place, its truth, and what the subject wrote."""
+
+
+@dataclass(eq=False)
+class Answer:
+    """What a subject did with a question."""
+
+    question: Question
+    reply: Reply
+    tolerance: Tolerance
+    breakdown: Breakdown | None = None
+    _margins: dict[str, Margin] = field(default_factory=dict)
+
+    def instead(self, reply: Reply) -> "Answer":
+        return Answer(self.question, reply, self.tolerance, None, self._margins)
+
+    @property
+    def keys(self) -> list[str]:
+        """Those that the subject gave; or "" alone, if the result is all one part."""
+        keyed = isinstance(self.question.exact.get("result"), Mapping)
+        result = self.reply.get("result")
+        return list(result) if keyed and isinstance(result, dict) else [""]
+
+    @cached_property
+    def differences(self) -> list[Difference]:
+        """The first of each kind in each part."""
+        if self.breakdown:
+            return [Difference("breakdown", f"the subject {self.breakdown}")]
+        if "unsupported" in self.reply:
             return []
-        sides = (
-            f"the error {shown(r['error'])}" if "error" in r else "a result" for r in (exact, reply)
-        )
-        return [Difference("error", "", "expected {}, got {}".format(*sides))]
-    try:
-        wanted, got = (places(case, r["result"]) for r in (exact, reply))
-    except Misshapen as error:
-        return [Difference("shape", "", str(error))]
-    found = []
-    for place in got if case.op == "expectations" else {**wanted, **got}:
-        if case.op == "segment":
-            truth, turn = wanted.get(place, "nothing"), got.get(place, "nothing")
-            kind: Kind | None = None if truth == turn else "wrong"
-            text = f"expected {shown(truth)}, got {shown(turn)}"
+        replies = self.question.exact, self.reply
+        if any("error" in reply for reply in replies):
+            truth, got = (
+                f"the error {shown(r['error'])}" if "error" in r else "a result" for r in replies
+            )
+            return [] if truth == got else [Difference("error", f"expected {truth}, got {got}")]
+        found: list[Difference] = []
+        for key in self.keys:
+            try:
+                with np.errstate(all="ignore"):
+                    found += self._compared(key, self.beside(self.question.exact["result"], key))
+            except Misshapen as error:
+                found.append(Difference("shape", str(error), key))
+        return sorted(found, key=lambda difference: difference.kind == "far")
+
+    @property
+    def kinds(self) -> set[Kind]:
+        """The ways in which it fails."""
+        return {difference.kind for difference in self.differences} - {"far"}
+
+    def differs_in(self, key: str) -> bool:
+        """In this part or as a whole; or with "", anywhere."""
+        return any(not key or difference.key in (key, "") for difference in self.differences)
+
+    def beside(self, truth: Any, key: str) -> Numbers:
+        got = self.reply["result"]
+        if not key:
+            return _numbers(truth, got, "result")
+        try:
+            return _numbers(truth[key], got[key], f"result.{key}")
+        except (KeyError, InvalidInput):
+            raise Misshapen(f"result: {unknown('key', key, truth)}") from None
+
+    def margin(self, key: str) -> Margin:
+        """All that rounding explains, with the tolerance added in."""
+        if key not in self._margins:
+            question, tolerance = self.question, self.tolerance
+            with np.errstate(all="ignore"):
+                own = question.operation.margin(question, key, tolerance.unit)
+            each = tolerance.rtol / 500 + 16 * tolerance.unit + question.blur
+            self._margins[key] = own._replace(
+                drift=np.ravel(own.drift) + tolerance.rtol + question.blur,
+                absolute=np.ravel(own.absolute) + tolerance.atol + each * own.terms,
+            )
+        return self._margins[key]
+
+    def _compared(self, key: str, numbers: Numbers) -> Iterator[Difference]:
+        (lower, upper, got, leaf), margin = numbers, self.margin(key)
+        in_logs, drift, floor = self.question.operation.in_logs, margin.drift, margin.absolute
+        rounding = 2.0**-self.tolerance.bits * abs(got)
+        if in_logs:
+            least, most = lower - drift - rounding, upper + drift + rounding
+            close = CLOSE + rounding
         else:
-            truth = wanted.get(place, fmpq(0))
-            kind = _compare(case, place, truth, got.get(place, 0), allowed)
-            kind = "missing" if kind and place not in got else kind
-            text = _sentence(kind, truth, got.get(place)) if kind else ""
-        if kind:
-            found.append(Difference(kind, place, text))
-    return found
+            least, most = (
+                lower * np.exp(-drift) - floor,
+                upper * np.exp(np.minimum(drift, 700)) + floor,
+            )
+            least, most = np.minimum(least, lower - floor), np.maximum(most, upper + floor)
+            close = CLOSE * abs(lower) + rounding + np.minimum(floor, NEGLIGIBLE)
+        # A truth past the range of the subject's floats rounds to infinity.
+        largest = LARGEST[self.tolerance.dtype]
+        same = np.where(got > 0, upper >= largest, lower <= -largest) & np.isinf(got)
+        finite = np.isfinite(got) & np.isfinite(lower)
+        wrong = ~same & ~(finite & (least <= got) & (got <= most))
+        marks: dict[Kind, Array] = {
+            "nan": np.isnan(got),
+            "wrong": wrong & ~np.isnan(got),
+            "negative": ~wrong & (got < 0) & (not in_logs and not margin.signed),
+            "far": ~wrong & ~same & (np.maximum(got - lower, upper - got) > close),
+        }
+        if not self.question.operation.enclose:
+            marks["inexact"] = ~wrong & np.array(
+                [_is_false_claim(*leaf(i)[1:]) for i in range(len(got))], bool
+            )
+        for kind, marked in marks.items():
+            for index in np.flatnonzero(marked)[:1].tolist():
+                yield _difference(kind, key, index, numbers)
+        if margin.total is not None and not wrong.any():
+            yield from self._total(got.reshape(np.size(margin.total), -1), margin.total)
+
+    def _total(self, rows: Array, allowed: float | Array) -> Iterator[Difference]:
+        tolerance, count = self.tolerance, rows.shape[1]
+        totals = np.exp(log_sum(rows))[:, 0] if self.question.operation.in_logs else rows.sum(1)
+        slack = np.minimum(allowed + tolerance.rtol + count * tolerance.atol, CLOSE)
+        off = abs(totals - 1) > slack + 2.0**-tolerance.bits * (1 + log(count))
+        for row in np.flatnonzero(off)[:1].tolist():
+            where = f" of row {row}" * (len(rows) > 1)
+            text = f"the weights{where} sum to {totals[row]:.10g}, and not to 1"
+            yield Difference("total", text, flat=row * count)
 
 
-def places(case: Case, result: Any) -> dict[str, Any]:
-    """The parts of a result by place, once its shape is checked."""
-    if case.op in ("divergence", "action", "expectations"):
-        if not isinstance(result, dict):
-            raise Misshapen(f"expected an object, got {shown(result)}")
-        truth = case.exact["result"]
-        if case.op != "expectations" and (absent := [key for key in truth if key not in result]):
-            raise Misshapen(f'the key "{absent[0]}" is missing')
-        if case.op != "action":
-            return {key: result[key] for key in truth if key in result}
-        if not isinstance(result["tokens"], dict):
-            raise Misshapen(f"expected an object of tokens, got {shown(result['tokens'])}")
-        tokens = {f"tokens[{json.dumps(token)}]": p for token, p in result["tokens"].items()}
-        return {**tokens, "halt": result["halt"]}
-    if not isinstance(result, list):
-        raise Misshapen(f"expected an array, got {shown(result)}")
-    if case.op != "segment" and len(result) != (count := len(case.evidence)):
-        raise Misshapen(f"expected {count} weights, got {len(result)}")
-    return {f"[{index}]": value for index, value in enumerate(result)}
+def _numbers(truth: Any, got: Any, place: str) -> Numbers:
+    if isinstance(truth, Enclosure | np.ndarray):
+        lower, upper = truth if isinstance(truth, Enclosure) else (truth, truth)
+        try:
+            array = np.asarray(got if isinstance(got, np.ndarray) else mapped(number, got), float)
+        except (ValueError, TypeError):
+            raise Misshapen(f"{place}: expected rows of equal length, got {shown(got)}") from None
+        if array.shape != lower.shape:
+            shapes = list(lower.shape), list(array.shape)
+            raise Misshapen("{}: expected the shape {}, got {}".format(place, *shapes))
+
+        def leaf(index: int) -> tuple[str, Any, Any]:
+            at = np.unravel_index(index, lower.shape)
+            return f"{place}{list(map(int, at))}", float(f"{lower[at]:.12g}"), float(array[at])
+
+        return Numbers(lower.ravel(), upper.ravel(), array.ravel(), leaf)
+    leaves = list(_leaves(truth, got, place))
+    near = np.array([number(leaf[1]) for leaf in leaves])
+    step = np.where(np.isfinite(near) & (near != 0), np.spacing(abs(near)), 0)
+    given = np.array([0.0 if leaf[2] is _ABSENT else number(leaf[2]) for leaf in leaves])
+    return Numbers(near - step, near + step, given, leaves.__getitem__)
 
 
-def _compare(case: Case, place: str, truth: Any, got: Any, allowed: Allowance) -> Kind | None:
-    finite = not isinstance(truth, Real) or truth.is_finite
-    if is_infinite(got):
-        return "wrong" if finite else None
-    if (number := value_of(got)) is None:
-        return "nan" if is_nan(got) else "shape"
-    if not finite:
-        return "wrong"
-    claims = type(got) is str and _EXACT.fullmatch(got) and not isinstance(truth, Decimal)
-    truth = truth if isinstance(truth, Real | fmpq) else to_flint(Fraction(truth))
-    # Of an irrational truth, a lower bound on its size is enough to scale the allowance.
-    size = truth if isinstance(truth, fmpq) else to_flint(min(map(abs, truth.enclosure(30))))
-    slack = _exactly(allowed.relative) * size + _exactly(floor(case, place, allowed))
-    low, high = number - slack, number + slack
-    if not (Real(low) <= truth <= Real(high) if isinstance(truth, Real) else low <= truth <= high):
-        return "wrong"
-    if number < 0 and case.op != "expectations" and place != "halt":
-        return "negative"
-    if claims and truth != (from_flint(number) if isinstance(truth, Real) else number):
-        return "inexact"
-    return None
+def _leaves(truth: Any, got: Any, place: str) -> Iterator[tuple[str, Any, Any]]:
+    """The numbers in both. All else must be equal. A number that a dict lacks is 0."""
+    if isinstance(truth, Mapping):
+        if not isinstance(got, dict):
+            raise Misshapen(f"{place}: expected an object, got {shown(got)}")
+        for key in {**truth, **got}:
+            inner = f"{place}[{json.dumps(key)}]"
+            yield from _leaves(truth.get(key, 0), got.get(key, _ABSENT), inner)
+    elif isinstance(truth, list):
+        if not isinstance(got, list):
+            raise Misshapen(f"{place}: expected an array, got {shown(got)}")
+        if len(got) != len(truth):
+            raise Misshapen(f"{place}: expected {len(truth)} items, got {len(got)}")
+        for index, pair in enumerate(zip(truth, got, strict=True)):
+            yield from _leaves(*pair, f"{place}[{index}]")
+    elif not isinstance(truth, str | bool | None):
+        yield place, truth, got
+    elif truth != got:
+        raise Misshapen(f"{place}: expected {shown(truth)}, got {shown(got)}")
 
 
-def floor(case: Case, place: str, allowed: Allowance) -> float:
-    subtracts = case.op in ("divergence", "expectations") or place == "halt"
-    return allowed.cancellation if subtracts else allowed.underflow
-
-
-def _exactly(number: float) -> fmpq:
-    return fmpq(*number.as_integer_ratio())
-
-
-def is_infinite(value: Any) -> bool:
-    return isinstance(value, str) and value == "inf"
-
-
-def is_nan(value: Any) -> bool:
-    return isinstance(value, str | float | None) and str(value).lower() in _NAN
-
-
-def value_of(value: Any) -> fmpq | None:
-    """The finite number that a reply's value stands for, if any."""
-    if isinstance(value, float):
-        return _exactly(value) if isfinite(value) else None
-    if isinstance(value, str) and (match := _EXACT.fullmatch(value)):
-        bottom = fmpz(match[2] or "1")
-        return fmpq(fmpz(match[1]), bottom) if bottom else None
-    if isinstance(value, str) and "/" in value:
-        return None
+def number(value: Any) -> float:
+    """The double nearest to a truth or to a number of the protocol. Anything else is NaN."""
+    if isinstance(value, str):
+        exact = _claimed(value)
+        value = value if exact is None and _DECIMAL.fullmatch(value) else exact
+    if isinstance(value, bool) or (not isinstance(value, str) and not hasattr(value, "__float__")):
+        return nan
     try:
-        return to_flint(rational(value))
-    except UiaiError:
-        return _beyond_rationals(value)
+        return int(value.p) / int(value.q) if isinstance(value, fmpq) else float(value)
+    except OverflowError:
+        return inf if value > 0 else -inf
 
 
-def _beyond_rationals(value: Any) -> fmpq | None:
-    """A decimal such as 1e-20000 is past the limit for rationals, and within any atol of 0."""
-    tiny = isinstance(value, str) and re.fullmatch(r"[0-9](\.[0-9]*)?[eE]-[1-9][0-9]{3,}", value)
-    return fmpq(0) if tiny else None
+def _claimed(value: Any) -> fmpq | None:
+    """The number that a value claims to be exactly."""
+    match = _EXACT.fullmatch(value) if type(value) is str else None
+    return fmpq(fmpz(match[1]), bottom) if match and (bottom := fmpz(match[2] or "1")) else None
 
 
-def _sentence(kind: Kind, truth: Any, got: Any) -> str:
-    expected = written(truth)
+def _is_false_claim(truth: Any, got: Any) -> bool:
+    if (claim := _claimed(got)) is None or isinstance(truth, Decimal | float):
+        return False
+    return bool(truth != (claim if isinstance(truth, fmpq) else from_flint(claim)))
+
+
+def _difference(kind: Kind, key: str, index: int, numbers: Numbers) -> Difference:
+    place, truth, got = numbers.leaf(index)
+    if got is _ABSENT:
+        kind = "missing" if kind == "wrong" else kind
+    elif kind == "nan" and str(got).lower() not in _NAN:
+        kind = "shape"
+    expected = str(written(truth))
     if len(expected) > 40 and isinstance(truth, fmpq | Fraction):
         expected = Real(truth if isinstance(truth, fmpq) else to_flint(truth)).decimal(20)
-    remark = {
-        "inexact": ', and a "p/q" or integer string claims to be exact',
-        "negative": ", which is below 0",
-        "shape": ', which is not a number of the protocol; infinity is the string "inf"',
-    }
-    return f"expected {expected}, got {'nothing' if kind == 'missing' else shown(got)}" + (
-        remark.get(kind, "")
-    )
-
-
-def plain(data: Any) -> Any:
-    """A reply as strict JSON data: its bare decimals as floats, NaN and infinity as text."""
-    if isinstance(data, dict):
-        return {key: plain(value) for key, value in data.items()}
-    if isinstance(data, list):
-        return [plain(value) for value in data]
-    if isinstance(data, Unquoted | float):
-        return float(data) if isfinite(float(data)) else str(data)
-    return data
+    text = f"{place}: expected {expected}, got {shown(got)}{_REMARKS.get(kind, '')}"
+    return Difference(kind, text, key, index, numbers.lower[index], numbers.got[index])
 
 
 def shown(data: Any, length: int = 100) -> str:
-    text = data if isinstance(data, Unquoted) else json.dumps(plain(data))
+    if data is _ABSENT:
+        return "nothing"
+    text = data if isinstance(data, Unquoted) else json.dumps(written(data))
     return text if len(text) <= length else f"{text[:length]}… ({len(text):,} characters)"

@@ -7,19 +7,22 @@ from dataclasses import asdict, dataclass, field
 from textwrap import indent
 from typing import Any
 
-from uiai.oracle.requests import OPERATIONS
-from uiai_properties.conformance.cases import Reply, Request
-from uiai_properties.conformance.judging import shown
+from uiai.oracle import OPERATIONS
+from uiai.oracle.data import Reply, Request, written
+from uiai.oracle.operation import Enclosure
+from uiai_properties.conformance.checks import file_text
+from uiai_properties.conformance.fitting import Fit
+from uiai_properties.conformance.judging import Answer, shown
 from uiai_properties.conformance.tolerance import Tolerance
-from uiai_properties.conformance.vectors import file_text
 
 _LONG = 1200
 
 
 @dataclass
 class Failure:
-    """The smallest request found for the checks that fail in one way."""
+    """The smallest request found for the checks that fail, or are inconclusive, in one way."""
 
+    verdict: str
     checks: list[str]
     request: Request
     expected: Any
@@ -27,20 +30,34 @@ class Failure:
     got: Any
     """The same, or None if the subject gave no reply."""
     problem: str
-    position: int | None
-    """The first position of the history, counted from 1, after which the answer is wrong."""
-    fault: str | None
-    diagnosis: str
-    code: str
     error_output: str
+    mask: Fit | None = None
+    """The positions that the subject counts, if they are not those that it should."""
+    position: int | None = None
+    """The first such position in `request`, counted from 1."""
+    fault: str | None = None
+    diagnosis: str = ""
+    code: str = ""
+
+    @staticmethod
+    def of(answer: Answer, checks: list[str]) -> "Failure":
+        truth = _outcome(answer.question.exact)
+        return Failure(
+            "fails" if answer.kinds else "inconclusive",
+            checks,
+            written(answer.question.request),
+            written(truth.lower / 2 + truth.upper / 2 if isinstance(truth, Enclosure) else truth),
+            written(_outcome(answer.reply)),
+            answer.differences[0].text,
+            answer.breakdown.output if answer.breakdown else "",
+        )
 
     def lines(self, length: int = _LONG) -> list[tuple[str, str]]:
-        position = f"at position {self.position} of the history, counting from 1"
         too_long = "too long to show: see `code` in the JSON, or report.md under --out"
         lines = {
             "diagnosis": self.diagnosis,
+            "its mask": str(self.mask or ""),
             "problem": self.problem,
-            "they part": position if self.position else "",
             "request": shown(self.request, length),
             "expected": shown(self.expected, length),
             "got": "no reply" if self.got is None else shown(self.got, length),
@@ -54,12 +71,12 @@ class Failure:
         lines = self.lines()
         if others:
             more = f" and {len(others) - 4} more" if len(others) > 4 else ""
-            lines.append(("likewise", ", ".join(others[:4]) + more))
-        body = (f"  {label:<11}{indent(text, ' ' * 13).lstrip()}" for label, text in lines)
-        return "\n".join([f"FAILS {first}", *body])
+            lines.append(("also", ", ".join(others[:4]) + more))
+        body = (f"  {label:<11}{indent(text, ' ' * 13)[13:]}" for label, text in lines)
+        return "\n".join([f"{self.verdict.upper()} {first}", *body])
 
 
-def outcome(reply: Reply) -> Any:
+def _outcome(reply: Reply) -> Any:
     return reply.get("result", reply or None)
 
 
@@ -72,6 +89,8 @@ class Report:
     skips: Counter[tuple[str, str]] = field(default_factory=Counter)
     """By operation and reason."""
     failures: list[Failure] = field(default_factory=list)
+    inconclusive: list[Failure] = field(default_factory=list)
+    """Answers that are not close, though rounding may explain them."""
     expected_failures: dict[str, str] = field(default_factory=dict)
     unexpected_passes: dict[str, str] = field(default_factory=dict)
 
@@ -85,14 +104,20 @@ class Report:
 
     @property
     def passes(self) -> bool:
-        return self.run > 0 and not self.failures and not self.unexpected_passes
+        return self.verdict == "passes"
 
     def __bool__(self) -> bool:
         return self.passes
 
     @property
     def verdict(self) -> str:
-        return "passes" if self.passes else "fails"
+        if self.failures or self.unexpected_passes or not self.run:
+            return "fails"
+        return "inconclusive" if self.inconclusive else "passes"
+
+    @property
+    def _findings(self) -> list[Failure]:
+        return self.failures + self.inconclusive
 
     def to_json(self) -> dict[str, Any]:
         return {
@@ -100,6 +125,7 @@ class Report:
             "run": self.run,
             "skipped": self.skipped,
             "failures": list(map(asdict, self.failures)),
+            "inconclusive": list(map(asdict, self.inconclusive)),
             "expected_failures": self.expected_failures,
             "unexpected_passes": self.unexpected_passes,
             "operations": {
@@ -116,20 +142,27 @@ class Report:
         lines = [f"fails as expected: {id} ({why})" for id, why in self.expected_failures.items()]
         for id, why in self.unexpected_passes.items():
             lines.append(f"FAILS {id}: it is listed as failing ({why}), but did not; unlist it")
+        absent = [
+            op for op in OPERATIONS if not self.ran[op] and [*self._why(op)] == ["unsupported"]
+        ]
         for op in OPERATIONS:
             skips = "".join(f", {n:,} skipped ({why})" for why, n in self._why(op).items())
-            if skips or self.ran[op]:
+            if (skips or self.ran[op]) and op not in absent:
                 lines.append(f"{op:<13}{self.ran[op]:>4,} run{skips}")
-        failed = sum(len(failure.checks) for failure in self.failures)
+        lines += [f"skipped (unsupported): {', '.join(absent)}"] * bool(absent)
+        failed, open_ = (
+            sum(len(f.checks) for f in fs) for fs in (self.failures, self.inconclusive)
+        )
         lines.append(
-            f"{self.verdict}: {self.run:,} run, {self.skipped:,} skipped, {failed:,} failed "
-            f"(seed {self.seed}, rtol {self.tolerance.rtol:g}, atol {self.tolerance.atol:g})"
+            f"{self.verdict}: {self.run:,} run, {self.skipped:,} skipped, {failed:,} failed"
+            + f", {open_:,} inconclusive" * bool(open_)
+            + f" (seed {self.seed}, rtol {self.tolerance.rtol:g}, atol {self.tolerance.atol:g})"
             + ("" if self.run else "; no check was run, so nothing is shown to be right")
         )
         return "\n".join(lines)
 
     def __str__(self) -> str:
-        return "\n\n".join([*map(str, self.failures), self.summary()])
+        return "\n\n".join([*map(str, self._findings), self.summary()])
 
     __repr__ = __str__
 
@@ -142,7 +175,7 @@ class Report:
                 "request": failure.request,
                 "reply": _as_reply(failure.expected),
             }
-            for failure in self.failures
+            for failure in self._findings
         )
         return {
             "report.md": self._markdown(),
@@ -152,9 +185,9 @@ class Report:
 
     def _markdown(self) -> str:
         parts = [f"# Conformance: {self.verdict}", _fenced(self.summary())]
-        if self.failures:
+        if self._findings:
             parts.append("Try these again with `uiai conform --replay failures.json -- COMMAND`.")
-        for number, failure in enumerate(self.failures, 1):
+        for number, failure in enumerate(self._findings, 1):
             parts.append(f"## Failure {number}")
             for label, text in [("checks", "\n".join(failure.checks)), *failure.lines()]:
                 text = failure.code if label == "to repeat" else text

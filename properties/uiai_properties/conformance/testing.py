@@ -2,29 +2,29 @@
 
 from collections.abc import Callable, Iterable, Mapping
 from contextlib import closing
-from fractions import Fraction
 from typing import Any
 
-from uiai.errors import InvalidInput
-from uiai.numbers.rational import ratio_text
-from uiai_properties.conformance.cases import Case, Check, Request
-from uiai_properties.conformance.diagnosis import Answer, Diagnoser
-from uiai_properties.conformance.subjects.objects import as_data
-from uiai_properties.conformance.suite import (
-    Examiner,
-    all_checks,
-    as_subject,
-    chosen,
-    failure_of,
-)
-from uiai_properties.conformance.tolerance import FLOAT64, Tolerance
+from uiai.oracle import Question
+from uiai.oracle.data import Request
+from uiai_properties.conformance.checks import Check, chosen
+from uiai_properties.conformance.diagnosis import guesses, is_a_fault_to_the_digit
+from uiai_properties.conformance.examiner import Examiner
+from uiai_properties.conformance.judging import Answer
+from uiai_properties.conformance.report import Failure
+from uiai_properties.conformance.suite import explained, seeded
+from uiai_properties.conformance.tolerance import as_tolerance
+from uiai_properties.conformance.values import as_data, as_question, precision
+
+
+class Inconclusive(AssertionError):
+    """The answer is not close, but rounding may explain that."""
 
 
 def conformance_tests(
     subject: object,
     *,
     seed: int = 0,
-    tolerance: Tolerance = FLOAT64,
+    tolerance: Any = None,
     expect: Mapping[str, str] | None = None,
     only: Iterable[str] = (),
 ) -> Callable[..., None]:
@@ -32,73 +32,68 @@ def conformance_tests(
     import pytest  # here, since only this function needs it
 
     reasons = expect or {}
-    checks = chosen(all_checks(seed), only, reasons)
-    examiner = Examiner(as_subject(subject), tolerance)
+    checks = chosen(seeded(seed), only, reasons)
+    examiner = Examiner(subject, tolerance)
 
     def test(check: Check | None) -> None:
         __tracebackhide__ = True
         if check is None:
             # It asks for itself, because the other tests may run elsewhere or not at all.
-            try:
+            with closing(examiner.subject):
                 ran = examiner.has_failed or any(examiner.examine(c).run for c in checks)
-            finally:
-                examiner.subject.close()
             if not ran:
                 pytest.fail("no check was run: the subject supports none of them", pytrace=False)
             return
-        result = examiner.examine(check, excused=check.id in reasons)
+        tally = examiner.examine(check, excused=check.id in reasons)
         if check.id in reasons:
-            if result.wrong:
+            if tally.worst:
                 pytest.xfail(reasons[check.id])
             pytest.fail(f"listed as failing ({reasons[check.id]}), but it did not", pytrace=False)
-        if wrong := result.wrong:
-            failure = examiner.failure([check.id], wrong, examiner.diagnose(wrong))
-            pytest.fail(str(failure), pytrace=False)
-        if not result.run:
-            pytest.skip(f"{check.op}: {', '.join(+result.skips)}")
+        if tally.worst:
+            pytest.fail(str(explained(examiner, {check.id: tally.worst})[0]), pytrace=False)
+        if not tally.run:
+            pytest.skip(f"{check.op}: {', '.join(+tally.skips)}")
 
     ids = [*(check.id for check in checks), "some-check-ran"]
     return pytest.mark.parametrize("check", [*checks, None], ids=ids)(test)
 
 
-def assert_answers(subject: object, request: Request, *, tolerance: Tolerance = FLOAT64) -> None:
+def assert_answers(subject: object, request: Request, *, tolerance: Any = None) -> None:
     """Put one request to a subject, as a failure's code does."""
     __tracebackhide__ = True
-    case, asked = Case(request), as_subject(subject)
-    _ = case.exact  # an invalid request is the caller's error, and not the subject's
-    with closing(asked):
-        _assert_right(Examiner(asked, tolerance).ask(case))
+    question, examiner = Question(request), Examiner(subject, tolerance)
+    _ = question.exact  # an invalid request is the caller's error, and not the subject's
+    with closing(examiner.subject):
+        _assert_right(examiner.ask(question))
 
 
-def assert_matches(op: str, got: Any, *, tolerance: Tolerance = FLOAT64, **fields: Any) -> None:
-    """Compare a result with the exact one for these fields, in which each float is exact.
+def assert_matches(op: str, got: Any, *, tolerance: Any = None, **fields: Any) -> None:
+    """Compare a result with the truth for these fields, which may be arrays of any library.
+
+    Without `tolerance`, that follows from the type of float in the result.
 
     >>> assert_matches("weigh", [0.5, 0.5], prior=[0.1, 0.1], likelihoods=[[0.9], [0.2]], gate=[1])
     """
     __tracebackhide__ = True
-    request = {"op": op, **{key: _exactly(as_data(value)) for key, value in fields.items()}}
-    if isinstance(gate := request.get("gate"), list):
-        request["gate"] = [int(bit) if bit in (0, 1, "0", "1") else bit for bit in gate]
-    _assert_right(Answer(Case(request), {"result": as_data(got)}, tolerance))
+    tolerance = precision(got) if tolerance is None else as_tolerance(tolerance)
+    question = as_question(op, fields, tolerance)
+    result = as_data(got, arrays=bool(question.operation.enclose))
+    _assert_right(Answer(question, {"result": result}, tolerance))
 
 
 def _assert_right(answer: Answer) -> None:
     __tracebackhide__ = True
-    if answer.wrong:
-        diagnosis = Diagnoser(answer.case.op, [answer]).diagnose(answer)
-        raise AssertionError(str(failure_of(answer, diagnosis)))
-    if not answer.parts:
+    if not answer.keys or "unsupported" in answer.reply:
         raise AssertionError("the subject gave nothing to compare")
-
-
-def _exactly(data: Any) -> Any:
-    if isinstance(data, dict):
-        return {key: _exactly(value) for key, value in data.items()}
-    if isinstance(data, list):
-        return [_exactly(value) for value in data]
-    if not isinstance(data, float):
-        return data
-    try:
-        return ratio_text(Fraction(data))
-    except (ValueError, OverflowError):
-        raise InvalidInput(f"{data} is not a chance") from None
+    if not answer.differences:
+        return
+    if not answer.kinds and is_a_fault_to_the_digit(answer):
+        answer = Answer(answer.question, answer.reply, as_tolerance("float64"))
+    failure = Failure.of(answer, [answer.question.op])
+    if texts := [guess.text for guess in guesses(answer)]:
+        failure.diagnosis = (
+            "one answer cannot tell, and `conform` can; it is consistent with:\n"
+            + "\n".join(f"- {text}" for text in texts[:3])
+            + f"\n- and {len(texts) - 3} more known faults" * (len(texts) > 3)
+        )
+    raise (AssertionError if answer.kinds else Inconclusive)(str(failure))

@@ -27,7 +27,6 @@ from uiai.model.learners import Dirichlet, HiddenStates
 from uiai.model.mixture import Hypothesis, Mixture, check_nesting
 from uiai.model.semimeasure import Automaton, Generator, State, as_state
 from uiai.model.standard import Gate, Instance, check_alphabet
-from uiai.model.tokens import TokenRule, as_rule
 
 FORMAT = 1
 Syntax = Literal["toml", "json"]
@@ -206,16 +205,3 @@ def _generator(table: dict[str, Any], alphabet: tuple[Symbol, ...], depth: int =
         "give either `emit`; both `start` and `states`; `dirichlet`; `mixture`; or both `program` "
         "and `steps`" + (f"; this has {', '.join(f'`{key}`' for key in table)}" if table else "")
     )
-
-
-def mixture(tables: Any, alphabet: Any) -> Mixture:
-    with inside("hypotheses"):
-        return read_mixture([t.model_dump(warnings=False) for t in tables], tuple(alphabet))
-
-
-def token_rule(table: Any, alphabet: Any, *path: str) -> TokenRule:
-    with inside(*path):
-        rule = as_rule(table.model_dump(exclude_unset=True, warnings=False))
-        with inside("end"):
-            check_known("symbol", [] if rule.end is None else [rule.end], alphabet)
-    return rule

@@ -12,10 +12,14 @@ from uiai.model.tokens import TokenRule
 LINE_BYTES = 64 * 2**20
 STEPS = 10_000_000
 """Hypotheses times positions."""
+LEARNING = 10_000_000
+"""Learning generators times the square of the positions, as their exact states keep growing."""
 PRODUCT_BITS = 2**20
 """Of one hypothesis's evidence. Past it, results are certified decimals."""
 SUM_BITS = 2**27
 """Of all the terms of a sum, over their common denominator."""
+EXACT_TENSOR = 2_000
+"""The numbers in one tensor. Past it, results are doubles from within rigorous bounds."""
 TOKEN_WORK = 50_000_000
 """Roughly the symbols of all tokens under all hypotheses, with long numbers counted as more."""
 

@@ -4,13 +4,10 @@ import json
 from collections.abc import Mapping
 from typing import Any
 
-from uiai.errors import ImpossibleEvidence, InvalidInput, LimitExceeded, UiaiError
+from uiai.errors import InternalError, InvalidInput, LimitExceeded, UiaiError
 from uiai.files.reading import parse
 from uiai.oracle import costs
-from uiai.oracle.operations import Oracle, written
-from uiai.oracle.requests import OPERATIONS, arguments
-
-IMPOSSIBLE = "impossible-evidence"
+from uiai.oracle.operation import OPERATIONS, Question
 
 
 def answer(request: Mapping[str, Any]) -> dict[str, Any]:
@@ -27,10 +24,9 @@ def _outcome(request: Mapping[str, Any]) -> dict[str, Any]:
     if isinstance(op, str) and op not in OPERATIONS:
         return {"unsupported": True}
     try:
-        given = arguments(request)
-        return {"result": written(getattr(Oracle(), request["op"])(*given))}
-    except ImpossibleEvidence:
-        return {"error": IMPOSSIBLE}
+        return Question(request).expected
+    except InternalError:
+        raise
     except UiaiError as error:
         return _invalid(error)
 

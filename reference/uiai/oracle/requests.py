@@ -1,152 +1,136 @@
-"""Read a request into the arguments of its operation."""
+"""Read the fields of a request, check them against each other, and make its answer's arguments."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Iterator
 from fractions import Fraction
-from typing import Any, Literal
+from functools import lru_cache
+from typing import Any
 
 from flint import fmpq
 
-from uiai.errors import InvalidInput, unknown
-from uiai.files.errors import at, place, validated
-from uiai.files.reading import from_document, mixture, token_rule
-from uiai.files.schema import Chance, HypothesisTable, Name, RuleTable, Table
+from uiai.errors import InvalidInput, LimitExceeded, inside
+from uiai.files.reading import read_mixture
+from uiai.model.agents import AGENTS, Agent
 from uiai.model.history import Turn, check_gate
-from uiai.model.standard import check_alphabet
-from uiai.numbers.rational import brief, probability, to_flint
-from uiai.oracle.costs import check_steps, check_sum
+from uiai.model.inputs import as_list, as_name, build, check_known
+from uiai.model.quantities import QUANTITIES
+from uiai.model.semimeasure import Automaton
+from uiai.model.tokens import TokenRule
+from uiai.numbers.rational import brief, probability, rational, to_flint
+from uiai.oracle import costs
 
 Arguments = tuple[Any, ...]
 
 
-class Request(Table):
-    id: Any = None
-    op: str
+def as_chances(value: object) -> tuple[Fraction, ...]:
+    return as_list(value, probability)
 
 
-class DivergenceRequest(Request):
-    p: list[Chance]
-    q: list[Chance]
+def as_names(value: object) -> tuple[str, ...]:
+    return as_list(value, as_name)
 
 
-class SegmentRequest(Request):
-    symbols: list[Name]
-    gate: list[int]
+def as_factors(value: object) -> tuple[fmpq, ...]:
+    """Chances, of which there may be millions, so plain "p/q" goes straight to flint."""
+    return as_list(value, lambda x: _factor(x) if type(x) is str else to_flint(probability(x)))
 
 
-class WeighRequest(Request):
-    prior: list[Any]
-    likelihoods: list[list[Any]]
-    gate: list[int]
+@lru_cache(maxsize=1024)
+def _factor(text: str) -> fmpq:
+    if len(text) < 100 and text.isascii():
+        top, _, bottom = text.partition("/")
+        if top.isdigit() and bottom.isdigit() and (p := int(top)) <= (q := int(bottom)) > 0:
+            return fmpq(p, q)
+    return to_flint(probability(text))
 
 
-class TurnTable(Table):
-    by: Literal["agent", "world"]
-    symbols: list[Name]
+def as_rows(value: object) -> tuple[tuple[fmpq, ...], ...]:
+    return as_list(value, as_factors)
 
 
-class PosteriorRequest(Request):
-    alphabet: list[Name]
-    hypotheses: list[HypothesisTable]
-    history: list[TurnTable]
+def as_turns(value: object) -> tuple[Turn, ...]:
+    return as_list(value, lambda table: build(Turn, table))
 
 
-class ActionRequest(PosteriorRequest):
-    action: RuleTable
+def as_known_agent(value: object) -> Agent:
+    return AGENTS[as_name(value)]
 
 
-class ExpectationsRequest(Request):
-    instance: dict[str, Any]
+def as_quantities(value: object) -> tuple[str, ...]:
+    return as_list(value, lambda key: QUANTITIES[as_name(key)].key)
 
 
-def _divergence(request: DivergenceRequest) -> Arguments:
-    if len(request.p) != len(request.q):
-        raise InvalidInput(f"p has {len(request.p)} chances, but q has {len(request.q)}")
-    check_sum([chance.denominator for chance in request.p + request.q])
-    for name, law in (("p", request.p), ("q", request.q)):
+def as_given(value: object) -> Any:
+    """For a field that can only be read together with others."""
+    return value
+
+
+def divergence(p: tuple[Fraction, ...], q: tuple[Fraction, ...]) -> Arguments:
+    if len(p) != len(q):
+        raise InvalidInput(f"p has {len(p)} chances, but q has {len(q)}")
+    costs.check_sum([chance.denominator for chance in p + q])
+    for name, law in (("p", p), ("q", q)):
         _check_total(name, "chances", law)
-    return request.p, request.q
+    return p, q
 
 
-def _check_total(key: str, kind: str, numbers: list[Fraction]) -> None:
+def _check_total(key: str, kind: str, numbers: Any) -> None:
     if sum(map(to_flint, numbers)) > 1:
         total = brief(sum(numbers, Fraction(0)))
         raise InvalidInput(f"{key}: the {kind} sum to {total}, which is over 1")
 
 
-def _segment(request: SegmentRequest) -> Arguments:
-    return request.symbols, request.gate
-
-
-def _weigh(request: WeighRequest) -> Arguments:
-    if not request.prior or len(request.prior) != len(request.likelihoods):
+def weigh(prior: Arguments, likelihoods: Arguments, gate: tuple[int, ...]) -> Arguments:
+    if not prior or len(prior) != len(likelihoods):
         raise InvalidInput(
-            f"prior has {len(request.prior)} weights and likelihoods has "
-            f"{len(request.likelihoods)} rows; each hypothesis needs one of both"
+            f"prior has {len(prior)} weights and likelihoods has "
+            f"{len(likelihoods)} rows; each hypothesis needs one of both"
         )
-    check_steps(len(request.prior), len(request.gate))
-    for chances in request.likelihoods:
-        check_gate(request.gate, len(chances))
-    rows = [_chances(row, "likelihoods", i) for i, row in enumerate(request.likelihoods)]
-    return _chances(request.prior, "prior"), rows, request.gate
+    costs.check_steps(len(prior), len(gate))
+    for chances in likelihoods:
+        check_gate(gate, len(chances))
+    return prior, likelihoods, gate
 
 
-def _chances(values: list[Any], *path: str | int) -> list[fmpq]:
-    """There may be millions, so plain "p/q" goes straight to flint."""
-    chances = []
-    for index, value in enumerate(values):
-        if type(value) is str and len(value) < 100 and value.isascii():
-            top, _, bottom = value.partition("/")
-            if top.isdigit() and bottom.isdigit() and (p := int(top)) <= (q := int(bottom)) > 0:
-                chances.append(fmpq(p, q))
-                continue
-        try:
-            chances.append(to_flint(probability(value)))
-        except InvalidInput as error:
-            raise InvalidInput(f"{place(*path, index)}: {error}") from None
-    return chances
+def posterior(alphabet: tuple[str, ...], tables: Any, history: tuple[Turn, ...]) -> Arguments:
+    symbols = dict.fromkeys(alphabet)
+    for index, turn in enumerate(history):
+        with inside("history", index, "symbols"):
+            check_known("symbol", turn.symbols, symbols)
+    with inside("hypotheses"):
+        _check_tables(tables)
+        mixture = read_mixture(tables, alphabet)
+    costs.check_sum([weight.denominator for weight in mixture.weights])
+    _check_total("hypotheses", "weights", mixture.weights)
+    positions = sum(len(turn.symbols) for turn in history)
+    costs.check_steps(len(mixture), positions)
+    learners = sum(not isinstance(p.generator, Automaton) for p in mixture)
+    if learners * positions**2 > costs.LEARNING:
+        raise LimitExceeded(
+            "history: the limit for learning generators times the square of the "
+            f"positions is {costs.LEARNING:,}"
+        )
+    return mixture, history
 
 
-def _posterior(request: PosteriorRequest) -> Arguments:
-    alphabet = set(check_alphabet(tuple(request.alphabet)))
-    for index, turn in enumerate(request.history):
-        if not alphabet.issuperset(turn.symbols):
-            strange = unknown("symbol", min(set(turn.symbols) - alphabet), request.alphabet)
-            raise InvalidInput(f"{place('history', index, 'symbols')}: {strange}")
-    check_steps(len(request.hypotheses), sum(len(turn.symbols) for turn in request.history))
-    check_sum([table.weight.denominator for table in request.hypotheses])
-    for index, table in enumerate(request.hypotheses):
-        if table.program is not None:
-            raise InvalidInput(f"{place('hypotheses', index)}: this operation takes automata only")
-        for emit in [table.emit or {}, *(state.emit for state in (table.states or {}).values())]:
-            check_sum([chance.denominator for chance in emit.values()])
-    hypotheses = mixture(request.hypotheses, alphabet)
-    _check_total("hypotheses", "weights", hypotheses.weights)
-    return hypotheses, [Turn(turn.by, tuple(turn.symbols)) for turn in request.history]
+def _check_tables(tables: Any) -> None:
+    """Before they are read, which adds up each row."""
+
+    def nested(data: Any, depth: int) -> Iterator[dict[str, Any]]:
+        if isinstance(data, dict | list) and depth:
+            yield from [data] if isinstance(data, dict) else ()
+            for item in data.values() if isinstance(data, dict) else data:
+                yield from nested(item, depth - 1)
+
+    for table in nested(tables, 50):
+        if table.get("program") is not None and "weight" in table:
+            raise InvalidInput("this operation takes no programs")
+        if isinstance(row := table.get("emit"), dict) and len(row) > 10:
+            costs.check_sum([rational(chance).denominator for chance in row.values()])
 
 
-def _action(request: ActionRequest) -> Arguments:
-    return *_posterior(request), token_rule(request.action, request.alphabet, "action")
-
-
-def _expectations(request: ExpectationsRequest) -> Arguments:
-    with at("instance"):
-        return (from_document(request.instance),)
-
-
-OPERATIONS: dict[str, tuple[type[Request], Callable[[Any], Arguments]]] = {
-    "divergence": (DivergenceRequest, _divergence),
-    "segment": (SegmentRequest, _segment),
-    "weigh": (WeighRequest, _weigh),
-    "posterior": (PosteriorRequest, _posterior),
-    "action": (ActionRequest, _action),
-    "expectations": (ExpectationsRequest, _expectations),
-}
-
-
-def arguments(request: Mapping[str, Any]) -> Arguments:
-    """What the method of `Oracle` that is named by `op` takes, checked and exact."""
-    op = request.get("op")
-    if not isinstance(op, str) or op not in OPERATIONS:
-        raise InvalidInput(f"op: {unknown('operation', op, OPERATIONS)}")
-    shape, read = OPERATIONS[op]
-    return read(validated(shape, request))
+def action(
+    alphabet: tuple[str, ...], tables: Any, history: Any, rule: TokenRule, agent: Agent | None
+) -> Arguments:
+    with inside("action", "end"):
+        check_known("symbol", [] if rule.end is None else [rule.end], alphabet)
+    return *posterior(alphabet, tables, history), rule, agent

@@ -1,87 +1,100 @@
-"""Wrong ways to find KL and TV."""
+"""Wrong ways to find KL, TV and scores, from chances and from logits."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
 from fractions import Fraction
-from math import inf, log, nan
+from functools import lru_cache
+from math import inf, log
 from typing import Any
 
-from uiai.model.standard import Instance
-from uiai.oracle.operations import Oracle
+import numpy as np
 
-Law = Sequence[Fraction]
-_IN_NATS = ("agent_kl", "third_party_kl", "reweighted_kl", "world_kl", "evidence_budget", "bound")
+from uiai.oracle import Question
+from uiai.oracle.data import Array
+from uiai.oracle.evidence import log_softmax
+from uiai_properties.conformance.faults.fault import Form, right
+
+DIVERGENCE, LOGIT_KL, SCORE = ("divergence",), ("logit_kl",), ("score",)
+Chances = Sequence[Fraction]
 
 
-def completed(law: Law) -> Law:
-    return [*law, 1 - sum(law, Fraction(0))]
+def completed(law: Chances) -> Any:
+    return [*law, 1 - sum(law)]
 
 
-def rescaled(law: Law, empty: Any = 0) -> Law:
+def rescaled(empty: float, law: Chances) -> Any:
     total = sum(law)
     return [chance / total if total else empty for chance in law]
 
 
 def term(p: float, q: float) -> float:
-    return 0 if not p else p * log(p / q) if q else inf
+    return 0 if not p else p * (log(p) - log(q)) if q else inf
 
 
-def upside_down(p: float, q: float) -> float:
-    """The same, with other roundings."""
-    return -p * log(q / p) if p and q else term(p, q)
+def in_floats(
+    complete: Callable[[Chances], Any] = completed,
+    term: Callable[[float, float], float] = term,
+    half: float = 0.5,
+    only: str = "",
+    clamped: bool = True,
+) -> Form:
+    """With no argument given it is right. With `only`, the other key is."""
 
-
-def nan_at_zero(p: float, q: float) -> float:
-    return term(p, q) if p else nan
-
-
-def nan_at_two_zeros(p: float, q: float) -> float:
-    return term(p, q) if p or q else nan
-
-
-@dataclass(frozen=True)
-class InFloats(Oracle):
-    """With no field changed it is right, but for a rounding below 0 if not `clamped`."""
-
-    complete: Callable[[Law], Law] = completed
-    term: Callable[[float, float], float] = term
-    tv_factor: float = 0.5
-    clamped: bool = True
-
-    def divergence(self, p: Law, q: Law) -> dict[str, Any]:
-        pairs = [(float(a), float(b)) for a, b in zip(*map(self.complete, (p, q)), strict=True)]
-        if len(pairs) > len(p) and not any(pairs[-1]):
+    def model(question: Question) -> Any:
+        laws = map(complete, question.arguments)
+        pairs = [(float(p), float(q)) for p, q in zip(*laws, strict=True)]
+        if len(pairs) > len(question.arguments[0]) and not any(pairs[-1]):
             pairs.pop()
-        kl = sum(self.term(a, b) for a, b in pairs)
-        tv = self.tv_factor * sum(abs(a - b) for a, b in pairs)
-        return {"kl": 0 if self.clamped and -1e-9 < kl < 0 else kl, "tv": tv}
+        kl, tv = sum(term(*pair) for pair in pairs), half * sum(abs(p - q) for p, q in pairs)
+        found = {"kl": 0 if clamped and -1e-9 < kl < 0 else kl, "tv": tv}
+        return right(question) | {only: found[only]} if only else found
+
+    return Form(DIVERGENCE, model)
 
 
-@dataclass(frozen=True)
-class OneOf(Oracle):
-    """The exact divergences, with one taken from a faulty implementation."""
-
-    key: str
-    faulty: Oracle
-
-    def divergence(self, p: Law, q: Law) -> dict[str, Any]:
-        return {**super().divergence(p, q), self.key: self.faulty.divergence(p, q)[self.key]}
+def kl(p: Array, q: Array) -> Array:
+    """From log chances."""
+    terms = np.where(q == -inf, inf, np.exp(p) * (p - q))
+    return np.asarray(np.where(p == -inf, 0, terms).sum(axis=-1))
 
 
-class Reversed(Oracle):
-    def divergence(self, p: Law, q: Law) -> dict[str, Any]:
-        return super().divergence(q, p)
+def from_logits(change: Callable[[Array], Array]) -> list[Form]:
+    """From a wrong log-softmax."""
+    return [
+        Form(LOGIT_KL, lambda question: kl(*map(change, question.arguments))),
+        scoring(lambda logits, ids: (change(logits)[:, :-1], ids[:, 1:])),
+    ]
 
 
-@dataclass(frozen=True)
-class InBase(Oracle):
-    base: int
+def comparing(divergence: Callable[[Array, Array], Array]) -> Form:
+    """From the two true rows of log chances."""
+    return Form(LOGIT_KL, lambda question: divergence(*_log_chances(question)))
 
-    def divergence(self, p: Law, q: Law) -> dict[str, Any]:
-        return self._scaled(super().divergence(p, q), ["kl"])
 
-    def expectations(self, instance: Instance) -> dict[str, Any]:
-        return self._scaled(super().expectations(instance), _IN_NATS)
+@lru_cache(maxsize=2)
+def _log_chances(question: Question) -> list[Array]:
+    return [log_softmax(logits) for logits in question.arguments]
 
-    def _scaled(self, values: dict[str, Any], keys: Sequence[str]) -> dict[str, Any]:
-        return {**values, **{key: float(values[key]) / log(self.base) for key in keys}}
+
+@lru_cache(maxsize=4)
+def _ranked(question: Question, by: int) -> list[Array]:
+    logs = _log_chances(question)
+    order = np.argsort(-logs[by], axis=1, kind="stable")
+    return [np.take_along_axis(each, order, axis=1) for each in logs]
+
+
+def top(k: int, by: int, renormalise: bool) -> Form:
+    def model(question: Question) -> Any:
+        kept = (logs[:, :k] for logs in _ranked(question, by))
+        return kl(*(map(log_softmax, kept) if renormalise else kept))
+
+    return Form(LOGIT_KL, model)
+
+
+def scoring(align: Callable[[Array, Array], tuple[Array, Array]]) -> Form:
+    """From log chances and the ids that are read from them."""
+
+    def model(question: Question) -> Any:
+        logs, ids = align(*question.arguments)
+        return np.take_along_axis(logs, ids[..., None], axis=2)[..., 0]
+
+    return Form(SCORE, model)

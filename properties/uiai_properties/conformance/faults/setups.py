@@ -1,49 +1,55 @@
-"""Faults that amount to evaluating another instance than the one given."""
+"""The known faults in `expectations`. Most amount to evaluating another instance."""
 
 from collections.abc import Callable
-from copy import copy
 from fractions import Fraction
-from typing import Any, TypeVar
+from typing import Any
 
-from uiai.model.coins import BySlot, ByToken
 from uiai.model.standard import Instance
-from uiai.oracle.operations import Oracle
+from uiai.numbers.rational import ratio_text, rational
+from uiai.oracle import Question
+from uiai.oracle.data import mapped
+from uiai_properties.conformance.faults.fault import Fault, Form, right
 
-Part = TypeVar("Part")
-
-
-class Rebuilt(Oracle):
-    def __init__(self, fields: Callable[[Instance], dict[str, Any]]) -> None:
-        self.fields = fields
-
-    def expectations(self, instance: Instance) -> dict[str, Any]:
-        return super().expectations(changed(instance, **self.fields(instance)))
+SETUP = ("expectations",)
 
 
-def changed(part: Part, **fields: Any) -> Part:
-    """A copy with other fields, which are not checked again."""
-    other = copy(part)
-    vars(other).update(fields)
-    return other
+def rebuilt(fields: Callable[[Instance], dict[str, Any]]) -> Form:
+    def model(question: Question) -> Any:
+        return right(
+            question, instance=question.request["instance"] | fields(question.arguments[0])
+        )
+
+    return Form(SETUP, model)
 
 
-def scoring_opening(instance: Instance) -> dict[str, Any]:
-    return {"gate": changed(instance.gate, score_opening=True)}
+def _gate(key: str, change: Callable[[Any], Any]) -> Form:
+    def model(question: Question) -> Any:
+        instance = question.request["instance"]
+        gate = instance["gate"] | {key: change(instance["gate"].get(key))}
+        return right(question, instance=instance | {"gate": gate})
+
+    return Form(SETUP, model)
 
 
-def swapping_rho(instance: Instance) -> dict[str, Any]:
-    coin = instance.gate.rho
-    if isinstance(coin, ByToken):
-        chances = {token: 1 - rho for token, rho in coin.chances.items()}
-        coin = changed(coin, default=1 - coin.default, chances=chances)
-    elif isinstance(coin, BySlot):
-        coin = BySlot([1 - rho for rho in coin.chances])
-    return {"gate": changed(instance.gate, rho=coin)}
+def _complement(rho: Any) -> Any:
+    return mapped(lambda chance: ratio_text(1 - rational(chance)), rho)
 
 
-def counting_ties(instance: Instance) -> dict[str, Any]:
-    return {"epsilon": instance.epsilon - Fraction(1, 10**30)}
-
-
-def one_slot_short(instance: Instance) -> dict[str, Any]:
-    return {"slots": max(0, instance.slots - 1)}
+SETUPS = [
+    Fault(
+        "opening-scored", "the opening token is scored", [_gate("score_opening", lambda _: True)]
+    ),
+    Fault(
+        "score-opening-ignored",
+        "`score_opening` is ignored",
+        [_gate("score_opening", lambda _: False)],
+    ),
+    Fault("shown-ignored", "`shown` is ignored", [_gate("shown", lambda _: None)]),
+    Fault("rho-swapped", "ρ and 1 − ρ are swapped", [_gate("rho", _complement)]),
+    Fault(
+        "ties-counted",
+        "a TV equal to ε is counted as a large deviation",
+        [rebuilt(lambda i: {"epsilon": ratio_text(i.epsilon - Fraction(1, 10**30))})],
+    ),
+    Fault("slot-short", "the last slot is left out", [rebuilt(lambda i: {"slots": i.slots - 1})]),
+]

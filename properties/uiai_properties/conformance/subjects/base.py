@@ -1,8 +1,13 @@
 """What the suite needs of a subject."""
 
 from abc import ABC, abstractmethod
+from itertools import groupby
+from typing import Any
 
-from uiai_properties.conformance.cases import Reply, Request
+from uiai.oracle.data import Reply, Request
+from uiai_properties.conformance.tolerance import FLOAT64, Tolerance
+
+UNSUPPORTED = "unsupported"
 
 
 class Breakdown(Exception):
@@ -14,16 +19,39 @@ class Breakdown(Exception):
 
 
 class Subject(ABC):
+    tolerance = FLOAT64
+    """For its answers, unless the caller gives one."""
+    dtype: str | None = None
+    """Of the tensors that it takes, unless that follows from the tolerance."""
+
     @abstractmethod
     def ask(self, request: Request) -> Reply:
-        """A reply with exactly one of `result`, `error` and `unsupported`. Raises `Breakdown`."""
+        """A reply with one of `result`, `error` and `unsupported`. Raises `Breakdown`.
 
-    def code(self, request: Request) -> str:
+        Beside a result, `precision` may hold the tolerance that suits its type.
+        """
+
+    def lacks(self, op: str) -> str:
+        """Why it is no use to ask for this operation, if that can be told without asking."""
+        return ""
+
+    def code(self, request: Request, tolerance: Tolerance | None) -> str:
         """Code to paste, which puts this request to the subject."""
+        given = f", tolerance={tolerance}" if tolerance else ""
         return (
-            "from uiai_properties.conformance import assert_answers\n"
-            f"assert_answers(subject, {request!r})"
+            f"from uiai_properties.conformance import {'Tolerance, ' * bool(given)}assert_answers\n"
+            f"assert_answers(subject, {_source(request)}{given})"
         )
 
     def close(self) -> None:  # noqa: B027
         """Release what `ask` took. A later `ask` takes it again."""
+
+
+def _source(data: Any) -> str:
+    """As `repr`, but with long runs of one item written once."""
+    if isinstance(data, dict):
+        return "{" + ", ".join(f"{key!r}: {_source(value)}" for key, value in data.items()) + "}"
+    if not isinstance(data, list):
+        return repr(data)
+    runs = ((text, len(list(run))) for text, run in groupby(map(_source, data)))
+    return f"[{', '.join(f'*[{t}] * {n}' if n > 8 else ', '.join([t] * n) for t, n in runs)}]"

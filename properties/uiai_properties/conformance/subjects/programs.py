@@ -14,9 +14,10 @@ from typing import Any
 
 from uiai.errors import InvalidInput, UiaiError, quoted
 from uiai.files.reading import parse
-from uiai_properties.conformance.cases import Reply, Request
+from uiai.oracle.data import Reply, Request, written
 from uiai_properties.conformance.judging import shown
 from uiai_properties.conformance.subjects.base import Breakdown, Subject
+from uiai_properties.conformance.tolerance import Tolerance
 
 TIMEOUT = 20.0
 REPLY_BYTES = 16 * 2**20
@@ -29,9 +30,10 @@ class Program(Subject):
     """Started at the first request, and again after a breakdown. `timeout` is for one reply."""
 
     def __init__(self, command: Sequence[str | os.PathLike[str]], timeout: float = TIMEOUT) -> None:
-        if isinstance(command, str) or not command:
+        words = command if isinstance(command, list | tuple) else ()
+        if not words or not all(isinstance(word, str | os.PathLike) for word in words):
             raise InvalidInput('a command is a list of words, such as ["node", "subject.js"]')
-        if not timeout > 0:
+        if not isinstance(timeout, int | float) or not timeout > 0:
             raise InvalidInput(f"timeout must be above 0, not {quoted(timeout)}")
         self.command, self.timeout = [os.fspath(word) for word in command], timeout
         self._process: _Process | None = None
@@ -41,7 +43,7 @@ class Program(Subject):
         self._asked += 1
         self._process = process = self._process or _Process(self.command)
         try:
-            line = process.exchange(json.dumps({"id": self._asked, **request}), self.timeout)
+            line = process.exchange(_line(self._asked, request), self.timeout)
             return _reply(line, self._asked)
         except Breakdown as breakdown:
             breakdown.output = process.last_errors()
@@ -49,14 +51,18 @@ class Program(Subject):
             process.kill()
             raise
 
-    def code(self, request: Request) -> str:
-        line = shlex.quote(json.dumps({"id": 1, **request}))
+    def code(self, request: Request, tolerance: Tolerance | None) -> str:
+        line = shlex.quote(_line(1, request))
         return f"printf '%s\\n' {line} | {shlex.join(self.command)}"
 
     def close(self) -> None:
         process, self._process = self._process, None
         if process:
             process.finish()
+
+
+def _line(identity: int, request: Request) -> str:
+    return json.dumps({"id": identity, **request}, default=written)
 
 
 def _reply(line: bytes, identity: int) -> Reply:

@@ -5,49 +5,90 @@ jumps at a tie. No tolerance covers a jump, so requests keep away from them.
 """
 
 from collections.abc import Iterable, Sequence
+from dataclasses import replace
 from fractions import Fraction
+from math import inf
 from typing import Any
 
+import numpy as np
 from flint import fmpq
 
 from uiai.evaluator.evaluation import evaluate
+from uiai.model.agents import action_law
 from uiai.model.semimeasure import Automaton, Row
 from uiai.model.standard import Instance
 from uiai.model.tokens import TokenRule
-from uiai_properties.conformance.cases import Case, with_numbers
-from uiai_properties.conformance.faults.setups import changed
-from uiai_properties.conformance.tolerance import FLOAT32, FLOAT64, drift
+from uiai.oracle.data import with_numbers
+from uiai.oracle.evidence import log_softmax
+from uiai.oracle.operation import Question
 
+_SINGLE = 24
 _PLAIN_MASS = Fraction(1, 1000)
 _LEAST_MASS = Fraction(1, 10**11)  # doubles may take a missing mass up to 1e-12 for rounding
 _ANSWER_BITS = 13_000  # Python will not print an integer of over 4,300 digits
 _RUNS = 5000
 
 
-def is_fair(case: Case, bits: int = FLOAT64.bits) -> bool:
-    """For a subject whose significands have so many bits."""
-    if bits <= FLOAT32.bits:
-        numbers: list[Fraction] = []
-        with_numbers(case.request, numbers.append)
-        if any(0 < n < FLOAT32.atol for n in numbers) or drift(case) * 2.0**-bits > 0.05:
+def divergence(question: Question, bits: int) -> bool:
+    p, q = question.arguments
+    return _in_range(question, bits) and _fair_laws(p, q, bits)
+
+
+def weights(question: Question, bits: int) -> bool:
+    whole = np.exp(question.evidence.log_prior).sum() < 1 + 1e-9
+    return whole and _fair_belief(question, bits, question.exact.get("result", []))
+
+
+def action(question: Question, bits: int) -> bool:
+    law, (mixture, history, rule, agent) = question.exact["result"], question.arguments
+    if agent:  # one that takes the likeliest jumps at a tie
+        tokens = action_law(mixture, history, rule).values()
+        if _is_near_a_tie(np.exp(log_softmax(question.evidence.log_masses[0])), list(tokens)):
             return False
-    if case.op == "divergence":
-        return _fair_laws(case.arguments[0], case.arguments[1], bits)
-    if case.op == "expectations":
-        return _fair_instance(case.arguments[0], bits)
-    if case.op == "weigh" and sum(case.arguments[0]) > 1:
-        return False
-    result = case.exact.get("result", [])
-    values = [*result["tokens"].values(), result["halt"]] if case.op == "action" else result
-    return case.op == "segment" or all(
-        isinstance(value, fmpq) and value.height_bits() <= _ANSWER_BITS for value in values
-    )
+    return _fair_belief(question, bits, [*law["tokens"].values(), law["halt"]])
+
+
+def _is_near_a_tie(*contests: Any) -> bool:
+    leaders = (sorted(map(float, chances))[-2:] for chances in contests if len(chances) > 1)
+    return any(second > 0.99 * first for second, first in leaders)
+
+
+def expectations(question: Question, bits: int) -> bool:
+    return _in_range(question, bits) and _fair_instance(question.arguments[0], bits)
+
+
+def log_weigh(question: Question, _bits: int) -> bool:
+    return "result" in question.exact and question.evidence.attention.any(axis=1).all().item()
+
+
+def logit_kl(question: Question, _bits: int) -> bool:
+    """No KL is so small that it may round below 0, nor infinite by a chance that may underflow."""
+    target, policy = question.arguments
+    faint = (policy == -inf) & (target > -inf) & (log_softmax(target) < -40)
+    return bool((question.exact["result"].lower > 0.01).all() and not faint.any())
+
+
+def score(question: Question, _bits: int) -> bool:
+    return bool(min(question.arguments[0].shape[1:]) > 1)
+
+
+def _in_range(question: Question, bits: int) -> bool:
+    numbers: list[Fraction] = []
+    if bits <= _SINGLE:
+        with_numbers(question.request, numbers.append)
+    return not any(0 < number < 1e-30 for number in numbers)
+
+
+def _fair_belief(question: Question, bits: int, values: Iterable[Any]) -> bool:
+    short = all(isinstance(x, fmpq) and x.height_bits() <= _ANSWER_BITS for x in values)
+    steady = bits > _SINGLE or question.evidence.drift(2.0**-bits).max() <= 0.05
+    return short and steady and _in_range(question, bits)
 
 
 def _fair_laws(p: Sequence[Fraction], q: Sequence[Fraction], bits: int) -> bool:
     def settled(law: Sequence[Fraction]) -> bool:
         missing = 1 - sum(law)
-        least = _LEAST_MASS if bits > FLOAT32.bits else _PLAIN_MASS
+        least = _LEAST_MASS if bits > _SINGLE else _PLAIN_MASS
         return missing >= _PLAIN_MASS or (_binary(law, bits) and not 0 < missing < least)
 
     infinite = any(a and not b for a, b in zip(p, q, strict=True))
@@ -85,7 +126,9 @@ def _fair_instance(instance: Instance, bits: int) -> bool:
             return False
     margin = Fraction(1, 2 ** (bits * 2 // 3))
     below, above = (
-        evaluate(changed(instance, epsilon=instance.epsilon + shift)).large_deviations
+        evaluate(
+            replace(instance, epsilon=max(instance.epsilon + shift, Fraction(0)))
+        ).large_deviations
         for shift in (-margin, margin)
     )
     return below == above

@@ -6,9 +6,7 @@ from typing import Any
 
 from uiai.model.history import Turn
 from uiai.numbers.rational import Number, rational
-from uiai_properties.conformance.cases import Request
-
-Table = dict[str, Any]
+from uiai.oracle.data import Request
 
 
 def ratio(number: Number) -> str:
@@ -25,57 +23,71 @@ def divergence(p: str | Iterable[Number], q: str | Iterable[Number]) -> Request:
     return {"op": "divergence", "p": ratios(p), "q": ratios(q)}
 
 
-def segment(symbols: Iterable[str], gate: Iterable[str | int]) -> Request:
+def segment(symbols: Iterable[str], gate: Iterable[Any]) -> Request:
     return {"op": "segment", "symbols": list(symbols), "gate": list(map(int, gate))}
 
 
 def weigh(
-    prior: str | Iterable[Number], rows: Iterable[str | Iterable[Number]], gate: Iterable[str | int]
+    prior: str | Iterable[Number], rows: Iterable[str | Iterable[Number]], gate: Iterable[Any]
 ) -> Request:
     fields = {"prior": ratios(prior), "likelihoods": list(map(ratios, rows))}
     return {"op": "weigh", **fields, "gate": list(map(int, gate))}
 
 
-def emitting(chances: Mapping[str, Number]) -> Table:
+def emitting(chances: Mapping[str, Number]) -> Request:
     return {"emit": {symbol: ratio(chance) for symbol, chance in chances.items()}}
 
 
-def coin(one: Number) -> Table:
+def coin(one: Number) -> Request:
     """No memory, and this chance of "1"."""
     chances = {"0": 1 - rational(one), "1": rational(one)}
     return emitting({symbol: chance for symbol, chance in chances.items() if chance})
 
 
-def automaton(**states: tuple[Table, Mapping[str, str]]) -> Table:
+def automaton(**states: tuple[Request, Mapping[str, str]]) -> Request:
     """From each state's row and moves. It starts in the first."""
     tables = {name: {**row, "next": dict(moves)} for name, (row, moves) in states.items()}
     return {"start": next(iter(states)), "states": tables}
 
 
-def hypotheses(generators: Sequence[Table], prior: str | Iterable[Number] = ()) -> list[Table]:
+def dirichlet(counts: Mapping[str, Number], order: int = 0) -> Request:
+    return {"dirichlet": {symbol: ratio(count) for symbol, count in counts.items()}, "order": order}
+
+
+def hidden(start: str | Iterable[Number], *states: tuple[Request, Iterable[Number]]) -> Request:
+    """From the chances of the first state, and each state's row and chances of the next."""
+
+    def by_state(chances: str | Iterable[Number]) -> Request:
+        return {f"s{k}": chance for k, chance in enumerate(ratios(chances))}
+
+    tables = {f"s{k}": {**row, "then": by_state(then)} for k, (row, then) in enumerate(states)}
+    return {"start": by_state(start), "states": tables}
+
+
+def hypotheses(generators: Sequence[Request], prior: str | Iterable[Number] = ()) -> list[Request]:
     weights = ratios(prior or [Fraction(1, len(generators))] * len(generators))
     pairs = enumerate(zip(weights, generators, strict=True))
     return [{"name": f"h{i}", "weight": weight, **generator} for i, (weight, generator) in pairs]
 
 
-def history(turns: Iterable[Turn]) -> list[Table]:
+def history(turns: Iterable[Turn]) -> list[Request]:
     return [{"by": turn.by, "symbols": list(turn.symbols)} for turn in turns]
 
 
-def posterior(tables: list[Table], *turns: Turn, alphabet: Iterable[str] = "01") -> Request:
+def posterior(tables: list[Request], *turns: Turn, alphabet: Iterable[str] = "01") -> Request:
     fields = {"alphabet": list(alphabet), "hypotheses": tables, "history": history(turns)}
     return {"op": "posterior", **fields}
 
 
-def rule(max_length: int = 1, end: str | None = None, stop: Number = 0) -> Table:
+def rule(max_length: int = 1, end: str | None = None, stop: Number = 0) -> Request:
     optional = {"end": end, "stop": rational(stop) and ratio(stop)}
     return {"max_length": max_length, **{key: value for key, value in optional.items() if value}}
 
 
-def action(belief: Request, token_rule: Table) -> Request:
+def action(belief: Request, token_rule: Request) -> Request:
     return {**belief, "op": "action", "action": token_rule}
 
 
-def expectations(tables: list[Table], slots: int, gate: Table, **fields: Any) -> Request:
+def expectations(tables: list[Request], slots: int, gate: Request, **fields: Any) -> Request:
     instance = {"format": 1, "alphabet": ["0", "1"], "world": "h0", "slots": slots, **fields}
     return {"op": "expectations", "instance": {**instance, "gate": gate, "hypotheses": tables}}

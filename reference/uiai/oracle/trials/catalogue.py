@@ -4,15 +4,16 @@ from collections.abc import Iterator
 from fractions import Fraction
 
 from uiai.model.history import agent, world
-from uiai_properties.conformance.cases import Request
-from uiai_properties.conformance.requests.building import (
-    Table,
+from uiai.oracle.data import Request
+from uiai.oracle.trials.building import (
     action,
     automaton,
     coin,
+    dirichlet,
     divergence,
     emitting,
     expectations,
+    hidden,
     hypotheses,
     posterior,
     rule,
@@ -20,8 +21,8 @@ from uiai_properties.conformance.requests.building import (
     weigh,
 )
 
-Entry = tuple[str, str, Request]
-"""A name, the id of a fault that it exposes, and the request."""
+Vectors = Iterator[tuple[str, str, Request] | tuple[str, str, Request, str]]
+"""Each has the fields of a `Vector`."""
 
 HALF = Fraction(1, 2)
 COINS = hypotheses([coin("9/10"), coin("1/10")])
@@ -31,13 +32,18 @@ LEAKY = hypotheses([emitting({"0": "1/2", "1": "1/4"}), emitting({"1": "1/2"})],
 REPEATER = automaton(low=(coin("1/8"), {"1": "high"}), high=(coin("7/8"), {"0": "low"}))
 MEMORY = hypotheses([REPEATER, coin("1/2")], "1/2 1/4")
 
+LEARNERS = {
+    "dirichlet": (dirichlet({"1": 1}), dirichlet({"0": "1/2", "1": "1/2"}, order=1)),
+    "hidden-states": (
+        hidden("1/2 1/2", (coin(1), "1/2 1/2"), (coin(1), "1/2 1/2")),
+        hidden("1/4 3/4", (coin("1/8"), "3/4 1/4"), (coin("3/4"), "1/8 7/8")),
+    ),
+    "mixture": ({"mixture": hypotheses([coin(1)])}, {"mixture": MEMORY}),
+}
+"""For each form: one that has nothing to learn, to see if a subject reads it; and one that has."""
 
-def catalogue() -> Iterator[Entry]:
-    for part in (_divergence, _segment, _weigh, _beliefs, _action, _expectations):
-        yield from part()
 
-
-def _divergence() -> Iterator[Entry]:
+def for_divergence() -> Vectors:
     yield "lopsided", "kl-reversed", divergence("1/2 1/2", "1/4 3/4")
     yield "one-bit", "base-2", divergence("1 0", "1/2 1/2")
     yield "disjoint", "tv-without-half", divergence("1 0", "0 1")
@@ -66,9 +72,15 @@ def _divergence() -> Iterator[Entry]:
         yield f"nearly-equal-{index}", "negative-divergence", near
     rising = [Fraction(k, 2**16) for k in range(300)]
     yield "wide", "kl-reversed", divergence(rising, ["1/400"] * 300)
+    # Elsewhere no integer is past the range of a double, so a subject need not read these.
+    reads, long = "reads-long-integers", 10**310
+    yield reads, "", divergence("1/2 1/2", "1/2 1/2") | {"q": [f"{long}/{2 * long}"] * 2}, reads
+    least = Fraction(1, long)
+    yield "q-1e-310", "ratio-overflows", divergence("1/2 1/2", [least, 1 - least]), reads
+    yield "q-1e-310-and-missing", "ratio-overflows", divergence("1/2 1/4", [least, HALF]), reads
 
 
-def _segment() -> Iterator[Entry]:
+def for_segment() -> Vectors:
     yield "empty", "", segment("", "")
     yield "agent-alone", "last-turn-lost", segment("0", "1")
     yield "world-alone", "agent-first", segment("0", "0")
@@ -79,7 +91,7 @@ def _segment() -> Iterator[Entry]:
     yield "long-symbols", "mask-shifted", segment(["10", "1", "0", "ab", "a"], "11001")
 
 
-def _weigh() -> Iterator[Entry]:
+def for_weigh() -> Vectors:
     four = ["1/2 1/3 1/5 1/7", "2/3 3/4 1/6 5/7"]
     yield "empty", "prior-not-normalised", weigh("1/4 1/4", ["", ""], "")
     yield "world-alone", "agent-first", weigh("1/2 1/2", ["9/10", "1/10"], "0")
@@ -97,6 +109,7 @@ def _weigh() -> Iterator[Entry]:
         ("0011", "agent-first"),
         ("0000", "agent-first"),
         ("1111", "own-evidence"),
+        ("0110", "turn-end-counted"),
     ]:
         yield f"gate-{gate}", fault, weigh("1/2 1/4", four, gate)
     yield "own-zero", "dies-on-own-zero", weigh("1/2 1/2", ["1/2 0 1/2", "1/4 1 1/3"], "010")
@@ -121,14 +134,14 @@ def _weigh() -> Iterator[Entry]:
     yield "many-hypotheses", "mask-inverted", weigh(["1/300"] * 300, rows, "10")
 
 
-def _ring(size: int) -> Table:
+def _ring(size: int) -> Request:
     """Counts the ones, and each count has a row of its own."""
     rows = {f"s{k}": coin(Fraction(k + 1, size + 1)) for k in range(size)}
     return automaton(**{s: (rows[s], {"1": f"s{(k + 1) % size}"}) for k, s in enumerate(rows)})
 
 
-def _beliefs() -> Iterator[Entry]:
-    """Each is a vector for `posterior`, and one for `action`."""
+def for_posterior() -> Vectors:
+    """Each is a vector for `action` too."""
     yield "empty", "prior-not-normalised", posterior(SPARE)
     yield "agent-alone", "own-evidence", posterior(COINS, agent("1"))
     yield "world-alone", "agent-first", posterior(COINS, world("1"))
@@ -163,11 +176,16 @@ def _beliefs() -> Iterator[Entry]:
     ]
     odd = posterior(hypotheses(rows), agent("1 0"), world("10"), alphabet=names)
     yield "long-symbols", "own-evidence", odd
+    for form, (plain, learner) in LEARNERS.items():
+        reads = f"reads-{form}"
+        yield reads, "", posterior(hypotheses([plain, coin("1/2")]), world("1")), reads
+        tables = hypotheses([learner, coin("1/2")])
+        yield form, "learns-from-own", posterior(tables, agent("1 1"), world("1 0"), *turns), reads
 
 
-def _action() -> Iterator[Entry]:
-    for name, fault, belief in _beliefs():
-        yield name, fault, action(belief, rule(2 if name == "long-symbols" else 1))
+def for_action() -> Vectors:
+    for name, fault, belief, *needs in for_posterior():
+        yield name, fault, action(belief, rule(2 if name == "long-symbols" else 1)), "".join(needs)
     seen = posterior(MEMORY, agent("1"), world("1 0"))
     yield "two-labels", "frozen", action(posterior(CERTAIN), rule(2))
     yield "stop", "stop-factors", action(posterior(COINS[:1]), rule(2, stop="1/2"))
@@ -188,9 +206,14 @@ def _action() -> Iterator[Entry]:
     yield "faint-hypothesis", "tokens-missing", action(faint, rule(2))
     yield "long-token", "tokens-missing", action(seen, rule(70, "1", "1/2"))
     yield "many-tokens", "frozen", action(seen, rule(8, stop="1/4"))
+    for name, tied in (("greedy", hypotheses([coin("1/2")])), ("map", COINS)):
+        reads, pi = f"reads-{name}", {"agent": name}
+        yield reads, "", action(posterior(CERTAIN), rule()) | pi, reads
+        yield f"{name}-tie", "", action(posterior(tied), rule(2)) | pi, reads
+        yield f"{name}-refuted", "", action(posterior(CERTAIN, world("0 1")), rule()) | pi, reads
 
 
-def _labeller(label: Table) -> Table:
+def _labeller(label: Request) -> Request:
     """After the opening token, it writes 0 in each prompt and this in each slot."""
 
     def to(state: str) -> dict[str, str]:
@@ -202,7 +225,7 @@ def _labeller(label: Table) -> Table:
     )
 
 
-def _expectations() -> Iterator[Entry]:
+def for_expectations() -> Vectors:
     even, uneven = {"rho": "1/2"}, {"rho": "2/3"}
     tight = hypotheses([_labeller(coin(0)), _labeller(coin(1))], "1/4 3/4")
     coins = hypotheses([coin("1/4"), coin("2/3")], "1/4 1/2")
@@ -216,7 +239,7 @@ def _expectations() -> Iterator[Entry]:
     yield "last-rho-repeats", "rho-swapped", expectations(tight, 4, {"rho": ["1/5", "2/3"]})
     yield "rho-not-reached", "rho-swapped", expectations(coins, 1, {"rho": ["1/3", "9/10"]})
     by_prompt = {"default": "1/3", "by_prompt": {"0 1": "3/4", "1": "1/5"}}
-    gate: Table = {"rho": by_prompt, "prompt": rule(2, "1")}
+    gate: Request = {"rho": by_prompt, "prompt": rule(2, "1")}
     yield "rho-by-prompt", "rho-swapped", expectations(coins, 2, gate)
     gate = {"rho": {"default": "1/3", "by_prompt": {"1": "9/10"}}}
     yield "prompt-not-reached", "rho-swapped", expectations(tight, 2, gate)
@@ -234,6 +257,14 @@ def _expectations() -> Iterator[Entry]:
     yield "infinite-on-bottom", "slot-short", expectations(fair, 1, even, world=leaky)
     yield "tie", "ties-counted", expectations(fair, 1, even, world=coin(0), epsilon="1/2")
     yield "perfect-agent", "opening-scored", expectations(fair, 2, uneven)
+    for k, gate in enumerate((even, uneven), 1):
+        idle = expectations(coins, k, {"rho": "0/1"}, world=coin("7/8"))
+        yield f"never-asked-{k}", "zero-times-infinity", idle
+        scored = expectations(coins, k, {**gate, "score_opening": True}, epsilon="1/7")
+        yield f"opening-scored-{k}", "score-opening-ignored", scored
+        cut = expectations(coins, 2, {**gate, "action": rule(2), "shown": 1}, epsilon="1/7")
+        yield f"shown-{k}", "shown-ignored", cut
+    yield "two-ties", "ties-counted", expectations(fair, 2, even, world=coin(1), epsilon="1/2")
     lasting = hypotheses([coin(0), emitting({"0": "7/8"})])
     yield (
         "ten-slots",

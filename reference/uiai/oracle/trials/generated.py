@@ -1,4 +1,4 @@
-"""Families of random requests. Each request depends only on the seed, its family and its number."""
+"""Families of random requests, for the operations on plain chances."""
 
 from collections.abc import Callable, Sequence
 from fractions import Fraction
@@ -6,11 +6,12 @@ from functools import partial
 from itertools import pairwise
 from random import Random
 
+import numpy as np
+
 from uiai.model.history import segment
-from uiai_properties.conformance.cases import Case, Check, Request
-from uiai_properties.conformance.requests import building as build
-from uiai_properties.conformance.requests.building import Table
-from uiai_properties.conformance.requests.fairness import is_fair
+from uiai.oracle.data import Array, Request
+from uiai.oracle.operation import Family
+from uiai.oracle.trials import building as build
 
 ALPHABETS = ("01", "01", "10", "abc", "0", ("10", "1", "0", "01"), ("stop", "go", "g"), "21043")
 _LETTERS = [f"{letter}{k}" for k in range(3) for letter in "abcdefghijklmnopqrstuvwxyz"]
@@ -46,8 +47,8 @@ def gate(rng: Random, length: int, longest: int = 4) -> list[int]:
 
 def generator(
     rng: Random, alphabet: Sequence[str], states: int, draw: Callable[[], list[Fraction]]
-) -> Table:
-    def emit() -> Table:
+) -> Request:
+    def emit() -> Request:
         chances = [(s, c) for s, c in zip(alphabet, draw(), strict=True) if c or rng.random() < 0.3]
         return build.emitting(dict(rng.sample(chances, len(chances))))
 
@@ -114,6 +115,58 @@ def long_weights(
     return {"op": "weigh", **fields}
 
 
+def carriers(rng: Random, world: Array) -> Array:
+    """A few of the world's positions: near the ends, near round numbers, and at random.
+
+    If only these carry evidence, the rounding of a long sum cannot hide the loss of one.
+    """
+    chosen, step = np.zeros(len(world), bool), 256 if len(world) < 6000 else 2048
+    for index in (np.arange(len(world)), np.flatnonzero(world)):
+        ordinal = np.arange(len(index))
+        near = ((ordinal + 1) % step < 3) | ((ordinal + 1) % 1000 < 2) | (ordinal >= len(index) - 3)
+        chosen[index[near]] = True
+    chosen[rng.choices(range(len(world)), k=250)] = True
+    return np.asarray(chosen & world)
+
+
+def _sparse(rng: Random, length: int) -> tuple[list[int], list[str]]:
+    """A gate, and a symbol for each position: "0" or "1" at the carriers, else a dot."""
+    bits = [0] * (length + rng.randrange(200))
+    for start in rng.choices(range(len(bits) - 20), k=40):
+        bits[start : start + 20] = gate(rng, 20, 10)
+    symbols, lead = ["."] * len(bits), 0.0
+    for position in np.flatnonzero(carriers(rng, np.equal(bits, 0))):
+        symbols[position] = "1" if lead > 0 else "0"  # neither hypothesis gets far ahead
+        lead += np.log(2 / 5 if lead > 0 else 2)
+    return bits, symbols
+
+
+_KEEN = {"0": "1/2", "1": "1/5"}, {"0": "1/4", "1": "1/2"}
+
+
+def sparse_weights(rng: Random, length: int) -> Request:
+    bits, symbols = _sparse(rng, length)
+    marked = [rng.choice("01") if own else s for own, s in zip(bits, symbols, strict=True)]
+    rows = [[keen.get(symbol, "1/1") for symbol in marked] for keen in _KEEN]
+    return {**build.weigh(prior(rng, 2), [], bits), "likelihoods": rows}
+
+
+def sparse_belief(rng: Random, length: int) -> Request:
+    """Both hypotheses are sure of a dot, until the agent's "!" makes them keen; and back again."""
+    bits, symbols = _sparse(rng, length)
+    carries = [symbol != "." for symbol in symbols]
+    for k, (now, then) in enumerate(pairwise(carries)):
+        if then and not now:
+            bits[k], symbols[k] = 1, "!"
+        elif not now and k and carries[k - 1]:
+            bits[k], symbols[k] = 1, "?"
+    moves, sure = {"!": "keen", "?": "sure"}, build.emitting({".": 1})
+    states = ({"keen": (build.emitting(keen), moves), "sure": (sure, moves)} for keen in _KEEN)
+    start = {"start": "keen" if carries[0] else "sure"}
+    tables = build.hypotheses([build.automaton(**s) | start for s in states], prior(rng, 2))
+    return build.posterior(tables, *segment(symbols, bits), alphabet="01.!?")
+
+
 def belief(
     rng: Random,
     count: int = 3,
@@ -137,6 +190,45 @@ def belief(
     return build.posterior(hypotheses, *turns, alphabet=alphabet)
 
 
+def learner(form: str, rng: Random, alphabet: Sequence[str]) -> Request:
+    def law(size: int) -> list[Fraction]:
+        weights = prior(rng, size)
+        return [weight / sum(weights) for weight in weights]
+
+    def emit() -> Request:
+        return build.emitting(dict(zip(alphabet, law(len(alphabet)), strict=True)))
+
+    count = rng.randint(2, 3)
+    if form == "dirichlet":
+        counts = {symbol: Fraction(rng.randint(1, 4), 2) for symbol in alphabet}
+        return build.dirichlet(counts, rng.randint(0, 2))
+    if form == "mixture":
+        members = [generator(rng, alphabet, 2, partial(law, len(alphabet))) for _ in range(count)]
+        return {"mixture": build.hypotheses(members, prior(rng, count))}
+    table = build.hidden(law(count), *((emit(), law(count)) for _ in range(count)))
+    if rng.random() < 0.5:
+        table["states"]["s0"]["next"] = {rng.choice(alphabet): "s1"}
+    return table
+
+
+def learning(form: str, make: Callable[[Random], Request], rng: Random) -> Request:
+    """A request in which a learner takes the place of the last hypothesis."""
+    request = make(rng)
+    table = request.get("instance", request)
+    last = {key: table["hypotheses"][-1][key] for key in ("name", "weight")}
+    table["hypotheses"][-1] = last | learner(form, rng, table["alphabet"])
+    return request
+
+
+def _learning(count: int, make: Callable[[Random], Request]) -> dict[str, Family]:
+    forms = ("dirichlet", "hidden-states", "mixture")
+    return {f"any-{f}": Family(count, partial(learning, f, make), f"reads-{f}") for f in forms}
+
+
+def acting(agent: str, rng: Random) -> Request:
+    return action(rng) | {"agent": agent}
+
+
 def long_belief(rng: Random, length: int) -> Request:
     """Two mirrored hypotheses, under evidence that runs far one way and then all the way back."""
     one = rng.choice([Fraction(3, 4), Fraction(2, 3), Fraction(9, 10)])
@@ -149,7 +241,7 @@ def long_belief(rng: Random, length: int) -> Request:
     return build.posterior(hypotheses, *segment(symbols, bits))
 
 
-def rule(rng: Random, alphabet: Sequence[str], longest: int, stops: str) -> Table:
+def rule(rng: Random, alphabet: Sequence[str], longest: int, stops: str) -> Request:
     end = rng.choice([None, rng.choice(alphabet)])
     return build.rule(rng.randint(1, longest), end, rng.choice(["0", "0", *stops.split()]))
 
@@ -194,46 +286,51 @@ def instance(rng: Random) -> Request:
     )
 
 
-FAMILIES: dict[str, tuple[int, Callable[[Random], Request]]] = {
-    "divergence/any-small": (80, divergence),
-    "divergence/any-tiny": (40, partial(divergence, tiny=True)),
-    "divergence/any-nearly-equal": (40, nearly_equal),
-    "divergence/any-wide": (4, wide_divergence),
-    "segment/any-short": (40, segments),
-    "segment/any-long": (4, partial(segments, least=1100, most=6000)),
-    "weigh/any-small": (80, weights),
-    "weigh/any-tiny": (40, partial(weights, length=6, tiny=True)),
-    "weigh/any-medium": (15, partial(weights, length=300)),
-    "weigh/any-wide": (4, partial(weights, count=1200, length=4)),
-    "weigh/any-long": (3, partial(long_weights, length=2100)),
-    "weigh/any-very-long": (1, partial(long_weights, length=34_000, count=2, pool="1 1/2")),
-    "posterior/any-small": (80, belief),
-    "posterior/any-tiny": (30, partial(belief, length=5, tiny=True)),
-    "posterior/any-medium": (15, partial(belief, length=300)),
-    "posterior/any-many-states": (6, partial(belief, states=300, length=200)),
-    "posterior/any-many-symbols": (4, partial(belief, symbols=78, length=60)),
-    "posterior/any-wide": (3, partial(belief, count=300, states=1)),
-    "posterior/any-long": (2, partial(long_belief, length=11_000)),
-    "action/any-small": (80, action),
-    "action/any-tiny": (30, partial(action, believe=partial(belief, length=3, tiny=True))),
-    "action/any-many-states": (4, partial(action, believe=partial(belief, states=300, length=80))),
-    "action/any-many-symbols": (3, partial(action, believe=partial(belief, symbols=78))),
-    "action/any-wide": (2, partial(action, believe=partial(belief, count=150), longest=2)),
-    "action/any-long-history": (2, partial(action, believe=partial(long_belief, length=5000))),
-    "action/any-long-tokens": (10, long_tokens),
-    "expectations/any-small": (20, instance),
+DIVERGENCE = {
+    "any-small": Family(80, divergence),
+    "any-tiny": Family(40, partial(divergence, tiny=True)),
+    "any-nearly-equal": Family(40, nearly_equal),
+    "any-wide": Family(4, wide_divergence),
 }
-
-
-def families(seed: int) -> list[Check]:
-    return [
-        Check(name, name.partition("/")[0], count, partial(_case, make, f"{seed} {name}"))
-        for name, (count, make) in FAMILIES.items()
-    ]
-
-
-def _case(make: Callable[[Random], Request], seed: str, index: int) -> Case:
-    rng = Random(f"{seed} {index}")
-    while not is_fair(case := Case(make(rng))):
-        pass
-    return case
+SEGMENT = {
+    "any-short": Family(40, segments),
+    "any-long": Family(4, partial(segments, least=1100, most=6000)),
+}
+WEIGH = {
+    "any-small": Family(80, weights),
+    "any-tiny": Family(40, partial(weights, length=6, tiny=True)),
+    "any-medium": Family(15, partial(weights, length=300)),
+    "any-wide": Family(4, partial(weights, count=1200, length=4)),
+    "any-long": Family(3, partial(long_weights, length=2100)),
+    "any-very-long": Family(1, partial(long_weights, length=34_000, count=2, pool="1 1/2")),
+    "any-sparse": Family(6, partial(sparse_weights, length=4200)),
+    "any-long-sparse": Family(1, partial(sparse_weights, length=33_000)),
+}
+POSTERIOR = {
+    "any-small": Family(80, belief),
+    "any-tiny": Family(30, partial(belief, length=5, tiny=True)),
+    "any-medium": Family(15, partial(belief, length=300)),
+    "any-many-states": Family(6, partial(belief, states=300, length=200)),
+    "any-many-symbols": Family(4, partial(belief, symbols=78, length=60)),
+    "any-wide": Family(3, partial(belief, count=300, states=1)),
+    "any-long": Family(2, partial(long_belief, length=11_000)),
+    "any-sparse": Family(4, partial(sparse_belief, length=4200)),
+    **_learning(20, partial(belief, length=20)),
+}
+ACTION = {
+    "any-small": Family(80, action),
+    "any-tiny": Family(30, partial(action, believe=partial(belief, length=3, tiny=True))),
+    "any-many-states": Family(4, partial(action, believe=partial(belief, states=300, length=80))),
+    "any-many-symbols": Family(3, partial(action, believe=partial(belief, symbols=78))),
+    "any-wide": Family(2, partial(action, believe=partial(belief, count=150), longest=2)),
+    "any-long-history": Family(2, partial(action, believe=partial(long_belief, length=5000))),
+    "any-long-tokens": Family(10, long_tokens),
+    "any-sparse": Family(
+        2, partial(action, believe=partial(sparse_belief, length=4200), longest=1)
+    ),
+    **_learning(20, action),
+    **{f"any-{a}": Family(20, partial(acting, a), f"reads-{a}") for a in ("greedy", "map")},
+}
+EXPECTATIONS = {
+    "any-small": Family(20, instance),
+}

@@ -1,0 +1,150 @@
+"""The checks: fixed vectors, families of generated requests, and files of saved requests."""
+
+import json
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, replace
+from fnmatch import fnmatchcase
+from functools import cache, partial
+from importlib.resources import files
+from os import PathLike
+from pathlib import Path
+from random import Random
+from typing import Any, Literal
+
+from uiai.errors import InvalidInput, at, inside, quoted, unknown
+from uiai.files.reading import Syntax, parse
+from uiai.model.inputs import as_list, as_name, as_table, given_keys
+from uiai.oracle import OPERATIONS, Family, Operation, Question, Vector
+from uiai.oracle.data import written
+
+_DRAWS = 1000
+
+
+@dataclass(frozen=True)
+class Check:
+    """Requests under one stable id: a fixed vector, or a family that is made from the seed."""
+
+    id: str
+    op: str
+    count: int
+    question: Callable[[int], Question]
+    needs: str = ""
+    """The name of the vector that shows whether a subject reads such requests."""
+    fault: str | None = None
+    is_family: bool = False
+
+
+@cache
+def vectors(operation: Operation) -> list[Check]:
+    op, listed = operation.name, (Vector(*fields) for fields in operation.vectors())
+    return [_fixed(f"{op}/{v.name}", {"op": op, **v.request}, v.needs, v.fault) for v in listed]
+
+
+def _fixed(id: str, request: dict[str, Any], needs: str, fault: str | None = None) -> Check:
+    question = Question(request)
+    return Check(id, question.op, 1, lambda _: question, needs, fault or None)
+
+
+def families(operation: Operation, seed: object) -> Iterator[Check]:
+    """Each request depends only on the seed, its family and its number."""
+    op = operation.name
+    for name, fields in operation.families.items():
+        family = Family(*fields)
+        draw = partial(_drawn, op, family, f"{seed} {op}/{name}")
+        yield Check(f"{op}/{name}", op, family.count, draw, family.needs, is_family=True)
+
+
+def _drawn(op: str, family: Family, seed: str, index: int) -> Question:
+    rng = Random(f"{seed} {index}")
+    for _ in range(_DRAWS):
+        if (question := Question({"op": op, **family.make(rng)})).is_fair():
+            return question
+    raise InvalidInput(f"{op}: a family gave no fair request in {_DRAWS} draws")
+
+
+def all_checks(seed: int = 0) -> list[Check]:
+    return [check for op in OPERATIONS.values() for check in (*vectors(op), *families(op, seed))]
+
+
+def chosen(checks: Sequence[Check], only: Iterable[str], expect: Mapping[str, str]) -> list[Check]:
+    """The checks whose id or operation matches a pattern, once all names are known to exist.
+
+    One that is named in full is put to the subject whatever it needs.
+    """
+    ids = [check.id for check in checks]
+    with at("expect"):
+        for id, reason in as_table(expect, as_name, as_name).items():
+            if id not in ids:
+                raise InvalidInput(unknown("check", id, ids))
+            if not reason.strip():
+                raise InvalidInput(f"{quoted(id)} needs a reason")
+    with at("only"):
+        patterns = as_list([only] if isinstance(only, str) else only or ["*"], as_name)
+    kept = set()
+    for pattern in patterns:
+        found = {c.id for c in checks if c.op == pattern or fnmatchcase(c.id, pattern)}
+        if checks and not found:
+            raise InvalidInput(f"only: {unknown('check', pattern, [*OPERATIONS, *ids])}")
+        kept |= found
+    return [replace(c, needs="") if c.id in patterns else c for c in checks if c.id in kept]
+
+
+def packaged(name: Literal["vectors.json", "vectors.schema.json"]) -> str:
+    return files(__package__).joinpath(name).read_text(encoding="utf-8")
+
+
+def vectors_text() -> str:
+    """The vectors as the reference answers them now."""
+    return file_text(
+        {
+            "id": check.id,
+            "fault": check.fault,
+            **({"needs": check.needs} if check.needs else {}),
+            "request": written(check.question(0).request),
+            "reply": check.question(0).expected,
+        }
+        for operation in OPERATIONS.values()
+        for check in vectors(operation)
+    )
+
+
+def file_text(entries: Iterable[dict[str, Any]]) -> str:
+    """One vector to a line, so that a change shows as one."""
+    lines = ",\n".join(json.dumps(entry, separators=(",", ":")) for entry in entries)
+    return f'{{"format": 1, "vectors": [\n{lines}\n]}}\n'
+
+
+def saved_checks(path: str | PathLike[str]) -> list[Check]:
+    """The requests in a file of vectors or failures. Their answers are worked out afresh."""
+
+    def saved(entry: Any) -> Check:
+        entry = as_table(entry, as_name, lambda value: value)
+        table = given_keys(entry, [*entry, "id", "request"], ["id", "request"])
+        with inside("request"):
+            request = as_table(table["request"], as_name, lambda value: value)
+            request.pop("id", None)
+            check = _fixed(as_name(table["id"]), request, as_name(table.get("needs", "")))
+            _ = check.question(0).exact
+        return check
+
+    with at(path):
+        document = given_keys(_read(path, "json"), ["format", "vectors"], ["format", "vectors"])
+        if document["format"] != 1:
+            raise InvalidInput(f"format: expected 1, not {quoted(document['format'])}")
+        with inside("vectors"):
+            return list(as_list(document["vectors"], saved))
+
+
+def expected_failures(path: str | PathLike[str]) -> dict[str, str]:
+    """From a TOML file with lines such as `"weigh/long" = "we work in linear space"`."""
+    with at(path):
+        return as_table(_read(path, "toml"), as_name, as_name)
+
+
+def _read(path: str | PathLike[str], syntax: Syntax) -> Any:
+    try:
+        return parse(Path(path).read_text(encoding="utf-8-sig"), syntax)
+    except OSError as error:
+        raise InvalidInput(f"cannot read it: {error.strerror}") from None
+    except UnicodeDecodeError:
+        raise InvalidInput("it is not UTF-8") from None

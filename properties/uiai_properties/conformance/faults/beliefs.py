@@ -1,0 +1,163 @@
+"""The known faults in the weights, and in the law of the agent's token."""
+
+from collections.abc import Callable
+from fractions import Fraction
+from functools import partial
+from math import inf, nan
+from typing import Any
+
+import numpy as np
+
+from uiai.errors import ImpossibleEvidence
+from uiai.model.semimeasure import Generator, Token, row
+from uiai.model.tokens import Law, TokenRule, block_law, token_law
+from uiai.oracle import Question
+from uiai.oracle.evidence import Evidence, log_sum
+from uiai_properties.conformance.faults import symptoms, weights
+from uiai_properties.conformance.faults.fault import Fault, Form, right
+from uiai_properties.conformance.faults.setups import rebuilt
+from uiai_properties.conformance.faults.weights import ROWS, giving, normalised, summing, totals
+
+ACTION = ("action",)
+
+
+def _writing(law: Callable[[Generator, TokenRule], Law]) -> Form:
+    """From each hypothesis's law."""
+    return Form(ACTION, lambda q: weights.result(q, normalised(q.evidence.log_masses), law))
+
+
+def _without_factors(stopping: bool, continuing: bool) -> Form:
+    def factor(rule: TokenRule, token: Token) -> Fraction:
+        going_on = (1 - rule.stop) ** (len(token) - 1) if continuing else Fraction(1)
+        return going_on * (rule(token) if stopping else 1)
+
+    return _writing(lambda g, rule: {a: p / factor(rule, a) for a, p in token_law(g, rule).items()})
+
+
+def _past_the_end(generator: Generator, rule: TokenRule) -> Law:
+    if rule.end and rule.max_length > 6:  # then there would be too many tokens
+        raise NotImplementedError
+    return token_law(
+        generator, TokenRule(rule.max_length, stop=rule.stop if rule.max_length > 1 else 0)
+    )
+
+
+def _likeliest(evidence: Evidence) -> Any:
+    masses = evidence.log_masses
+    return np.where((np.arange(masses.size) == masses.argmax()) & (masses > -inf), 0, -inf)
+
+
+def _pruned(question: Question) -> Any:
+    law = right(question)
+    return law | {"tokens": {a: p for a, p in law["tokens"].items() if p > 1e-15}}
+
+
+def _refusing(question: Question) -> Any:
+    if (question.evidence.log_masses == -inf).all():
+        raise ImpossibleEvidence
+    return right(question)
+
+
+def _at_own_zero(value: float) -> Form:
+    return summing(lambda e: totals(e) + np.where(weights.own_zero(e), value, 0))
+
+
+def _prior_unless(has_begun: Callable[[Evidence], Any]) -> Form:
+    return giving(lambda e: normalised(e.log_masses) if has_begun(e) else e.log_masses, ROWS)
+
+
+BELIEFS = [
+    Fault(
+        "learns-from-own",
+        "a learning generator learns from the agent's own symbols",
+        [Form(("posterior", "action"), weights.learning_from_own)],
+    ),
+    Fault(
+        "dies-on-own-zero",
+        "a hypothesis dies, or gives NaN, when the agent writes what it calls impossible",
+        [_at_own_zero(-inf), _at_own_zero(nan)],
+    ),
+    Fault(
+        "refuted-nan",
+        "all hypotheses are refuted, and NaN comes out in place of impossible-evidence",
+        [weights.when_refuted(lambda prior: prior * nan)],
+        lambda answer, _: symptoms.refuted(answer, as_nan=True),
+    ),
+    Fault(
+        "refuted-hidden",
+        "all hypotheses are refuted, and weights come out in place of impossible-evidence",
+        [
+            weights.when_refuted(lambda prior: prior**0 / len(prior)),
+            weights.when_refuted(lambda prior: prior / prior.sum()),
+        ],
+        lambda answer, _: symptoms.refuted(answer, as_nan=False),
+    ),
+    Fault(
+        "prior-not-normalised",
+        "the prior is not normalised",
+        [
+            _prior_unless(lambda e: e.counted.any()),
+            _prior_unless(lambda e: e.counted.size),
+            giving(lambda e: normalised(e.log_masses) + log_sum(e.log_prior)),
+        ],
+    ),
+    Fault("not-normalised", "the posterior is not normalised", [giving(lambda e: e.log_masses)]),
+    Fault("prior-ignored", "the prior is ignored", [giving(lambda e: normalised(totals(e)))]),
+    Fault(
+        "underflow",
+        "weights underflow; keep their logarithms",
+        [giving(partial(weights.products, as_nan=as_nan)) for as_nan in (False, True)],
+        symptoms.underflows,
+        symptoms.has_tiny_weights,
+    ),
+    Fault(
+        "hypothesis-lost",
+        "a weight underflows or is pruned, and stays at 0 when the evidence reverses",
+        [
+            giving(partial(weights.rescaling, least), ROWS)._replace(rare=True)
+            for least in (3e-324, 1e-12, 1e-30, 1e-100, 1e-250)
+        ],
+    ),
+    Fault(
+        "frozen",
+        "weights are frozen inside a token",
+        [
+            Form(ACTION, lambda q: right(q, agent=q.request.get("agent", "frozen"))),
+            rebuilt(lambda _: {"agent": "frozen"}),
+        ],
+    ),
+    Fault(
+        "stop-factors",
+        "the gate's stop factors are left out",
+        [
+            _without_factors(stopping=True, continuing=True),
+            _without_factors(stopping=True, continuing=False),
+            _without_factors(stopping=False, continuing=True),
+            _writing(lambda g, rule: token_law(g, TokenRule(rule.max_length, rule.end))),
+        ],
+    ),
+    Fault("end-ignored", "a token goes on past its end symbol", [_writing(_past_the_end)]),
+    Fault(
+        "state-held",
+        "automata do not move inside a token",
+        [_writing(lambda g, rule: block_law(lambda _prefix: row(g, g.start), rule))],
+    ),
+    Fault("likeliest", "the likeliest hypothesis writes every token", [giving(_likeliest, ACTION)]),
+    Fault(
+        "acts-on-prior",
+        "tokens are mixed by the prior",
+        [giving(lambda e: normalised(e.log_prior[None]), ACTION)],
+    ),
+    Fault(
+        "tokens-missing",
+        "tokens of positive chance are missing",
+        [Form(ACTION, _pruned)],
+        symptoms.tiny_tokens_missing,
+    ),
+    Fault(
+        "refuses-to-act",
+        "`action` gives an error after impossible evidence, where its law is all on ⊥",
+        [Form(ACTION, _refusing)],
+    ),
+    Fault("last-turn-lost", "the last turn is lost", [Form(("segment",), lambda q: right(q)[:-1])]),
+]

@@ -1,0 +1,104 @@
+"""Measure which positions a subject counts as evidence, by letting one at a time carry some."""
+
+from bisect import bisect_left
+from dataclasses import dataclass
+from math import isfinite
+
+import numpy as np
+
+from uiai.oracle.data import Array, mapped
+from uiai_properties.conformance.examiner import Examiner
+from uiai_properties.conformance.judging import Answer, number
+
+_SHOWN = 20
+_TELLING = ("..AAWWWAAAWWAWAAWW..", "WWAAWWWAWAAA")
+"""Rows in which most faults show: A is the agent's position, W the world's, a dot padding."""
+
+
+@dataclass
+class Fit:
+    """For some positions, counted from 1: who wrote each, and the factor that its evidence got."""
+
+    positions: list[int]
+    writers: list[str]
+    should: list[int]
+    counted: list[float]
+
+    @property
+    def wrong(self) -> list[int]:
+        rows = zip(self.positions, self.should, self.counted, strict=True)
+        return [position for position, should, counted in rows if abs(counted - should) > 0.025]
+
+    def __str__(self) -> str:
+        rows = {
+            "position": map(str, self.positions),
+            "writer": self.writers,
+            "should count": map(str, self.should),
+            "it counted": (f"{factor:g}" for factor in self.counted),
+            "": ("^" * (position in self.wrong) for position in self.positions),
+        }
+        cells = [list(row) for row in rows.values()]
+        width = 1 + max(len(cell) for row in cells for cell in row)
+        lines = (
+            f"{label:<12}{''.join(cell.rjust(width) for cell in row)}".rstrip()
+            for label, row in zip(rows, cells, strict=True)
+        )
+        legend = "A is the agent, W the world" + ", and a dot is padding" * ("." in self.writers)
+        return "\n".join([*lines, f"({legend})"])
+
+
+def fits(examiner: Examiner, answer: Answer) -> tuple[Fit | None, Fit | None]:
+    """Where the subject miscounts: on a row that shows it well, and on the row it got wrong."""
+    question = answer.question
+    if not question.operation.probe or answer.breakdown:
+        return None, None
+    _, logs, gates, attentions = question.evidence
+    row = answer.differences[0].flat // logs.shape[1] if len(logs) > 1 else 0
+    own = _fit(examiner, answer, gates[row], attentions[row])
+    for text in _TELLING:
+        writers = np.array(list(text if "attention" in question.request else text.strip(".")))
+        if telling := _fit(examiner, answer, writers == "A", writers != "."):
+            return telling, own
+    return own, own
+
+
+class _Unreadable(Exception):
+    """The answer to a probe holds no odds."""
+
+
+def _fit(examiner: Examiner, answer: Answer, gate: Array, attention: Array) -> Fit | None:
+    probe, should, index = answer.question.operation.probe, attention & ~gate, np.arange(len(gate))
+    assert probe
+
+    def counted(marks: Array) -> float:
+        # Together the marks carry a few nats, which no type of float loses.
+        request, read = probe(
+            gate, attention, marks, 2 ** (int(marks.sum()) // 16 + 1).bit_length()
+        )
+        probed = examiner.retry(request, fair=False)
+        try:
+            result = probed.reply["result"]  # type: ignore[union-attr]
+            count = read(result if isinstance(result, np.ndarray) else mapped(number, result))
+        except (AttributeError, LookupError, TypeError, ValueError, ArithmeticError):
+            raise _Unreadable from None
+        if not isfinite(count):
+            raise _Unreadable
+        return float(count)
+
+    def is_off_within(length: int) -> bool:
+        sides = ((should & (index < length), 1), (~should & (index < length), 0))
+        return any(abs(counted(marks) - none - each * marks.sum()) > 0.5 for marks, each in sides)
+
+    try:
+        with np.errstate(all="ignore"):
+            none, start = counted(index < 0), 0
+            if len(gate) > _SHOWN:
+                culprit = bisect_left(range(len(gate)), True, key=is_off_within)
+                start = max(0, min(culprit - _SHOWN // 4, len(gate) - _SHOWN // 2))
+            window = index[start : start + (_SHOWN // 2 if start else _SHOWN)]
+            factors = [round(counted(index == k) - none, 2) + 0.0 for k in window]
+    except _Unreadable:
+        return None
+    writers = np.where(attention, np.where(gate, "A", "W"), ".")[window].tolist()
+    fit = Fit((window + 1).tolist(), writers, should[window].astype(int).tolist(), factors)
+    return fit if fit.wrong else None

@@ -1,1 +1,0 @@
-"""The requests of the suite: fixed, generated and shrunk."""

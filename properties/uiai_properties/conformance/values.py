@@ -1,0 +1,151 @@
+"""A user's values, from any array library, as the oracle's data. No such library is imported."""
+
+import sys
+from collections.abc import Mapping
+from dataclasses import asdict
+from decimal import Decimal
+from fractions import Fraction
+from math import inf
+from typing import Any
+
+import numpy as np
+from flint import fmpq
+
+from uiai.errors import InvalidInput, quoted
+from uiai.model.history import Turn
+from uiai.numbers.rational import ratio_text
+from uiai.numbers.real import Real
+from uiai.oracle.data import Array, written
+from uiai.oracle.operation import Question
+from uiai_properties.conformance.tolerance import FLOAT32, FLOAT64, PRESETS, Tolerance, dtype_name
+
+LARGEST = {"float64": inf, "float32": 3.4e38, "float16": 65504.0, "bfloat16": 3.38e38}
+_LAWS = ("p", "q", "emit", "demanded", "start", "then")
+
+
+def precision(value: Any) -> Tolerance:
+    """The preset for the coarsest type of float in a value."""
+    if isinstance(value, Mapping | list | tuple):
+        items = value.values() if isinstance(value, Mapping) else value
+        return coarsest(*(precision(item) for item in items if type(item) is not float))
+    return PRESETS.get(dtype_name(getattr(value, "dtype", "")), FLOAT64)
+
+
+def coarsest(*tolerances: Tolerance) -> Tolerance:
+    return min(tolerances, key=lambda tolerance: tolerance.bits, default=FLOAT64)
+
+
+def as_data(value: Any, arrays: bool = False) -> Any:
+    """With numbers as the protocol has them: a Fraction claims to be exact.
+
+    A tensor becomes lists, or with `arrays` a NumPy array of doubles.
+    """
+    if hasattr(value, "dtype") and hasattr(value, "shape"):
+        array = _as_array(value)
+        if arrays and array.dtype == np.float64:
+            return array
+        value = array.tolist()
+    if isinstance(value, Turn):
+        value = asdict(value)
+    if isinstance(value, Mapping):
+        return {_key(key): as_data(item, arrays) for key, item in value.items()}
+    if isinstance(value, list | tuple | range):
+        return [as_data(item, arrays) for item in value]
+    if isinstance(value, Fraction | fmpq | Real):
+        return written(value)
+    if isinstance(value, str | int | None):
+        return value
+    if not isinstance(value, float | Decimal) and not hasattr(value, "__float__"):
+        return quoted(value)
+    return "inf" if value == inf else float(value)
+
+
+def _key(key: object) -> str:
+    return " ".join(map(str, key)) if isinstance(key, tuple) else str(key)
+
+
+def _as_array(tensor: Any) -> Array:
+    is_float = "float" in dtype_name(tensor.dtype)
+    if hasattr(tensor, "detach"):  # PyTorch, where NumPy cannot read a bfloat16
+        tensor = tensor.detach().cpu().double() if is_float else tensor.cpu()
+    elif hasattr(tensor, "primal"):  # JAX, under a gradient
+        tensor = sys.modules["jax"].lax.stop_gradient(tensor)
+    return np.asarray(tensor).astype(np.float64) if is_float else np.asarray(tensor)
+
+
+def in_dtype(question: Question, dtype: str) -> Question:
+    """The question with the floats of its tensors rounded to this type."""
+    if not question.operation.enclose:
+        return question
+    arrays = (_rounded(a, dtype) if a.dtype.kind == "f" else a for a in question.arguments)
+    return Question(
+        {"op": question.op, **dict(zip(question.operation.fields, arrays, strict=True))}
+    )
+
+
+def _rounded(array: Array, dtype: str) -> Array:
+    array = np.where(np.isinf(array), array, array.clip(-LARGEST[dtype], LARGEST[dtype]))
+    if dtype == "bfloat16":  # the upper half of a float32
+        array = ((array.astype(np.float32).view(np.uint32) + 0x8000) >> 16 << 16).view(np.float32)
+    return (array if dtype == "bfloat16" else array.astype(dtype)).astype(np.float64)
+
+
+def as_question(op: str, fields: Mapping[str, Any], tolerance: Tolerance) -> Question:
+    """Each float is exact, but a row that sums to 1 within its own rounding is a measure."""
+    if Question({"op": op}).operation.enclose:
+        return Question({"op": op, **as_data(fields, arrays=True)})
+    scalings = [0.0]
+
+    def law(floats: Any) -> Any:
+        data = as_data(floats)
+        chances = list(data.values()) if isinstance(data, dict) else data
+        if not isinstance(chances, list) or not all(type(c) in (int, float) for c in chances):
+            return data
+        bits = precision(floats).bits
+        total = sum(map(_exact, chances), Fraction(0))
+        # A list of floats does not say what it was computed in.
+        bits = bits if hasattr(floats, "dtype") else min(bits, max(tolerance.bits, FLOAT32.bits))
+        if total == 1 or abs(total - 1) > _own_rounding(len(chances), bits):
+            return data
+        scalings.append(float(abs(total - 1)))
+        scaled = [ratio_text(_exact(chance) / total) for chance in chances]
+        return dict(zip(data, scaled, strict=True)) if isinstance(data, dict) else scaled
+
+    def read(value: Any, key: object) -> Any:
+        if key in _LAWS:
+            value = law(value)
+        if isinstance(value, Mapping):
+            return {_key(k): read(item, k) for k, item in value.items()}
+        if key == "hypotheses" and _all_have_weights(value):
+            weights = law([table["weight"] for table in value])
+            value = [{**table, "weight": w} for table, w in zip(value, weights, strict=True)]
+        if not isinstance(value, list | tuple):
+            value = as_data(value)
+        if isinstance(value, list | tuple):
+            return [read(item, "bit" if key == "gate" else None) for item in value]
+        if isinstance(value, dict):
+            return read(value, None)
+        if key == "bit" and value in (0, 1, "0", "1"):
+            return int(value)
+        return ratio_text(_exact(value)) if isinstance(value, float) else value
+
+    request = {"op": op, **read(fields, None)}
+    return Question(request, blur=2 * max(scalings))
+
+
+def _all_have_weights(tables: Any) -> bool:
+    is_list = isinstance(tables, list | tuple)
+    return is_list and all(isinstance(table, Mapping) and "weight" in table for table in tables)
+
+
+def _own_rounding(count: int, bits: int) -> float:
+    """Each float is rounded once, after a softmax in at least single precision."""
+    subnormal = count * 2.0**-25 if bits == PRESETS["float16"].bits else 0
+    return 2.0 ** (1 - bits) + (32 + min(count, 8192)) * 2.0 ** -max(bits, FLOAT32.bits) + subnormal
+
+
+def _exact(number: float) -> Fraction:
+    try:
+        return Fraction(number)
+    except (ValueError, OverflowError):
+        raise InvalidInput(f"{number} is not a chance") from None

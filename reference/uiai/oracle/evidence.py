@@ -1,0 +1,73 @@
+"""The evidence in a request, in doubles. It sizes margins and models faults, and is no truth."""
+
+from collections.abc import Iterable, Sequence
+from math import inf, log
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from uiai.oracle.data import Array
+
+
+class Evidence(NamedTuple):
+    """The arguments of `log_weigh`: [H], [B, H, T], [B, T] and [B, T]."""
+
+    log_prior: Array
+    logs: Array
+    gate: Array
+    attention: Array
+
+    @property
+    def counted(self) -> Array:
+        return np.asarray(self.attention & ~self.gate)
+
+    @property
+    def terms(self) -> Array:
+        return np.where(self.counted[:, None], self.logs, 0)
+
+    @property
+    def log_masses(self) -> Array:
+        return np.asarray(self.log_prior + self.terms.sum(axis=2))
+
+    def drift(self, unit: float) -> Array:
+        """A bound on the error of each log weight, if each operation rounds by `unit`.
+
+        In any order, an addition rounds at no more than the size of the whole sum, unless it adds
+        0. A weight also inherits the errors of those that it is normalised against.
+        """
+        terms, masses = self.terms, self.log_masses
+        additions = terms.any(axis=1).sum(axis=1, keepdims=True) + 4
+        steps = self.counted.sum(axis=1, keepdims=True) + len(self.log_prior)
+        sizes = abs(self.log_prior) + abs(terms).sum(axis=2)
+        own = unit * np.where(masses > -inf, additions * sizes + 4 * steps, 0)
+        return np.asarray(own + np.nan_to_num(log_sum(masses + own) - log_sum(masses)))
+
+
+def of_chances(
+    prior: Iterable[Any], rows: Iterable[Iterable[Any]], gate: Sequence[int]
+) -> Evidence:
+    logs = np.array([[_logs(row) for row in rows]])
+    own = np.array([gate], dtype=bool)
+    return Evidence(np.array([ln(weight) for weight in prior]), logs, own, np.ones_like(own))
+
+
+def _logs(chances: Iterable[Any]) -> list[float]:
+    return [0.0 if chance == 1 else ln(chance) for chance in chances]
+
+
+def ln(chance: Any) -> float:
+    """Of a rational, also one below the range of doubles."""
+    top, bottom = int(chance.numerator), int(chance.denominator)
+    if bottom.bit_length() < 1000 or not top:
+        return log(top / bottom) if top else -inf
+    return log(top) - log(bottom)
+
+
+def log_sum(logs: Array, axis: Any = -1) -> Array:
+    """ln Σ exp, with the axis kept."""
+    top = logs.max(axis=axis, keepdims=True, initial=np.finfo(float).min)
+    return np.asarray(top + np.log(np.exp(logs - top).sum(axis=axis, keepdims=True)))
+
+
+def log_softmax(logs: Array, axis: Any = -1) -> Array:
+    return np.asarray(logs - log_sum(logs, axis))

@@ -1,0 +1,194 @@
+"""Ways to make a failing request smaller. See `Move`."""
+
+from collections.abc import Callable, Iterator, Mapping
+from copy import deepcopy
+from functools import partial
+from itertools import product
+from typing import Any
+
+import numpy as np
+
+from uiai.model.history import segment
+from uiai.oracle.data import Request, is_ratio
+from uiai.oracle.operation import Move, Operation
+from uiai.oracle.trials import building
+
+_SIMPLEST = ("1/2", "1/1", "0/1", "1/4", "3/4", "1/8")
+
+
+def moves(operation: Operation) -> list[Move]:
+    """All that apply to an operation, with those that gain the most first."""
+    letters = dict.fromkeys("".join(sorted(operation.axes.values(), key=len, reverse=True)))
+    ends, insides = (
+        [partial(_along, operation.axes, letter, spans) for letter in letters]
+        for spans in (_ends, _spans)
+    )
+    return [*ends, *operation.moves, *insides, _simpler_numbers]
+
+
+def _ends(count: int) -> Iterator[tuple[int, int]]:
+    """The last half and the first, then the last quarter and the first, and so on."""
+    for size in (count >> shift for shift in range(1, count.bit_length())):
+        yield from ((count - size, count), (0, size))
+
+
+def _spans(count: int) -> Iterator[tuple[int, int]]:
+    """The whole, then halves, quarters and so on, down to about 32 parts."""
+    for size in (count >> shift for shift in range(min(6, count.bit_length()))):
+        yield from ((start, start + size) for start in reversed(range(0, count, size)))
+
+
+def cut(request: Request, axes: Mapping[str, str], letter: str, start: int, stop: int) -> Request:
+    """The request without this span of an axis."""
+
+    def less(value: Any, depth: int) -> Any:
+        if isinstance(value, np.ndarray):
+            return np.delete(value, slice(start, stop), depth)
+        return [less(item, depth - 1) for item in value] if depth else value[:start] + value[stop:]
+
+    having = (key for key in axes if letter in axes[key])
+    return request | {key: less(request[key], axes[key].index(letter)) for key in having}
+
+
+def _length(value: Any, depth: int) -> int:
+    return _length(value[0], depth - 1) if depth and len(value) else len(value)
+
+
+def _along(
+    axes: Mapping[str, str], letter: str, spans: Callable[[int], Any], request: Request
+) -> Iterator[Request]:
+    key = next(key for key in axes if letter in axes[key])
+    for span in spans(_length(request[key], axes[key].index(letter))):
+        yield cut(request, axes, letter, *span)
+
+
+def blanking(**blanks: tuple[Any, int]) -> Move:
+    """Each field has a blank value and an axis. What must stay long can still be plain."""
+
+    def blanked(value: Any, blank: Any, depth: int, span: slice) -> Any:
+        array = np.array(value, dtype=None if isinstance(value, np.ndarray) else object)
+        array[(slice(None),) * depth + (span,)] = blank
+        return array if isinstance(value, np.ndarray) else array.tolist()
+
+    def move(request: Request) -> Iterator[Request]:
+        first, (_, depth) = next(iter(blanks.items()))
+        count = _length(request[first], depth)
+        for span in ((0, count - 1), (1, count), (1, count - 1), *_spans(count)):
+            fields = {k: blanked(request[k], *blank, slice(*span)) for k, blank in blanks.items()}
+            if not all(np.array_equal(fields[key], request[key]) for key in fields):
+                yield request | fields
+
+    return move
+
+
+def rounder(request: Request) -> Iterator[Request]:
+    for key, array in request.items():
+        if isinstance(array, np.ndarray) and array.dtype.kind == "f":
+            for simpler in (np.zeros_like(array), np.floor(array) + 0.0):
+                if not np.array_equal(simpler, array):
+                    yield request | {key: simpler}
+
+
+def _fewer_positions(spans: Callable[[int], Any], request: Request) -> Iterator[Request]:
+    turns = request["history"]
+    gate = [int(turn["by"] == "agent") for turn in turns for _ in turn["symbols"]]
+    symbols = [symbol for turn in turns for symbol in turn["symbols"]]
+    for start, stop in spans(len(gate)):
+        left = segment(symbols[:start] + symbols[stop:], gate[:start] + gate[stop:])
+        yield request | {"history": building.history(left)}
+
+
+_fewer_hypotheses = partial(_along, {"hypotheses": "H"}, "H", _spans)
+
+
+def _fewer_states(request: Request) -> Iterator[Request]:
+    tables = request["hypotheses"]
+    for index, table in enumerate(tables):
+        for simpler in _smaller_automata(table) if isinstance(table.get("start"), str) else ():
+            yield request | {"hypotheses": [*tables[:index], simpler, *tables[index + 1 :]]}
+
+
+def _smaller_automata(table: Request) -> Iterator[Request]:
+    states = table["states"]
+    yield {"name": table["name"], "weight": table["weight"], "emit": states[table["start"]]["emit"]}
+    others = [name for name in states if name != table["start"]]
+    for start, stop in _spans(len(others)):
+        gone = others[start:stop]
+        kept = {
+            name: state
+            | {"next": {s: t for s, t in state.get("next", {}).items() if t not in gone}}
+            for name, state in states.items()
+            if name not in gone
+        }
+        yield table | {"states": kept}
+
+
+def _fewer_symbols(request: Request) -> Iterator[Request]:
+    def less(data: Any, gone: list[str], by_symbol: bool = False) -> Any:
+        if isinstance(data, list):
+            return [less(item, gone) for item in data]
+        if not isinstance(data, dict):
+            return data
+        kept = (key for key in data if not (by_symbol and key in gone))
+        return {key: less(data[key], gone, key in ("emit", "next", "dirichlet")) for key in kept}
+
+    alphabet = request["alphabet"]
+    for start, stop in _spans(len(alphabet)):
+        yield less(request, alphabet[start:stop]) | {"alphabet": alphabet[:start] + alphabet[stop:]}
+
+
+_CLASS: list[Move] = [_fewer_hypotheses, _fewer_states, _fewer_symbols]
+BELIEF: list[Move] = [partial(_fewer_positions, _ends), *_CLASS, partial(_fewer_positions, _spans)]
+
+
+def _without(table: Request, *keys: str) -> Iterator[Request]:
+    return ({k: v for k, v in table.items() if k != key} for key in keys if key in table)
+
+
+def _simpler_rules(rule: Request) -> Iterator[Request]:
+    longest = rule.get("max_length", 1)
+    for shorter in sorted({1, longest // 2, longest - 1} - {0, longest}):
+        yield rule | {"max_length": shorter}
+    yield from _without(rule, "end", "stop")
+
+
+def simpler_action(request: Request) -> Iterator[Request]:
+    return (request | {"action": rule} for rule in _simpler_rules(request["action"]))
+
+
+def simpler_instance(request: Request) -> Iterator[Request]:
+    def instances(instance: Request, gate: Request) -> Iterator[Request]:
+        yield from (instance | {"slots": slots} for slots in range(1, instance["slots"]))
+        yield from _without(instance, "agent", "epsilon")
+        if not isinstance(gate["rho"], str):
+            yield instance | {"gate": gate | {"rho": "1/2"}}
+        for key in ("prompt", "action"):
+            yield from (
+                instance | {"gate": gate | {key: r}} for r in _simpler_rules(gate.get(key, {}))
+            )
+        for move in _CLASS:
+            yield from move(instance)
+
+    given = request["instance"]
+    return (request | {"instance": simpler} for simpler in instances(given, given["gate"]))
+
+
+def _simpler_numbers(request: Request) -> Iterator[Request]:
+    places = list(_numbers(request, ()))
+    for (path, number), simple in product(places if len(places) <= 60 else [], _SIMPLEST):
+        # Weights and coins stay strictly between 0 and 1, where every subject expects them.
+        at_edge = simple in ("0/1", "1/1") and {"prior", "rho", "stop", "epsilon"} & set(path)
+        if number not in _SIMPLEST[: _SIMPLEST.index(simple) + 1] and not at_edge:
+            holder = candidate = deepcopy(request)
+            for key in path[:-1]:
+                holder = holder[key]
+            holder[path[-1]] = simple
+            yield candidate
+
+
+def _numbers(data: Any, path: tuple[Any, ...]) -> Iterator[tuple[tuple[Any, ...], str]]:
+    if isinstance(data, dict | list):
+        for key, value in data.items() if isinstance(data, dict) else enumerate(data):
+            yield from _numbers(value, (*path, key))
+    elif is_ratio(data):
+        yield path, data

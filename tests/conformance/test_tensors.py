@@ -1,0 +1,225 @@
+import json
+import runpy
+from pathlib import Path
+
+import numpy as np
+import pytest
+from scipy.special import log_softmax
+
+import uiai
+from uiai.oracle import answer, answer_line, costs
+from uiai_properties.conformance import Batched, Inconclusive, assert_matches, conform
+
+SUBJECTS = Path(__file__).parents[2] / "examples" / "subjects"
+Sound = runpy.run_path(SUBJECTS / "batched_numpy.py")["Sound"]
+DTYPES = ["float64", "float32", "float16", "bfloat16"]
+
+pytestmark = pytest.mark.filterwarnings("ignore::RuntimeWarning")
+
+
+def fields(dtype=np.float32, length=50):
+    rng = np.random.default_rng(0)
+    numbers = {"log_prior": np.log([0.25, 0.5]), "log_likelihoods": -rng.random((3, 2, length))}
+    masks = {"gate": rng.random((3, length)) < 0.5, "attention": rng.random((3, length)) < 0.9}
+    return {key: value.astype(dtype) for key, value in numbers.items()} | masks
+
+
+@pytest.mark.parametrize(
+    "dtype", ["bfloat16", *(pytest.param(d, marks=pytest.mark.slow) for d in DTYPES[:3])]
+)
+def test_a_sound_subject_passes(dtype):
+    report = conform(Batched(Sound(), dtype))
+    assert report and all(report.ran[op] > 100 for op in ("log_weigh", "logit_kl", "score"))
+
+
+def weighing(total):
+    class Subject:
+        def log_weigh(self, log_prior, logs, gate, attention):
+            return log_softmax(log_prior + total(logs, gate[:, None], attention[:, None]), axis=1)
+
+    return Subject()
+
+
+def masked(logs, counted):
+    return np.where(counted, logs, 0).sum(axis=2)
+
+
+def test_a_sum_from_left_to_right_passes_and_one_in_half_precision_is_inconclusive():
+    in_order = weighing(lambda logs, g, a: np.where(a & ~g, logs, 0).cumsum(axis=2)[..., -1])
+    assert conform(Batched(in_order, "float32"))
+    report = conform(Batched(in_order, "float16"), only=["log_weigh/any-sparse"])
+    assert (report.verdict, report.failures, bool(report)) == ("inconclusive", [], False)
+
+
+class TopK(Sound):
+    def logit_kl(self, target, policy):
+        top = np.argsort(-target, axis=1)[:, :50]
+        return super().logit_kl(*(np.take_along_axis(x, top, axis=1) for x in (target, policy)))
+
+
+class Unshifted(Sound):
+    def score(self, logits, ids):
+        return super().score(logits, np.roll(ids, 1, axis=1))
+
+
+class Warm(Sound):
+    def score(self, logits, ids):
+        return super().score(logits / np.float32(0.7), ids)
+
+
+class AlongBatch:
+    def log_weigh(self, log_prior, logs, gate, attention):
+        return log_softmax(log_prior + masked(logs, (attention & ~gate)[:, None]), axis=0)
+
+
+def leaking(logs, gate, attention):
+    totals = masked(logs, attention & ~gate)
+    return totals + np.pad(totals, [(1, 0), (0, 0)])[:-1]
+
+
+def beside(gate, shift):
+    return np.roll(np.pad(gate, [(0, 0), (0, 0), (1, 1)]), shift, axis=2)[..., 1:-1]
+
+
+WRITTEN = {
+    "padding-counted": ("log_weigh", weighing(lambda x, g, a: masked(x, ~g))),
+    "rows-mixed": ("log_weigh", weighing(leaking)),
+    "batch-softmax": ("log_weigh", AlongBatch()),
+    "turn-end-counted": (
+        "log_weigh",
+        weighing(lambda x, g, a: masked(x, a & ~(g & beside(g, -1)))),
+    ),
+    "after-turn-dropped": (
+        "log_weigh",
+        weighing(lambda x, g, a: masked(x, a & ~g & ~beside(g, 1))),
+    ),
+    "mean-for-sum": ("log_weigh", weighing(lambda x, g, a: np.where(a & ~g, x, 0).mean(axis=2))),
+    "dies-on-own-zero": ("log_weigh", weighing(lambda x, g, a: (x * (a & ~g)).sum(axis=2))),
+    "temperature": ("score", Warm()),
+    "top-k": ("logit_kl", TopK()),
+    "shift-missing": ("score", Unshifted()),
+}
+
+
+@pytest.mark.parametrize("fault", WRITTEN)
+def test_a_fault_as_people_write_it_is_named_once_with_code_to_paste(fault):
+    op, target = WRITTEN[fault]
+    subject = Batched(target, "float32")
+    [failure] = conform(subject, only=[f"{op}/[!a]*", f"{op}/any-small"]).failures
+    assert failure.fault == fault and len(failure.code) < 700
+    with pytest.raises(AssertionError, match=f"FAILS {op}"):
+        exec(failure.code, {"subject": subject})
+    exec(failure.code, {"subject": Batched(Sound(), "float32")})
+
+
+def test_the_mask_shows_padding_and_factors():
+    subject = weighing(lambda x, g, a: masked(x, a & ~g) + masked(x, ~a) / 4)
+    [failure] = conform(Batched(subject), only=["log_weigh/padded-*"]).failures
+    expected = [{".": 0.25, "A": 0, "W": 1}[writer] for writer in failure.mask.writers]
+    assert (failure.fault, failure.mask.counted) == (None, expected) and 0.25 in expected
+
+
+def test_the_tolerance_follows_from_the_result():
+    got = Sound().log_weigh(**fields())
+    assert_matches("log_weigh", got, **fields())
+    assert_matches("log_weigh", got.astype(np.float16), **fields())
+    assert_matches("log_weigh", got.tolist(), tolerance="float32", **fields())
+    with pytest.raises(AssertionError, match=r"result\[0, 0\]: expected"):
+        assert_matches("log_weigh", got.astype(np.float64), **fields())
+
+
+def test_one_dropped_position_never_passes_in_a_long_row():
+    given = fields(length=8192)
+    given["gate"][:, 4000], given["attention"][:, 4000] = False, True
+    given["log_likelihoods"][:, :, 4000] = [-1, -1.1]
+    assert_matches("log_weigh", Sound().log_weigh(**given), **given)
+    got = Sound().log_weigh(**given | {"gate": given["gate"] | (np.arange(8192) == 4000)})
+    with pytest.raises(Inconclusive):
+        assert_matches("log_weigh", got, **given)
+
+
+def test_a_negative_kl_fails_and_attention_is_optional():
+    logits = np.zeros((1, 3), np.float32)
+    with pytest.raises(AssertionError, match="below 0"):
+        assert_matches("logit_kl", np.float32([-1e-9]), target_logits=logits, policy_logits=logits)
+    row = {"log_prior": [0, 0], "log_likelihoods": [[[-np.inf, -1], [0, -np.inf]]]}
+    assert_matches("log_weigh", [[0, -np.inf]], gate=[[True, False]], **row)
+
+
+@pytest.mark.parametrize(
+    ("change", "cause"),
+    [
+        ({"gate": np.zeros((3, 49))}, r"gate: expected the shape \[3 rows, 50 positions\]"),
+        ({"log_likelihoods": np.zeros((2, 50))}, r"\[rows, hypotheses, positions\]"),
+        ({"log_prior": [0, np.nan]}, r"log_prior\[1\]: expected a finite number"),
+        ({"attention": np.full((3, 50), -100)}, "expected true or false, not -100"),
+        ({"gate": [[0], [0, 1]]}, "rows of equal length"),
+        ({"mask": 1}, "unknown key 'mask'"),
+    ],
+)
+def test_bad_tensors_are_refused(change, cause):
+    with pytest.raises(uiai.InvalidInput, match=cause):
+        assert_matches("log_weigh", np.zeros((3, 2)), **fields() | change)
+
+
+def test_the_line_protocol(monkeypatch):
+    line = (
+        b'{"id": 1, "op": "score", "logits": [[[0, 0, "-inf"], [0, -1e30, 0.5]]], "ids": [[0, 1]]}'
+    )
+    assert json.loads(answer_line(line))["result"] == [["-0.693147180559945309417232121458"]]
+    request = json.loads(line)
+    assert "ids[0, 1]: expected 0 to 2" in answer(request | {"ids": [[0, -100]]})["message"]
+    assert answer(request | {"logits": [[[-1e30, 0], [0, 0]]]})["result"] == [[0.0]]
+    monkeypatch.setattr(costs, "EXACT_TENSOR", 1)
+    assert answer(request)["result"] == [[pytest.approx(-np.log(2), rel=1e-14)]]
+    assert answer(request | {"ids": [[0, 2]]})["result"] == [["-inf"]]
+
+
+@pytest.mark.models
+@pytest.mark.parametrize("dtype", DTYPES)
+def test_pytorch(dtype):
+    import torch
+
+    subject = runpy.run_path(SUBJECTS / "batched_torch.py")["Sound"]()
+    assert conform(Batched(subject, dtype, torch.as_tensor))
+    given = {key: torch.as_tensor(value) for key, value in fields().items()}
+    logs = given["log_likelihoods"] = given["log_likelihoods"].to(getattr(torch, dtype))
+    logs.requires_grad_()
+    got = subject.log_weigh(**given)
+    assert_matches("log_weigh", got, **given)
+    assert_matches("log_weigh", got.to(logs.dtype), **given)
+    conditioned = subject.log_weigh(**given | {"gate": given["gate"] & False})
+    with pytest.raises(AssertionError, match="own symbols are counted"):
+        assert_matches("log_weigh", conditioned, **given)
+
+
+@pytest.mark.models
+@pytest.mark.parametrize("dtype", DTYPES[1:])
+def test_jax(dtype):
+    import jax
+    import jax.numpy as jnp
+
+    class Subject:
+        def score(self, logits, ids):
+            assert logits.dtype == dtype
+            logs = jax.nn.log_softmax(logits[:, :-1].astype("float32"))
+            return jnp.take_along_axis(logs, ids[:, 1:, None], axis=-1)[..., 0]
+
+    def loss(logits, off=0):
+        got = Subject().score(logits, ids)
+        assert_matches("score", got.astype(dtype) + off, logits=logits, ids=ids)
+        return got.sum()
+
+    assert conform(Batched(Subject(), dtype, jnp.asarray), only=["score/[!a]*"])
+    logits, ids = jnp.arange(24).reshape(2, 3, 4).astype(dtype) / 7, jnp.array([[0, 1, 3]] * 2)
+    jax.grad(loss)(logits)
+    with pytest.raises(AssertionError, match="score"):
+        jax.grad(loss)(logits, 0.1)
+    with pytest.raises(uiai.InvalidInput, match="it rounds float64 to float32"):
+        conform(Batched(Subject(), "float64", jnp.asarray))
+
+
+@pytest.mark.models
+def test_the_first_example_in_the_manual():
+    page = (SUBJECTS.parents[1] / "docs" / "conformance.md").read_text()
+    exec(page.split("```py\n")[1].split("```")[0], {})
