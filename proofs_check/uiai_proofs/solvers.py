@@ -9,6 +9,7 @@ from contextlib import suppress
 from functools import cache
 from importlib.util import find_spec
 from itertools import product
+from os import getpid
 from pathlib import Path
 from subprocess import DEVNULL, PIPE, Popen
 from threading import Lock
@@ -42,21 +43,25 @@ def _attempt(text: str, steps: int, engine: str, running: list[Any]) -> tuple[st
     }
 
 
+@cache
+def _thread(_pid: int) -> ThreadPoolExecutor:
+    """Python hears no signal inside z3, and drops one in z3's destructors, so z3 runs here."""
+    return ThreadPoolExecutor(1)
+
+
 def z3_solve(text: str) -> tuple[str, dict[str, str]]:
     """The answer, and a solution if it is `sat`. An irrational value is cut short by a `?`."""
     running: list[Any] = []
-    # Python hears no signal inside z3, so another thread waits there.
-    with ThreadPoolExecutor(1) as thread:
-        try:
-            # The two engines are quick on different problems, so each gets a turn at each limit.
-            # z3's own choice between them goes by the clock.
-            for steps, engine in product(Z3_STEPS, ("smt", "qfnra-nlsat")):
-                found = thread.submit(_attempt, text, steps, engine, running).result()
-                if found[0] != "unknown":
-                    break
-        finally:
-            for context in running.copy():
-                context.interrupt()
+    try:
+        # The two engines are quick on different problems, so each gets a turn at each limit.
+        # z3's own choice between them goes by the clock.
+        for steps, engine in product(Z3_STEPS, ("smt", "qfnra-nlsat")):
+            found = _thread(getpid()).submit(_attempt, text, steps, engine, running).result()
+            if found[0] != "unknown":
+                break
+    finally:
+        for context in running.copy():
+            context.interrupt()
     return found
 
 
@@ -65,7 +70,8 @@ def z3_answer(text: str) -> str:
 
 
 @cache
-def _cvc5() -> Popen[str]:
+def _cvc5(_pid: int) -> Popen[str]:
+    """A forked process must start its own, or it would read another's answers."""
     program = Path(__file__).with_name("cvc5_process.py")
     process = Popen(
         [sys.executable, program],
@@ -87,7 +93,7 @@ def _end(process: Popen[str]) -> None:
 
 def cvc5_answer(text: str) -> str:
     with _ONE_AT_A_TIME:
-        process, answer = _cvc5(), ""
+        process, answer = _cvc5(getpid()), ""
         assert process.stdin
         assert process.stdout
         try:
