@@ -34,6 +34,7 @@ from uiai.model.semimeasure import Automaton, Generator, PrefixRule, State, memo
 from uiai.model.standard import Gate, Instance
 from uiai.model.tokens import TokenRule, token_law
 from uiai.numbers.real import INFINITY, Real, exp, ln, sqrt
+from uiai.sweeps import sweep
 
 __all__ = [
     "AGENTS",
@@ -90,6 +91,7 @@ __all__ = [
     "save",
     "segment",
     "sqrt",
+    "sweep",
     "third_party_action",
     "to_document",
     "token_law",

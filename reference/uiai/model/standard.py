@@ -205,6 +205,11 @@ class Instance:
             return next(p.generator for p in self.hypotheses if p.name == self.world)
         return self.world
 
+    def _repr_html_(self) -> str:
+        from uiai.display.notebook import instance_html  # only a notebook needs it
+
+        return instance_html(self)
+
 
 def evidence_budget(instance: Instance) -> Real:
     """C = ln(1 / w(μ)), or ∞ for a world outside the class."""
