@@ -1,0 +1,27 @@
+(* All that this project claims, and each definition that the claims use.
+
+   Claims.v proves `all_claims`, the last definition here, and each of its parts under its own name.
+   To believe them you need trust only Coq and this file. The reals, ln and sqrt are Coq's own. *)
+From Coq Require Import Reals ClassicalEpsilon.
+Open Scope R_scope.
+
+(** * Notation *)
+
+Notation decide := excluded_middle_informative.
+Definition choose (c : Prop) (x y : R) : R := if decide c then x else y.
+Notation "'If' c 'then' x 'else' y" := (choose c x y) (at level 200).
+Definition abs (x : R) : R := If x >= 0 then x else 0 - x.
+
+(* A natural number may stand for a real. "x = y :> R" compares two numbers as reals. *)
+Fixpoint real (n : nat) : R := match n with 0%nat => 0 | S n => real n + 1 end.
+Coercion real : nat >-> R.
+
+(* Σ (i < n) adds the terms for i = 0, …, n − 1. It reaches to the next + or −. *)
+Fixpoint sum (n : nat) (f : nat -> R) : R := match n with 0%nat => 0 | S n => sum n f + f n end.
+Notation "'Σ' ( i < n ) x" := (sum n (fun i : nat => x%R))
+  (at level 45, i name, n at level 49, x at level 45, right associativity).
+
+(* A history is a finite list of letters, each with its writer. A letter is a number, which stands
+   for a whole token or for a symbol. *)
+Inductive Writer := agent | world.
+Inductive History := start | extend (h : History) (who : Writer) (a : nat).

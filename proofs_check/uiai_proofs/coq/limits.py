@@ -1,0 +1,96 @@
+"""The statements about an infinite horizon and a countable class. `Limits.v` proves them."""
+
+from typing import NamedTuple
+
+from uiai_proofs.theorems import bounds, gibbs, mistakes, tails
+from uiai_proofs.theory import mixture
+from uiai_proofs.theory.mixture import h, p
+
+
+class Limit(NamedTuple):
+    claim: str
+    statement: str
+    text: str
+
+    @property
+    def name(self) -> str:
+        return f"{self.claim.replace('-', '_')}_infinite"
+
+
+FINITE = {
+    "finite_bound": bounds.UNIVERSAL,
+    "finite_gibbs": gibbs.NONNEGATIVE,
+    "finite_deviations": tails.DEVIATIONS,
+    "deviations_grow": tails.deviations.grows,
+    "deviations_in_range": tails.deviations.in_range,
+    "finite_mistakes_tail": tails.MISTAKES,
+    "mistakes_grow": tails.mistakes.grows,
+    "mistakes_in_range": tails.mistakes.in_range,
+}
+"""The kernel's theorems that `Limits.v` starts from, by the names that it knows them by."""
+
+ASSUMED = (
+    mixture.WEIGHT,
+    mixture.CHANCE,
+    mixture.ROW,
+    mistakes.TOLERANCE,
+    tails.DRAWS,
+    mistakes.DETERMINISTIC,
+)
+DEFINED = (mixture.likelihood(h, p),)
+"""What the text below names, besides what the finite forms of its claims do."""
+
+DEFINITIONS = r"""(* Un_cv u l is Coq's own: the sequence u tends to l. *)
+Definition sums_to (f : nat -> R) (s : R) := Un_cv (fun n => Σ (p < n) f p) s.
+
+(* Now every natural number p is a hypothesis, and N plays no part. M h is the mixture's
+   interventional mass M(âo), and the agent's law is P(a | h) = M(h a) / M(h). *)
+Definition countable_class :=
+  weights_are_positive /\ (forall n, Σ (p < n) w p <= 1) /\
+  chances_are_not_negative /\ a_row_sums_to_at_most_1 /\
+  (forall h a, T world h a = ν μ h a) /\
+  exists M : History -> R, forall h,
+    sums_to (fun p => w p * likelihood h p) (M h) /\
+    forall a, P world h a * M h = M (extend h world a).
+"""
+
+_TAIL = r"""exists chance : nat -> R,
+    (forall k : nat, Un_cv (fun n => {} n start k) (chance k)) /\
+    (forall k : nat, {}k * chance k <= r * ln (1 / w μ)) /\
+    Un_cv chance 0"""
+
+LIMITS = (
+    Limit(
+        "universal-bound",
+        "over the infinite horizon and a countable class, agent_kl converges, to at most r · C",
+        r"""standard_process -> countable_class ->
+  (forall n, agent_kl_inf n start = 0) /\
+  exists total, Un_cv (fun n => agent_kl n start) total /\ total <= r * ln (1 / w μ)""",
+    ),
+    Limit(
+        "deviation-tail",
+        "over the infinite horizon and a countable class, the chance of k or more large deviations "
+        "is at most r · C / (2ε²k), and tends to 0: almost surely they are finitely many",
+        "standard_process -> countable_class -> ε > 0 ->\n  "
+        + _TAIL.format("deviations_tail", "2 * ε * ε * "),
+    ),
+    Limit(
+        "mistake-bound",
+        "over the infinite horizon and a countable class, the chance of k or more mistakes "
+        "is at most r · C / k, and tends to 0: almost surely they are finitely many",
+        "standard_process -> countable_class ->\n"
+        "  the_target_is_certain -> the_agent_draws_its_token_from_P ->\n  "
+        + _TAIL.format("mistakes_tail", ""),
+    ),
+)
+
+CONSISTENT = Limit(
+    "premises-consistent",
+    "a model with a countable class meets all that the limits assume, and has agent_kl > 0",
+    r"""exists model : Model,
+  standard_process /\ countable_class /\ ε > 0 /\
+  the_target_is_certain /\ the_agent_draws_its_token_from_P /\
+  exists n, agent_kl_inf n start = 0 /\ agent_kl n start > 0""",
+)
+
+NAMES = ("sums_to", "countable_class", *(limit.name for limit in (*LIMITS, CONSISTENT)))
