@@ -42,3 +42,11 @@ def test_json_is_strict_also_with_infinities_and_a_refuted_class(uiai, saved):
 def test_counts_out_of_range_are_refused(uiai, saved, options):
     done = uiai("simulate", saved("coins"), *options)
     assert (done.status, done.out) == (2, "") and "runs" in done.err
+
+
+def test_only_the_quantities_asked_for_are_estimated(uiai, saved):
+    options = ["--quantity", "hellinger", "--quantity", "halted", "--runs", 50, "--json"]
+    record = json.loads(uiai("simulate", saved("coins"), *options).out)
+    assert list(record["estimates"]) == ["hellinger", "halted"]
+    done = uiai("simulate", saved("coins"), "--quantity", "odds")
+    assert (done.status, done.out) == (2, "") and "odds" in done.err

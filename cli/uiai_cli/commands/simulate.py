@@ -16,6 +16,10 @@ def simulate(
     runs: Annotated[
         int | None, typer.Option(help="By default, as many as take a few seconds.", min=2)
     ] = None,
+    quantity: Annotated[
+        list[str] | None,
+        typer.Option(metavar="KEY", help="Estimate only this quantity. The option may repeat."),
+    ] = None,
     transcripts: Annotated[int, typer.Option(help="How many runs to show.", min=0)] = 1,
     show: Annotated[int, typer.Option(help="How many slots of each to show.", min=0)] = 8,
     seed: Seed = 0,
@@ -23,7 +27,7 @@ def simulate(
 ) -> None:
     """Sample transcripts, and estimate the quantities of an instance that is too large to check."""
     from uiai import fast, load
-    from uiai.files.errors import at
+    from uiai.errors import at
 
     with progress(f"simulating {file}") as update:
         instance = load(file)
@@ -31,6 +35,7 @@ def simulate(
             simulation = fast.simulate(
                 instance,
                 runs,
+                quantities=quantity or (),
                 seed=seed,
                 transcripts=transcripts,
                 transcript_slots=show,
@@ -44,6 +49,7 @@ def simulate(
             key: {"mean": "inf" if mean == inf else mean, "standard_error": error}
             for key, (mean, error) in simulation.estimates.items()
         },
+        "left_out": simulation.left_out,
         "ties": simulation.ties,
         "hypotheses": [p.name for p in instance.hypotheses],
         "transcripts": [[entry._asdict() for entry in run] for run in simulation.transcripts],
@@ -85,8 +91,8 @@ def _say_estimates(record: dict[str, Any]) -> None:
     )
     rows = [[key, *_rounded(**estimate)] for key, estimate in estimates.items()]
     say_table(["quantity", "estimate", "standard error"], rows)
-    if "large_deviations" not in estimates:
-        say("large_deviations is left out: it needs all tokens listed, and there are too many.")
+    for key in record["left_out"]:
+        say(f"{key} is left out: it needs all tokens listed, and there are too many.")
     if record["ties"]:
         say(
             f"TV equals ε within rounding in {record['ties']:.3g} of the agent's slots per run; "

@@ -4,17 +4,20 @@ The functions named after the protocol's operations pass the conformance suite. 
 on this package, and the exact code never imports it.
 """
 
-from uiai.fast.arrays import divergence, log_weigh, weigh
 from uiai.fast.operations import action, posterior, segment
-from uiai.fast.simulation import Estimate, Simulation, simulate
+from uiai.fast.simulation import Estimate, Simulation, WrittenToken, simulate
+from uiai.fast.tensors import divergence, log_weigh, logit_kl, score, weigh
 
 __all__ = [
     "Estimate",
     "Simulation",
+    "WrittenToken",
     "action",
     "divergence",
     "log_weigh",
+    "logit_kl",
     "posterior",
+    "score",
     "segment",
     "simulate",
     "weigh",

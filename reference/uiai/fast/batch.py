@@ -6,213 +6,137 @@ from typing import NamedTuple, get_args
 
 import numpy as np
 
-from uiai.errors import InvalidInput, LimitExceeded
-from uiai.fast.arrays import ROUNDING, Array, kl, log_normalise, log_sum, tv
-from uiai.fast.machines import Generators, Machine, ln
-from uiai.fast.tokens import endings, token_count, token_laws
-from uiai.model.coins import ByAction, BySlot, Role
-from uiai.model.runs import Stage
-from uiai.model.semimeasure import ONE, is_primitive
+from uiai.errors import LimitExceeded
+from uiai.fast import tokens
+from uiai.fast.agents import WRITERS, arithmetic_for, laws
+from uiai.fast.arrays import Array, log
+from uiai.fast.costs import Listed, Sampled
+from uiai.fast.machines import Machine
+from uiai.fast.writers import Joined, Setting, Writers, mixed, writers
+from uiai.model.agents import Act
+from uiai.model.coins import BySlot, Role
+from uiai.model.schedule import OPENING, Stage
 from uiai.model.standard import Instance
 from uiai.model.tokens import TokenRule
 
-LISTED_TOKENS = 2048
-"""Up to so many, T and P are compared in full. Past it, at one token drawn from T."""
-
 _ROLES: tuple[Role, ...] = get_args(Role)
-_TIE = 10 * ROUNDING
 
 
-class Scores(NamedTuple):
-    """T against P, in each run. `excess` is TV − ε, with 0 for a tie; NaN if it is not known."""
-
-    kl: Array
-    mismatch: Array
-    excess: Array
-
-
-class Written(NamedTuple):
-    """A token in each run."""
-
-    letters: list[Array]
-    """By position and run; −1 past a token's end."""
-    states: Array
-    logs: Array
-    """What each generator gives its symbols, by generator and run."""
-    mixed: Array
-    """What the frozen agent gives them, if the agent is frozen."""
-    halted: Array
-
-
-class Step(NamedTuple):
-    """One stage of all the runs. Only the entries of those that are `live` mean anything."""
+class Round(NamedTuple):
+    """One token in all the runs. Only the entries of those that are `live` mean anything."""
 
     stage: Stage
     slot: int
     live: Array
-    rho: Array
+    rhos: list[Fraction]
+    which_rho: Array
+    """Each run's place in `rhos`, or one place for all."""
+    laws: Listed | Sampled
     by_agent: Array
-    scores: Scores
-    token: Written
-    log_weights: Array
-    """After the token."""
-
-
-def is_listed(instance: Instance, rule: TokenRule) -> bool:
-    return token_count(len(instance.alphabet), rule) <= LISTED_TOKENS
-
-
-def check_supported(instance: Instance) -> None:
-    generators = [instance.mu, *(p.generator for p in instance.hypotheses)]
-    for premise, key, broken in (
-        ("held-gate", "gate.shown", instance.gate.shown is not None),
-        ("blind-coin", "gate.rho.by_action", isinstance(instance.gate.rho, ByAction)),
-        ("primitive", "demanded", not all(map(is_primitive, generators))),
-    ):
-        if broken:
-            raise InvalidInput(
-                f"{key}: simulation needs the premise `{premise}`; `uiai check` does without it"
-            )
+    letters: Array
+    """By position and run."""
+    halted: Array
 
 
 class Batch:
-    """Generator 0 is the world, and the hypotheses follow. The last axis is always the run."""
-
     def __init__(self, instance: Instance, size: int, rng: np.random.Generator) -> None:
         self.instance, self.size, self.rng = instance, size, rng
-        hypotheses, coin = instance.hypotheses, instance.gate.rho
-        alphabet = instance.alphabet
-        self.generators = Generators([instance.mu, *(p.generator for p in hypotheses)], alphabet)
-        self.states = self.generators.start[:, None].repeat(size, axis=1)
-        total = instance.total_weight
-        prior = np.array([ln(weight / total) for weight in hypotheses.weights])
-        self.log_weights = prior[:, None].repeat(size, axis=1)
-        self.live = np.ones(size, dtype=bool)
-        self.frozen = instance.agent == "frozen"
+        alphabet, coin = instance.alphabet, instance.gate.rho
+        self.setting = Setting(alphabet, arithmetic_for(instance.pi), size)
+        self.world = writers([instance.mu], self.setting)
+        self.belief = mixed(instance.hypotheses, self.setting)
+        self.live, self.nobody = np.ones(size, dtype=bool), np.zeros(size, dtype=bool)
         roles = len(_ROLES)
         self.coin = Machine(
             roles * len(alphabet),
             lambda state, k: coin.advance(state, _ROLES[k % roles], alphabet[k // roles]),
         )
         self.coin_states = np.full(size, self.coin.number(coin.start))
+        self.coin_moves = type(coin) is not BySlot
 
-    def steps(self) -> Iterator[Step]:
-        yield self._step("opening", 0, np.ones(self.size))
-        for slot in range(1, self.instance.slots + 1):
-            if not self.live.any():
-                return
-            yield self._step("prompt", slot, np.zeros(self.size))
-            yield self._step("slot", slot, self._rho(slot))
+    def rounds(self) -> Iterator[Round]:
+        stage, slot = OPENING, 0
+        while slot <= self.instance.slots and self.live.any():
+            yield self._round(stage, slot)
+            stage, slot = stage.following(slot)
 
-    def _rho(self, slot: int) -> Array:
-        coin = self.instance.gate.rho
-        if isinstance(coin, BySlot):
-            return np.full(self.size, _chance(coin.rho((), slot)))
-        rho = np.zeros(self.size)
-        states, places = np.unique(self.coin_states[self.live], return_inverse=True)
-        rho[self.live] = np.array([_chance(coin.rho(self.coin.states[s], slot)) for s in states])[
-            places
-        ]
-        return rho
+    def _round(self, stage: Stage, slot: int) -> Round:
+        agent, rule, live = self.instance.pi, stage.rule(self.instance.gate), self.live
+        rhos, which = self._rhos(stage, slot)
+        chances = np.array(rhos, dtype=float)[which]
+        by_agent = self.rng.random(self.size) < chances if any(rhos) else self.nobody
+        write = self._listed if tokens.is_listed(self.setting.bottom, rule) else self._sampled
+        act = agent.act if stage.is_action else agent.forecast
+        compared, letters, halted = write(act, rule, by_agent)
+        own = np.broadcast_to(by_agent, letters.shape)
+        _, self.world = self.world.along(letters, own)
+        self.belief = self.belief.after_all(letters, own & (not agent.own_tokens_are_evidence))
+        for position in letters if self.coin_moves else ():
+            self._move_coin(position, by_agent, stage)
+        self.live = live & ~halted
+        return Round(stage, slot, live, rhos, which, compared, by_agent, letters, halted)
 
-    def _step(self, stage: Stage, slot: int, rho: Array) -> Step:
-        gate, live = self.instance.gate, self.live
-        rule = gate.prompt if stage == "prompt" else gate.action
-        if stage == "opening" and not gate.score_opening:
-            scores = Scores(*np.zeros((3, self.size)))
-        else:
-            scores = self._compare(rule) if is_listed(self.instance, rule) else self._sample(rule)
-        by_agent = np.zeros_like(live) if stage == "prompt" else self.rng.random(self.size) < rho
-        token = self._write(rule, by_agent)
-        evidence = token.logs[1:]
-        if self.instance.agent != "conditioning" and stage != "prompt":
-            evidence = np.where(by_agent, 0, evidence)
-        self.log_weights = log_normalise(self.log_weights + evidence)
-        self.states, self.live = token.states, live & ~token.halted
-        if not isinstance(gate.rho, BySlot):
-            self._move_coin(token, np.where(by_agent, 1, 0 if stage == "prompt" else 2))
-        return Step(stage, slot, live, rho, by_agent, scores, token, self.log_weights)
+    def _rhos(self, stage: Stage, slot: int) -> tuple[list[Fraction], Array]:
+        states, which = self.coin_states[:1], np.zeros(1, dtype=int)
+        if self.coin_moves:
+            states, which = np.unique(self.coin_states[self.live]), np.zeros(self.size, dtype=int)
+            which[self.live] = states.searchsorted(self.coin_states[self.live])
+        return [stage.rho(self.instance.gate, self.coin.states[s], slot) for s in states], which
 
-    def _move_coin(self, token: Written, roles: Array) -> None:
-        for letters in token.letters:
-            moves = (letters >= 0) & self.live
-            cells = self.coin_states * self.coin.letters + letters * len(_ROLES) + roles
-            self.coin_states[moves] = self.coin.follow(cells[moves])
+    def _move_coin(self, letters: Array, by_agent: Array, stage: Stage) -> None:
+        roles = np.where(by_agent, _ROLES.index("agent"), _ROLES.index(stage.role))
+        moves, wrote = letters * len(_ROLES) + roles, letters != self.setting.bottom
+        self.coin_states[wrote] = self.coin.follow(self.coin_states[wrote], moves[wrote])
 
-    @property
-    def _refuted(self) -> Array:
-        refuted: Array = self.log_weights.max(axis=0) == -np.inf
-        return refuted
+    def _listed(self, act: Act, rule: TokenRule, by_agent: Array) -> tuple[Listed, Array, Array]:
+        """Both laws in full, a token drawn from that of its writer, and whether it is ⊥."""
+        letters, logs = laws(act, self.belief, rule, self.world)
+        compared = Listed(logs[:, 0], logs[:, 1], float(min(self.instance.epsilon, 2)))
+        law = compared.t if by_agent is self.nobody else np.where(by_agent, compared.p, compared.t)
+        drawn = np.where(self.live, self._draw(law), len(law) - 1)
+        return compared, letters.take(drawn, axis=1), self.live & (drawn == len(law) - 1)
 
-    def _compare(self, rule: TokenRule) -> Scores:
-        frozen = self.log_weights if self.frozen else None
-        parts = list(token_laws(self.generators, self.states, rule, frozen))
-        has_bottom, refuted = not len(parts[-1].letters), self._refuted
-        laws = [part.logs for part in parts]
-        if not has_bottom and refuted.any():
-            laws, has_bottom = [*laws, np.full((len(laws[0]), 1, self.size), -np.inf)], True
-        logs = np.concatenate(laws, axis=1) if len(laws) > 1 else laws[0]
-        target = logs[0]
-        policy = logs[1] if self.frozen else log_sum(logs[1:] + self.log_weights[:, None])
-        policy[-1, refuted] = 0
-        t, p = np.exp(target), np.exp(policy)
-        excess = tv(t, p, axis=0) - float(min(self.instance.epsilon, 2 * ONE))
-        matches = (t * p)[: -1 if has_bottom else None].sum(axis=0)
-        return Scores(kl(target, policy, 0), 1 - matches, excess * (np.abs(excess) > _TIE))
-
-    def _sample(self, rule: TokenRule) -> Scores:
-        """With a drawn from T, ln T(a)/P(a) has the mean Δ, and P(a) the chance of a match."""
-        token = self._write(rule, np.zeros(self.size, dtype=bool))
-        if token.halted.any():
+    def _sampled(self, act: Act, rule: TokenRule, by_agent: Array) -> tuple[Sampled, Array, Array]:
+        """The same, where only a token drawn from T is compared."""
+        refuted, writer = self.belief.refuted, WRITERS[act](self.belief)
+        both = Joined(self.setting, [self.world, writer])
+        letters, (target, policy), halted = self._write(both, rule, self.live)
+        if halted.any():
             raise LimitExceeded(
                 f"max_length: a world with missing mass can be simulated with at most "
-                f"{LISTED_TOKENS:,} tokens and prefixes; lower it"
+                f"{tokens.LISTED_TOKENS:,} tokens and prefixes; lower it"
             )
-        policy = token.mixed if self.frozen else log_sum(token.logs[1:] + self.log_weights)
-        written = np.array(token.letters)
-        lengths = np.maximum((written >= 0).sum(axis=0), 1)
-        last = written[lengths - 1, np.arange(self.size)]
-        stops = np.where(lengths == rule.max_length, 1, endings(self.generators, rule, 0)[last])
-        gate = stops * float(1 - rule.stop) ** (lengths - 1)
-        return Scores(token.logs[0] - policy, 1 - gate * np.exp(policy), np.full(self.size, np.nan))
+        if by_agent is not self.nobody:
+            mine, _, halted = self._write(writer, rule, self.live & by_agent & ~refuted)
+            letters = np.where(by_agent, mine, letters)
+            halted |= self.live & by_agent & refuted
+        longest = max(1, (letters != self.setting.bottom).any(axis=1).sum())
+        return Sampled(target, np.where(refuted, -np.inf, policy)), letters[:longest], halted
 
-    def _write(self, rule: TokenRule, by_agent: Array) -> Written:
-        """Posterior sampling: the agent draws one hypothesis, or if frozen, one for each symbol."""
-        generators, states, runs = self.generators, self.states, np.arange(self.size)
-        some_agent = bool(by_agent.any())
-        halted = self.live & by_agent & self._refuted if some_agent else np.zeros_like(by_agent)
-        writing, letters = self.live & ~halted, list[Array]()
-        logs, mixed, writers = np.zeros(states.shape), np.zeros(self.size), runs
-        while not letters or writing.any():
-            if some_agent and (self.frozen or not letters):
-                writers = runs + self.size * by_agent * self._draw_hypotheses()
-            drawn = generators.draw(states.take(writers), self.rng.random(self.size))
-            everyone = writing.all()
-            # ⊥ leaves a state as it is, which is what a finished token needs.
-            drawn = drawn if everyone else np.where(writing, drawn, generators.bottom)
-            letters.append(drawn if everyone else np.where(writing, drawn, -1))
-            wrote = drawn != generators.bottom
-            halted = halted | (writing & ~wrote)
-            cells = states * generators.letters + drawn
-            steps = generators.logs.take(cells)
-            steps = steps if wrote.all() else np.where(wrote, steps, 0)
-            logs += steps
-            if self.frozen:
-                mixed += np.where(wrote, log_sum(steps[1:] + self.log_weights), 0)
-            states = generators.follow(cells)
-            if len(letters) == rule.max_length:
+    def _write(self, some: Writers, rule: TokenRule, where: Array) -> tuple[Array, Array, Array]:
+        """A token from the first generator, the log of each one's law at it, and if it is ⊥."""
+        bottom, runs = self.setting.bottom, np.flatnonzero(where)
+        letters, halted = np.full((rule.max_length, self.size), bottom), self.nobody.copy()
+        logs, going_on = np.zeros((2, self.size)), runs
+        for length, position in enumerate(letters, 1):
+            if not len(runs):
                 break
-            stops = endings(generators, rule, len(letters))[drawn]
-            writing = self.rng.random(self.size) >= stops
-        return Written(letters, states, logs, mixed, halted)
+            some = some.take(going_on)
+            drawn = position[runs] = self._draw(np.exp(some.rows[:, 0].real))
+            halted[runs] = drawn == bottom
+            endings = [float(rule.ending(length, symbol)) for symbol in self.setting.alphabet]
+            ending = np.array([*endings, 1])[drawn]
+            ends = self.rng.random(len(runs)) < ending
+            logs[:, runs] += some.chances(drawn).real + log(np.where(ends, ending, 1 - ending))
+            some, going_on, runs = (
+                some.after(drawn, self.nobody[runs]),
+                np.flatnonzero(~ends),
+                runs[~ends],
+            )
+        return letters, logs, halted
 
-    def _draw_hypotheses(self) -> Array:
-        """Their numbers among the generators."""
-        ladder = np.exp(self.log_weights).cumsum(axis=0)
-        below: Array = (ladder[:-1] <= self.rng.random(self.size) * ladder[-1]).sum(axis=0)
-        return 1 + below
-
-
-def _chance(rho: Fraction) -> float:
-    """Only 1 becomes 1.0: a slot that the world can never get adds nothing to `reweighted_kl`."""
-    return 1.0 if rho == 1 else min(float(rho), 1 - 2**-53)
+    def _draw(self, law: Array) -> Array:
+        """An outcome in each run. One of chance 0 is never drawn, whatever the rounding."""
+        ladder = law.cumsum(axis=0)
+        drawn: Array = (ladder[:-1] <= self.rng.random(law.shape[1]) * ladder[-1]).sum(axis=0)
+        return drawn

@@ -2,111 +2,96 @@
 
 from collections.abc import Callable, Hashable, Sequence
 from fractions import Fraction
-from math import inf
-from math import log as log_of_integer
 from typing import Any
 
 import numpy as np
 
-from uiai.errors import InvalidInput, LimitExceeded, unknown
+from uiai.errors import LimitExceeded
+from uiai.fast.arithmetic import Logs
 from uiai.fast.arrays import Array
 from uiai.model.divergence import missing_mass
-from uiai.model.semimeasure import Generator, Symbol, row
+from uiai.model.inputs import check_known
+from uiai.model.semimeasure import Generator, Row, Symbol, advance, intervene, row
 
-CELLS = 10_000_000
-"""States times symbols, for one batch of runs."""
+CELLS = 20_000_000
+"""States times moves, for one batch of runs."""
 STATES = 1_000_000
 
 
 class Machine:
-    """Numbers hashable states, and asks `advance` once for each state and letter."""
+    """Numbers hashable states, and asks `advance` once for each state and move."""
 
-    def __init__(self, letters: int, advance: Callable[[Any, int], Hashable]) -> None:
-        self.letters, self._advance = letters, advance
+    def __init__(self, moves: int, advance: Callable[[Any, int], Hashable]) -> None:
+        self.moves, self._advance = moves, advance
         self.states: list[Any] = []
         self._numbers: dict[Hashable, int] = {}
-        self._next = np.full(letters, -1)
+        self._next = np.full(moves, -1)
 
     def number(self, state: Hashable) -> int:
         if (number := self._numbers.setdefault(state, len(self.states))) == len(self.states):
             self.states.append(state)
-            self._next = with_room(self._next, len(self.states) * self.letters, -1)
-            if number >= min(STATES, CELLS // self.letters):
+            self._next = _with_room(self._next, len(self.states) * self.moves, -1)
+            if number >= min(STATES, CELLS // self.moves):
                 raise LimitExceeded(
                     f"these runs meet more than {number:,} states of the generators or the coin, "
                     "the limit; lower runs or slots"
                 )
         return number
 
-    def follow(self, cells: Array) -> Array:
-        """A cell is a state's number times `letters`, plus the letter."""
+    def follow(self, states: Array, moves: Array) -> Array:
+        cells = states * self.moves + moves
         later: Array = self._next.take(cells)
         if later.min(initial=0) >= 0:
             return later
         for cell in np.unique(cells[later < 0]).tolist():
-            state, letter = divmod(cell, self.letters)
-            number = self.number(self._advance(self.states[state], letter))
+            state, move = divmod(cell, self.moves)
+            number = self.number(self._advance(self.states[state], move))
             self._next[cell] = number
         return self._next.take(cells)
 
 
-class Generators(Machine):
-    """All the generators in one table. A letter is a symbol's place, or `bottom` for ⊥."""
+class GeneratorMachine(Machine):
+    """Any generators, in one table. A move is twice a letter, plus 1 for an intervention."""
 
-    def __init__(self, generators: Sequence[Generator], alphabet: Sequence[Symbol]) -> None:
-        super().__init__(len(alphabet) + 1, self._after)
-        self.generators, self.alphabet, self.bottom = generators, alphabet, len(alphabet)
-        self.halts = False
-        """Whether any state met so far has missing mass."""
-        self.logs, self._ladders = np.zeros(0), np.zeros((0, self.bottom))
-        self._tabled = 0
+    def __init__(
+        self, generators: Sequence[Generator], alphabet: Sequence[Symbol], numbers: Logs
+    ) -> None:
+        super().__init__(2 * len(alphabet) + 2, self._after)
+        self.generators, self.alphabet, self.numbers = generators, alphabet, numbers
         self.start = np.array([self.number((i, g.start)) for i, g in enumerate(generators)])
-        self._table()
+        self._rows, self._tabled = numbers.array([[0]] * (len(alphabet) + 1)), 0
 
-    def _after(self, state: tuple[int, Hashable], letter: int) -> Hashable:
-        index, inner = state
-        if letter == self.bottom:
+    def _after(self, state: tuple[int, Hashable], move: int) -> Hashable:
+        (index, inner), (letter, own) = state, divmod(move, 2)
+        if letter == len(self.alphabet):
             return state
-        return index, self.generators[index].advance(inner, self.alphabet[letter])
+        moved = intervene if own else advance
+        return index, moved(self.generators[index], inner, self.alphabet[letter])
 
-    def follow(self, cells: Array) -> Array:
-        later = super().follow(cells)
-        self._table()
-        return later
+    def rows(self, states: Array) -> Array:
+        """By letter, and then as `states` is."""
+        return self._table().take(states, axis=1)
 
-    def _table(self) -> None:
-        if self._tabled == (count := len(self.states)):
-            return
-        logs = np.array([self._row(*state) for state in self.states[self._tabled :]])
-        self.halts |= bool((logs[:, -1] > -inf).any())
-        # Dividing by the total puts the last step of positive chance at exactly 1.
-        ladders = np.exp(logs).cumsum(axis=1)
-        self._ladders = with_room(self._ladders, count, 0)
-        self._ladders[self._tabled : count] = ladders[:, :-1] / ladders[:, -1:]
-        self.logs = with_room(self.logs, count * self.letters, 0)
-        self.logs[self._tabled * self.letters : count * self.letters] = logs.ravel()
-        self._tabled = count
+    def chances(self, states: Array, letters: Array) -> Array:
+        table = self._table()
+        return table.take(letters * table.shape[1] + states)
 
-    def _row(self, index: int, state: Hashable) -> list[float]:
-        chances = row(self.generators[index], state)
-        if strange := chances.keys() - self.alphabet:
-            raise InvalidInput(unknown("symbol", min(strange, key=repr), self.alphabet))
-        return [*(ln(chances[symbol]) for symbol in self.alphabet), ln(missing_mass(chances))]
-
-    def draw(self, states: Array, uniform: Array) -> Array:
-        """A letter from the row of each state."""
-        letters: Array = (uniform >= self._ladders.take(states, axis=0).T).sum(axis=0)
-        return letters
+    def _table(self) -> Array:
+        if self._tabled < (count := len(self.states)):
+            new = (row(self.generators[i], state) for i, state in self.states[self._tabled :])
+            logs = self.numbers.array([by_letter(chances, self.alphabet) for chances in new])
+            self._rows = _with_room(self._rows, count, 0)
+            self._rows[:, self._tabled : count], self._tabled = logs.T, count
+        return self._rows
 
 
-def ln(chance: Fraction) -> float:
-    """Also for a chance below the range of a float."""
-    if chance > 1e-300:
-        return log_of_integer(chance)
-    return log_of_integer(chance.numerator) - log_of_integer(chance.denominator) if chance else -inf
+def by_letter(chances: Row, alphabet: Sequence[Symbol]) -> list[Fraction]:
+    """The completed row. A letter is a symbol's place in the alphabet, and the last one is ⊥."""
+    check_known("symbol", chances.keys() - alphabet, alphabet)
+    return [*(chances[symbol] for symbol in alphabet), missing_mass(chances)]
 
 
-def with_room(array: Array, length: int, filler: int) -> Array:
-    if length <= len(array):
+def _with_room(array: Array, length: int, filler: int) -> Array:
+    if length <= array.shape[-1]:
         return array
-    return np.concatenate([array, np.full((length, *array.shape[1:]), filler, array.dtype)])
+    return np.concatenate([array, np.full((*array.shape[:-1], length), filler, array.dtype)], -1)

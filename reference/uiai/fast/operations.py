@@ -2,20 +2,28 @@
 
 from collections.abc import Mapping, Sequence
 from fractions import Fraction
+from functools import lru_cache
+from math import isfinite
 from typing import Any
 
 import numpy as np
 
-from uiai.fast.arrays import ROUNDING, Array, log, log_sum, log_weigh, possible
-from uiai.fast.machines import Generators
-from uiai.fast.tokens import token_laws
-from uiai.model.semimeasure import Automaton, State
-from uiai.model.tokens import TokenRule, check_tokens
+from uiai.errors import ImpossibleEvidence, inside
+from uiai.fast.agents import arithmetic_for, laws
+from uiai.fast.arrays import ROUNDING, Array
+from uiai.fast.writers import Mixed, Setting, mixed
+from uiai.files.reading import read_mixture
+from uiai.model import history as histories
+from uiai.model.agents import AGENTS, Agent, as_agent
+from uiai.model.inputs import as_alphabet, as_list, as_token, build, check_known
+from uiai.model.tokens import as_rule
 
-Table = Mapping[str, Any]
+Tables = Sequence[Mapping[str, Any]]
 
 
 def segment(symbols: Sequence[str], gate: Sequence[int]) -> list[dict[str, Any]]:
+    symbols, gate = as_token(symbols), histories.as_gate(gate)
+    histories.check_gate(gate, len(symbols))
     starts = np.flatnonzero(np.diff(gate, prepend=-1)).tolist()
     return [
         {"by": "agent" if gate[start] else "world", "symbols": list(symbols[start:stop])}
@@ -23,50 +31,69 @@ def segment(symbols: Sequence[str], gate: Sequence[int]) -> list[dict[str, Any]]
     ]
 
 
-def posterior(
-    alphabet: Sequence[str], hypotheses: Sequence[Table], history: Sequence[Table]
-) -> Array:
-    return possible(_belief(alphabet, hypotheses, history)[2])
+def posterior(alphabet: Sequence[str], hypotheses: Tables, history: Tables) -> Array:
+    belief = _belief(alphabet, hypotheses, history, AGENTS["intervention"])
+    if belief.refuted[0]:
+        raise ImpossibleEvidence("every hypothesis gives the evidence chance 0")
+    weights: Array = np.exp(belief.weights[:, 0])
+    return weights
 
 
 def action(
-    alphabet: Sequence[str], hypotheses: Sequence[Table], history: Sequence[Table], action: Table
+    alphabet: Sequence[str],
+    hypotheses: Tables,
+    history: Tables,
+    action: Mapping[str, Any],
+    agent: str = "intervention",
 ) -> dict[str, Any]:
-    generators, states, log_weights = _belief(alphabet, hypotheses, history)
-    rule = TokenRule(action["max_length"], action.get("end"), Fraction(action.get("stop", 0)))
-    law: dict[str, float] = {}
-    for letters, logs in token_laws(generators, states[:, None], rule):
-        chances = np.exp(log_sum(logs[:, :, 0] + log_weights[:, None])).tolist()
-        names = (" ".join(alphabet[letter] for letter in token) for token in letters.T.tolist())
-        law.update((name, chance) for name, chance in zip(names, chances, strict=True) if chance)
-        check_tokens(logs.shape[1])
-    halt = law.pop("", 0.0)
-    return {"tokens": law, "halt": 1.0 if np.isneginf(log_weights).all() else halt}
+    with inside("agent"):
+        pi = as_agent(agent)
+    belief = _belief(alphabet, hypotheses, history, pi)
+    symbols = belief.setting.alphabet
+    with inside("action"):
+        rule = as_rule(_exact(action))
+        check_known("symbol", [] if rule.end is None else [rule.end], symbols)
+    letters, logs = laws(pi.act, belief, rule)
+    *chances, halt = np.exp(logs[:, 0, 0]).tolist()
+    names = (
+        " ".join(symbols[k] for k in token if k < len(symbols)) for token in letters.T.tolist()
+    )
+    return {"tokens": {a: p for a, p in zip(names, chances, strict=False) if p}, "halt": halt}
 
 
-def _belief(
-    alphabet: Sequence[str], hypotheses: Sequence[Table], history: Sequence[Table]
-) -> tuple[Generators, Array, Array]:
-    generators = Generators(list(map(_automaton, hypotheses)), alphabet)
-    letters = {symbol: letter for letter, symbol in enumerate(alphabet)}
-    stream = [letters[symbol] for turn in history for symbol in turn["symbols"]]
-    gate = [turn["by"] == "agent" for turn in history for _ in turn["symbols"]]
-    states, cells = generators.start, np.empty((len(hypotheses), len(stream)), dtype=int)
-    for position, letter in enumerate(stream):
-        cells[:, position] = states * generators.letters + letter
-        states = generators.follow(cells[:, position])
-    prior = log([table["weight"] for table in hypotheses])
-    return generators, states, log_weigh(prior, generators.logs.take(cells), gate)
+def _belief(alphabet: Sequence[str], hypotheses: Tables, history: Tables, agent: Agent) -> Mixed:
+    with inside("alphabet"):
+        symbols = as_alphabet(alphabet)
+    with inside("hypotheses"):
+        mixture = read_mixture(_exact(hypotheses), symbols).over(symbols)
+    with inside("history"):
+        turns = as_list(history, _turn)
+        check_known("symbol", histories.stream(turns), symbols)
+    belief = mixed(mixture, Setting(symbols, arithmetic_for(agent), runs=1))
+    places = {symbol: letter for letter, symbol in enumerate(symbols)}
+    letters = [*map(places.get, histories.stream(turns)), belief.setting.bottom]  # never empty
+    own = np.array([*histories.gate_sequence(turns), 0], bool) & (not agent.own_tokens_are_evidence)
+    return belief.after_all(np.array(letters)[:, None], own[:, None])
 
 
-def _automaton(table: Table) -> Automaton:
-    states = table.get("states", {"only": table})
-    return Automaton(table.get("start", "only"), {k: _state(state) for k, state in states.items()})
+def _turn(turn: object) -> histories.Turn:
+    return turn if isinstance(turn, histories.Turn) else build(histories.Turn, turn)
 
 
-def _state(table: Table) -> State:
-    """Floats that stand for a whole row may sum to a rounding over 1."""
-    chances = {symbol: Fraction(chance) for symbol, chance in table["emit"].items()}
-    total = sum(chances.values())
-    scale = total if 1 < total < 1 + ROUNDING else 1
-    return State({symbol: chance / scale for symbol, chance in chances.items()}, table.get("next"))
+def _exact(data: Any) -> Any:
+    """Each float as the rational that it stands for. A row within rounding of 1 sums to 1."""
+    if isinstance(data, float | np.floating) and isfinite(data):
+        return _meant(float(data))
+    if isinstance(data, list | tuple):
+        return list(map(_exact, data))
+    if not isinstance(data, Mapping):
+        return data
+    table = {key: _exact(value) for key, value in data.items()}
+    total = sum(table.values()) if all(type(x) is Fraction for x in table.values()) else 0
+    return {k: x / total for k, x in table.items()} if abs(total - 1) < ROUNDING else table
+
+
+@lru_cache(maxsize=4096)
+def _meant(number: float) -> Fraction:
+    simple = Fraction(number).limit_denominator(10**6)
+    return simple if float(simple) == number else Fraction(number)

@@ -1,0 +1,64 @@
+"""The costs that are implemented here, each under the reference's function for it."""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any, ClassVar
+
+import numpy as np
+
+from uiai.fast.arrays import ROUNDING, Array, kl, tv
+from uiai.model import divergence, quantities
+from uiai.model.quantities import Cost
+
+_TIE = 10 * ROUNDING
+
+
+def at_epsilon(*_: Any) -> int:
+    """Stands for the cost that is 1 where TV is ε within rounding. It has no exact form."""
+    raise NotImplementedError
+
+
+@dataclass(frozen=True)
+class Listed:
+    """The logarithms of T and P, by token and run, with ⊥ last."""
+
+    target: Array
+    policy: Array
+    epsilon: float
+
+    @cached_property
+    def t(self) -> Array:
+        return np.asarray(np.exp(self.target))
+
+    @cached_property
+    def p(self) -> Array:
+        return np.asarray(np.exp(self.policy))
+
+    @cached_property
+    def tv(self) -> Array:
+        return tv(self.t, self.p, axis=0)
+
+    costs: ClassVar[dict[Cost, Callable[[Any], Array]]] = {
+        divergence.kl: lambda x: kl(x.target, x.policy, axis=0),
+        divergence.mismatch: lambda x: np.maximum(1 - (x.t * x.p)[:-1].sum(axis=0), 0),
+        quantities.large_deviation: lambda x: x.tv > x.epsilon + _TIE,
+        at_epsilon: lambda x: np.abs(x.tv - x.epsilon) <= _TIE,
+        quantities.hellinger: lambda x: ((np.sqrt(x.t) - np.sqrt(x.p)) ** 2).sum(axis=0),
+        quantities.brier: lambda x: ((x.t - x.p) ** 2).sum(axis=0),
+        quantities.squared_tv: lambda x: x.tv**2,
+    }
+
+
+@dataclass(frozen=True)
+class Sampled:
+    """The logarithms of T and P at one token from T in each run. Costs are right on average."""
+
+    target: Array
+    policy: Array
+
+    costs: ClassVar[dict[Cost, Callable[[Any], Array]]] = {
+        divergence.kl: lambda x: x.target - x.policy,
+        divergence.mismatch: lambda x: np.maximum(1 - np.exp(x.policy), 0),
+        quantities.hellinger: lambda x: 2 - 2 * np.exp((x.policy - x.target) / 2),
+    }
