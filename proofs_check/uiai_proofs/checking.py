@@ -29,7 +29,7 @@ class Proof:
     claim: str
     verdict: Literal["proved", "unknown"]
     scope: str
-    """`every`: all finite alphabets, classes and horizons."""
+    """`every`: all finite alphabets, classes and horizons. Coq can make it `infinite`."""
     statement: str
     obligations: int
     premises: frozenset[str]
@@ -40,6 +40,8 @@ class Proof:
     values: Mapping[str, str] = field(default_factory=dict, hash=False)
     """If that step does not follow: values that make its facts true and its statement false."""
     theorems: tuple[Theorem, ...] = field(default=(), repr=False, compare=False)
+    model: Model = field(default=TIGHT, repr=False, compare=False)
+    """Where its assumptions were checked."""
 
     def __str__(self) -> str:
         if self.failure:
@@ -77,6 +79,7 @@ class Checker:
             failure,
             values,
             theorems,
+            model,
         )
 
     def _faults(

@@ -53,7 +53,7 @@ GOING_ON = by_symbols("the gate goes on with some chance", unbroken(h, a) >= 0, 
 GATE = show("the gate's factor is not negative", gate_factor >= 0, GOING_ON, STOP)
 TOKENS = show("tokens have chances", CHANCE.statement, TOKEN_LAW, STRINGS, GATE)
 
-# Each token that begins with a string either ends there, or begins with one of its S extensions.
+# Each token that begins with a string either ends there, or begins with one of its extensions.
 begun = spelled(p, h, a) * unbroken(h, a)
 goes_on = (begun * (1 - stop(h, a))).at({a: m})
 all_begun, emitted = Sum(a, n, begun), Sum(s, s, emit(p, h, m, s))

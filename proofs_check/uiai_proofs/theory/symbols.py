@@ -1,8 +1,8 @@
 """Generators as the report has them, one symbol at a time, and the tokens that they write.
 
-A string is its number: the empty one is 0, and string a followed by symbol s < S is S·a + s + 1.
-Each number is thus one string. A generator sees the finished tokens h, with their writers, and
-the token so far. So it may be a learner, which treats the agent's tokens apart.
+A string is its number: the empty one is 0, and string a followed by symbol s is
+symbols · a + s + 1. Each number is thus one string. A generator sees the finished tokens h, with
+their writers, and the token so far. So it may be a learner, which treats the agent's tokens apart.
 """
 
 from uiai_proofs.kernel.definitions import Sum, define
@@ -15,7 +15,7 @@ from uiai_proofs.theory.process import belief
 from uiai_proofs.theory.sums import DISCRETE
 
 (s,) = variables("s", "Nat")
-SIZE = Function("S", (), "Nat")()
+SIZE = Function("symbols", (), "Nat")()
 SYMBOLS, appended = (s, SIZE), SIZE * a + s + 1
 
 emit = Function("emit", ("Nat", "History", "Nat", "Nat"))
