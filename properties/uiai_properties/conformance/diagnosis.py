@@ -7,7 +7,9 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from uiai.oracle import Question
 from uiai.oracle.data import Reply
+from uiai.oracle.trials.shrinking import row_alone
 from uiai_properties.conformance.faults import FAULTS
 from uiai_properties.conformance.faults.fault import Fault, Form, Retry
 from uiai_properties.conformance.judging import Answer, Misshapen, number
@@ -59,10 +61,10 @@ def diagnosed(
 
 def guesses(answer: Answer) -> list[Diagnosis]:
     """The faults that one answer is consistent with, where the subject cannot be asked again."""
-    key = answer.differences[0].key
+    key, sample = answer.differences[0].key, _sample(answer)
     found: dict[str, Diagnosis] = {}
     for fault, form in _suspects(answer, rare=answer.question.size < _LARGE):
-        if fault.id not in found and _explains(form, key, answer):
+        if fault.id not in found and all(_explains(form, key, a) for a in (sample, answer)):
             found[fault.id] = Diagnosis(fault.id, _says(fault, form), partial(_explains, form, key))
     return list(found.values()) or list(_by_symptom([answer], [], lambda _: None).values())
 
@@ -70,10 +72,21 @@ def guesses(answer: Answer) -> list[Diagnosis]:
 def is_a_fault_to_the_digit(answer: Answer) -> bool:
     """Whether it is what a faulty implementation gives in doubles, which no rounding explains."""
     strict = Answer(answer.question, answer.reply, FLOAT64)
-    key = answer.differences[0].key
+    key, sample = answer.differences[0].key, _sample(strict)
     return any(
-        _explains(form, key, strict) for _, form in _suspects(strict, rare=False) if form.masks
+        all(_explains(form, key, a) for a in (sample, strict))
+        for _, form in _suspects(strict, rare=False)
+        if form.masks
     )
+
+
+def _sample(answer: Answer) -> Answer:
+    """Of a large batch, the first row that is wrong, on which most suspects fail quickly."""
+    question, result = answer.question, answer.reply.get("result")
+    if question.size < _LARGE or not isinstance(result, np.ndarray) or answer.row is None:
+        return answer
+    alone = Question(row_alone(question, answer.row))
+    return Answer(alone, {"result": result[answer.row, None]}, answer.tolerance)
 
 
 def _suspects(answer: Answer, rare: bool) -> Iterator[tuple[Fault, Form]]:

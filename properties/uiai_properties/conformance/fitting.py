@@ -52,9 +52,8 @@ def fits(examiner: Examiner, answer: Answer) -> tuple[Fit | None, Fit | None]:
     question = answer.question
     if not question.operation.probe or answer.breakdown:
         return None, None
-    _, logs, gates, attentions = question.evidence
-    row = answer.differences[0].flat // logs.shape[1] if len(logs) > 1 else 0
-    own = _fit(examiner, answer, gates[row], attentions[row])
+    evidence, row = question.evidence, answer.row or 0
+    own = _fit(examiner, answer, evidence.gate[row], evidence.attention[row])
     for text in _TELLING:
         writers = np.array(list(text if "attention" in question.request else text.strip(".")))
         if telling := _fit(examiner, answer, writers == "A", writers != "."):

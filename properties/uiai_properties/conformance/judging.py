@@ -117,6 +117,14 @@ class Answer:
         """The ways in which it fails."""
         return {difference.kind for difference in self.differences} - {"far"}
 
+    @property
+    def row(self) -> int | None:
+        """The first row of a batch in which a number differs."""
+        truth = self.question.exact.get("result")
+        if not isinstance(truth, Enclosure) or self.kinds & {"shape", "error", "breakdown"}:
+            return None
+        return self.differences[0].flat * len(truth.lower) // truth.lower.size
+
     def differs_in(self, key: str) -> bool:
         """In this part or as a whole; or with "", anywhere."""
         return any(not key or difference.key in (key, "") for difference in self.differences)

@@ -3,6 +3,7 @@
 import json
 import re
 from collections import Counter
+from collections.abc import Callable
 from dataclasses import asdict, dataclass, field
 from textwrap import indent
 from typing import Any
@@ -40,14 +41,14 @@ class Failure:
     code: str = ""
 
     @staticmethod
-    def of(answer: Answer, checks: list[str]) -> "Failure":
+    def of(answer: Answer, checks: list[str], write: Callable[[Any], Any] = written) -> "Failure":
         truth = _outcome(answer.question.exact)
         return Failure(
             "fails" if answer.kinds else "inconclusive",
             checks,
-            written(answer.question.request),
-            written(truth.lower / 2 + truth.upper / 2 if isinstance(truth, Enclosure) else truth),
-            written(_outcome(answer.reply)),
+            write(answer.question.request),
+            write(truth.lower / 2 + truth.upper / 2 if isinstance(truth, Enclosure) else truth),
+            write(_outcome(answer.reply)),
             answer.differences[0].text,
             answer.breakdown.output if answer.breakdown else "",
         )

@@ -5,7 +5,7 @@ from contextlib import closing
 from typing import Any
 
 from uiai.oracle import Question
-from uiai.oracle.data import Request
+from uiai.oracle.data import Request, mapped, size, written
 from uiai_properties.conformance.checks import Check, chosen
 from uiai_properties.conformance.diagnosis import guesses, is_a_fault_to_the_digit
 from uiai_properties.conformance.examiner import Examiner
@@ -89,7 +89,7 @@ def _assert_right(answer: Answer) -> None:
         return
     if not answer.kinds and is_a_fault_to_the_digit(answer):
         answer = Answer(answer.question, answer.reply, as_tolerance("float64"))
-    failure = Failure.of(answer, [answer.question.op])
+    failure = Failure.of(answer, [answer.question.op], _in_brief)
     if texts := [guess.text for guess in guesses(answer)]:
         failure.diagnosis = (
             "one answer cannot tell, and `conform` can; it is consistent with:\n"
@@ -97,3 +97,10 @@ def _assert_right(answer: Answer) -> None:
             + f"\n- and {len(texts) - 3} more known faults" * (len(texts) > 3)
         )
     raise (AssertionError if answer.kinds else Inconclusive)(str(failure))
+
+
+def _in_brief(data: Any) -> Any:
+    """The caller has the large arrays already."""
+    return written(
+        mapped(lambda x: f"an array of shape {list(x.shape)}" if size(x) > 60 else x, data)
+    )

@@ -74,16 +74,19 @@ def _as_array(tensor: Any) -> Array:
 
 
 def in_dtype(question: Question, dtype: str) -> Question:
-    """The question with the floats of its tensors rounded to this type."""
+    """The question with its tensors as arrays, and their floats rounded to this type."""
     if not question.operation.enclose:
         return question
     arrays = (_rounded(a, dtype) if a.dtype.kind == "f" else a for a in question.arguments)
-    return Question(
-        {"op": question.op, **dict(zip(question.operation.fields, arrays, strict=True))}
-    )
+    fields = dict(zip(question.operation.fields, arrays, strict=True))
+    given = ((question.request.get(key), array) for key, array in fields.items())
+    is_same = all(isinstance(old, np.ndarray) and np.array_equal(old, new) for old, new in given)
+    return question if is_same else Question({"op": question.op, **fields})
 
 
 def _rounded(array: Array, dtype: str) -> Array:
+    if dtype == "float64":
+        return array
     array = np.where(np.isinf(array), array, array.clip(-LARGEST[dtype], LARGEST[dtype]))
     if dtype == "bfloat16":  # the upper half of a float32
         array = ((array.astype(np.float32).view(np.uint32) + 0x8000) >> 16 << 16).view(np.float32)

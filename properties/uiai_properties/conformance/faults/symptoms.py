@@ -6,7 +6,7 @@ from typing import Any
 import numpy as np
 
 from uiai.oracle.data import mapped
-from uiai.oracle.trials.shrinking import cut
+from uiai.oracle.trials.shrinking import row_alone
 from uiai_properties.conformance.faults.fault import Retry
 from uiai_properties.conformance.judging import Answer, number
 from uiai_properties.conformance.tolerance import FLOAT32
@@ -76,13 +76,9 @@ def tiny_tokens_missing(answer: Answer, _: Retry) -> bool:
 
 def rows_mixed(answer: Answer, retry: Retry) -> bool:
     """The row that is wrong comes out right when it is sent alone."""
-    question, axes = answer.question, answer.question.operation.axes
-    if not question.operation.enclose or not answer.kinds <= {"wrong", "nan", "total"}:
+    if answer.row is None or len(answer.question.exact["result"].lower) == 1:
         return False
-    truth = question.exact["result"].lower
-    row = answer.differences[0].flat * len(truth) // truth.size
-    alone = cut(cut(question.request, axes, "B", row + 1, len(truth)), axes, "B", 0, row)
-    again = retry(alone) if len(truth) > 1 else None
+    again = retry(row_alone(answer.question, answer.row))
     return bool(again and "result" in again.reply and not again.differences)
 
 

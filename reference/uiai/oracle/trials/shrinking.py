@@ -10,7 +10,7 @@ import numpy as np
 
 from uiai.model.history import segment
 from uiai.oracle.data import Request, is_ratio
-from uiai.oracle.operation import Move, Operation
+from uiai.oracle.operation import Move, Operation, Question
 from uiai.oracle.trials import building
 
 _SIMPLEST = ("1/2", "1/1", "0/1", "1/4", "3/4", "1/8")
@@ -38,7 +38,7 @@ def _spans(count: int) -> Iterator[tuple[int, int]]:
         yield from ((start, start + size) for start in reversed(range(0, count, size)))
 
 
-def cut(request: Request, axes: Mapping[str, str], letter: str, start: int, stop: int) -> Request:
+def _cut(request: Request, axes: Mapping[str, str], letter: str, start: int, stop: int) -> Request:
     """The request without this span of an axis."""
 
     def less(value: Any, depth: int) -> Any:
@@ -50,6 +50,13 @@ def cut(request: Request, axes: Mapping[str, str], letter: str, start: int, stop
     return request | {key: less(request[key], axes[key].index(letter)) for key in having}
 
 
+def row_alone(question: Question, row: int) -> Request:
+    """The request for one row of a batch."""
+    axes = question.operation.axes
+    arrays = zip(question.operation.fields, question.arguments, strict=True)
+    return {"op": question.op} | {k: a[row, None] if "B" in axes[k] else a for k, a in arrays}
+
+
 def _length(value: Any, depth: int) -> int:
     return _length(value[0], depth - 1) if depth and len(value) else len(value)
 
@@ -59,7 +66,7 @@ def _along(
 ) -> Iterator[Request]:
     key = next(key for key in axes if letter in axes[key])
     for span in spans(_length(request[key], axes[key].index(letter))):
-        yield cut(request, axes, letter, *span)
+        yield _cut(request, axes, letter, *span)
 
 
 def blanking(**blanks: tuple[Any, int]) -> Move:
