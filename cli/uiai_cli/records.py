@@ -1,24 +1,61 @@
 """Results as plain data. Text, JSON, Markdown and HTML are all drawn from these records."""
 
-from decimal import DecimalException
-from typing import Any, TypeAlias
+from __future__ import annotations
 
-from uiai import Real, Undecidable
+import re
+from collections.abc import Iterable
+from contextlib import suppress
+from decimal import MAX_EMAX, MIN_EMIN, ROUND_CEILING, ROUND_FLOOR, Context
+from math import inf
+from typing import TYPE_CHECKING, Any, TypeAlias
+
+from uiai import Evaluation, Instance, LimitExceeded, Real, Undecidable
 from uiai.model.history import History
-from uiai_properties import Judgement, judge_all
-from uiai_properties.claims.case import Case
-from uiai_properties.claims.claim import Comparison, Exact
+from uiai.model.quantities import QUANTITIES
+from uiai.numbers.precision import DOUBLES
+
+if TYPE_CHECKING:
+    from uiai_properties import Judgement
+    from uiai_properties.claims.case import Case
+    from uiai_properties.claims.claim import Comparison, Exact
 
 Record: TypeAlias = dict[str, Any]
 
 
 def number(value: Exact, digits: int = 30, exact: bool = False) -> Record:
-    """`exact` is None where it would be long, unless it is asked for."""
+    """One side of a comparison. A user's expression may be 0, or past any exponent."""
     real = Real.sum([value])
     try:
-        return {"value": real.decimal(digits), "exact": str(real) if exact else real.short()}
-    except (Undecidable, DecimalException):  # a user's expression may be 0, or past any exponent
-        return {"value": real.ball(4 * digits).str(digits), "exact": None}
+        return _digits(real, digits, exact)
+    except (Undecidable, LimitExceeded):
+        return {"value": real.ball(DOUBLES).str(digits), "exact": None}
+
+
+def _digits(real: Real, digits: int, exact: bool) -> Record:
+    """`exact` is None where it would be long, unless it is asked for."""
+    record = {"value": real.decimal(digits), "exact": None}
+    with suppress(Undecidable):
+        record["exact"] = real.exact_form() if exact else real.short()
+    return record
+
+
+def quantity(totals: Evaluation, key: str, digits: int, exact: bool) -> Record:
+    """Its `value` is None if the enclosures leave the digits open. It then has both its ends."""
+    record: Record = {"value": None, "exact": None}
+    with suppress(Undecidable):
+        record = _digits(totals[key], digits, exact)
+    if totals.instance.slots == inf or record["value"] is None:
+        lower, upper = totals.bracket(key, digits)
+        record["lower"] = _outwards(lower, digits + 2, ROUND_FLOOR)
+        record["upper"] = _outwards(upper, digits + 2, ROUND_CEILING)
+    return record
+
+
+def _outwards(end: Real, digits: int, rounding: str) -> str:
+    if not end.is_finite:
+        return str(end)
+    context = Context(prec=digits, rounding=rounding, Emin=MIN_EMIN, Emax=MAX_EMAX)
+    return str(context.divide(*end.to_fraction().as_integer_ratio())).lower()
 
 
 def history_text(history: History) -> str:
@@ -42,6 +79,8 @@ def comparison(made: Comparison, digits: int = 30) -> Record:
 
 def judgement(judged: Judgement, digits: int = 30) -> Record:
     record: Record = {"id": judged.claim.id, "verdict": judged.verdict, "detail": judged.detail}
+    if judged.answer != judged.verdict:
+        record["answer"] = judged.answer
     if judged.unmet:
         record["unmet"] = list(judged.unmet)
     if judged.verdict == "fails":
@@ -49,14 +88,36 @@ def judgement(judged: Judgement, digits: int = 30) -> Record:
     return record
 
 
-def checked(case: Case, digits: int = 30, exact: bool = False) -> Record:
-    """The quantities and the claims of one instance."""
-    claims = [judgement(judged, digits) for judged in judge_all(case)]
-    totals = case.evaluation
+def evaluated(
+    totals: Evaluation, keys: Iterable[str], digits: int | None = None, exact: bool = False
+) -> Record:
+    instance = totals.instance
+    digits = digits or _default_digits(instance)
     return {
-        "slots": case.instance.slots,
-        "hypotheses": len(case.instance.hypotheses),
+        "slots": "inf" if instance.slots == inf else instance.slots,
+        "hypotheses": len(instance.hypotheses),
         "beliefs": totals.beliefs,
-        "quantities": {key: number(value, digits, exact) for key, value in totals.items()},
-        "claims": claims,
+        "quantities": {key: quantity(totals, key, digits, exact) for key in keys},
     }
+
+
+def _default_digits(instance: Instance) -> int:
+    return 10 if instance.slots == inf else 30
+
+
+def checked(case: Case, digits: int | None = None, exact: bool = False) -> Record:
+    """The claims of one instance, and the quantities that are listed or that it names."""
+    from uiai_properties import judge_all
+
+    named = re.findall(r"\w+", " ".join(case.instance.conjectures))
+    keys = [key for key, each in QUANTITIES.items() if each.listed or key in named]
+    record = evaluated(case.evaluation, keys, digits, exact)  # first, as it may be refused
+    digits = digits or _default_digits(case.instance)
+    return {**record, "claims": [judgement(judged, digits) for judged in judge_all(case)]}
+
+
+def answers(record: Record) -> list[str]:
+    """The verdicts that set the exit status. A quantity without a value is undecided."""
+    open_ = [each for each in record["quantities"].values() if each["value"] is None]
+    claims = record.get("claims", [])
+    return [*(c.get("answer", c["verdict"]) for c in claims), *["undecided"] * len(open_)]

@@ -2,21 +2,22 @@
 
 from collections import Counter
 from decimal import MAX_EMAX, MIN_EMIN, Context, Decimal
-from typing import TypeAlias
+from math import inf
 
+from uiai.display.blocks import Table
+from uiai.display.words import count as count
 from uiai_cli.records import Record
-
-Table: TypeAlias = tuple[list[str], list[list[str]]]
-
-
-def count(n: int, one: str, many: str = "") -> str:
-    return f"{n:,} {one if n == 1 else many or one + 's'}"
 
 
 def rounded(number: Record, digits: int = 6) -> str:
-    value = number["value"]
+    if (value := number["value"]) is None:
+        return _value(number)
     context = Context(prec=digits, Emin=MIN_EMIN, Emax=MAX_EMAX)
     return value if value[-1] in "f]" else f"{context.plus(Decimal(value)):g}"
+
+
+def _value(number: Record) -> str:
+    return str(number["value"] or f"undecided: from {number['lower']} to {number['upper']}")
 
 
 def brief(number: Record, length: int = 40) -> str:
@@ -37,8 +38,9 @@ def compared(made: Record) -> str:
 
 
 def sizes(record: Record) -> str:
+    slots = inf if record["slots"] == "inf" else record["slots"]
     hypotheses = count(record["hypotheses"], "hypothesis", "hypotheses")
-    return f"{count(record['slots'], 'slot')}, {hypotheses}, {count(record['beliefs'], 'belief')}"
+    return f"{count(slots, 'slot')}, {hypotheses}, {count(record['beliefs'], 'belief')}"
 
 
 def verdicts(record: Record) -> str:
@@ -49,10 +51,10 @@ def verdicts(record: Record) -> str:
 def quantities(record: Record, length: int = 40) -> Table:
     """Exact forms past the length are left to `--exact` and to JSON."""
     rows = [
-        [key, number["value"], number["exact"] if 0 < len(number["exact"] or "") <= length else ""]
+        [key, _value(number), number["exact"] if 0 < len(number["exact"] or "") <= length else ""]
         for key, number in record["quantities"].items()
     ]
-    return ["quantity", "value", "exact"], rows
+    return Table(["quantity", "value", "exact"], rows)
 
 
 def claims(record: Record) -> Table:
@@ -60,4 +62,4 @@ def claims(record: Record) -> Table:
         [c["id"], c["verdict"], compared(c["failure"]) if "failure" in c else c["detail"]]
         for c in record["claims"]
     ]
-    return ["claim", "verdict", "reach or reason"], rows
+    return Table(["claim", "verdict", "reach or reason"], rows)

@@ -65,7 +65,7 @@ def test_bad_input_is_one_message_and_nothing_else(uiai, tmp_path):
     assert not (tmp_path / "out").exists()
 
 
-@pytest.mark.parametrize(("conjecture", "status"), [("sqrt(2) * sqrt(2) <= 2", 3), ("1 <", 2)])
+@pytest.mark.parametrize(("conjecture", "status"), [("exp(1) * exp(2) <= exp(3)", 3), ("1 <", 2)])
 def test_a_conjecture_in_the_file(uiai, tmp_path, conjecture, status):
     library.save(replace(bundled()["tight"], conjectures=[conjecture]), tmp_path / "a.toml")
     assert uiai("check", tmp_path / "a.toml").status == status

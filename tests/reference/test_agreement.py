@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 
 import uiai
 from uiai import (
+    BOTTOM,
     INFINITY,
     Automaton,
     Gate,
@@ -18,17 +19,42 @@ from uiai import (
     Real,
     State,
     TokenRule,
+    action_law,
     evaluate,
     ln,
     memoryless,
+    sqrt,
 )
-from uiai.evaluator import arithmetic, graph
-from uiai.model.agents import belief
-from uiai.model.divergence import missing_mass
+from uiai.evaluator import costs, horizon
+from uiai.model.agents import AGENTS, belief
+from uiai.model.divergence import complete, missing_mass
 from uiai.model.runs import runs
+from uiai.model.schedule import OPENING, SLOT
 from uiai.model.standard import PREMISES, odds
+from uiai.numbers.precision import DOUBLES
 from uiai_properties.bundled import bundled
 from uiai_properties.strategies import instances
+
+
+def completed(laws):
+    target, policy = complete(laws.target), complete(laws.policy)
+    return {**dict.fromkeys(policy, F(0)), **target}, {**dict.fromkeys(target, F(0)), **policy}
+
+
+def scored(cost):
+    return lambda step: cost(*completed(step.laws)) if step.scored else 0
+
+
+def lopsided(target, policy):
+    """It tells tokens apart by their spelling, so it allows no merging."""
+    return sum(
+        policy[a] ** 2 * (1 + a.count("1")) - t for a, t in target.items() if a is not BOTTOM
+    )
+
+
+def roots_apart(target, policy):
+    return sum((sqrt(t) - sqrt(policy[a])) ** 2 for a, t in target.items())
+
 
 SUMS = {
     "agent_kl": lambda s: s.laws.kl if s.scored else 0,
@@ -38,6 +64,8 @@ SUMS = {
     "mismatches": lambda s: s.laws.mismatch if s.scored else 0,
     "large_deviations": lambda s: int(s.scored and s.laws.tv > s.moment.instance.epsilon),
     "halted": lambda s: int(s.halts),
+    "squared_tv": lambda s: s.laws.tv**2 if s.scored else 0,
+    "brier": scored(lambda t, p: sum((t[a] - p[a]) ** 2 for a in t)),
 }
 
 
@@ -51,12 +79,22 @@ def last_log_posterior(instance, run):
 
 def assert_encloses(value, truth):
     """A ball of infinite radius would overlap anything."""
-    assert value.ball(128).overlaps(truth.ball(256))
-    assert value.ball(128).rad() < 2**-100
+    for bits, radius in (DOUBLES, 2**-40), (128, 2**-100):
+        assert value.ball(bits).overlaps(truth.ball(256))
+        assert value.ball(bits).rad() < radius
+
+
+def as_if_large(instance):
+    """With keys on the lattice, and doubles on the first rung."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setattr(horizon, "_FEW_PATHS", 0)
+        patch.setattr(horizon, "_MOVES_A_SITUATION", -1)
+        return evaluate(instance)
 
 
 def assert_agrees_with_the_runs(instance):
-    totals, every = evaluate(instance), list(runs(instance))
+    totals, large, every = evaluate(instance), as_if_large(instance), list(runs(instance))
+    assert large.beliefs == totals.beliefs
     assert sum(run.chance for run in every) == 1
     reach = {}
     for run in every:
@@ -68,22 +106,24 @@ def assert_agrees_with_the_runs(instance):
             by_slot[step.moment.slot].append(Real.sum([cost(step)]) * chance)
         literal = Real.sum(map(Real.sum, by_slot))
         assert totals[key] == literal, key
-        assert_encloses(totals[key], literal)
+        assert_encloses(large[key], literal)
         assert [getattr(slot, key) for slot in totals.by_slot] == [*map(Real.sum, by_slot)], key
-    rhos = [step.moment.rho for step, _ in reach.values() if step.moment.stage == "slot"]
+    for ours, cost in (large.hellinger, roots_apart), (totals.expected(lopsided), lopsided):
+        costs = (Real(scored(cost)(step)) * chance for step, chance in reach.values())
+        assert_encloses(ours, Real.sum(costs))
+    rhos = [step.moment.rho for step, _ in reach.values() if step.moment.stage is SLOT]
     assert totals.odds == odds(max(rhos, default=F(0)))
     last = Real.sum(last_log_posterior(instance, run) * run.chance for run in every)
     assert totals.final_log_posterior == last
-    assert_encloses(totals.final_log_posterior, last)
+    assert_encloses(large.final_log_posterior, last)
     moments = [step.moment for step, _ in reach.values()]
     assert totals.world_can_halt == any(
-        missing_mass(m.shown.target) for m in moments if m.stage != "opening"
+        missing_mass(m.shown.target) for m in moments if m.stage is not OPENING
     )
-    scored = ["slot", "opening"] if instance.gate.score_opening else ["slot"]
     assert totals.targets_are_certain == all(
-        1 in m.demanded.target.values() for m in moments if m.stage in scored
+        1 in m.demanded.target.values() for m in moments if m.stage.scored(instance.gate)
     )
-    if totals.telescopes() and instance.world_index is not None:
+    if large.telescopes():
         assert totals.world_kl == totals.evidence_budget + ln(instance.total_weight) + last
 
 
@@ -105,11 +145,33 @@ def test_the_evaluator_agrees_with_the_literal_runs(premise, data):
 @given(st.data())
 def test_it_agrees_with_several_premises_broken_at_once(data):
     wrong_agent = data.draw(st.sampled_from(["intervention", "whole-token"]))
-    others = [p for p in PREMISES if p not in ("intervention", "whole-token")]
+    others = [
+        p for p in PREMISES if p not in ("intervention", "whole-token", "probability-matching")
+    ]
     if wrong_agent == "intervention":
         others.remove("primitive")
     without = [wrong_agent, *data.draw(st.lists(st.sampled_from(others), min_size=2, unique=True))]
     assert_agrees_with_the_runs(data.draw(instances(without=without, max_slots=1)))
+
+
+def contrary(belief, rule):
+    """Half the time it writes a token that nobody expects, and now and then it halts."""
+    law = action_law(belief, [], rule)
+    first = ("0",) * rule.max_length if rule.end != "0" else ("0",)
+    share = max(belief.weights) / 2
+    return {a: law.get(a, F(0)) / 3 + share * (a == first) for a in {*law, first}}
+
+
+@pytest.mark.parametrize("learners", [False, True], ids=["automata", "learners"])
+@pytest.mark.parametrize("agent", [*AGENTS, contrary])
+@settings(max_examples=settings().max_examples // 5)
+@given(st.data())
+def test_it_agrees_for_each_agent_and_form(agent, learners, data):
+    without = data.draw(
+        st.lists(st.sampled_from(["held-gate", "world-is-measure", "world-in-class"]), unique=True)
+    )
+    drawn = instances(without=without, learners=learners, max_slots=2, max_symbols=2)
+    assert_agrees_with_the_runs(few_runs(replace(data.draw(drawn), agent=agent)))
 
 
 @pytest.mark.parametrize(
@@ -184,10 +246,11 @@ def test_it_agrees_on_each_kind_of_class_in_each_setting(kind, setting):
 @pytest.mark.parametrize("kind", CLASSES)
 def test_the_methods_for_large_instances_give_the_same_totals(monkeypatch, kind):
     instance = replace(example(kind, "plain"), slots=5, gate=Gate([*["1/3"] * 4, "3/4"]))
-    monkeypatch.setattr(graph, "_CHEAP_BITS", 10**9)
+    monkeypatch.setattr(horizon, "_CHEAP_BITS", 10**9)
     small = {key: value.expanded() for key, value in evaluate(instance).items()}
-    monkeypatch.setattr(graph, "_CHEAP_BITS", 0)
-    monkeypatch.setattr(arithmetic, "_BLOCK", 1)
+    monkeypatch.setattr(horizon, "_CHEAP_BITS", 0)
+    monkeypatch.setattr(costs, "_BLOCK", 1)
+    monkeypatch.setattr(costs, "_FEW", 0)
     for key, value in evaluate(instance).items():
         assert_encloses(value, small[key])
         assert value.expanded() == small[key], key

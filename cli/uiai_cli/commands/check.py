@@ -3,44 +3,69 @@ from typing import Annotated
 
 import typer
 
-from uiai import limits, load
-from uiai.files.errors import at
+from uiai import Instance, evaluate, limits, load
+from uiai.errors import at
+from uiai.evaluator.work import watched
+from uiai.model.quantities import QUANTITIES
 from uiai_cli import records, tables
 from uiai_cli.records import Record
-from uiai_cli.terminal import (
-    Json,
-    Out,
-    progress,
-    say,
-    say_json,
-    say_table,
-    status_of,
-)
-from uiai_properties.claims.case import Case
+from uiai_cli.terminal import Json, Out, progress, say, say_json, say_table, status_of
+
+_DIGITS = 'Significant digits: by default 30, or 10 with slots = "inf".'
+_VARY = "Check at each of these values of a key of the file. Several make a grid."
 
 
 def check(
     files: Annotated[list[Path], typer.Argument(metavar="FILE...", help="In TOML or JSON.")],
-    digits: Annotated[int, typer.Option(min=1, max=limits.DIGITS, help="Significant digits.")] = 30,
+    quantity: Annotated[
+        list[str] | None, typer.Option(metavar="KEY", help="Only these quantities, and no claims.")
+    ] = None,
+    digits: Annotated[int | None, typer.Option(min=1, max=limits.DIGITS, help=_DIGITS)] = None,
     exact: Annotated[bool, typer.Option("--exact", help="Give exact forms of any length.")] = False,
     histories: Annotated[
         int | None, typer.Option(min=1, help="How many histories the claims on single laws cover.")
     ] = None,
+    vary: Annotated[list[str] | None, typer.Option(metavar="KEY=V1,V2", help=_VARY)] = None,
+    csv: Annotated[bool, typer.Option("--csv", help="Print a row for each point, as CSV.")] = False,
     json: Json = False,
     out: Out = None,
 ) -> None:
     """Give the quantities of your own instances, and judge every claim on them."""
-    instances = [load(file) for file in files]
-    results, pages = [], []
-    for file, instance in zip(files, instances, strict=True):
-        with at(file), progress(f"checking {file}"):
-            case = Case(instance, histories)
-            record = {"file": str(file), **records.checked(case, digits, exact)}
-            if out:
-                from uiai_cli.reports.instance import instance_record
+    keys = [QUANTITIES[key].key for key in quantity or ()]
 
-                pages.append({**record, **instance_record(case)})
-        results += [claim["verdict"] for claim in record["claims"]]
+    def checked(instance: Instance, page: bool = False) -> Record:
+        if keys and not page:
+            return records.evaluated(evaluate(instance), keys, digits, exact)
+        from uiai_properties.claims.case import Case  # quantities alone start sooner without it
+
+        case = Case(instance, histories)
+        record = (
+            records.evaluated(case.evaluation, keys, digits, exact)
+            if keys
+            else records.checked(case, digits, exact)
+        )
+        if page:
+            from uiai_cli.reports.instance import instance_record
+
+            record["page"] = instance_record(case)
+        return record
+
+    if vary or csv:
+        from uiai_cli.sweeps import check_sweep
+
+        status = check_sweep(files, vary or (), keys, checked, as_csv=csv, as_json=json, out=out)
+        raise typer.Exit(status)
+    instances = [load(file) for file in files]
+    answers, pages = [], []
+    for file, instance in zip(files, instances, strict=True):
+        with (
+            at(file),
+            progress(f"checking {file}") as update,
+            watched(update, f"checking {file}: "),
+        ):
+            record = {"file": str(file), **checked(instance, page=bool(out))}
+        pages.append({**record.pop("page", {}), **record})
+        answers += records.answers(record)
         if json:
             say_json(record)
         else:
@@ -49,14 +74,15 @@ def check(
         from uiai_cli.reports.instance import write_checks
 
         write_checks(out, pages)
-    raise typer.Exit(status_of(results))
+    raise typer.Exit(status_of(answers))
 
 
 def show(record: Record, exact: bool) -> None:
     say(f"{record['file']}: {tables.sizes(record)}\n")
     say_table(*tables.quantities(record, 0 if exact else 40))
     for key, number in record["quantities"].items() if exact else ():
-        say(f"{key} = {number['exact']}")
+        say(f"{key} = {number['exact'] or 'no exact form is known'}")
     say()
-    say_table(*tables.claims(record))
-    say()
+    if "claims" in record:
+        say_table(*tables.claims(record))
+        say()

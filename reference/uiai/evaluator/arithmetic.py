@@ -1,96 +1,144 @@
-"""The two kinds of number that the evaluator runs on: certified balls, and exact rationals."""
+"""The kinds of number that the evaluator runs on. Certified doubles are the third, in `doubles`."""
 
-from collections.abc import Callable
-from contextlib import AbstractContextManager, nullcontext
+from collections.abc import Sequence
 from dataclasses import dataclass
-from fractions import Fraction
-from typing import Any, TypeAlias
+from math import inf
+from typing import Any, ClassVar, TypeAlias
 
 import numpy as np
-from flint import arb, ctx, fmpq
-from numpy.typing import NDArray
+from flint import arb, arb_mat, fmpq
 
-from uiai.numbers.rational import to_flint
-from uiai.numbers.real import Real, Term, pairwise_sum
+from uiai.evaluator.laws import objects
+from uiai.evaluator.work import Array
+from uiai.numbers.real import Real, exp, ln, pairwise_sum, sqrt
 
-Array: TypeAlias = NDArray[Any]
-"""Of Python integers, balls or rationals. NumPy only runs the loops: no entry is a float."""
-
-Indices: TypeAlias = NDArray[np.intp]
-
-_BLOCK = 2048
-_balls: Any = np.frompyfunc(arb, 1, 1)
-_logs: Any = np.frompyfunc(arb.log, 1, 1)
-_rationals: Any = np.frompyfunc(fmpq, 2, 1)
+Numbers: TypeAlias = Any
+"""An array of certified numbers, with + − × ÷, `abs`, indexing and `sum(axis=1)`."""
 
 
-def objects(values: Any) -> Array:
-    return np.array(values, dtype=object)
+class Arithmetic:
+    """Chance flows as plain arrays, which `plain` and `certified` convert from and to Numbers."""
 
+    dtype: ClassVar[type] = object
+    price: float = 1
+    """Of a multiplication and an addition, in moves."""
+    size: int = 0
+    """The bytes of a number, beside its place in an array."""
+    accuracy: float = inf
+    """In bits, what a total is good for at best."""
 
-def in_blocks(function: Callable[..., Array], *arrays: Array) -> Array:
-    """Apply a function of rows a few rows at a time, so that its temporaries stay in the cache."""
-    step = 1 + _BLOCK * len(arrays[0]) // arrays[0].size
-    if len(arrays[0]) <= step:
-        return function(*arrays)
-    starts = range(0, len(arrays[0]), step)
-    return np.concatenate([function(*(array[i : i + step] for array in arrays)) for i in starts])
+    def ratios(self, numerators: Array, denominators: Any) -> Numbers:
+        raise NotImplementedError
 
+    def one(self) -> Numbers:
+        return self.ratios(objects([1]), 1)
 
-@dataclass(frozen=True)
-class Balls:
-    bits: int
+    def may_be_one(self, total: Any, rounding: float) -> bool:
+        """For a sum of plain chances, which doubles would have off by `rounding` at most."""
+        return bool(arb(total).contains(1))
 
-    def context(self) -> AbstractContextManager[Any]:
-        return ctx.workprec(self.bits)
+    def apply(self, function: str, values: Numbers) -> Numbers:
+        """`log`, `sqrt` or `exp`."""
+        raise NotImplementedError
 
-    def number(self, value: Fraction | int) -> arb:
-        return arb(to_flint(value))
+    def total(self, mass: Numbers, values: Numbers) -> Any:
+        """Σ mass · value, as a ball or a Real."""
+        raise NotImplementedError
 
-    def shares(self, counts: Array) -> Array:
-        """Each row of integers, divided by its sum."""
-        balls: Array = _balls(counts)
-        shares: Array = balls / balls.sum(axis=1)[:, None]
-        return shares
+    def of_reals(self, values: list[Real]) -> Numbers:
+        raise NotImplementedError
 
-    def logs(self, values: Array) -> Array:
-        logs: Array = _logs(values)
+    def weights(self, rows: Sequence[Sequence[int]]) -> Array:
+        raise NotImplementedError
+
+    def times(self, weights: Array, likelihoods: Array) -> Array:
+        products: Array = weights * likelihoods
+        return products
+
+    def mean(self, weights: Array, depth: Array, values: Numbers) -> Numbers:
+        """Under each row of weights, which took `depth` updates, the mean of each column."""
+        raise NotImplementedError
+
+    def capped(self, logs: Numbers) -> Numbers:
+        """Logarithms of positive chances, with some finite enclosure where one was lost."""
         return logs
 
-    def dot(self, left: Array, right: Array) -> Any:
-        return left @ right
+    def plain(self, chances: Numbers) -> tuple[Array, float]:
+        """The chances as they flow, and their relative error."""
+        return chances, 0
 
-    def log_sum(self, factors: Array, integers: Array) -> Any:
-        """Σ factor · ln integer."""
-        return self.dot(factors, self.logs(_balls(integers)))
+    def certified(self, mass: Array, roundings: float, underflows: float) -> Numbers:
+        return mass
 
-    def total(self, parts: list[Any]) -> arb:
-        return sum(parts, arb(0))
+    def gathered(self, targets: Array, moved: Array, reached: Array) -> Array:
+        """For each target that is reached, the sum of what moved to it."""
+        # One arrival is simply kept, as adding it to 0 would be a third of all additions.
+        order = np.arange(len(targets))
+        keeper = np.empty(reached[-1] + 1, dtype=np.intp)
+        keeper[targets] = order
+        sums = np.empty(len(keeper), dtype=object)
+        sums[reached] = moved[keeper[reached]]
+        others = keeper[targets] != order
+        np.add.at(sums, targets[others], moved[others])
+        return sums[reached]
+
+
+_balls: Any = np.frompyfunc(arb, 1, 1)
+_rationals: Any = np.frompyfunc(fmpq, 2, 1)
+_ON_BALLS = {"log": arb.log, "exp": arb.exp, "sqrt": arb.sqrt}
+_ON_REALS = {"log": ln, "exp": exp, "sqrt": sqrt}
+
+
+@dataclass(unsafe_hash=True)
+class Balls(Arithmetic):
+    """Arb's enclosures. The caller sets the working precision to `bits`."""
+
+    bits: int
+
+    def __post_init__(self) -> None:
+        self.price = max(1, (self.bits / 500) ** 1.5)
+        self.size = 80 + (self.bits > 128) * self.bits // 8
+        self.accuracy = self.bits - 16
+
+    def ratios(self, numerators: Array, denominators: Any) -> Numbers:
+        return _balls(numerators) / _balls(denominators)
+
+    def apply(self, function: str, values: Numbers) -> Numbers:
+        return np.frompyfunc(_ON_BALLS[function], 1, 1)(values)
+
+    def total(self, mass: Numbers, values: Numbers) -> Any:
+        return arb(mass @ values)
+
+    def of_reals(self, values: list[Real]) -> Numbers:
+        return objects([value.ball(self.bits) for value in values])
+
+    def weights(self, rows: Sequence[Sequence[int]]) -> Array:
+        return objects([[+arb(n) for n in row] for row in rows])
+
+    def mean(self, weights: Array, depth: Array, values: Numbers) -> Numbers:
+        with_total = arb_mat([[*row, 1] for row in values.tolist()])
+        sums = (arb_mat(*weights.shape, weights.ravel().tolist()) * with_total).entries()
+        table = np.fromiter(sums, object, len(sums)).reshape(len(weights), -1)
+        return table[:, :-1] / table[:, -1:]
 
 
 @dataclass(frozen=True)
-class Exact:
-    def context(self) -> AbstractContextManager[Any]:
-        return nullcontext()
+class Exact(Arithmetic):
+    """Rationals, and Reals once a function is applied."""
 
-    def number(self, value: Fraction | int) -> fmpq:
-        return to_flint(value)
+    def ratios(self, numerators: Array, denominators: Any) -> Numbers:
+        return _rationals(numerators, denominators)
 
-    def shares(self, counts: Array) -> Array:
-        shares: Array = _rationals(counts, counts.sum(axis=1)[:, None])
-        return shares
+    def apply(self, function: str, values: Numbers) -> Numbers:
+        return np.frompyfunc(lambda x: _ON_REALS[function](Real(x)), 1, 1)(values)
 
-    def dot(self, left: Array, right: Array) -> Real:
-        return Real(pairwise_sum((left * right).tolist()))
+    def total(self, mass: Numbers, values: Numbers) -> Real:
+        if all(isinstance(value, fmpq) for value in values):
+            return Real(pairwise_sum((mass * values).tolist()))
+        return Real.sum(Real(m) * Real(v) for m, v in zip(mass, values, strict=True))
 
-    def log_sum(self, factors: Array, integers: Array) -> Real:
-        terms: dict[Term, fmpq] = {}
-        for factor, integer in zip(factors.tolist(), integers.tolist(), strict=True):
-            terms[integer] = terms[integer] + factor if integer in terms else factor
-        return Real(0, terms)
-
-    def total(self, parts: list[Any]) -> Real:
-        return Real.sum(parts)
+    def of_reals(self, values: list[Real]) -> Numbers:
+        return np.fromiter(values, object, len(values))
 
 
-Arithmetic: TypeAlias = Balls | Exact
+EXACT = Exact()

@@ -1,173 +1,210 @@
-"""Beliefs. One is a context, which fixes what each generator does next, and a weight vector."""
+"""Beliefs. One is a context and a posterior; it gets a number when it is first reached.
 
-from collections.abc import Hashable, Sequence
-from fractions import Fraction
-from itertools import compress, repeat
+A belief keeps only its key and the move that led to it. Its weights follow from its parent's, in
+whichever arithmetic they are wanted.
+"""
+
+from collections import defaultdict
+from collections.abc import Callable, Hashable, Iterator
+from itertools import count
 from math import gcd, lcm
-from typing import NamedTuple, TypeAlias
+from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
 
 from uiai import limits
-from uiai.errors import LimitExceeded
-from uiai.evaluator.arithmetic import Array, Indices, objects
+from uiai.errors import InternalError
+from uiai.evaluator import lattice
+from uiai.evaluator.arithmetic import EXACT, Arithmetic, Numbers
+from uiai.evaluator.laws import objects
+from uiai.evaluator.situations import Move, Situation, Situations
+from uiai.evaluator.tokens import Context, Vector, primitive
+from uiai.evaluator.work import Array
 
-Vector: TypeAlias = tuple[int, ...]
+T = TypeVar("T")
 
-_BELIEF_BYTES = 400  # beside its weights: its number, its chance and its scores
-
-
-def primitive(chances: Sequence[Fraction]) -> tuple[Fraction, Vector]:
-    """A scale, and the coprime integers that it multiplies to give these chances."""
-    denominator = lcm(*(chance.denominator for chance in chances))
-    divisor, vector = reduced([c.numerator * (denominator // c.denominator) for c in chances])
-    return Fraction(divisor, denominator), vector
-
-
-def reduced(integers: Sequence[int]) -> tuple[int, Vector]:
-    divisor = gcd(*integers)
-    return divisor, tuple(integers) if divisor < 2 else tuple(n // divisor for n in integers)
+_BELIEF_BYTES = 170  # its key and its number, as Python objects in a dictionary
+_LOOKUP_MOVES = 1
 
 
-class Budget:
-    """Counts the work and the memory, and refuses an instance as soon as it is past a limit."""
+class _Fan:
+    """The moves of a situation that leave the same hypotheses, as arrays."""
 
-    def __init__(self, max_moves: int | None) -> None:
-        self.max_moves = limits.MOVES if max_moves is None else max_moves
-        self.slot = self.beliefs = self.bytes = self.moves = 0
-        self.arithmetic = 0
-        """In moves, what long weights have cost since the last layer."""
-
-    def spend(self, *, beliefs: int = 0, size: int = 0, moves: int = 0, ahead: int = 0) -> None:
-        self.beliefs += beliefs
-        self.bytes += size
-        self.moves += moves
-        if self.beliefs > limits.BELIEFS:
-            self._refuse(f"{limits.BELIEFS:,} beliefs")
-        if self.bytes > limits.BELIEF_BYTES:
-            self._refuse(f"{limits.BELIEF_BYTES / 2**30:g} GiB for beliefs")
-        if self.moves + ahead > self.max_moves:
-            self._refuse(f"{self.max_moves:,} moves between beliefs")
-
-    def _refuse(self, limit: str) -> None:
-        raise LimitExceeded(
-            f"slots: slot {self.slot} shows that this would pass the limit of {limit}; "
-            "lower slots or max_length, or get estimates from `uiai simulate`"
-        )
+    def __init__(self, situation: Situation, places: list[int]) -> None:
+        moves = [situation.moves[place] for place in places]
+        self.places, self.moves = places, objects(moves)
+        self.source, self.alive = situation.context.alive, moves[0].target.alive
+        self.contexts = np.array([move.target.number for move in moves])
+        self.memo: dict[Any, Any] = {}
 
 
-class Pool:
-    """Numbers the weight vectors over one set of unrefuted hypotheses.
+class _Births(NamedTuple):
+    """Beliefs that were numbered together: each one's move in the fan, and its parent's row."""
 
-    A vector is positive integers with no common factor, so equal posteriors get one number.
-    """
-
-    def __init__(self, alive: tuple[int, ...], budget: Budget) -> None:
-        self.alive = alive
-        self.budget = budget
-        self.numbers: dict[Vector, int] = {}
-        self.weights: Array = np.empty((1, len(alive)), dtype=object)
-        self.totals: Array = np.empty(1, dtype=object)
-        self.updates: dict[Vector, Update] = {}
-        self.successors: Array = np.full((1, 1), -1, dtype=np.int32)
-        """By vector and update, the vector that it leads to; −1 until that is known."""
-        self.origins: Array = np.full((1, 2), -1, dtype=np.int32)
-        """By vector, a vector of this pool and an update that lead to it, if there are any."""
-
-    def add(self, weights: Array) -> Indices:
-        numbers, known = self.numbers, len(self.numbers)
-        columns = weights.T.tolist()
-        vectors = zip(*columns, strict=True) if columns else repeat((), len(weights))
-        ids = np.array([numbers.setdefault(vector, len(numbers)) for vector in vectors])
-        if new := len(numbers) - known:
-            lengths = [weight.bit_length() for weight in weights[-1]]
-            size = sum(48 + bits // 7 for bits in lengths)
-            self.budget.arithmetic += new * sum((bits // 2000) ** 2 for bits in lengths)
-            self.budget.spend(
-                beliefs=new, size=new * (size + _BELIEF_BYTES + 8 * len(self.updates))
-            )
-            self.weights, self.totals, self.successors, self.origins = (
-                _with_room(array, len(numbers))
-                for array in (self.weights, self.totals, self.successors, self.origins)
-            )
-            fresh = ids >= known
-            self.weights[ids[fresh]] = weights[fresh]
-            self.totals[known : known + new] = self.weights[known : known + new].sum(axis=1)
-        return ids
+    fan: _Fan
+    moves: Array
+    parents: Array
+    first_row: int
 
 
-class Update:
-    """Bayes' rule for one vector of likelihoods, worked out once for each weight vector."""
+class Beliefs:
+    def __init__(self, situations: Situations, on_lattice: bool) -> None:
+        self.situations, self.work = situations, situations.work
+        depth = 3 * int(min(situations.instance.slots, limits.SLOTS)) + 3
+        moves = (move for situation in situations for move in situation.moves)
+        self._shifts = lattice.shifts(moves, depth) if on_lattice else None
+        self.prior = primitive(situations.instance.hypotheses.weights)[1]
+        self._numbers: dict[Hashable, int] = defaultdict(count().__next__)
+        self._keys = np.empty(16, dtype=object)
+        self._keys[0] = (0, self.prior) if self._shifts is None else 0
+        self._numbers[self._keys[0]]
+        self._moves = np.empty(16, dtype=object)
+        self._facts = np.zeros((4, 16), dtype=np.int32)
+        self.context, self._parent, self.depth, self._row = self._facts
+        self._rows = defaultdict(int, {situations.start.alive: 1})
+        """How many beliefs each set of hypotheses has. Their weights are rows of one array."""
+        self._births: list[_Births] = []
+        self._fans: dict[Situation, list[_Fan]] = {}
+        self._exact = {0: self.prior}
+        self._points: dict[Vector, dict[int, int]] = defaultdict(lambda: {0: 0})
+        self._weights: dict[Arithmetic, tuple[dict[Vector, Array], int]] = {}
 
-    def __init__(self, source: Pool, likelihoods: Vector, target: Pool) -> None:
-        self.source, self.target = source, target
-        self._index = len(source.updates)
-        source.budget.spend(size=8 * len(source.successors))
-        source.successors = _with_room(source.successors.T, self._index + 1).T
-        self._kept = list(compress(range(len(likelihoods)), likelihoods))
-        self._factors = objects([factor for factor in likelihoods if factor])
-        # If nothing is refuted, a common factor divides this, and starting there is quicker.
-        self._common = lcm(*likelihoods)
+    def __len__(self) -> int:
+        return len(self._numbers)
 
-    def follow(self, ids: Indices) -> Indices:
-        pool = self.source
-        if len(new := self._unknown(ids)):
-            pool.budget.spend(moves=len(new) * len(self._kept))
-            if self.target is pool:
-                self._commute(new)
-            if len(new := self._unknown(new)):
-                self._work_out(new)
-        later: Indices = pool.successors[ids, self._index]
+    def by_context(self, ids: Array) -> Iterator[tuple[Context, Any]]:
+        """Each context among these beliefs, with an index to those that have it."""
+        contexts, numbers = self.situations.contexts, self.context[ids]
+        if len(ids) == 1 or not (numbers != numbers[0]).any():
+            yield contexts[numbers[0]], slice(None)
+            return
+        order = numbers.argsort(kind="stable")
+        for places in np.split(order, np.diff(numbers[order]).nonzero()[0] + 1):
+            yield contexts[numbers[places[0]]], places
+
+    def after(self, situation: Situation, ids: Array, possible: Array | None) -> Array:
+        """By move and belief, the belief that follows; −1 where that is not `possible`."""
+        if len(self) != self.work.beliefs:
+            raise InternalError("this evaluation was interrupted; make a new one")
+        if situation not in self._fans:
+            places = defaultdict(list)
+            for place, move in enumerate(situation.moves):
+                places[move.target.alive].append(place)
+            self._fans[situation] = [_Fan(situation, these) for these in places.values()]
+        later = np.empty((len(situation.moves), len(ids)), dtype=np.intp)
+        self.work.spend(_LOOKUP_MOVES * later.size)
+        for fan in self._fans[situation]:
+            keys, known = self._keys_after(situation.context, fan, ids), len(self)
+            wanted = keys if possible is None else keys[possible[fan.places].ravel()]
+            numbers = np.fromiter(map(self._numbers.__getitem__, wanted), np.intp, len(wanted))
+            if possible is not None:
+                found, numbers = numbers, np.full(len(keys), -1)
+                numbers[possible[fan.places].ravel()] = found
+            later[fan.places] = numbers.reshape(-1, len(ids))
+            if len(self) > known:
+                new = (numbers >= known).nonzero()[0]
+                origins = np.empty(len(self) - known, dtype=np.intp)
+                origins[numbers[new] - known] = new
+                self._record(fan, keys[origins], origins // len(ids), ids[origins % len(ids)])
         return later
 
-    def _unknown(self, ids: Indices) -> Indices:
-        unknown: Indices = ids[self.source.successors[ids, self._index] < 0]
-        return unknown
+    def _keys_after(self, context: Context, fan: _Fan, ids: Array) -> Array:
+        if self._shifts is None:
+            keys = [
+                (move.target.number, self._updated(self._keys[belief][1], move))
+                for move in fan.moves
+                for belief in ids.tolist()
+            ]
+            return np.fromiter(keys, object, len(keys))
+        shifts, contexts = self._shifts[fan.alive], len(self.situations.contexts)
+        if "shifts" not in fan.memo:
+            added = [shifts[lattice.evidence(m)] * contexts + m.target.number for m in fan.moves]
+            fan.memo["shifts"] = objects(added)[:, None] - context.number
+        points = self._keys[ids]
+        if fan.alive != fan.source:  # fewer hypotheses tell fewer weight vectors apart
 
-    def _commute(self, ids: Indices) -> None:
-        """Updates commute, so most successors are known from taking two in the other order."""
-        successors = self.source.successors
-        parents, updates = self.source.origins[ids].T
-        siblings = successors[parents, self._index]
-        usable = (parents >= 0) & (siblings >= 0)
-        successors[ids[usable], self._index] = successors[siblings[usable], updates[usable]]
+            def step(point: int, move: Move) -> int:
+                return point + shifts[lattice.evidence(move)]
 
-    def _work_out(self, ids: Indices) -> None:
-        weights, known = self._multiply(ids), len(self.target.numbers)
-        if self._kept:
-            divisors = objects(list(map(gcd, repeat(self._common), *weights.T.tolist())))
-            np.floor_divide(weights, divisors[:, None], weights, where=(divisors > 1)[:, None])
-        later = self.target.add(weights)
-        self.source.successors[ids, self._index] = later
-        if self.target is self.source:
-            fresh = later >= known
-            self.target.origins[later[fresh], 0] = ids[fresh]
-            self.target.origins[later[fresh], 1] = self._index
+            alone = len(fan.alive) == 1
+            among = [0] * len(ids) if alone else self._along(ids, self._points[fan.alive], step)
+            points = objects(among) * contexts + context.number
+        moved: Array = (fan.memo["shifts"] + points).ravel()
+        return moved
 
-    def share_after(self, ids: Indices, hypothesis: int) -> tuple[Array, Array]:
-        """A hypothesis's weight and the total, as `follow` gave them or as it would."""
-        known = self.source.successors[ids, self._index]
-        column, products = self.target.alive.index(hypothesis), self._multiply(ids[known < 0])
-        own, totals = self.target.weights[known, column], self.target.totals[known]
-        own[known < 0], totals[known < 0] = products[:, column], products.sum(axis=1)
-        return own, totals
+    def _record(self, fan: _Fan, keys: Array, moves: Array, parents: Array) -> None:
+        stop, work, first_row = len(self), self.work, self._rows[fan.alive]
+        new = slice(stop - len(keys), stop)
+        if stop > len(self._keys):
+            self._keys, self._moves = (work.with_room(a, stop) for a in (self._keys, self._moves))
+            self._facts = work.with_room(self._facts, stop, axis=1)
+            self.context, self._parent, self.depth, self._row = self._facts
+        self._keys[new], self._moves[new], self._parent[new] = keys, fan.moves[moves], parents
+        self.context[new], self.depth[new] = fan.contexts[moves], self.depth[parents] + 1
+        self._rows[fan.alive] += len(keys)
+        self._row[new] = np.arange(first_row, first_row + len(keys))
+        self._births.append(_Births(fan, moves.astype(np.int32), self._row[parents], first_row))
+        held = 0 if self._shifts is not None else _bytes(keys[-1][1])
+        work.spend(beliefs=len(keys), size=500 + len(keys) * (_BELIEF_BYTES + held))
 
-    def _multiply(self, ids: Indices) -> Array:
-        products: Array = self.source.weights[ids[:, None], self._kept] * self._factors
-        return products
+    def _along(self, ids: Array, known: dict[int, T], step: Callable[[T, Move], T]) -> list[T]:
+        """For each belief, a value that is carried along the moves that led to it."""
+        for belief in ids.tolist():
+            line = []
+            while belief not in known:
+                line.append(belief)
+                belief = int(self._parent[belief])
+            for child in reversed(line):
+                known[child], belief = step(known[belief], self._moves[child]), child
+            self.work.spend(10 * len(line), size=100 * len(line))
+        return [known[belief] for belief in ids.tolist()]
+
+    def _updated(self, weights: Vector, move: Move) -> Vector:
+        kept, likelihoods = move.update
+        products = [weights[place] * n for place, n in zip(kept, likelihoods, strict=True)]
+        # If nothing is refuted, a common factor divides the lcm, and starting there is quicker.
+        divisor = gcd(lcm(*likelihoods) if len(kept) == len(weights) else 0, *products)
+        self.work.spend(5 + len(kept) * (2 + (products[0].bit_length() // 2000) ** 2))
+        return tuple(products if divisor == 1 else [n // divisor for n in products])
+
+    def exact_weights(self, ids: Array) -> Array:
+        """Rows of positive integers with no common factor, for beliefs of one context."""
+        if self._shifts is None:
+            return objects([weights for _, weights in self._keys[ids]])
+        known = len(self._exact)
+        found = self._along(ids, self._exact, self._updated)
+        self.work.spend(size=(len(self._exact) - known) * _bytes(found[-1]))
+        return objects(found)
+
+    def mean(
+        self, context: Context, ids: Array, arithmetic: Arithmetic, values: Numbers
+    ) -> Numbers:
+        """Under each belief, the mean of each column of values, which has a row a hypothesis."""
+        if arithmetic is EXACT:
+            weights = self.exact_weights(ids)
+            return weights @ values / weights.sum(axis=1)[:, None]
+        return arithmetic.mean(self._weights_in(context, ids, arithmetic), self.depth[ids], values)
+
+    def _weights_in(self, context: Context, ids: Array, arithmetic: Arithmetic) -> Array:
+        """The same up to scale, in a form of the arithmetic's own that has a fixed width."""
+        if arithmetic not in self._weights:
+            prior = arithmetic.weights([self.prior])
+            self._weights[arithmetic] = {self.situations.start.alive: prior}, 0
+        arrays, done = self._weights[arithmetic]
+        for fan, moves, parents, first in self._births[done:]:
+            if arithmetic not in fan.memo:
+                fan.memo[arithmetic] = arithmetic.weights([m.update.likelihoods for m in fan.moves])
+            earlier, stop = arrays[fan.source][parents], first + len(parents)
+            if fan.alive != fan.source:
+                earlier = earlier[..., list(fan.moves[0].update.kept)]
+            array = arrays.get(fan.alive, earlier[:0])
+            if stop > len(array):
+                array = arrays[fan.alive] = self.work.with_room(array, self._rows[fan.alive])
+            array[first:stop] = arithmetic.times(earlier, fan.memo[arithmetic][moves])
+            self.work.spend(arithmetic.price * earlier.size, size=arithmetic.size * earlier.size)
+        self._weights[arithmetic] = arrays, len(self._births)
+        return arrays[context.alive][self._row[ids]]
 
 
-class Context(NamedTuple):
-    """All of a belief but its weights. `cut` marks a token that the agent has yet to finish."""
-
-    pool: Pool
-    states: tuple[Hashable, ...]
-    world: Hashable
-    coin: Hashable
-    cut: bool = False
-
-
-def _with_room(array: Array, length: int) -> Array:
-    if length <= len(array):
-        return array
-    return np.concatenate([array, np.full((length, *array.shape[1:]), -1, array.dtype)])
+def _bytes(weights: Vector) -> int:
+    return 120 + sum(40 + weight.bit_length() // 7 for weight in weights)

@@ -1,166 +1,188 @@
 """The quantities of an instance."""
 
-from collections.abc import Iterable, Iterator, Mapping
+from __future__ import annotations
+
+from collections.abc import Iterator, Mapping
+from contextlib import suppress
 from fractions import Fraction
-from functools import cached_property
+from math import inf
+from typing import Any
 
-from uiai.errors import unknown
+from uiai.errors import InvalidInput, LimitExceeded, Undecidable, quoted, unknown
 from uiai.evaluator import evidence
-from uiai.evaluator.beliefs import Budget
-from uiai.evaluator.graph import Graph
-from uiai.evaluator.ledger import Account, Ledger
-from uiai.evaluator.plans import Shares
-from uiai.evaluator.table import Score
+from uiai.evaluator.flow import Part
+from uiai.evaluator.forever import LEANS_ON, EndlessSum, Forever
+from uiai.evaluator.horizon import Horizon
+from uiai.evaluator.situations import Situation
+from uiai.evaluator.sums import Sum
+from uiai.model.quantities import QUANTITIES, Cost, Moments, agent_slots
+from uiai.model.schedule import SLOT
 from uiai.model.semimeasure import ZERO
-from uiai.model.standard import Instance, evidence_budget, odds
-from uiai.numbers.real import Real
-
-QUANTITIES = {
-    "agent_kl": "E Σ Δ over the agent's slots",
-    "third_party_kl": "E Σ Δ over the world's slots",
-    "reweighted_kl": "E Σ ρ/(1−ρ)·Δ over the world's slots",
-    "world_kl": "E Σ Δ over the world's slots and the prompts",
-    "mismatches": "expected agent's tokens that differ from the world's",
-    "large_deviations": "expected agent's slots with TV > ε",
-    "halted": "chance that the run ends on ⊥",
-    "evidence_budget": "C = ln(1/w(μ))",
-    "odds": "r, the largest ρ/(1−ρ) that is reached",
-    "bound": "r·C",
-}
+from uiai.model.standard import Instance
+from uiai.numbers.certified import ends
+from uiai.numbers.precision import DOUBLES, START_BITS, working_precision
+from uiai.numbers.real import INFINITY, Real
 
 
 class Totals:
-    """Expected sums over some of the slots. Each is worked out when it is first used."""
+    """Expected sums over some of the slots. Each quantity is an attribute, worked out when used."""
 
-    def __init__(self, ledger: Ledger, accounts: Iterable[Account]) -> None:
-        self._ledger = ledger
-        self._accounts = list(accounts)
+    def __init__(self, horizon: Horizon, parts: list[Part]) -> None:
+        self.instance, self._horizon, self._parts = horizon.instance, horizon, parts
+        self._sums: dict[tuple[Part, int, bool], Real] = {}
+        self._values: dict[str, Real] = {}
 
-    def _sum(self, score: Score, factors: Iterable[Fraction], demanded: bool = False) -> Real:
-        pairs = zip(self._accounts, factors, strict=True)
-        return Real.sum(self._ledger.expected(a, score, factor, demanded) for a, factor in pairs)
+    def expected(self, cost: Cost, over: Moments = agent_slots) -> Real:
+        """E Σ cost(T, P), by default over the agent's slots.
 
-    @property
-    def _shares(self) -> list[Shares]:
-        return [account.shares for account in self._accounts]
+        The cost gets two dicts with the same keys, from tokens and `BOTTOM` to Fractions. It must
+        depend on nothing else, and give a Fraction, an integer or a Real.
+        """
+        if not callable(cost):
+            raise InvalidInput(f"cost: expected a function of two laws, not {quoted(cost)}")
+        horizon, terms = self._horizon, []
+        by_agent = over.by_agent and not horizon.situations.is_primitive
+        kind = EndlessSum if isinstance(horizon, Forever) else Sum
+        with working_precision(START_BITS):
+            for part in self._parts:
+                if weight := over.weight(part.shares):
+                    if (key := (part, id(cost), by_agent)) not in self._sums:
+                        self._sums[key] = kind(horizon, part, cost, by_agent).settled()
+                    terms.append(self._sums[key] * weight)
+            return Real.sum(terms)
 
-    @property
-    def _scored(self) -> tuple[str, ...]:
-        opening = self._ledger.graph.planner.instance.gate.score_opening
-        return ("slot", "opening") if opening else ("slot",)
+    def __getitem__(self, key: str) -> Real:
+        if key not in QUANTITIES:
+            raise KeyError(unknown("quantity", key, QUANTITIES))
+        if key not in self._values:
+            self._values[key] = QUANTITIES[key].value(self)
+        return self._values[key]
 
-    def _over_agent_slots(self, score: Score) -> Real:
-        factors = (s.agent if s.stage in self._scored else ZERO for s in self._shares)
-        return self._sum(score, factors, demanded=True)
-
-    @cached_property
-    def agent_kl(self) -> Real:
-        return self._over_agent_slots("kl")
-
-    @cached_property
-    def third_party_kl(self) -> Real:
-        return self._sum("kl", (s.world if s.stage == "slot" else ZERO for s in self._shares))
-
-    @cached_property
-    def reweighted_kl(self) -> Real:
-        factors = (s.world and s.world * s.agent / (1 - s.agent) for s in self._shares)
-        return self._sum("kl", factors)
-
-    @cached_property
-    def world_kl(self) -> Real:
-        return self._sum("kl", (s.world for s in self._shares))
-
-    @cached_property
-    def mismatches(self) -> Real:
-        return self._over_agent_slots("mismatch")
-
-    @cached_property
-    def large_deviations(self) -> Real:
-        return self._over_agent_slots("large")
-
-    @cached_property
-    def halted(self) -> Real:
-        by_agent = self._sum("agent_halts", (s.agent for s in self._shares), demanded=True)
-        return by_agent + self._sum("world_halts", (s.world_if_halting for s in self._shares))
+    def __getattr__(self, key: str) -> Real:
+        if key not in QUANTITIES:
+            raise AttributeError(unknown("attribute or quantity", key, QUANTITIES))
+        return self[key]
 
 
 class Evaluation(Totals, Mapping[str, Real]):
-    """Every quantity of an instance, as attributes and by key."""
+    """A mapping of the listed quantities. Any other that is declared can be asked for by its key."""
 
     def __init__(self, instance: Instance, max_moves: int | None = None) -> None:
-        self.instance = instance
-        self.graph = Graph(instance, Budget(max_moves))
-        ledger = Ledger(self.graph, by_slot=False)
-        super().__init__(ledger, ledger.accounts)
+        if not isinstance(instance, Instance):
+            raise InvalidInput(
+                f"expected an Instance, such as uiai.load gives, not {quoted(instance)}"
+            )
+        horizon = (Forever if instance.slots == inf else Horizon)(instance, max_moves)
+        super().__init__(horizon, list(horizon.parts()))
+        self._by_slot: list[Totals] = []
+        self.beliefs = horizon.work.beliefs
+        """How many different beliefs were reached. Very unlikely ones are bounded, not followed."""
 
-    @cached_property
-    def evidence_budget(self) -> Real:
-        return evidence_budget(self.instance)
+    def __reduce__(self) -> tuple[Any, ...]:
+        return Evaluation, (self.instance, self._horizon.work.limit)
 
-    @cached_property
-    def odds(self) -> Real:
-        return odds(max((s.agent for s in self._shares if s.stage == "slot"), default=ZERO))
+    @property
+    def _situations(self) -> Iterator[Situation]:
+        return (each for part in self._horizon.parts().values() for each in part.values())
 
-    @cached_property
-    def bound(self) -> Real:
-        return self.odds * self.evidence_budget
+    def _finite(self, what: str) -> Horizon:
+        if isinstance(self._horizon, Forever):
+            raise LimitExceeded(f'slots: {what} needs a last slot, and "inf" has none')
+        return self._horizon
 
-    @cached_property
+    def _found(self, found: bool, what: str) -> bool:
+        """That some situation is so, which cannot be denied until all are known."""
+        if not (found or self._horizon.is_closed):
+            raise Undecidable(f'with slots = "inf" and ever new states, it is not known {what}')
+        return found
+
+    @property
     def by_slot(self) -> list[Totals]:
         """What each slot adds, with its prompt. Entry 0 is the opening token."""
-        ledger = Ledger(self.graph, by_slot=True)
-        slots: list[list[Account]] = [[] for _ in range(self.instance.slots + 1)]
-        for account in ledger.accounts:
-            slots[account.slot or 0].append(account)
-        return [Totals(ledger, accounts) for accounts in slots]
+        if not self._by_slot:
+            horizon = self._finite("`by_slot`")
+            slots: list[list[Part]] = [[] for _ in range(int(self.instance.slots) + 1)]
+            for part in horizon.parts(by_slot=True):
+                slots[part.slot or 0].append(part)
+            self._by_slot = [Totals(horizon, parts) for parts in slots]
+        return self._by_slot
 
-    @cached_property
+    @property
+    def largest_rho(self) -> Fraction:
+        """Of the slots that can be reached."""
+        return max((s.shares.agent for s in self._situations if s.stage is SLOT), default=ZERO)
+
+    @property
     def final_log_posterior(self) -> Real:
         """E ln w(μ | last history)."""
-        return evidence.final_log_posterior(self.graph)
+        if "" not in self._values:
+            self._values[""] = evidence.final_log_posterior(self._finite("the last posterior"))
+        return self._values[""]
 
     def telescopes(self) -> bool:
         """Whether the evidence identity holds at each belief, and so in total."""
-        return evidence.telescopes(self.graph)
+        return evidence.telescopes(self._horizon)
 
     @property
     def world_can_halt(self) -> bool:
-        return any(
-            p.shown.world_halts for p in self.graph.plans if p.shares.stage in ("prompt", "slot")
+        halts = any(
+            s.shown.world_halts
+            for s in self._situations
+            if s.stage is SLOT or not s.stage.is_action
+        )
+        return not self._horizon.situations.are_measures and self._found(
+            halts, "whether the world can halt"
         )
 
     @property
     def targets_are_certain(self) -> bool:
         """Whether T is a point mass wherever the agent's token can be scored."""
-        scored = (p for p in self.graph.plans if p.shares.stage in self._scored)
-        return all(plan.demanded.is_deterministic for plan in scored)
+        doubt = any(not s.demanded.is_certain for s in self._situations if s.shares.scored)
+        return not self._found(doubt, "whether every target is certain")
+
+    @property
+    def leans_on(self) -> frozenset[str]:
+        """The claims that the upper ends of the brackets may rest on, and so cannot check."""
+        horizon = self._horizon
+        return LEANS_ON if isinstance(horizon, Forever) and horizon.by_evidence else frozenset()
+
+    def bracket(self, key: str, digits: int = 10) -> tuple[Real, Real]:
+        """Rationals or ±∞ on both sides of a quantity, as near as so many digits or the limits allow."""
+        value, bits = self[key], digits * 10 // 3 + 1
+        lower, upper = -INFINITY, INFINITY
+        if not value.is_finite:
+            return value, value
+        for rung in DOUBLES, max(START_BITS, bits + 16):
+            with suppress(Undecidable):
+                ball, open_below, open_above = value._enclose(rung)
+                if ball.is_finite():
+                    low, high = map(Real, ends(ball))
+                    lower = lower if open_below else max(lower, low)
+                    upper = upper if open_above else min(upper, high)
+            if upper.is_finite and lower.is_finite and (upper - lower) * 10**digits <= abs(lower):
+                break
+        return lower, upper
 
     @property
     def moves(self) -> int:
-        """The work that this took, in the units of `limits.MOVES`."""
-        return self.graph.planner.budget.moves
-
-    @property
-    def beliefs(self) -> int:
-        """How many different beliefs the agent can hold before a token."""
-        return self.graph.belief_count
-
-    def __getitem__(self, key: str) -> Real:
-        if key not in QUANTITIES:
-            raise KeyError(unknown("quantity", key, QUANTITIES))
-        quantity: Real = getattr(self, key)
-        return quantity
+        """The work that this has taken so far, in the units of `limits.MOVES`."""
+        return int(self._horizon.work.moves) + 1
 
     def __iter__(self) -> Iterator[str]:
-        return iter(QUANTITIES)
+        return (key for key, quantity in QUANTITIES.items() if quantity.listed)
 
     def __len__(self) -> int:
-        return len(QUANTITIES)
+        return sum(1 for _ in self)
+
+    def _repr_html_(self) -> str:
+        from uiai.display.notebook import evaluation_html
+
+        return evaluation_html(self)
 
     def __repr__(self) -> str:
         return "\n".join(f"{key:<17}{value!r}" for key, value in self.items())
 
 
 def evaluate(instance: Instance) -> Evaluation:
-    """Find every belief that the agent can reach. Raises `LimitExceeded` if there are too many."""
+    """Find the beliefs that the agent can reach. Raises `LimitExceeded` if there are too many."""
     return Evaluation(instance)

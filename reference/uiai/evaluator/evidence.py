@@ -1,81 +1,175 @@
-"""The right side of the evidence identity, and a way to decide the identity without it."""
+"""The evidence identity: its right side, and a way to decide it without its exact totals."""
 
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
+from fractions import Fraction
 from typing import Any
 
 import numpy as np
 
-from uiai.evaluator.arithmetic import Arithmetic, Array, Indices
-from uiai.evaluator.beliefs import Context, Pool
-from uiai.evaluator.graph import Graph
-from uiai.evaluator.ledger import Total
-from uiai.evaluator.plans import Planner
-from uiai.evaluator.table import Table
+from uiai.errors import InternalError
+from uiai.evaluator.arithmetic import Arithmetic, Numbers
+from uiai.evaluator.beliefs import Beliefs
+from uiai.evaluator.costs import BeliefLaws
+from uiai.evaluator.flow import Flow, chances, possible
+from uiai.evaluator.horizon import Horizon
+from uiai.evaluator.laws import objects
+from uiai.evaluator.situations import Situation, Update, unchanged
+from uiai.evaluator.sums import Sum, Total, add, dropped_chance, up_to
+from uiai.evaluator.tokens import Context, reduced
+from uiai.evaluator.work import Array
+from uiai.model.agents import mix_tokens
 from uiai.model.coins import ByAction
-from uiai.numbers.real import INFINITY, Real
+from uiai.model.divergence import kl
+from uiai.model.standard import Instance
+from uiai.numbers.precision import DOUBLES
+from uiai.numbers.rational import to_flint
+from uiai.numbers.real import INFINITY, Real, ln
 
 
-def final_log_posterior(graph: Graph) -> Real:
+def surprise(
+    beliefs: Beliefs,
+    context: Context,
+    ids: Array,
+    arithmetic: Arithmetic,
+    worlds: Collection[int | None],
+    update: Update | None = None,
+) -> Numbers:
+    """ln(1/w), for the weight w that these hypotheses have at each belief, or after an update."""
+    kept, likelihoods = update or unchanged(context)
+    split = np.zeros((len(context.alive), 2), dtype=object)
+    for place, likelihood in zip(kept, likelihoods, strict=True):
+        split[place, int(context.alive[place] in worlds)] = likelihood
+    means = beliefs.mean(context, ids, arithmetic, arithmetic.ratios(split, max(likelihoods)))
+    return arithmetic.capped(arithmetic.apply("log", arithmetic.one() + means[:, 0] / means[:, 1]))
+
+
+def _last_stage(flow: Flow) -> Iterator[tuple[Situation, Array, BeliefLaws]]:
+    beliefs = flow.beliefs
+    for context, places in beliefs.by_context(flow.ids) if flow.last else ():
+        situation = beliefs.situations.at(context, *flow.last)  # type: ignore[misc]
+        every = BeliefLaws(beliefs, situation.demanded, flow.ids[places], flow.arithmetic)
+        for block, at in every.blocks():
+            yield situation, flow.mass[places][block], at
+
+
+def _endings(flow: Flow) -> Iterator[tuple[Context, Array, Numbers, Update | None]]:
+    """Beliefs at which the flow ends, the chance of each, and the update that a last token makes."""
+    beliefs, arithmetic = flow.beliefs, flow.arithmetic
+    for part, tally in flow.tallies.items():
+        ids, mass = tally.result()
+        for context, places in beliefs.by_context(ids) if len(ids) else ():
+            situation = beliefs.situations.by_shares[part.shares][context]
+            if situation.world_halts or situation.agent_may_halt:
+                at = BeliefLaws(beliefs, situation.demanded, ids[places], arithmetic)
+                for where, numbers in chances(situation, at):
+                    if where[-1] == len(situation.moves):
+                        yield context, at.ids, flow.certified(mass[places]) * numbers[:, -1], None
+    world = beliefs.situations.instance.world_index
+    for situation, mass, at in _last_stage(flow):
+        for where, numbers in chances(situation, at):
+            for column, move in enumerate(
+                situation.moves[place] for place in where if place < len(situation.moves)
+            ):
+                if world in move.target.alive:  # else it has no chance, or the total is −∞
+                    yield (
+                        situation.context,
+                        at.ids,
+                        flow.certified(mass) * numbers[:, column],
+                        move.update,
+                    )
+    ids, mass = flow.dropped.result()
+    for context, places in beliefs.by_context(ids) if len(ids) else ():
+        yield context, ids[places], flow.certified(mass[places]), None
+
+
+def _final_surprise(flow: Flow) -> Any:
+    """E ln(1/w(μ)) where the flow ends, which for a dropped belief is where it was dropped."""
+    arithmetic, world = flow.arithmetic, [flow.beliefs.situations.instance.world_index]
+    parts = [
+        arithmetic.total(mass, surprise(flow.beliefs, context, ids, arithmetic, world, update))
+        for context, ids, mass, update in _endings(flow)
+    ]
+    return add(arithmetic, parts)
+
+
+class _FinalSurprise(Total):
+    def __reduce__(self) -> tuple[Any, ...]:
+        return type(self), (self.horizon,)
+
+    def in_arithmetic(self, arithmetic: Arithmetic) -> Any:
+        flow = self.horizon.flow(arithmetic, pruned=True)
+        total = _final_surprise(flow)
+        if flow.is_whole:
+            return total
+        unknown = up_to(dropped_chance(flow) * self.horizon.most_to_come)
+        return total + unknown - unknown
+
+
+def final_log_posterior(horizon: Horizon) -> Real:
     """E ln w(μ | last history); −∞ if the world can lose all its weight, or never had any."""
-    world = graph.planner.instance.world_index
-    pools = [plan.shown.beliefs.pool for plan in graph.plans]
-    pools += [context.pool for context, _ in graph.layers[-1][1].onward[0]]
-    if any(world not in pool.alive for pool in pools):
+    situations = [each for part in horizon.parts().values() for each in part.values()]
+    contexts = [situation.context for situation in situations]
+    if horizon.situations.is_steady:
+        contexts += [move.target for situation in situations for move in situation.moves]
+    else:
+        with horizon.task(horizon.first.arithmetic, "costs"):
+            for situation, _, at in _last_stage(horizon.first):
+                mask = possible(situation, at)
+                contexts += [
+                    m.target for k, m in enumerate(situation.moves) if mask is None or mask[k].any()
+                ]
+    if any(horizon.instance.world_index not in context.alive for context in contexts):
         return -INFINITY
-    return _FinalLogPosterior(graph).real()
+    return -_FinalSurprise(horizon).real()
 
 
-class _FinalLogPosterior(Total):
-    def parts(self, arithmetic: Arithmetic) -> list[Any]:
-        parts = []
-        for pool, ids, mass in self._endings(arithmetic):
-            weights = pool.weights[ids]
-            own = weights[:, pool.alive.index(self.graph.planner.instance.world_index)]
-            parts += [arithmetic.log_sum(mass, own), arithmetic.log_sum(-mass, weights.sum(axis=1))]
-        return parts
-
-    def _endings(self, arithmetic: Arithmetic) -> Iterator[tuple[Pool, Indices, Array]]:
-        flow = self.graph.flow(arithmetic)
-        for (_, layer), masses in zip(self.graph.layers, flow, strict=False):
-            for (plan, ids), rows, mass in zip(layer.visits, layer.rows, masses, strict=True):
-                pool, shares = plan.shown.beliefs.pool, plan.shares
-                if chance := shares.world_if_halting * plan.shown.world_halts:
-                    yield pool, ids, mass * arithmetic.number(chance)
-                if shares.agent and plan.demanded.agent_can_halt:
-                    halts = plan.demanded.policy(arithmetic)[rows, -1]
-                    yield pool, ids, mass * halts * arithmetic.number(shares.agent)
-        last = self.graph.layers[-1][1].onward[0]
-        for (context, ids), mass in zip(last, next(flow), strict=True):
-            yield context.pool, ids, mass
+def learns_by_bayes(instance: Instance) -> bool:
+    """Whether the agent forecasts by its posterior, which the world's whole tokens alone move."""
+    agent, gate = instance.pi, instance.gate
+    mixes = agent.act is agent.forecast is mix_tokens and not agent.own_tokens_are_evidence
+    blind = not (gate.shown or isinstance(gate.rho, ByAction))
+    return mixes and blind and instance.world_index is not None
 
 
-def telescopes(graph: Graph) -> bool:
-    """Whether, at every belief, each world token multiplies w(μ | h) by exactly T/P.
+def telescopes(horizon: Horizon) -> bool:
+    """Whether each world token multiplies w(μ | h) by exactly T/P, and no other token moves it.
 
-    If the agent's tokens also leave the weights alone, `world_kl` is a telescoping sum.
+    `world_kl` is then a telescoping sum. That it comes out so is a check on the flow itself.
     """
-    planner = graph.planner
-    gate = planner.instance.gate
-    if gate.shown or isinstance(gate.rho, ByAction) or planner.instance.agent != "intervention":
+    instance = horizon.instance
+    if not (learns_by_bayes(instance) and all(_is_bayes(s, instance) for s in horizon.situations)):
         return False
-    written = {plan.shown for plan in graph.plans if plan.shares.world}
-    tables = ((key[0], table) for key, table in planner.tables.items() if table in written)
-    return all(_bayes_holds(planner, context, table) for context, table in tables)
-
-
-def _bayes_holds(planner: Planner, context: Context, table: Table) -> bool:
-    world, beliefs = planner.instance.world_index, table.beliefs
-    if table.world_halts or world not in context.pool.alive:
-        return False
-    # T/P = w′/w with the denominators cleared, where w = own/Z and P = count/(Z · denominator).
-    own = beliefs.weights[:, context.pool.alive.index(world)]
-    for column, (kind, chance) in enumerate(zip(table.kinds, table.target, strict=True)):
-        if chance:
-            update, _ = planner.destination(context, kind, "world")
-            later, totals = (
-                update.share_after(beliefs.ids, world) if update else (own, beliefs.totals)
-            )
-            left = own * totals * int(chance * table.denominator)
-            if not np.array_equal(left, table.counts[:, column] * later):
-                return False
+    flow = horizon.rough_flow()
+    with horizon.task(flow.arithmetic, "costs"):
+        learned = sum(
+            Sum(horizon, part, kl, by_agent=False).over(flow) * to_flint(part.shares.world)
+            for part in list(flow.tallies)
+            if part.shares.world
+        )
+        prior = instance.hypotheses[instance.world_index].weight / instance.total_weight  # type: ignore[index]
+        if not (learned + _final_surprise(flow)).overlaps((-ln(prior)).ball(DOUBLES)):
+            raise InternalError("the totals break the evidence identity, which each belief keeps")
     return True
+
+
+def _is_bayes(situation: Situation, instance: Instance) -> bool:
+    """The moves that the situation has, against those that the laws call for."""
+    laws, alive, share = situation.shown, situation.context.alive, situation.shares.world
+    if instance.world_index not in alive:
+        return False
+    own = laws.chances[1 + alive.index(instance.world_index)]
+    if share and (laws.world_halts or (own != laws.target).any()):
+        return False
+    expected: dict[tuple[int, ...], Fraction] = {}
+    for column in laws.chances.T.tolist() if share else ():
+        if column[0]:
+            likelihoods = reduced(column[1:])[1]
+            expected[likelihoods] = expected.get(likelihoods, 0) + share * Fraction(
+                column[0], laws.denominator
+            )
+    for move in situation.moves:
+        spread = objects([0] * len(alive))
+        spread[list(move.update.kept)] = move.update.likelihoods
+        expected[tuple(spread)] = expected.get(tuple(spread), 0) - move.chance
+    expected.pop((1,) * len(alive), None)  # these move no weight, whoever writes them
+    return not any(expected.values())

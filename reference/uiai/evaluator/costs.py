@@ -1,0 +1,224 @@
+"""Costs at many beliefs at once. Any function of two laws will do; ours have faster paths."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from fractions import Fraction
+from functools import partial
+from typing import Any, TypeAlias
+
+import numpy as np
+
+from uiai.evaluator.arithmetic import EXACT, Arithmetic, Numbers
+from uiai.evaluator.beliefs import Beliefs
+from uiai.evaluator.doubles import IN_DOUBLES
+from uiai.evaluator.laws import ContextLaws, Ratios, objects
+from uiai.evaluator.tokens import primitive
+from uiai.evaluator.work import Array
+from uiai.model import divergence, quantities
+from uiai.model.quantities import Cost
+
+Form: TypeAlias = Callable[[ContextLaws, Array, Array], Ratios]
+"""A linear function of P, on rows of counts with their units."""
+
+_BLOCK = 30_000  # cells at a time, which stay in the cache
+_FEW = 30
+
+
+@dataclass
+class BeliefLaws:
+    """T and P at some beliefs of one context, in one arithmetic."""
+
+    beliefs: Beliefs
+    laws: ContextLaws
+    ids: Array
+    arithmetic: Arithmetic
+    _counts: Ratios | None = None
+
+    def blocks(self) -> Iterator[tuple[slice, BeliefLaws]]:
+        step = 1 + _BLOCK // sum(self.laws.chances.shape)
+        for start in range(0, len(self.ids), step):
+            block = slice(start, start + step)
+            yield block, BeliefLaws(self.beliefs, self.laws, self.ids[block], self.arithmetic)
+
+    @property
+    def counts(self) -> Ratios:
+        """P exactly."""
+        if self._counts is None:
+            self._counts = self.laws.policy(self.beliefs.exact_weights(self.ids))
+        return self._counts
+
+    def of(self, form: Form) -> Numbers:
+        laws, arithmetic = self.laws, self.arithmetic
+        if arithmetic is EXACT or not laws.acting.is_linear:
+            numerators, units = form(laws, *self.counts)
+            return arithmetic.ratios(numerators, units[:, None])
+        if (form, arithmetic) not in laws.memo:
+            units = np.full(len(laws.chances) - 1, laws.denominator, dtype=object)
+            numerators, units = form(laws, laws.chances[1:], units)
+            laws.memo[form, arithmetic] = arithmetic.ratios(numerators, units[:, None])
+        return self.beliefs.mean(laws.context, self.ids, arithmetic, laws.memo[form, arithmetic])
+
+    def constant(self, values: list[Any]) -> Numbers:
+        pairs = objects([value.as_integer_ratio() for value in values])
+        return self.arithmetic.ratios(pairs[:, 0], pairs[:, 1])
+
+    @property
+    def target(self) -> Numbers:
+        return self.arithmetic.ratios(self.laws.target, self.laws.denominator)
+
+    @property
+    def policy(self) -> Numbers:
+        return self.of(_policy)
+
+    @property
+    def gap(self) -> Numbers:
+        """P − T, taken hypothesis by hypothesis, so that a small gap has all its digits."""
+        return self.of(_gap)
+
+
+def _policy(_: ContextLaws, counts: Array, units: Array) -> Ratios:
+    return counts, units
+
+
+def _gap(laws: ContextLaws, counts: Array, units: Array) -> Ratios:
+    return counts * laws.denominator - units[:, None] * laws.target, units * laws.denominator
+
+
+def _policy_and_gap(laws: ContextLaws, counts: Array, units: Array) -> Ratios:
+    gaps, common = _gap(laws, counts, units)
+    return np.column_stack([counts * laws.denominator, gaps]), common
+
+
+def _misses(laws: ContextLaws, counts: Array, units: Array) -> Ratios:
+    """A sum of terms that are not negative, so that 0 is exact."""
+    pairs = zip(laws.target, laws.sameness, strict=False)
+    by_column = [1 - same * Fraction(chance, laws.denominator) for chance, same in pairs]
+    scale, misses = primitive([*by_column, Fraction(1)])
+    return counts @ objects(misses)[: counts.shape[1], None], units * int(scale.q)
+
+
+def _kl(at: BeliefLaws) -> Numbers:
+    if at.arithmetic is IN_DOUBLES:
+        both, columns = at.of(_policy_and_gap), len(at.laws.target)
+        return IN_DOUBLES.kl(at.target, both[:, :columns], both[:, columns:])
+    log, possible = partial(at.arithmetic.apply, "log"), at.laws.target.nonzero()[0]
+    target = at.target[possible]
+    return objects([log(target) @ target]) - log(at.policy[:, possible]) @ target
+
+
+def _infinite_kl(at: BeliefLaws) -> set[int]:
+    return set() if at.counts[0][:, at.laws.target > 0].all() else {1}
+
+
+def _hellinger(at: BeliefLaws) -> Numbers:
+    root, target, policy = partial(at.arithmetic.apply, "sqrt"), at.target, at.policy
+    if at.arithmetic is EXACT:  # each root is then that of a rational, so that ties can be decided
+        return (target + policy - 2 * root(target * policy)).sum(axis=1)
+    apart = root(policy) - root(target)
+    if at.arithmetic is IN_DOUBLES:
+        apart = apart.replaced(target.mid > 1e-100, at.gap / (root(policy) + root(target)))
+    return (apart * apart).sum(axis=1)
+
+
+def _brier(at: BeliefLaws) -> Numbers:
+    gap = at.gap
+    return (gap * gap * at.constant([*at.laws.sameness, 1][: len(at.laws.target)])).sum(axis=1)
+
+
+def _squared_tv(at: BeliefLaws) -> Numbers:
+    distance = abs(at.gap).sum(axis=1)
+    return distance * distance * at.constant([Fraction(1, 4)])
+
+
+def _large_deviations(epsilon: Fraction, at: BeliefLaws) -> Numbers:
+    """Doubles decide most beliefs, and integers the rest."""
+    large, open_ = np.zeros(len(at.ids), dtype=bool), np.ones(len(at.ids), dtype=bool)
+    if len(at.ids) > _FEW:
+        rough = BeliefLaws(at.beliefs, at.laws, at.ids, IN_DOUBLES)
+        margin = abs(rough.gap).sum(axis=1) - rough.constant([2 * epsilon])
+        large, open_ = margin.mid > 0, ~(abs(margin.mid) > margin.rad)
+    if open_.any():
+        gaps, units = _gap(at.laws, *BeliefLaws(at.beliefs, at.laws, at.ids[open_], EXACT).counts)
+        large[open_] = abs(gaps).sum(axis=1) * epsilon.denominator > units * 2 * epsilon.numerator
+    return at.constant([0, 1])[large.astype(int)]
+
+
+def _margin(laws: ContextLaws) -> Fraction:
+    """How far T stays from P in some column, whatever the weights."""
+    rows = laws.chances[1:]
+    outside = np.maximum(laws.target - rows.max(axis=0), rows.min(axis=0) - laws.target).max()
+    return Fraction(max(outside, 0), laws.denominator) if laws.acting.is_convex else Fraction(0)
+
+
+def _never_large(epsilon: Fraction, laws: ContextLaws) -> bool:
+    widest = Fraction(abs(laws.chances - laws.target).sum(axis=1).max(), 2 * laws.denominator)
+    return laws.all_agree or epsilon >= (widest if laws.acting.is_convex else 1)
+
+
+@dataclass(frozen=True, eq=False)
+class Scoring:
+    """A way to a cost's values, and what is known of it beforehand."""
+
+    values: Callable[[BeliefLaws], Numbers]
+    is_zero: Callable[[ContextLaws], bool] = lambda laws: laws.all_agree
+    stays_positive: Callable[[ContextLaws], bool] = lambda laws: _margin(laws) > 0
+    """Whether it has a positive lower bound over all weights."""
+    per_kl: Fraction | int | None = 1
+    """A c such that it is at most c · KL, if there is one."""
+    below_kl: Callable[[ContextLaws], bool] | None = None
+    """Where that holds, if not everywhere."""
+    infinities: Callable[[BeliefLaws], set[int]] | None = None
+    """The signs of its infinite values, if it can have any."""
+    is_capped: bool = True
+    """Whether a bound on its finite values is known, so that unlikely beliefs may be dropped."""
+    is_logarithmic: bool = False
+    """It is at most ln(1/P) for the least P where T is positive. All the others are at most 2."""
+    ends_run: bool = False
+    is_rational: bool = True
+    moves: int = 4
+    """The work for each column of each belief."""
+
+
+FAST_COSTS: dict[Cost, Scoring] = {
+    divergence.kl: Scoring(
+        _kl, infinities=_infinite_kl, is_logarithmic=True, is_rational=False, moves=8
+    ),
+    divergence.mismatch: Scoring(
+        lambda at: at.of(_misses)[:, 0],
+        is_zero=lambda laws: laws.all_agree and laws.is_certain,
+        stays_positive=lambda laws: not laws.is_certain or _margin(laws) > 0,
+        below_kl=lambda laws: laws.is_certain,
+        moves=1,
+    ),
+    quantities.hellinger: Scoring(_hellinger, is_rational=False, moves=8),
+    quantities.brier: Scoring(_brier),
+    quantities.squared_tv: Scoring(_squared_tv),
+    quantities.agent_halts: Scoring(
+        lambda at: at.policy[:, -1],
+        is_zero=lambda laws: not laws.agent_may_halt,
+        below_kl=lambda laws: not laws.world_halts,
+        ends_run=True,
+    ),
+    quantities.world_halts: Scoring(
+        lambda at: at.constant([at.laws.world_halts])[np.zeros(len(at.ids), dtype=int)],
+        is_zero=lambda laws: not laws.world_halts,
+        per_kl=None,
+        ends_run=True,
+        moves=0,
+    ),
+}
+
+
+def fast_scoring(cost: Cost) -> Scoring | None:
+    if isinstance(cost, partial) and cost.func is quantities.large_deviation:
+        epsilon = cost.keywords["epsilon"]
+        return Scoring(
+            partial(_large_deviations, epsilon),
+            is_zero=partial(_never_large, epsilon),
+            stays_positive=lambda laws: _margin(laws) > epsilon,
+            per_kl=1 / (2 * epsilon**2) if epsilon else None,
+            moves=1,
+        )
+    return next((scoring for known, scoring in FAST_COSTS.items() if known is cost), None)

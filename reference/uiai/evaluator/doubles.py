@@ -1,0 +1,211 @@
+"""Certified doubles: the first rung of the precision ladder. docs/architecture.md has the argument.
+
+Only operations that IEEE 754 rounds correctly are used. Below, u is `ROUNDING`.
+"""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from functools import lru_cache
+from math import fsum, inf
+from typing import Any, ClassVar
+
+import numpy as np
+from flint import arb
+
+from uiai.evaluator.arithmetic import Arithmetic
+from uiai.evaluator.work import Array
+from uiai.numbers import doubles
+from uiai.numbers.doubles import ROUNDING
+from uiai.numbers.precision import DOUBLES, START_BITS, working_precision
+from uiai.numbers.real import Real
+
+TINY = 2.0**-500
+"""Stands for whatever an operation loses to underflow, and is far more than that."""
+_UP = 1 + 2.0**-20
+"""Covers the rounding of a radius itself, and second-order terms, for up to 2³⁰ operations."""
+
+
+@dataclass(frozen=True)
+class Enclosures:
+    """An array of midpoints and one of radii. A radius of ∞ or NaN says nothing."""
+
+    mid: Array
+    rad: Array
+
+    def __getitem__(self, index: Any) -> Enclosures:
+        return Enclosures(self.mid[index], self.rad[index])
+
+    def __neg__(self) -> Enclosures:
+        return Enclosures(-self.mid, self.rad)
+
+    def __abs__(self) -> Enclosures:
+        return Enclosures(abs(self.mid), self.rad)
+
+    def __add__(self, other: Enclosures) -> Enclosures:
+        return _rounded(self.mid + other.mid, self.rad + other.rad)
+
+    def __sub__(self, other: Enclosures) -> Enclosures:
+        return _rounded(self.mid - other.mid, self.rad + other.rad)
+
+    def __mul__(self, other: Enclosures) -> Enclosures:
+        spread = abs(self.mid) * other.rad + self.rad * (abs(other.mid) + other.rad)
+        return _rounded(self.mid * other.mid, spread)
+
+    def __truediv__(self, other: Enclosures) -> Enclosures:
+        mid = self.mid / other.mid
+        return _rounded(
+            mid, (self.rad + (abs(mid) + TINY) * other.rad + TINY**2) / abs(other).least()
+        )
+
+    def least(self) -> Array:
+        """The lower end up to one rounding, if it is positive, and otherwise 0."""
+        least: Array = np.maximum(self.mid - self.rad, 0)
+        return least
+
+    def sum(self, axis: int) -> Enclosures:
+        terms = np.ones(self.mid.shape[axis])
+        spread = self.rad + len(terms) * ROUNDING * abs(self.mid)
+        return _rounded(self.mid @ terms, spread @ terms)
+
+    def log(self) -> Enclosures:
+        return _rounded(doubles.log(self.mid), self.rad / self.least(), doubles.LOG_ERROR)
+
+    def sqrt(self) -> Enclosures:
+        """Of numbers that are known not to be negative."""
+        mid = np.sqrt(abs(self.mid))
+        return _rounded(mid, np.fmin(self.rad / mid, np.sqrt(self.rad)))
+
+    def exp(self) -> Enclosures:
+        mid = doubles.exp(self.mid)
+        spread = np.where(self.rad < 1, 2 * (mid + TINY) * self.rad, inf)
+        return _rounded(mid, spread, doubles.EXP_ERROR)
+
+    def excess(self) -> Enclosures:
+        """x − ln(1 + x), for x above −1/2. Its slope x/(1 + x) keeps the radius in proportion."""
+        log = doubles.log1p(self.mid)
+        least = self.mid - self.rad
+        slope = np.where(least > -0.6, (abs(self.mid) + self.rad) / (1 + least), inf)
+        return _rounded(self.mid - log, slope * self.rad + doubles.LOG1P_ERROR * abs(log))
+
+    def replaced(self, where: Array, other: Enclosures) -> Enclosures:
+        return Enclosures(
+            np.where(where, other.mid, self.mid), np.where(where, other.rad, self.rad)
+        )
+
+
+_LARGEST_LOG = 2.0**100
+"""No positive chance is below e^(−2¹⁰⁰), as no memory holds so many digits."""
+_ANY_LOG = Enclosures(np.zeros(1), np.full(1, _LARGEST_LOG))
+
+
+def _rounded(mid: Array, spread: Array, error: float = ROUNDING) -> Enclosures:
+    """`mid` was computed from midpoints with this relative error; `spread` is their radii's doing."""
+    return Enclosures(mid, (spread + error * abs(mid)) * _UP + TINY)
+
+
+def _quotient(numerator: int, denominator: int) -> float:
+    try:
+        return numerator / denominator  # Python rounds this correctly, at any length
+    except OverflowError:
+        return inf
+
+
+@lru_cache(maxsize=10_000)
+def _split_log(n: int) -> tuple[float, float]:
+    with working_precision(START_BITS):
+        log = arb(n).log()
+        high = round(float(log) * 2**26) / 2**26
+        return high, float(log - high)
+
+
+_quotients: Callable[..., Any] = np.frompyfunc(_quotient, 2, 1)
+
+
+@dataclass(frozen=True)
+class CertifiedDoubles(Arithmetic):
+    """The caller silences NumPy's warnings, as ∞ and NaN are answers here."""
+
+    dtype: ClassVar[type] = np.float64
+    price: ClassVar[float] = 1 / 16  # type: ignore[misc]
+    accuracy: ClassVar[float] = DOUBLES  # type: ignore[misc]
+
+    def ratios(self, numerators: Array, denominators: Any) -> Enclosures:
+        mid = np.asarray(_quotients(numerators, denominators), np.float64)
+        return Enclosures(mid, ROUNDING * abs(mid) + TINY * (numerators != 0))
+
+    def may_be_one(self, total: Any, rounding: float) -> bool:
+        return bool(abs(total - 1) <= rounding) or not rounding < 1e-3
+
+    def apply(self, function: str, values: Enclosures) -> Enclosures:
+        applied: Enclosures = getattr(values, function)()
+        return applied
+
+    def total(self, mass: Enclosures, values: Enclosures) -> arb:
+        if not (values.mid.any() or values.rad.any()):
+            return arb(0)
+        terms = mass * values
+        if not np.isfinite(size := abs(terms.mid).sum() + (spread := terms.rad.sum())):
+            return arb(0, inf)
+        return arb(fsum(terms.mid.tolist()), float(spread + ROUNDING * size) * _UP)
+
+    def of_reals(self, values: list[Real]) -> Enclosures:
+        balls = [value.ball(START_BITS) for value in values]
+        mid, rad = np.array([(float(ball.mid()), float(ball.rad())) for ball in balls]).T
+        return _rounded(mid, rad, 2 * ROUNDING)
+
+    def weights(self, rows: Sequence[Sequence[int]]) -> Array:
+        """Logarithms, none above 0, each as a multiple of 2⁻²⁶ and a rest under 2⁻²⁶."""
+        logs = np.array([list(map(_split_log, row)) for row in rows]).transpose(0, 2, 1).copy()
+        logs[:, 0] -= logs[:, 0].max(axis=1)[:, None]
+        return logs
+
+    def times(self, weights: Array, likelihoods: Array) -> Array:
+        sums: Array = weights + likelihoods
+        return sums
+
+    def mean(self, weights: Array, depth: Array, values: Enclosures) -> Enclosures:
+        """The values lie in [−1, 1]."""
+        (count, columns), high, low = values.mid.shape, weights[:, 0], weights[:, 1]
+        # The high parts were added exactly if they are above −2²⁶. A weight under e⁻⁴⁰⁰ of the
+        # largest is raised to that, which `TINY` covers.
+        logs = np.maximum(high - high.max(axis=1)[:, None] + low, -400)
+        drift = (int(depth.max()) + 1) ** 2 * 2.0**-26 if high.min() > -(2.0**26) else inf
+        scaled = doubles.exp(logs)
+        sums = scaled @ np.column_stack([values.mid, values.rad, np.ones(count)])
+        errors = scaled * (doubles.EXP_ERROR + (abs(logs) + drift + count) * ROUNDING)
+        spreads = errors @ np.column_stack([abs(values.mid), np.ones(count)])
+        above = Enclosures(sums[:, :columns], sums[:, columns:-1] + spreads[:, :-1])
+        return above / Enclosures(sums[:, -1:], spreads[:, -1:])
+
+    def capped(self, logs: Enclosures) -> Enclosures:
+        return logs.replaced(~(logs.rad < _LARGEST_LOG), _ANY_LOG)
+
+    def kl(self, target: Enclosures, policy: Enclosures, gap: Enclosures) -> Enclosures:
+        """KL as Σ T·(x − ln(1 + x)) with x = P/T − 1, in which no term is negative."""
+        x = gap / target
+        terms = x.excess()
+        if (far := x.mid < -0.5).any():
+            terms = terms.replaced(far, x - (policy / target).log())
+        terms = target * terms
+        if (faint := target.mid < 2.0**-400).any():
+            lost = np.where(target.rad > 0, 2.0**-398 * _LARGEST_LOG, 0)
+            terms = terms.replaced(faint, policy + Enclosures(np.zeros(1), lost))
+        return self.capped(terms.sum(axis=1))
+
+    def plain(self, chances: Enclosures) -> tuple[Array, float]:
+        """Beside the relative error, each chance may be off by 4·TINY."""
+        error = ((chances.rad - 3 * TINY) / (chances.mid + TINY)).max(initial=0)
+        return chances.mid, float(error) if error >= 0 else inf
+
+    def certified(self, mass: Array, roundings: float, underflows: float) -> Enclosures:
+        # Errors compound to eʳ − 1 at most, which is under 1.001·r while r is under 1/1000.
+        error = 1.001 * roundings if roundings < 1e-3 else inf
+        return Enclosures(mass, error * mass + 8 * TINY * underflows)
+
+    def gathered(self, targets: Array, moved: Array, reached: Array) -> Array:
+        return np.bincount(targets, moved).take(reached)
+
+
+IN_DOUBLES = CertifiedDoubles()

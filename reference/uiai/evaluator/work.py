@@ -1,0 +1,97 @@
+"""One account of work and memory, which refuses an instance as soon as it shows to be too large."""
+
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from contextvars import ContextVar
+from math import log2, prod
+from typing import Any, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from uiai import limits
+from uiai.errors import LimitExceeded
+
+Array: TypeAlias = NDArray[Any]
+
+_watcher: ContextVar[Callable[[str], None] | None] = ContextVar("watcher", default=None)
+
+SMALLER = "lower slots or max_length, or get estimates from `uiai simulate`"
+
+
+@contextmanager
+def watched(tell: Callable[[str], None], lead: str = "") -> Iterator[None]:
+    """Evaluations in here tell how far they have come, after each slot."""
+    before = _watcher.set(lambda text: tell(lead + text))
+    try:
+        yield
+    finally:
+        _watcher.reset(before)
+
+
+class Work:
+    """The unit is a move: one belief along one token, in 128-bit balls. Each task has the limit."""
+
+    def __init__(self, max_moves: int | None) -> None:
+        self.limit = limits.MOVES if max_moves is None else max_moves
+        self.moves = 0.0
+        self.beliefs, self.bytes = 1, 0
+        self._task, self._advice, self._before, self._start = "", SMALLER, 0.0, 0.0
+        self._by_slot: list[float] = []
+
+    @contextmanager
+    def task(self, name: str, advice: str) -> Iterator[None]:
+        """A task within another counts towards both."""
+        outer = self._task, self._advice, self._before, self._by_slot
+        self._task, self._advice, self._by_slot = name, advice, []
+        self._before = self._before if outer[0] else self.moves
+        self._start = self.moves
+        try:
+            yield
+        finally:
+            self._task, self._advice, self._before, self._by_slot = outer
+
+    @property
+    def spent(self) -> float:
+        """On the present task."""
+        return self.moves - self._before
+
+    def spend(self, moves: float = 0, *, beliefs: int = 0, size: int = 0, ahead: float = 0) -> None:
+        self.moves += moves
+        self.beliefs += beliefs
+        self.bytes += size
+        if self.beliefs > limits.BELIEFS:
+            self._refuse(f"{limits.BELIEFS:,} beliefs")
+        if self.bytes > limits.BELIEF_BYTES:
+            self._refuse(f"{limits.BELIEF_BYTES / 2**30:g} GiB of memory")
+        if self.spent + ahead > self.limit:
+            self._refuse(f"{self.limit:,} moves between beliefs")
+
+    def end_slot(self, last: float | None) -> None:
+        """Refuse now if the work is on course to pass the limit before slot `last`."""
+        totals = self._by_slot
+        totals.append(self.moves - self._start + 1)
+        slot = len(totals) - 1
+        if watcher := _watcher.get():
+            watcher(f"{self._task}, slot {slot:,}, {self.beliefs:,} beliefs")
+        if last is not None and slot > 1 and self.spent > self.limit / 30:
+            half = slot // 2
+            power = log2(totals[slot] / totals[half]) / log2(slot / half)
+            # Growth may slow down, so only a quarter of its forecast counts.
+            growing = totals[slot] * (last / slot) ** min(power, 20) / 4
+            self.spend(ahead=max((totals[slot] - totals[slot - 1]) * (last - slot), growing))
+
+    def _refuse(self, limit: str) -> None:
+        shown = f"slot {len(self._by_slot)} shows that " if self._by_slot else ""
+        raise LimitExceeded(f"slots: {shown}this would pass the limit of {limit}; {self._advice}")
+
+    def with_room(
+        self, array: Array, length: int, axis: int = 0, fill: Any = 0, spare: bool = True
+    ) -> Array:
+        """The array, made longer along an axis if it is shorter than this."""
+        if (missing := length - array.shape[axis]) <= 0:
+            return array
+        shape = list(array.shape)
+        shape[axis] = max(missing, shape[axis] // 2, 16) if spare else missing
+        self.spend(size=prod(shape) * array.itemsize)
+        return np.concatenate([array, np.full(shape, fill, array.dtype)], axis)
