@@ -17,7 +17,13 @@ LOOSE = doctest.ELLIPSIS | doctest.NORMALIZE_WHITESPACE
 each_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
 
 
-@each_page
+def marked(page):
+    """A page whose examples need more than the tests' own packages names its markers."""
+    names = re.findall(r"<!-- test marker: (\w+) -->", page.read_text())
+    return pytest.param(page, marks=[getattr(pytest.mark, name) for name in names], id=page.name)
+
+
+@pytest.mark.parametrize("page", [marked(page) for page in PAGES])
 def test_the_examples(page, uiai, tmp_path, monkeypatch):
     shutil.copytree(ROOT / "examples", tmp_path / "examples")
     monkeypatch.chdir(tmp_path)
