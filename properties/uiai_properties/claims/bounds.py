@@ -2,13 +2,13 @@
 
 from collections.abc import Callable, Iterable, Iterator
 from fractions import Fraction
+from math import inf
 from zlib import crc32
 
-from uiai import Instance, Real, Undefined, complete, ln
+from uiai import Instance, Real, Undefined, ln
 from uiai.errors import at
 from uiai.model.history import History
 from uiai.model.inputs import as_function
-from uiai.model.quantities import hellinger
 from uiai.model.runs import Visit, visits
 from uiai.model.schedule import SLOT
 from uiai.model.standard import odds
@@ -65,10 +65,12 @@ def evidence_identity(case: Case) -> Iterator[Comparison]:
     totals = case.evaluation
     if case.instance.world_index is None:
         raise Undefined("w(μ) has no value for a world outside the class")
-    if (totals.beliefs <= _FEW_BELIEFS and totals.world_kl.is_cheap) or not totals.telescopes():
-        yield Comparison(totals.world_kl, "==", sharp_budget(case) + totals.final_log_posterior)
+    is_short = totals.beliefs <= _FEW_BELIEFS and totals.world_kl.is_cheap
+    if case.telescopes and not (is_short and case.instance.slots < inf):
+        note = "that each of the world's tokens multiplies w(μ) by T/P"
+        yield Comparison(int(case.telescopes), "==", 1, note=note)
     else:
-        yield Comparison(0, "==", 0, note="beliefs at which w(μ) is not multiplied by T/P")
+        yield Comparison(totals.world_kl, "==", sharp_budget(case) + totals.final_log_posterior)
 
 
 def sharp_bound(case: Case) -> Iterator[Comparison]:
@@ -89,11 +91,4 @@ def deviation_tail(case: Case) -> Iterator[Comparison]:
 
 
 def tail_reach(case: Case) -> str:
-    return "for every k, exactly"
-
-
-def hellinger_bound(case: Case) -> Iterator[Comparison]:
-    for moment in case.moments:
-        p, q = complete(moment.shown.target), complete(moment.shown.policy)
-        p, q = ({z: law.get(z, Fraction(0)) for z in p | q} for law in (p, q))
-        yield Comparison(hellinger(p, q), "<=", moment.shown.kl, moment.history)
+    return "for every k, exactly" if case.instance.slots < inf else "for every k, over all slots"

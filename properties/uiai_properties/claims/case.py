@@ -3,6 +3,7 @@
 from dataclasses import replace
 from functools import cached_property
 from itertools import islice
+from math import inf
 
 from uiai import Evaluation, Instance, LimitExceeded, TokenRule
 from uiai.model.inputs import expected
@@ -35,6 +36,10 @@ class Case:
     @cached_property
     def evaluation(self) -> Evaluation:
         return Evaluation(self.instance, self._max_moves)
+
+    @cached_property
+    def telescopes(self) -> bool:
+        return self.evaluation.telescopes()
 
     @property
     def cost(self) -> int:
@@ -140,7 +145,10 @@ class Case:
 
     def in_expectation(self) -> str:
         """The reach of a claim on totals."""
-        return "in expectation, exactly"
+        if self.instance.slots < inf:
+            return "in expectation, exactly"
+        leaning = ", on brackets whose upper ends rest on the proofs of the bounds"
+        return "in expectation over all slots" + leaning * bool(self.evaluation.leans_on)
 
     def on_every_run(self) -> str:
         return "on every run"

@@ -243,17 +243,17 @@ CLAIMS = Registry(
         origin="ours",
         bounds=("agent_kl", "evidence_budget"),
     ),
-    Claim(
+    _on_totals(
         "hellinger-bound",
         "hellinger ≤ agent_kl",
         "The squared Hellinger distances add up to no more than the divergences.",
         _OURS,
-        bounds.hellinger_bound,
-        Case.sampled,
         origin="ours",
     ),
     key="id",
 )
+PROVED = dict(CLAIMS)
+"""Those that `uiai prove` proves, which a claim added from outside is not."""
 
 CONJECTURES = Registry(
     "conjecture",

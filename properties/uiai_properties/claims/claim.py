@@ -10,6 +10,7 @@ from typing import Any, Literal, TypeAlias
 from uiai import INFINITY, Instance, InvalidInput, Real
 from uiai.errors import at, quoted
 from uiai.model.history import History
+from uiai.numbers.precision import DOUBLES
 from uiai.numbers.rational import rational
 from uiai_properties.claims.case import Case
 
@@ -51,6 +52,14 @@ class Comparison:
 
     def __bool__(self) -> bool:
         return self.holds
+
+    @property
+    def is_close(self) -> bool:
+        """Whether it would take more than the first, cheap enclosures of its totals to decide."""
+        left, right = Real(self.left), Real(self.right)
+        if not (left.is_finite and right.is_finite) or (gap := left - right).is_cheap:
+            return False
+        return bool(gap.ball(DOUBLES).contains(0))
 
     @property
     def is_idle(self) -> bool:

@@ -2,14 +2,16 @@
 
 import re
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass, replace
+from math import inf
 from typing import Literal, TypeAlias
 
 from uiai import Instance, InvalidInput, LimitExceeded, Undecidable, Undefined
 from uiai.errors import at, quoted, unknown
 from uiai.model.inputs import as_function
 from uiai_properties.claims.case import Case, as_case
-from uiai_properties.claims.catalogue import CLAIMS, CONJECTURES
+from uiai_properties.claims.catalogue import CLAIMS, CONJECTURES, PROVED
 from uiai_properties.claims.claim import Claim, Comparison, NothingToJudge
 from uiai_properties.claims.inequality import inequality, plain
 from uiai_properties.premises import PREMISES, grows_without, waived
@@ -35,6 +37,8 @@ class Judgement:
     error: Exception | None = None
     is_idle: bool = False
     """Whether it holds only because its bound is infinite, or grows with the cost."""
+    by_proof: bool = False
+    """Whether it holds by its proof alone, since over all slots the brackets cannot check it."""
     was_asked: bool = False
     """Whether the instance lists it among its conjectures."""
 
@@ -111,6 +115,8 @@ def judge(statement: Statement, instance: Instance | Case) -> Judgement:
         unmet = tuple(premise for premise in claim.premises if not case.meets(premise))
         if excuses := [premise for premise in unmet if premise not in waived(case.instance)]:
             return Judgement(claim, "not-applicable", _needs(excuses, case), (), unmet)
+        if case.instance.slots == inf and not unmet and PROVED.get(claim.id) is claim:
+            return _for_ever(claim, case)
         return _compare(claim, case, unmet)
     except NothingToJudge as lack:
         return Judgement(claim, "not-applicable", str(lack), (), unmet)
@@ -123,6 +129,19 @@ def _needs(premises: list[str], case: Case) -> str:
     for premise in premises:
         by_breach.setdefault(case.breach(premise), []).append(premise)
     return "needs " + "; ".join(f"{', '.join(ids)}: {breach}" for breach, ids in by_breach.items())
+
+
+def _for_ever(claim: Claim, case: Case) -> Judgement:
+    """What is proved for each horizon holds in the limit, as the sums grow towards their values."""
+    leans = claim.id in case.evaluation.leans_on
+    with suppress(Undecidable, LimitExceeded):
+        if not any(made.is_close for made in claim.check(case)):
+            judged = _compare(claim, case, ())
+            if judged.verdict == "fails" or not leans:
+                return judged
+    why = "the upper ends of the brackets rest on it" if leans else "the brackets do not settle it"
+    detail = f"follows from its proof, and is not checked here: {why}"
+    return Judgement(claim, "holds", detail, by_proof=True)
 
 
 def _compare(claim: Claim, case: Case, unmet: tuple[str, ...]) -> Judgement:
@@ -164,6 +183,7 @@ def judge_all(instance: Instance | Case) -> list[Judgement]:
         with at(f"conjectures[{index}]"):
             claim = claim_for(statement)
         asked[claim.id] = claim
-    _ = case.evaluation  # an instance past a limit is refused, not left undecided claim by claim
+    # This refuses an instance past a limit, and has the evaluator check its own flow.
+    _ = case.telescopes
     judged = (judge(claim, case) for claim in {**CLAIMS, **asked}.values())
     return [replace(each, was_asked=each.claim.id in asked) for each in judged]

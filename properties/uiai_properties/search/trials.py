@@ -11,6 +11,7 @@ from math import atanh, inf, isfinite
 from typing import NamedTuple
 
 from uiai import LimitExceeded, Real, Undecidable
+from uiai.numbers.precision import DOUBLES
 from uiai_properties.claims.case import Case
 from uiai_properties.claims.claim import Comparison
 from uiai_properties.claims.judging import Statement, claim_for, judge
@@ -128,7 +129,7 @@ def margin(made: Comparison) -> float:
     if made.relation == "==":
         return -1.0
     left, right, *terms = (
-        float(Real.sum([value]).ball(128).mid()) for value in (made.left, made.right, *made.terms)
+        float(Real(value).ball(DOUBLES).mid()) for value in (made.left, made.right, *made.terms)
     )
     scale = sum(map(abs, terms or [left, right]))
     gap = left - right if made.relation[0] == "<" else right - left
