@@ -79,7 +79,7 @@ class Evaluation(Totals, Mapping[str, Real]):
         """How many different beliefs were reached. Very unlikely ones are bounded, not followed."""
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Evaluation, (self.instance, self._horizon.work.limit)
+        return Evaluation, (self.instance, self._horizon.work.max_moves)
 
     @property
     def _situations(self) -> Iterator[Situation]:

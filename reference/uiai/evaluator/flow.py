@@ -305,7 +305,7 @@ def check_length(work: Work, numbers: Array, visits_ahead: int) -> None:
     sample = [x.height_bits() for x in numbers[:: 1 + len(numbers) // 16]]
     bits = Fraction(sum(sample), len(sample))
     work.moves += float(bits) * len(numbers) / 16
-    limit = limits.EXACT_BITS * work.limit // limits.MOVES
+    limit = limits.EXACT_BITS * work.max_moves // limits.MOVES
     if bits * visits_ahead > limit:
         raise LimitExceeded(
             f"slots: the exact total needs more than {limit:,} bits of work, the limit; "

@@ -33,7 +33,7 @@ class Work:
     """The unit is a move: one belief along one token, in 128-bit balls. Each task has the limit."""
 
     def __init__(self, max_moves: int | None) -> None:
-        self.limit = limits.MOVES if max_moves is None else max_moves
+        self.max_moves = self.limit = limits.MOVES if max_moves is None else max_moves
         self.moves = 0.0
         self.beliefs, self.bytes = 1, 0
         self._task, self._advice, self._before, self._start = "", SMALLER, 0.0, 0.0

@@ -10,8 +10,7 @@ from uiai.errors import InvalidInput, Registry, quoted
 from uiai.model.divergence import BOTTOM, Bottom, kl, mismatch, tv
 from uiai.model.semimeasure import ZERO, Token
 from uiai.model.standard import Instance, evidence_budget, odds
-from uiai.numbers.nonlinear import sqrt
-from uiai.numbers.real import Real
+from uiai.numbers.real import Real, sqrt
 
 Completed: TypeAlias = Mapping[Token | Bottom, Fraction]
 Cost: TypeAlias = Callable[..., Real | Fraction | int]
@@ -20,7 +19,7 @@ Cost: TypeAlias = Callable[..., Real | Fraction | int]
 
 def hellinger(target: Completed, policy: Completed) -> Real:
     """Σ (√T − √P)²."""
-    return Real.sum(t + policy[a] - 2 * sqrt(Real(t * policy[a])) for a, t in target.items())
+    return Real.sum(t + policy[a] - 2 * sqrt(t * policy[a]) for a, t in target.items())
 
 
 def brier(target: Completed, policy: Completed) -> Fraction:
