@@ -90,7 +90,14 @@ def slots_for(gate):
     return 2 if gate.action == ONE_SYMBOL else 1
 
 
-@pytest.mark.parametrize("name", EXPECTED)
+def seeds(count, quick):
+    each = (pytest.param(n, marks=() if n in quick else pytest.mark.slow) for n in range(count))
+    return pytest.mark.parametrize("seed", list(each))
+
+
+@pytest.mark.parametrize(
+    "name", ["kt", "greedy", "map", pytest.param("weather", marks=pytest.mark.slow)]
+)
 def test_the_values_of_a_separate_enumeration(name):
     laws = scored_laws(uiai.load(DATA / f"{name}.json"))
     for key, wanted in EXPECTED[name].items():
@@ -174,7 +181,7 @@ def test_in_a_system_a_learner_takes_its_own_finished_tokens_as_interventions():
     assert law([1, 0, 1, 0], agent=ZEROS, world=KT)["0101"] == F(1, 4) * F(1, 6)
 
 
-@pytest.mark.parametrize("seed", range(24))
+@seeds(24, quick=(0, 4, 5, 8))
 def test_a_nested_mixture_gives_exactly_what_the_flat_class_gives(seed):
     rng = Random(seed)
     a, b, c = (learner(rng) for _ in range(3))
@@ -194,7 +201,7 @@ def test_a_nested_mixture_gives_exactly_what_the_flat_class_gives(seed):
     assert dict(first) == dict(second)
 
 
-@pytest.mark.parametrize("seed", range(16))
+@seeds(16, quick=(0, 1, 3))
 def test_the_universal_bound_holds_for_learners(seed):
     rng = Random(seed)
     hypotheses = [Hypothesis(name, "1/3", learner(rng)) for name in "abc"]
@@ -202,7 +209,7 @@ def test_the_universal_bound_holds_for_learners(seed):
     instance = Instance("01", hypotheses, "a", slots_for(rules), rules)
     totals = uiai.evaluate(instance)
     assert expectation(instance, lambda s: s.laws.kl if s.scored else 0) == totals.agent_kl
-    longer = uiai.evaluate(replace(instance, slots=2 * instance.slots))
+    longer = uiai.evaluate(replace(instance, slots=instance.slots + 1))
     assert totals.agent_kl <= longer.agent_kl <= longer.bound
 
 
