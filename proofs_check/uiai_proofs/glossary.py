@@ -82,7 +82,7 @@ MEANINGS = (
     (process.r, "a bound on the odds"),
     (process.epsilon, "the distance above which a deviation is large"),
     *((real, f"{said}, where that is finite") for (real, _), said in _MAY_BE_INFINITE),
-    *((inf, f"0 if {said} is finite, else positive") for (_, inf), said in _MAY_BE_INFINITE),
+    *((inf, f"0 if {real} is finite, else positive") for (real, inf), _ in _MAY_BE_INFINITE),
     (process.mismatches(n, h), "the expected number of the agent's mistakes"),
     (process.large_deviations(n, h), "the expected number of the agent's slots with TV > ε"),
     (hellinger.hellinger(n, h), "E Σ H2 over the agent's slots"),
