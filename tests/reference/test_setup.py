@@ -134,7 +134,7 @@ def test_the_rest_of_a_token_keeps_its_rule():
 
 
 def test_moments_are_visited_in_order_with_their_chances():
-    found = [(m.stage, reach) for m, reach, _ in visits(alone(FAIR))]
+    found = [(m.stage.name, reach) for m, reach, _ in visits(alone(FAIR))]
     assert found == [("opening", 1), *[("prompt", HALF)] * 2, *[("slot", F(1, 4))] * 4]
 
 

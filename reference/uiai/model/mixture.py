@@ -212,8 +212,8 @@ def lowest_terms(weights: Sequence[Fraction]) -> list[int]:
 def mix_laws(
     weights: Sequence[Fraction], laws: Sequence[Mapping[Outcome, Fraction]]
 ) -> dict[Outcome, Fraction]:
-    """Σ w(p) · law(p), outcome by outcome."""
-    mixed: dict[Outcome, Fraction] = defaultdict(Fraction)
+    """Σ w(p) · law(p), outcome by outcome, in whatever exact type the numbers have."""
+    mixed: dict[Outcome, Any] = defaultdict(int)
     for weight, law in zip(weights, laws, strict=True):
         for outcome, chance in law.items():
             mixed[outcome] += weight * chance

@@ -41,12 +41,6 @@ class Stage:
     def __reduce__(self) -> str:
         return self.name.upper()
 
-    def __eq__(self, other: object) -> bool:
-        return self is other or self.name == other
-
-    def __hash__(self) -> int:
-        return hash(self.name)
-
 
 OPENING = Stage("opening", True, rho=lambda *_: ONE, scored=lambda gate: gate.score_opening)
 PROMPT = Stage("prompt", False, rho=lambda *_: ZERO, scored=lambda _: False)

@@ -30,21 +30,22 @@ from uiai.model.tokens import TokenRule, as_rule
 from uiai.numbers.rational import Number, brief, rational
 from uiai.numbers.real import INFINITY, Real, ln
 
-PREMISES = {
-    "weights": "the prior weights sum to at most 1",
-    "world-in-class": "the world is one of the hypotheses, prompts included",
-    "intervention": "the agent's own tokens are not evidence",
-    "whole-token": "one hypothesis writes the whole token",
-    "probability-matching": "the agent draws its token from M(· | h)",
-    "sometimes-shown": "the world may get each slot: ρ < 1",
-    "bounded-odds": "the odds ρ/(1−ρ) have a finite bound r",
-    "blind-coin": "the coin cannot see the world's token",
-    "held-gate": "a revealed token is revealed whole",
-    "primitive": "no generator sees who holds the slot",
-    "opening-unscored": "the opening token is not counted",
-    "deterministic-target": "the world's token is certain, its end included",
-    "world-is-measure": "the world has no missing mass",
-}
+PREMISES = (
+    "weights",
+    "world-in-class",
+    "intervention",
+    "whole-token",
+    "probability-matching",
+    "sometimes-shown",
+    "bounded-odds",
+    "blind-coin",
+    "held-gate",
+    "primitive",
+    "opening-unscored",
+    "deterministic-target",
+    "world-is-measure",
+)
+"""What `waive` may name. `uiai_properties.PREMISES` says what each means, and tests it."""
 ONE_SYMBOL = TokenRule()
 _FOR_EVER = ("inf", "+inf", "infinity", "∞")
 
