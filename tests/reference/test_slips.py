@@ -375,6 +375,21 @@ def test_a_generator_that_cannot_be_merged_is_refused_with_the_reason(make, caus
             use(make())
 
 
+@pytest.mark.parametrize(
+    ("members", "cause"),
+    [
+        ({"intervine": lambda _, state, symbol: state}, "has `intervine` but no `intervene`"),
+        ({"intervene": lambda _, state: state}, r"intervene: .* function of \(state, symbol\)"),
+        ({"start": lambda _: 0}, "its first state, not a method"),
+    ],
+)
+def test_a_slip_in_a_generators_members_is_named(members, cause):
+    sound = {"start": 0, "emit": lambda *_: EVEN, "advance": lambda *_: 0}
+    Hypothesis("mine", 1, type("Mine", (), sound)())
+    with pytest.raises(InvalidInput, match=cause):
+        Hypothesis("mine", 1, type("Mine", (), sound | members)())
+
+
 def test_a_change_in_place_is_also_caught_later_in_a_run():
     def late(generator, tally, one):
         return in_place(generator, tally, one) if tally.ones else Tally(1)

@@ -41,6 +41,7 @@ from uiai.model.tokens import (
     token_law,
 )
 from uiai.numbers.rational import Number, probability
+from uiai.numbers.real import Real
 
 Act: TypeAlias = Callable[[Mixture, TokenRule], Mapping[Any, Number]]
 """A law of tokens, from the posterior and the rule that ends the token."""
@@ -99,13 +100,19 @@ class Agent:
         if act in (mix_tokens, mix_symbols, likeliest_token, likeliest_hypothesis):
             return dict(given)
         with at(f"the policy {quoted(self.name)} gave a bad law"):
-            completed = complete(as_table(given, _as_written, probability))
+            completed = complete(as_table(given, _as_written, _as_chance))
             law = {a: chance for a, chance in completed.items() if chance and a is not BOTTOM}
             for token in law:
                 check_symbols(belief, token)
                 if not rule.allows(token):
                     raise InvalidInput(f"the token rule never gives {quoted(' '.join(token))}")
         return law
+
+
+def _as_chance(value: Any) -> Fraction:
+    if isinstance(value, Real):
+        raise InvalidInput(f"a chance must be a Fraction, and {quoted(value)} is a Real; round it")
+    return probability(value)
 
 
 def _as_written(value: object) -> Any:

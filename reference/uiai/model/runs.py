@@ -21,8 +21,7 @@ from uiai.model.divergence import BOTTOM, Bottom, complete, kl, mismatch, tv
 from uiai.model.history import Turn, extend, follow
 from uiai.model.inputs import check_known
 from uiai.model.mixture import Mixture
-from uiai.model.schedule import OPENING
-from uiai.model.schedule import Stage
+from uiai.model.schedule import OPENING, Stage
 from uiai.model.semimeasure import ONE, ZERO, Resumed, Token, resume
 from uiai.model.standard import Instance
 from uiai.model.tokens import Law, TokenRule, token_law

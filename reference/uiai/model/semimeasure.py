@@ -9,10 +9,10 @@ from fractions import Fraction
 from functools import cached_property, partial
 from itertools import chain, islice, repeat
 from math import prod
-from types import MethodType
 from typing import Any, Protocol, TypeAlias
 
 from uiai.errors import InvalidInput, at, inside, quoted
+from uiai.model.foreign import changed_in_place, check_members, contents, fingerprint, watched
 from uiai.model.inputs import Symbol as Symbol
 from uiai.model.inputs import (
     Symbols,
@@ -23,11 +23,9 @@ from uiai.model.inputs import (
     as_token,
     build,
     check_known,
-    expected,
     is_run_together,
 )
 from uiai.model.inputs import Token as Token
-from uiai.model.purity import changed_in_place, contents, fingerprint, watched
 from uiai.numbers.rational import Number, brief, probability
 
 ZERO, ONE = Fraction(0), Fraction(1)
@@ -268,13 +266,8 @@ def as_generator(value: Any) -> Generator:
     generator: Generator = value
     if isinstance(value, BuiltIn):
         return generator
-    methods = [getattr(value, name, None) for name in ("emit", "advance")]
-    if isinstance(value, type) or not hasattr(value, "start") or not all(map(callable, methods)):
-        kind = "a generator, such as memoryless(...) or an object with start, emit and advance"
-        raise expected(kind, value)
+    check_members(value)
     start = generator.start
-    if isinstance(start, MethodType):
-        raise InvalidInput("a generator's `start` is its first state, not a method")
     fingerprint(start)
     first, before = row(generator, start), contents(start)
     for symbol in islice(first, 4):

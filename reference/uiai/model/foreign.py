@@ -1,13 +1,32 @@
-"""Tell when a user's generator changes a state in place, which would corrupt merged histories."""
+"""Checks on a generator that a user wrote. Above all, it must not change a state in place."""
 
 from collections.abc import Callable, Hashable
 from contextlib import suppress
+from difflib import get_close_matches
 from io import BytesIO
 from pickle import Pickler
-from types import FunctionType
+from types import FunctionType, MethodType
 from typing import Any
 
-from uiai.errors import InvalidInput, quoted
+from uiai.errors import InvalidInput, inside, quoted
+from uiai.model.inputs import as_function, expected
+
+_METHODS = {"emit": ["state"], "advance": ["state", "symbol"], "intervene": ["state", "symbol"]}
+
+
+def check_members(value: Any) -> None:
+    if isinstance(value, type) or not all(hasattr(value, k) for k in ("start", "emit", "advance")):
+        kind = "a generator, such as memoryless(...) or an object with start, emit and advance"
+        raise expected(kind, value)
+    if isinstance(value.start, MethodType):
+        raise InvalidInput("a generator's `start` is its first state, not a method")
+    for name, parameters in _METHODS.items():
+        if hasattr(value, name):
+            with inside(name):
+                as_function(getattr(value, name), *parameters)
+        elif near := get_close_matches(name, [k for k in dir(value) if k[0] == name[0]], 1, 0.75):
+            # Left unnoticed, this slip would have it learn from the agent's actions.
+            raise InvalidInput(f"the generator has `{near[0]}` but no `{name}`; rename it")
 
 
 class _Snapshot(Pickler):
