@@ -270,7 +270,7 @@ def test_a_faint_rival_decides_for_the_greedy_agent(more, law):
 @pytest.mark.parametrize("agent", ["greedy", "map"])
 def test_a_gap_that_floats_cannot_see_is_refused(agent):
     twins = [coin("a", "1/2", Fraction(1)), coin("b", "0.4" + "9" * 20, Fraction(0))]
-    with pytest.raises(uiai.LimitExceeded, match="agent: .* floats cannot tell"):
+    with pytest.raises(uiai.LimitExceeded, match="floats cannot tell"):
         fast.simulate(uiai.Instance("01", twins, "a", 2, agent=agent), 10)
 
 

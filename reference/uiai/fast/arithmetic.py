@@ -95,7 +95,7 @@ def _tag(chance: Fraction | int) -> int:
 
 def _reduced(integers: Array) -> Array:
     """NumPy divides by a constant several times faster than it takes a remainder."""
-    return integers - integers // PRIME * PRIME
+    return np.asarray(integers - integers // PRIME * PRIME)
 
 
 def _tagged(logs: Array, integers: Array) -> Array:

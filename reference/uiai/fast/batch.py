@@ -91,7 +91,7 @@ class Batch:
     def _listed(self, act: Act, rule: TokenRule, by_agent: Array) -> tuple[Listed, Array, Array]:
         """Both laws in full, a token drawn from that of its writer, and whether it is ⊥."""
         letters, logs = laws(act, self.belief, rule, self.world)
-        compared = Listed(logs[:, 0], logs[:, 1], float(min(self.instance.epsilon, 2)))
+        compared = Listed(logs[:, 0], logs[:, 1], float(min(self.instance.epsilon, Fraction(2))))
         law = compared.t if by_agent is self.nobody else np.where(by_agent, compared.p, compared.t)
         drawn = np.where(self.live, self._draw(law), len(law) - 1)
         return compared, letters.take(drawn, axis=1), self.live & (drawn == len(law) - 1)

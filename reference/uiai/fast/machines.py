@@ -47,7 +47,7 @@ class Machine:
             state, move = divmod(cell, self.moves)
             number = self.number(self._advance(self.states[state], move))
             self._next[cell] = number
-        return self._next.take(cells)
+        return np.asarray(self._next.take(cells))
 
 
 class GeneratorMachine(Machine):
@@ -74,7 +74,7 @@ class GeneratorMachine(Machine):
 
     def chances(self, states: Array, letters: Array) -> Array:
         table = self._table()
-        return table.take(letters * table.shape[1] + states)
+        return np.asarray(table.take(letters * table.shape[1] + states))
 
     def _table(self) -> Array:
         if self._tabled < (count := len(self.states)):

@@ -61,7 +61,8 @@ class Writers:
     def chances(self, letters: Array) -> Array:
         """Of one letter in each run, by generator and run."""
         _, count, runs = self.rows.shape
-        return self.rows.take(letters * (count * runs) + np.arange(count * runs).reshape(-1, runs))
+        cells = letters * (count * runs) + np.arange(count * runs).reshape(-1, runs)
+        return np.asarray(self.rows.take(cells))
 
     def along(self, letters: Array, own: Array) -> tuple[Array, Writers]:
         """The chances of letters by position and run, and the state after them, committed."""

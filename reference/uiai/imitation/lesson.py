@@ -3,9 +3,8 @@
 from collections.abc import Mapping
 from fractions import Fraction
 
-from uiai.errors import InvalidInput, LimitExceeded, quoted
+from uiai.errors import InvalidInput, LimitExceeded, at, quoted
 from uiai.evaluator.evaluation import Evaluation
-from uiai.files.errors import at
 from uiai.imitation.frame import Frame, Prompts, bit_strings
 from uiai.imitation.rules import Choices, Framed, Memoriser, Rule, World
 from uiai.model.mixture import Hypothesis, Mixture

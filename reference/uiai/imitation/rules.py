@@ -6,8 +6,7 @@ from fractions import Fraction
 from functools import lru_cache
 from typing import Any, TypeAlias
 
-from uiai.errors import InvalidInput, quoted, unknown
-from uiai.files.errors import at
+from uiai.errors import InvalidInput, at, quoted, unknown
 from uiai.imitation.frame import END, OPENING, Answers, Frame, Place, certain
 from uiai.model.semimeasure import Row, Symbol
 from uiai.numbers.rational import Number
