@@ -113,7 +113,7 @@ def _range(
     low = high = fmpq(1)
     for symbol, own in zip(symbols, gate, strict=True):
         if not own:
-            chances = generator.result(state).chances
+            chances = generator.output(state).chances
             found = chances[generator.alphabet.index(symbol)]
             unfinished = 1 - sum(chances) if may_halt(generator.program) else 0
             low, high = low * found, high * (found + unfinished)

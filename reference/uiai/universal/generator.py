@@ -9,7 +9,7 @@ from flint import fmpq
 from uiai.errors import InvalidInput, unknown
 from uiai.model.semimeasure import Row, Symbol
 from uiai.numbers.rational import from_flint
-from uiai.universal.machine import Result, check_steps, run
+from uiai.universal.machine import Output, check_steps, run
 from uiai.universal.syntax import Program, nodes, parse
 
 Suffix: TypeAlias = tuple[int, ...]
@@ -27,23 +27,23 @@ class ProgramGenerator:
     def __init__(self, program: Program | str, alphabet: Iterable[Symbol], steps: int) -> None:
         self.program = parse(program) if isinstance(program, str) else program
         self.alphabet, self.steps = tuple(alphabet), check_steps(steps)
-        self._results: dict[Suffix, Result] = {}
+        self._outputs: dict[Suffix, Output] = {}
 
     @cached_property
     def memory(self) -> int:
         ops = [node.op for node in nodes(self.program)]
         return ops.count("read") * (self.steps if "again" in ops else 1) + ("more" in ops)
 
-    def result(self, suffix: Suffix) -> Result:
-        if suffix not in self._results:
-            shorter = self._results.get(suffix[1:])
+    def output(self, suffix: Suffix) -> Output:
+        if suffix not in self._outputs:
+            shorter = self._outputs.get(suffix[1:])
             if shorter is None or shorter.looked >= len(suffix):
                 shorter = run(self.program, suffix, len(self.alphabet), self.steps)
-            self._results[suffix] = shorter
-        return self._results[suffix]
+            self._outputs[suffix] = shorter
+        return self._outputs[suffix]
 
     def emit(self, state: Suffix) -> Row:
-        return _row(self.alphabet, self.result(state).chances)
+        return _row(self.alphabet, self.output(state).chances)
 
     def advance(self, state: Suffix, symbol: Symbol) -> Suffix:
         if symbol not in self.alphabet:
@@ -72,7 +72,7 @@ def behaviour(generator: ProgramGenerator, depth: int) -> tuple[Hashable, int] |
     """
 
     def tree(suffix: Suffix) -> tuple[Hashable, int]:
-        chances, looked = generator.result(suffix)
+        chances, looked = generator.output(suffix)
         leaf = str(chances)  # far quicker to hash than the rationals
         if looked <= len(suffix):
             return leaf, 0

@@ -25,21 +25,21 @@ Outcomes: TypeAlias = list[tuple[int, Place, fmpq]]
 _ONE, _HALF = fmpq(1), fmpq(1, 2)
 
 
-class Result(NamedTuple):
+class Output(NamedTuple):
     chances: tuple[fmpq, ...]
     """Of each symbol, by its number. The rest is the chance that the steps ran out."""
     looked: int
     """How far back it looked. That is more than the prefix's length if it met the start."""
 
 
-def run(program: Program, prefix: Sequence[int], symbols: int, steps: int) -> Result:
+def run(program: Program, prefix: Sequence[int], symbols: int, steps: int) -> Output:
     """The program's value, modulo the number of symbols, is the symbol that it writes."""
     machine = _Machine(program, prefix)
     chances = [fmpq(0)] * symbols
     if check_steps(steps) and may_halt(program):
         for value, _, chance in machine.call((len(prefix), (), steps - 1)):
             chances[value % symbols] += chance
-    return Result(tuple(chances), len(prefix) - machine.lowest)
+    return Output(tuple(chances), len(prefix) - machine.lowest)
 
 
 def check_steps(steps: int) -> int:
