@@ -3,6 +3,6 @@
 from uiai.imitation.lesson import Lesson
 from uiai.imitation.programs import ProgramLesson
 from uiai.imitation.rules import Partition
-from uiai.imitation.sampling import SampledRun, sample_run
+from uiai.imitation.sampling import SampledRun, Slot, sample_run
 
-__all__ = ["Lesson", "Partition", "ProgramLesson", "SampledRun", "sample_run"]
+__all__ = ["Lesson", "Partition", "ProgramLesson", "SampledRun", "Slot", "sample_run"]

@@ -11,9 +11,10 @@ from typing import TypeAlias
 from flint import fmpq
 
 from uiai import limits
-from uiai.errors import InvalidInput, LimitExceeded, quoted
+from uiai.errors import InvalidInput, LimitExceeded, inside, quoted
+from uiai.model.inputs import as_alphabet, as_function
 from uiai.model.semimeasure import ONE, Row, Symbol, Token
-from uiai.model.standard import Gate, check_alphabet
+from uiai.model.standard import Gate
 from uiai.model.tokens import TokenRule
 from uiai.numbers.rational import Number, to_flint
 
@@ -78,10 +79,15 @@ class Frame:
     """Prompts and actions are strings of `symbols`. The prompts come in dovetailed order."""
 
     def __init__(self, prompts: Prompts = bit_strings, symbols: str = "01") -> None:
-        if END in symbols or not symbols:
-            raise InvalidInput(f"symbols: give one or more, but not {END!r}, which ends each token")
-        self.prompts, self.symbols = prompts, symbols
-        self.alphabet = check_alphabet(code(symbols))
+        with inside("symbols"):
+            letters = as_alphabet(symbols)
+            if END in letters or max(map(len, letters)) > 1:
+                raise InvalidInput(
+                    f"give single characters, but not {END!r}, which ends each token"
+                )
+        with inside("prompts"):
+            self.prompts = as_function(prompts, "n")
+        self.symbols, self.alphabet = "".join(letters), (*letters, END)
         self.rule = TokenRule(limits.TOKEN_LENGTH, END)
         self._listed: dict[int, str] = {}
 

@@ -3,10 +3,11 @@
 from collections.abc import Mapping
 from fractions import Fraction
 
-from uiai.errors import InvalidInput, LimitExceeded, at, quoted
+from uiai.errors import InvalidInput, LimitExceeded, inside
 from uiai.evaluator.evaluation import Evaluation
 from uiai.imitation.frame import Frame, Prompts, bit_strings
-from uiai.imitation.rules import Choices, Framed, Memoriser, Rule, World
+from uiai.imitation.rules import Choices, Framed, Memoriser, Rule, World, as_function_of_prompt
+from uiai.model.inputs import as_name, as_table, as_whole
 from uiai.model.mixture import Hypothesis, Mixture
 from uiai.model.standard import Instance
 from uiai.numbers.rational import Number, brief, probability
@@ -36,32 +37,42 @@ class Lesson:
         rho: Number = "1/2",
         name: str = "f",
     ) -> None:
-        self.frame, self.world = Frame(prompts, symbols), name
-        with at("rho"):
+        self.frame = Frame(prompts, symbols)
+        with inside("f"):
+            as_function_of_prompt(f)
+        with inside("rivals"):
+            rivals = {} if rivals is None else as_table(rivals, as_name, as_function_of_prompt)
+        with inside("choices"):
+            choices = None if choices is None else as_function_of_prompt(choices)
+        with inside("name"):
+            self.world = as_name(name)
+        with inside("rho"):
             self.rho = probability(rho)
         if self.rho in (0, 1):
             raise InvalidInput(f"rho: must lie strictly between 0 and 1, but is {brief(self.rho)}")
         self.memoriser = Memoriser(self.frame, choices) if choices else None
-        generators: list[tuple[str, Framed]] = [(name, World(self.frame, f, f))]
-        generators += [(key, Framed(self.frame, rule)) for key, rule in (rivals or {}).items()]
+        generators: list[tuple[str, Framed]] = [(self.world, World(self.frame, f, f))]
+        generators += [(key, Framed(self.frame, rule)) for key, rule in rivals.items()]
         generators += [("memoriser", self.memoriser)] if self.memoriser else []
         weight = Fraction(1, len(generators))
         self.hypotheses = Mixture(Hypothesis(key, weight, each) for key, each in generators)
 
-    def check(self, slots: int) -> None:
-        if not isinstance(slots, int) or slots < 1:
-            raise InvalidInput(f"slots: must be an integer from 1 up, not {quoted(slots)}")
+    def as_slots(self, slots: int) -> int:
+        with inside("slots"):
+            slots = as_whole(slots, least=1)
         if slots > self.slots:
             raise LimitExceeded(f"slots: this lesson has {self.slots:,}, and no more; lower it")
+        return slots
 
     def instance(self, slots: int) -> Instance:
         """The system over so many slots, as an ordinary instance."""
-        self.check(slots)
-        gate = self.frame.gate(self.rho)
+        slots, gate = self.as_slots(slots), self.frame.gate(self.rho)
         return Instance(self.frame.alphabet, self.hypotheses, self.world, slots, gate)
 
     def certify(self, most: int = QUICK_SLOTS) -> Evaluation:
         """The expected totals over as many slots as are quick to certify, up to `most`."""
+        with inside("most"):
+            most = as_whole(most, least=1)
         best = Evaluation(self.instance(1))
         left = QUICK_MOVES
         for slots in range(2, min(most, self.slots) + 1):

@@ -8,10 +8,11 @@ from itertools import accumulate, product
 from math import prod
 from typing import cast
 
-from uiai.errors import InvalidInput, LimitExceeded
+from uiai.errors import InvalidInput, LimitExceeded, inside
 from uiai.imitation.frame import Answers
 from uiai.imitation.lesson import Lesson
 from uiai.imitation.rules import Framed, Rule, World
+from uiai.model.inputs import as_flag, as_whole
 from uiai.model.mixture import Hypothesis, Mixture
 from uiai.model.semimeasure import Generator, row
 from uiai.model.standard import Instance
@@ -47,10 +48,12 @@ class ProgramLesson(Lesson):
         rho: Number = "1/2",
     ) -> None:
         super().__init__(f, choices=self._choices, rho=rho)
-        if slots > MAX_SLOTS:
-            raise LimitExceeded(f"slots: the limit with programs is {MAX_SLOTS}; lower it")
-        self.check(slots)
-        self.per_bit, self.slots, self.budget = per_bit, slots, Budget(bits, steps)
+        with inside("slots"):
+            if (slots := as_whole(slots, least=1)) > MAX_SLOTS:
+                raise LimitExceeded(f"the limit with programs is {MAX_SLOTS}; lower it")
+        with inside("per_bit"):
+            self.per_bit = as_flag(per_bit)
+        self.slots, self.budget = slots, Budget(bits, steps)
         self.listed = count(bits)
         self._laws: dict[str, Answers] = {}
         target = cast(World, self.hypotheses[0].generator)
@@ -74,7 +77,7 @@ class ProgramLesson(Lesson):
     def instance(self, slots: int) -> Instance:
         """Rivals that these slots cannot tell apart are merged. The world keeps its own weight."""
         whole = super().instance(slots)
-        asked = self._prompts(slots)
+        asked = self._prompts(int(whole.slots))
         alike: dict[tuple[int, ...], list[Hypothesis]] = defaultdict(list)
         for p in self.hypotheses[1:]:
             alike[tuple(id(cast(Framed, p.generator).answers(u)) for u in asked)].append(p)

@@ -1,14 +1,15 @@
 """Rules from prompts to actions, and the generators that they become inside a frame."""
 
-from collections.abc import Callable, Hashable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import lru_cache
 from typing import Any, TypeAlias
 
-from uiai.errors import InvalidInput, at, quoted, unknown
+from uiai.errors import InvalidInput, at, inside, quoted
 from uiai.imitation.frame import END, OPENING, Answers, Frame, Place, certain
-from uiai.model.semimeasure import Row, Symbol
+from uiai.model.inputs import as_function, as_table, expected
+from uiai.model.semimeasure import BuiltIn, Row, Symbol
 from uiai.numbers.rational import Number
 
 Rule: TypeAlias = Callable[[str], str | Mapping[str, Number]]
@@ -19,6 +20,10 @@ Memory: TypeAlias = tuple[tuple[str, str], ...]
 State: TypeAlias = tuple[Place, Memory]
 
 
+def as_function_of_prompt(value: Any) -> Any:
+    return as_function(value, "prompt")
+
+
 @dataclass(frozen=True)
 class Partition:
     """The combined rule: `cell` names a prompt's cell, and that cell's rule answers it."""
@@ -26,19 +31,27 @@ class Partition:
     cell: Callable[[str], Hashable]
     rules: Mapping[Any, Rule]
 
+    def __post_init__(self) -> None:
+        with inside("cell"):
+            as_function_of_prompt(self.cell)
+        with inside("rules"):
+            vars(self)["rules"] = as_table(self.rules, lambda cell: cell, as_function_of_prompt)
+
     def __call__(self, prompt: str) -> str | Mapping[str, Number]:
-        if (name := self.cell(prompt)) not in self.rules:
-            raise InvalidInput(unknown("cell", name, map(str, self.rules)))
+        if not isinstance(name := self.cell(prompt), Hashable) or name not in self.rules:
+            cells = quoted(list(self.rules))
+            raise InvalidInput(f"unknown cell {quoted(name)}; there are rules for {cells}")
         return self.rules[name](prompt)
 
 
-class Framed:
+class Framed(BuiltIn):
     """The generator that writes the scheduled prompts, and answers each by a rule."""
 
     start: State = (OPENING, ())
 
     def __init__(self, frame: Frame, rule: Rule) -> None:
         self.frame, self.rule = frame, rule
+        self.alphabet = frame.alphabet
         self._answers: dict[str, Answers] = {}
 
     def answers(self, prompt: str, memory: Memory = ()) -> Answers:
@@ -77,7 +90,14 @@ class Memoriser(Framed):
     """Repeats the last action that followed the same prompt, whoever wrote it, or else guesses."""
 
     def __init__(self, frame: Frame, choices: Choices) -> None:
-        super().__init__(frame, lambda prompt: _uniform(frame, tuple(choices(prompt))))
+        def guess(prompt: str) -> Answers:
+            with inside("choices"):
+                actions = choices(prompt)
+                if not isinstance(actions, Iterable):
+                    raise expected("a list of actions", actions)
+                return _uniform(frame, tuple(frame.checked("action", a) for a in actions))
+
+        super().__init__(frame, guess)
 
     def answers(self, prompt: str, memory: Memory = ()) -> Answers:
         known = dict(memory)
@@ -90,5 +110,5 @@ class Memoriser(Framed):
 @lru_cache(maxsize=64)
 def _uniform(frame: Frame, actions: tuple[str, ...]) -> Answers:
     if not actions:
-        raise InvalidInput("choices: there must be at least one")
+        raise InvalidInput("there must be at least one")
     return frame.answers(dict.fromkeys(actions, Fraction(1, len(set(actions)))))

@@ -10,12 +10,13 @@ from typing import cast
 
 from flint import fmpq
 
-from uiai.errors import LimitExceeded
+from uiai.errors import LimitExceeded, inside
 from uiai.imitation.frame import Answers
 from uiai.imitation.lesson import Lesson
 from uiai.imitation.rules import Framed, Memory
 from uiai.model.divergence import BOTTOM, kl, mismatch
 from uiai.model.history import Side
+from uiai.model.inputs import as_whole, expected
 from uiai.model.tokens import draw
 from uiai.numbers.rational import from_flint, to_flint
 from uiai.numbers.real import Real
@@ -61,8 +62,11 @@ class SampledRun:
 
 def sample_run(lesson: Lesson, slots: int, seed: int = 0) -> SampledRun:
     """The first run that reaches its last slot. A run ends early if anyone draws ⊥."""
-    lesson.check(slots)
-    rng = Random(seed)
+    if not isinstance(lesson, Lesson):
+        raise expected("a Lesson", lesson)
+    slots = lesson.as_slots(slots)
+    with inside("seed"):
+        rng = Random(as_whole(seed, least=-(2**1000)))
     for halted in range(MAX_HALTED):
         if (whole := _attempt(lesson, slots, rng)) is not None:
             return SampledRun(whole, halted)

@@ -11,11 +11,12 @@ from typing import NamedTuple, TypeAlias
 
 from flint import fmpq
 
-from uiai.errors import InvalidInput, LimitExceeded, unknown
-from uiai.model.history import History, Turn, gate_sequence, stream
-from uiai.model.semimeasure import ONE, Symbol, Token
+from uiai.errors import LimitExceeded
+from uiai.model.history import History, Turn, as_history, gate_sequence, stream
+from uiai.model.inputs import Symbols, check_known
+from uiai.model.semimeasure import ONE, Symbol, Token, as_prefix
 from uiai.model.standard import ONE_SYMBOL, check_alphabet
-from uiai.model.tokens import TokenRule, block_law
+from uiai.model.tokens import TokenRule, as_rule, block_law
 from uiai.numbers.rational import from_flint
 from uiai.universal.budgets import Budget
 from uiai.universal.code import count, kraft_sum
@@ -42,11 +43,10 @@ class Bracket(NamedTuple):
         return f"[{low:g}, {up.divide(self.high.numerator, self.high.denominator):g}]"
 
 
-def mass_bracket(
-    alphabet: Iterable[Symbol], symbols: Iterable[Symbol], bits: int, steps: int
-) -> Bracket:
+def mass_bracket(alphabet: Iterable[Symbol], symbols: Symbols, bits: int, steps: int) -> Bracket:
     """M(x). The lower end is the budgeted class's own mass."""
-    return interventional_bracket(alphabet, [Turn("world", tuple(symbols))], bits, steps)
+    known = check_alphabet(alphabet)
+    return interventional_bracket(known, [Turn("world", as_prefix(symbols, known))], bits, steps)
 
 
 def interventional_bracket(
@@ -67,7 +67,8 @@ def action_brackets(
     rule: TokenRule = ONE_SYMBOL,
 ) -> dict[Token, Bracket]:
     """M(a | h) = N / (N + R) for each token: N is the mass that goes on to write a, R the rest."""
-    symbols = check_alphabet(tuple(alphabet))
+    symbols, rule = check_alphabet(alphabet), as_rule(rule)
+    check_known("symbol", [] if rule.end is None else [rule.end], symbols)
     gate_factors = block_law(lambda _: dict.fromkeys(symbols, ONE), rule)
     tokens = sorted(gate_factors)
     sums = [[fmpq(0)] * 4 for _ in tokens]
@@ -89,10 +90,9 @@ def _survey(
     alphabet: Iterable[Symbol], history: History, tokens: Sequence[Token], budget: Budget
 ) -> Iterator[tuple[fmpq, Range, list[Range]]]:
     """Each listed program's weight, and the ranges of its likelihood and of its token chances."""
-    symbols = check_alphabet(tuple(alphabet))
+    symbols, history = check_alphabet(alphabet), as_history(history)
     past, gate = stream(history), gate_sequence(history)
-    for symbol in set(past).difference(symbols):
-        raise InvalidInput(unknown("symbol", symbol, symbols))
+    check_known("symbol", past, symbols)
     generators = budget.generators(symbols)
     if count(budget.bits) * (len(past) + sum(map(len, tokens))) > MAX_RUNS:
         raise LimitExceeded(

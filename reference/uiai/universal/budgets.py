@@ -8,12 +8,13 @@ from fractions import Fraction
 from functools import lru_cache
 
 from uiai.errors import InvalidInput, LimitExceeded, quoted
-from uiai.model.mixture import Hypothesis, Mixture
+from uiai.model.inputs import expected
+from uiai.model.mixture import Hypothesis, Mixture, as_mixture
 from uiai.model.semimeasure import Symbol
 from uiai.model.standard import Instance, check_alphabet
-from uiai.universal.code import count, encode, listing
+from uiai.universal.code import as_bits, count, encode, listing
 from uiai.universal.generator import ProgramGenerator, behaviour
-from uiai.universal.machine import check_steps
+from uiai.universal.machine import as_steps
 from uiai.universal.syntax import Program, parse
 
 MERGE_SUFFIXES = 256
@@ -29,22 +30,25 @@ class Budget:
     bits: int
     steps: int
 
+    def __post_init__(self) -> None:
+        vars(self).update(bits=as_bits(self.bits), steps=as_steps(self.steps))
+
     def generators(self, alphabet: tuple[Symbol, ...]) -> Iterable[tuple[ProgramGenerator, int]]:
         """Each listed program with its length."""
         programs = listing(self.bits)
-        if count(self.bits) * check_steps(self.steps) ** 2 > MAX_LISTING_STEPS:
+        if count(self.bits) * self.steps**2 > MAX_LISTING_STEPS:
             raise LimitExceeded(
                 f"steps: {count(self.bits):,} programs × steps² is past the limit of "
                 f"{MAX_LISTING_STEPS:,}; lower steps or bits"
             )
-        return ((ProgramGenerator(p, alphabet, self.steps), length) for p, length in programs)
+        return ((Listed([p], alphabet, self), length) for p, length in programs)
 
 
 class Listed(ProgramGenerator):
     """The shortest of the listed programs that behave alike, standing for them all."""
 
     def __init__(self, members: list[Program], alphabet: tuple[Symbol, ...], budget: Budget):
-        super().__init__(members[0], alphabet, budget.steps)
+        self._set(members[0], alphabet, budget.steps)
         self.members, self.budget = members, budget
 
 
@@ -53,14 +57,14 @@ def budgeted_class(alphabet: Iterable[Symbol], bits: int, steps: int) -> Mixture
 
     Each hypothesis is named after its shortest program.
     """
-    symbols = check_alphabet(tuple(alphabet))
+    symbols = check_alphabet(alphabet)
     depth = max(k for k in range(9) if len(symbols) ** k <= MERGE_SUFFIXES)
     return merged(symbols, Budget(bits, steps), depth)
 
 
 def named(listed: Mixture, text: str) -> Mixture:
     """The same class, with this text as the name of the hypothesis that holds the program."""
-    program = parse(text)
+    listed, program = as_mixture(listed), parse(text)
     holder = next((p for p in listed if program in members(p)), None)
     if holder is None:
         length = len(encode(program))
@@ -87,6 +91,8 @@ def budget_of(instance: Instance) -> tuple[Budget | None, Sequence[Hypothesis]]:
 
 def members(hypothesis: Hypothesis) -> list[Program]:
     """The listed programs that were merged into a hypothesis."""
+    if not isinstance(hypothesis, Hypothesis):
+        raise expected("a Hypothesis, such as budgeted_class(...)[0]", hypothesis)
     return hypothesis.generator.members if isinstance(hypothesis.generator, Listed) else []
 
 

@@ -5,8 +5,9 @@ from fractions import Fraction
 from functools import cache
 from itertools import product
 
-from uiai.errors import InvalidInput, LimitExceeded, quoted
-from uiai.universal.syntax import Program, check_depth, nodes
+from uiai.errors import InvalidInput, LimitExceeded, inside, quoted
+from uiai.model.inputs import as_whole, expected
+from uiai.universal.syntax import Program, as_program, check_depth, nodes
 
 CODEWORDS = {
     "0": "000",
@@ -34,13 +35,15 @@ def _head(op: str, register: int) -> str:
     return CODEWORDS[op] + ("1" * register + "0" if op in _WITH_REGISTER else "")
 
 
-def encode(program: Program) -> str:
+def encode(program: Program | str) -> str:
     """Each construct's codeword, its register in unary if it has one, then its parts."""
-    return "".join(_head(node.op, node.register) for node in nodes(program))
+    return "".join(_head(node.op, node.register) for node in nodes(as_program(program)))
 
 
 def decode(bits: str) -> Program:
     """The program with exactly this code."""
+    if not isinstance(bits, str):  # as a number, it would have lost its leading zeros
+        raise expected('a string of bits, such as "010"', bits)
     stream = iter(bits)
 
     def bit() -> str:
@@ -64,14 +67,14 @@ def decode(bits: str) -> Program:
     return whole
 
 
-def weight(program: Program) -> Fraction:
+def weight(program: Program | str) -> Fraction:
     """w(p) = 2^−|p|."""
     return Fraction(1, 2 ** len(encode(program)))
 
 
 def listing(bits: int) -> Iterator[tuple[Program, int]]:
     """Every program of at most so many bits, with its length, the shorter first."""
-    if count(bits) > MAX_LISTED:
+    if count(bits := as_bits(bits)) > MAX_LISTED:
         raise LimitExceeded(
             f"bits: {count(bits):,} programs have up to {bits} bits, and the limit is "
             f"{MAX_LISTED:,}; lower it"
@@ -89,12 +92,16 @@ def kraft_sum(bits: int) -> Fraction:
     return sum((Fraction(_count(length), 2**length) for length in _lengths(bits)), Fraction(0))
 
 
-def _lengths(bits: int) -> range:
-    if not isinstance(bits, int) or bits < 0:
-        raise InvalidInput(f"bits: must be an integer from 0 up, not {quoted(bits)}")
+def as_bits(bits: int) -> int:
+    with inside("bits"):
+        bits = as_whole(bits)
     if bits > MAX_BITS:
         raise LimitExceeded(f"bits: {quoted(bits)} is far past what can be listed; lower it")
-    return range(bits + 1)
+    return bits
+
+
+def _lengths(bits: int) -> range:
+    return range(as_bits(bits) + 1)
 
 
 def _heads(length: int) -> Iterator[tuple[str, int, int]]:

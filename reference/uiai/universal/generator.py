@@ -7,16 +7,17 @@ from typing import TypeAlias
 from flint import fmpq
 
 from uiai.errors import InvalidInput, unknown
-from uiai.model.semimeasure import Row, Symbol
+from uiai.model.semimeasure import BuiltIn, Row, Symbol
+from uiai.model.standard import check_alphabet
 from uiai.numbers.rational import from_flint
-from uiai.universal.machine import Output, check_steps, run
-from uiai.universal.syntax import Program, nodes, parse
+from uiai.universal.machine import Output, as_steps, run
+from uiai.universal.syntax import Program, as_program, nodes
 
 Suffix: TypeAlias = tuple[int, ...]
 """The newest symbols of the prefix, by their numbers."""
 
 
-class ProgramGenerator:
+class ProgramGenerator(BuiltIn):
     """The chance that a program writes each symbol within so many steps. The rest is for ⊥.
 
     Its state is the last `memory` symbols, since it cannot look further back.
@@ -25,8 +26,10 @@ class ProgramGenerator:
     start: Suffix = ()
 
     def __init__(self, program: Program | str, alphabet: Iterable[Symbol], steps: int) -> None:
-        self.program = parse(program) if isinstance(program, str) else program
-        self.alphabet, self.steps = tuple(alphabet), check_steps(steps)
+        self._set(as_program(program), check_alphabet(alphabet), as_steps(steps))
+
+    def _set(self, program: Program, alphabet: tuple[Symbol, ...], steps: int) -> None:
+        self.program, self.alphabet, self.steps = program, alphabet, steps
         self._outputs: dict[Suffix, Output] = {}
 
     @cached_property

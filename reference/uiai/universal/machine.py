@@ -10,7 +10,8 @@ from typing import NamedTuple, TypeAlias
 
 from flint import fmpq
 
-from uiai.errors import InvalidInput, LimitExceeded, quoted
+from uiai.errors import LimitExceeded, inside, quoted
+from uiai.model.inputs import as_whole
 from uiai.universal.syntax import Program
 
 MAX_STEPS = 100_000
@@ -36,15 +37,15 @@ def run(program: Program, prefix: Sequence[int], symbols: int, steps: int) -> Ou
     """The program's value, modulo the number of symbols, is the symbol that it writes."""
     machine = _Machine(program, prefix)
     chances = [fmpq(0)] * symbols
-    if check_steps(steps) and may_halt(program):
+    if steps and may_halt(program):
         for value, _, chance in machine.call((len(prefix), (), steps - 1)):
             chances[value % symbols] += chance
     return Output(tuple(chances), len(prefix) - machine.lowest)
 
 
-def check_steps(steps: int) -> int:
-    if not isinstance(steps, int) or steps < 0:
-        raise InvalidInput(f"steps: must be an integer from 0 up, not {quoted(steps)}")
+def as_steps(steps: int) -> int:
+    with inside("steps"):
+        steps = as_whole(steps)
     if steps > MAX_STEPS:
         raise LimitExceeded(f"steps: the limit is {MAX_STEPS:,}; lower it")
     return steps

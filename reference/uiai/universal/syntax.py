@@ -8,9 +8,11 @@ from __future__ import annotations
 
 import re
 from collections.abc import Iterator
+from contextlib import suppress
 from typing import NamedTuple
 
 from uiai.errors import InvalidInput, LimitExceeded, quoted, unknown
+from uiai.model.inputs import as_name
 
 WORDS = ("0", "1", "read", "more", "flip", "again")
 MAX_TEXT = 100_000
@@ -57,7 +59,7 @@ def nodes(program: Program) -> Iterator[Program]:
 
 
 def parse(text: str) -> Program:
-    if len(text) > MAX_TEXT:
+    if len(text := as_name(text)) > MAX_TEXT:
         raise LimitExceeded(f"the limit for a program is {MAX_TEXT:,} characters; shorten it")
     reader = _Reader(text)
     program = reader.expression(0)
@@ -66,6 +68,16 @@ def parse(text: str) -> Program:
     while level := [part for node in level for part in node.parts]:
         check_depth(depth := depth + 1)  # a long sum is deep, though nothing nests in its text
     return program
+
+
+def as_program(value: object) -> Program:
+    """A program, or its text. A tree that was built by hand must be one that some text gives."""
+    if not isinstance(value, Program):
+        return parse(as_name(value))
+    with suppress(TypeError, ValueError, AttributeError, RecursionError):
+        if (program := parse(str(value))) == value:
+            return program
+    raise InvalidInput('this tree is not a program; make one from text, as parse("1 + read") does')
 
 
 def check_depth(depth: int) -> None:
