@@ -107,19 +107,3 @@ def power(x: real.Real, exponent: real.Real | int) -> real.Real:
     if n < 2 or not x.is_finite:
         return x if n % 2 else abs(x) if n else real.Real(1)
     return power(x, n // 2) ** 2 * (x if n % 2 else 1)
-
-
-def multiply(x: real.Real, y: real.Real) -> real.Real:
-    return x * y
-
-
-def divide(x: real.Real, y: real.Real) -> real.Real:
-    return x / y
-
-
-def log(x: real.Real) -> real.Real:
-    return real.ln(x) if x else -real.INFINITY
-
-
-def sqrt(x: real.Real) -> real.Real:
-    return real.sqrt(x)

@@ -20,7 +20,6 @@ from flint import arb, fmpq, fmpz
 from uiai.errors import LimitExceeded, Undecidable, Undefined
 from uiai.numbers import nonlinear
 from uiai.numbers.certified import Certified, Enclosure
-from uiai.numbers.certified import decimal_text as decimal_text  # noqa: PLC0414
 from uiai.numbers.coprime import over_coprime_base
 from uiai.numbers.precision import DOUBLES, START_BITS, working_precision
 from uiai.numbers.rational import Number, brief, from_flint, rational, to_flint
