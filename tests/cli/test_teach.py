@@ -17,6 +17,7 @@ def value(number):
     return float(number["value"])
 
 
+@pytest.mark.slow
 def test_json_has_the_quantities_the_claims_and_every_slot(uiai):
     done = uiai("teach", "negate", "--slots", 64, "--rho", "1/3", "--json")
     record = json.loads(done.out)
@@ -41,6 +42,7 @@ def test_the_text_says_what_was_chosen_and_the_seed_fixes_it(uiai):
     assert "37 prompts never seen before" in first
 
 
+@pytest.mark.slow
 def test_the_report_has_the_plots_and_the_same_record(uiai, tmp_path):
     done = uiai("teach", "pluralism", "--slots", 30, "--json", "--out", tmp_path)
     record = json.loads(done.out)
@@ -83,6 +85,7 @@ def test_the_help_names_every_task(uiai):
     assert [task for task in tasks.TASKS if task not in uiai("teach", "--help").out] == []
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(
     ("script", "shown"), [("teach_reversal", "bound ln(3)"), ("teach_from_programs", "again")]
 )

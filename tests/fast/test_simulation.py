@@ -16,7 +16,7 @@ from uiai.model.quantities import QUANTITIES, Quantity, Shares, brier, world_tok
 from uiai.model.runs import visits
 from uiai_properties import strategies
 from uiai_properties.bundled import bundled
-from uiai_properties.conformance import assert_matches, conform
+from uiai_properties.conformance import Batched, assert_matches, conform
 
 pytestmark = pytest.mark.filterwarnings("error")
 
@@ -70,7 +70,14 @@ def assert_agrees(instance, runs=4000, keys=()):
 def test_it_passes_conformance():
     report = conform(fast)
     assert report, str(report)
-    assert set(+report.skips) == {("expectations", "unsupported")}
+    assert {op for op, _ in +report.skips} == {"expectations", "log_weigh", "logit_kl", "score"}
+
+
+@pytest.mark.slow
+def test_its_tensors_pass_conformance():
+    report = conform(Batched(fast, dtype="float64"))
+    assert report, str(report)
+    assert not {op for op, _ in +report.skips} & {"log_weigh", "logit_kl", "score"}
 
 
 def test_a_batch_is_weighed_history_by_history():
@@ -91,6 +98,7 @@ def test_the_reweighted_estimate_when_the_world_seldom_gets_a_slot(rho):
     assert_agrees(replace(bundled()["tight"], gate=uiai.Gate(rho)))
 
 
+@pytest.mark.slow
 def test_estimates_agree_on_generated_instances():
     for instance in strategies.draw_examples(strategies.instances(), 25, 0):
         assert_agrees(instance, 4000)

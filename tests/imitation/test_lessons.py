@@ -98,7 +98,10 @@ def test_the_frame_gives_the_listed_programs_their_own_weights_and_laws():
     assert law == {code(a): chance for (a,), chance in raw.items()}
 
 
-@pytest.mark.parametrize("name", tasks.TASKS)
+@pytest.mark.parametrize(
+    "name",
+    [pytest.param(name, marks=[] if name in SCHEMAS else pytest.mark.slow) for name in tasks.TASKS],
+)
 def test_each_task_has_a_cost_within_the_bound(name, monkeypatch):
     monkeypatch.setattr(lesson, "QUICK_MOVES", 300_000)
     totals = taught(name).certify()
@@ -107,6 +110,7 @@ def test_each_task_has_a_cost_within_the_bound(name, monkeypatch):
     assert totals.bound.is_finite
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("name", [name for name in tasks.TASKS if name != "noisy-copy"])
 def test_late_prompts_that_were_never_seen_are_answered(name):
     run = sample_run(taught(name), tasks.TASKS[name].slots)
@@ -118,6 +122,7 @@ def test_late_prompts_that_were_never_seen_are_answered(name):
     assert any(slot.memoriser_mismatch == 0 for slot in run.slots)
 
 
+@pytest.mark.slow
 def test_the_listing_finds_a_loop_for_parity_that_outlasts_the_run():
     made = taught("parity")
     assert made.listed >= 50_000

@@ -40,6 +40,7 @@ def laws(generator, alphabet, longest):
     return str([row(generator, resume(generator, x).start) for x in prefixes])
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize(("alphabet", "longest"), [("01", 6), ("abc", 4)])
 def test_programs_merge_just_if_they_behave_alike(alphabet, longest):
     merged = budgeted_class(alphabet, 15, 3)
@@ -78,6 +79,7 @@ def test_masses_never_fall_and_their_brackets_nest(budgets):
     assert acted[-2].low < acted[-1].low
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("budgets", GROWING)
 def test_action_brackets_nest_and_hold_a_far_larger_class(budgets):
     larger = action_law(budgeted_class("01", 19, 6), HISTORY, RAGGED)

@@ -21,6 +21,7 @@ ASKED = {
 LONG = {"program": "if more then read + again else 0", "steps": 9}
 
 
+@pytest.mark.slow
 def test_the_example_checks_against_a_listed_world(uiai):
     done = uiai("check", EXAMPLES / "programs.toml", "--json")
     record = json.loads(done.out)

@@ -105,6 +105,7 @@ def fuzz():
     return seen
 
 
+@pytest.mark.slow
 @pytest.mark.skipif(sys.platform != "linux", reason="the caps are Linux resource limits")
 def test_every_text_gives_a_result_or_our_own_error():
     env = os.environ | {"OPENBLAS_NUM_THREADS": "1"}  # each thread's buffers count against the cap

@@ -72,6 +72,7 @@ def by_enumeration(program, prefix, steps, symbols):
     return dict(chances)
 
 
+@pytest.mark.slow
 def test_listed_programs_agree_with_an_enumeration_of_their_coins():
     programs = [program for program, _ in listing(24)]
     looping = [p for p in programs if may_halt(p) and "again" in str(p)]
@@ -200,7 +201,7 @@ def test_errors_name_their_place(text, cause):
         parse(text)
 
 
-@pytest.mark.parametrize("bits", [-1, "8", 26, 10**9])
+@pytest.mark.parametrize("bits", [-1, "eight", 26, 10**9])
 def test_budgets_out_of_range_are_refused(bits):
     with pytest.raises((InvalidInput, LimitExceeded), match="bits: "):
         listing(bits)
