@@ -4,6 +4,7 @@ import subprocess
 import sys
 import tomllib
 from dataclasses import fields
+from fractions import Fraction
 from pathlib import Path
 
 import jsonschema
@@ -92,6 +93,15 @@ def test_an_end_that_is_saved_beside_a_length_of_one_still_opens():
     rule = 'action = { max_length = 1, end = "1", stop = "1/3" }'
     instance = uiai.loads(CLEAN.replace("[gate]", f"[gate]\n{rule}"))
     assert rule in uiai.dumps(instance)
+
+
+def test_the_members_of_a_mixture_can_be_tables_of_their_own():
+    members = "".join(
+        f"[[hypotheses.mixture]]\nname = {k}\nweight = {k}\nemit = {{ {k % 2} = 1 }}\n"
+        for k in (1, 2)
+    )
+    inner = uiai.loads(CLEAN.replace(ROW, members)).mu
+    assert uiai.token_law(inner, 1) == {("1",): Fraction(1, 3), ("0",): Fraction(2, 3)}
 
 
 def test_a_hint_is_given_only_when_it_is_near():
