@@ -1,4 +1,4 @@
-"""`uiai prove`: the solver proofs."""
+"""`uiai prove`: the proofs, checked by a solver and, if asked, by Coq."""
 
 from __future__ import annotations
 
@@ -13,6 +13,7 @@ from uiai_cli.terminal import Json, say
 
 if TYPE_CHECKING:
     from uiai_proofs import Proof
+    from uiai_proofs.coq import Outcome
 
 Claims = Annotated[
     list[str] | None,
@@ -23,45 +24,75 @@ Export = Annotated[
     Path | None,
     typer.Option(metavar="DIR", help="Write one SMT-LIB file per obligation into this folder."),
 ]
-NO_SCOPE = "none"
-"""The scope of a claim that was asked for and has no proof."""
+Coq = Annotated[
+    Path | None,
+    typer.Option(metavar="DIR", help="Write a Coq project here, and check it if coqc is there."),
+]
 
 
 def prove(
-    claims: Claims = None, solver: Solver = "z3", export: Export = None, json: Json = False
+    claims: Claims = None,
+    solver: Solver = "z3",
+    export: Export = None,
+    coq: Coq = None,
+    json: Json = False,
 ) -> None:
-    """Prove the claims with a solver, for every finite alphabet, class and horizon."""
+    """Prove the claims for every finite alphabet, class and horizon, and in Coq their limits."""
     import uiai_proofs
     from uiai.files.saving import write_folder
     from uiai_proofs import explain
-    from uiai_properties.claims import CLAIMS, CONJECTURES
+    from uiai_properties.claims import CONJECTURES
 
     for claim in claims or ():
         if claim in CONJECTURES:
             raise InvalidInput(f"{claim} is false; `uiai refute {claim}` finds a counterexample")
     with terminal.progress("proving") as update:
         proofs = uiai_proofs.prove(claims, solver, progress=lambda id: update(f"proving {id}"))
-    if export and proofs:
+    if export:
         files = explain.export(proofs)
         write_folder(export, files)
         terminal.complain(f"wrote {len(files):,} SMT-LIB files to {export}")
-    unproved = [id for id in dict.fromkeys(claims or CLAIMS) if id not in {p.claim for p in proofs}]
-    if claims:
-        proofs += [
-            uiai_proofs.Proof(id, "unknown", NO_SCOPE, CLAIMS[id].symbols, 0, frozenset(), solver)
-            for id in unproved
-        ]
+    outcome, trusted = None, list(explain.TRUSTED)
+    if coq:
+        from uiai_proofs.coq import TRUSTED
+        from uiai_proofs.coq import export as export_to_coq
+
+        with terminal.progress("writing for Coq") as update:
+            outcome = export_to_coq(proofs, coq, progress=update)
+        terminal.complain(f"wrote a Coq project to {coq}")
+        trusted = list(TRUSTED) if outcome.verdict == "accepted" else trusted
+        proofs += [proof for proof in outcome.proofs if proof.scope == "infinite"]
+
     records = [_record(proof, in_full=bool(claims)) for proof in proofs]
     if json:
-        terminal.say_json({"proofs": records, "trusted": explain.TRUSTED})
+        keys = "verdict", "failure", "axioms"
+        standing = outcome and {key: getattr(outcome, key) for key in keys}
+        terminal.say_json({"proofs": records, "coq": standing, "trusted": trusted})
     elif claims:
         for record in records:
             _say_in_full(record)
-        if any(proof.theorems for proof in proofs):
-            _say_list("Trusted", [f"- {item}" for item in explain.TRUSTED])
+        _say_list("Trusted", [f"- {item}" for item in trusted])
+        say(f"\n{_standing(outcome, coq)}")
     else:
-        _say_in_brief(records, unproved)
-    raise typer.Exit(terminal.status_of(proof.verdict for proof in proofs))
+        _say_in_brief(records)
+        say(_standing(outcome, coq))
+        say("`uiai prove CLAIM` shows a proof's lemmas, and what is trusted.")
+    verdicts = [proof.verdict for proof in proofs]
+    raise typer.Exit(terminal.status_of(verdicts + ["unknown"] * bool(outcome and outcome.failure)))
+
+
+def _standing(outcome: Outcome | None, folder: Path | None) -> str:
+    limits = "the limits: an infinite horizon and a countable class"
+    if outcome is None or folder is None:
+        return f"`uiai prove --coq DIR` has Coq check these proofs, and {limits}."
+    if outcome.verdict == "accepted":
+        return f"Coq accepts all these proofs. {folder / 'Statements.v'} says what they state."
+    if outcome.verdict == "refused":
+        return f"Coq refuses the project, so it vouches for nothing. It stops at {outcome.failure}"
+    return (
+        f"Coq has checked nothing, as there is no coqc on the path. Install Coq and run this "
+        f"again to check these proofs, and {limits}."
+    ) + f"\nIt will stop at {outcome.failure}" * bool(outcome.failure)
 
 
 def _record(proof: Proof, in_full: bool) -> dict[str, Any]:
@@ -81,24 +112,20 @@ def _record(proof: Proof, in_full: bool) -> dict[str, Any]:
     return record
 
 
-def _say_in_brief(records: list[dict[str, Any]], unproved: list[str]) -> None:
+def _say_in_brief(records: list[dict[str, Any]]) -> None:
     keys = "claim", "verdict", "obligations", "scope"
-    terminal.say_table(keys, ([str(record[key]) for key in keys] for record in records))
+    terminal.say_table(keys, ([str(record[key] or "-") for key in keys] for record in records))
     say()
     for record in records:
         _say_failure(record)
     say("Scope `every` is all finite alphabets, classes and horizons.")
-    if unproved:
-        say(f"No solver proof: {', '.join(unproved)}.")
-    say("`uiai prove CLAIM` shows a proof's lemmas, and what is trusted.")
+    if any(record["scope"] == "infinite" for record in records):
+        say("Scope `infinite` is the infinite horizon with a countable class, proved in Coq.")
 
 
 def _say_in_full(record: dict[str, Any]) -> None:
-    if record["scope"] == NO_SCOPE:
-        say("{claim}: {verdict}, as it has no solver proof".format_map(record))
-        say("  `uiai verify` checks it on instances.\n")
-        return
-    say("{claim}: {verdict} with {solver}, {obligations} obligations".format_map(record))
+    steps = f", {record['obligations']} obligations" * (record["scope"] == "every")
+    say("{claim}: {verdict} with {solver}".format_map(record) + steps)
     say(f"  Scope: {record['scope']}")
     say(f"  Statement: {record['statement']}")
     say(f"  Premises: {', '.join(record['premises']) or 'none'}")

@@ -25,11 +25,13 @@ Inductive derivation :=
 Inductive refutation :=
   Absurd (t : derivation) | Cases (name : positive) (e : expr) (below zero above : refutation).
 
-Definition item {X} (default : X) (l : list X) (i : positive) := nth (pred (Pos.to_nat i)) l default.
+Definition item {X} (default : X) (l : list X) (i : positive) :=
+  nth (pred (Pos.to_nat i)) l default.
 
 (** * Propositional logic. A literal is i~0 or its negation i~1. *)
 
-Inductive clauses := Lit (l : positive) | Both (f g : clauses) | Either (f g : clauses) | Is (b : bool).
+Inductive clauses :=
+  Lit (l : positive) | Both (f g : clauses) | Either (f g : clauses) | Is (b : bool).
 
 Definition opposite l := match l with i~0 => i~1 | i~1 => i~0 | 1 => 1 end%positive.
 
@@ -139,7 +141,8 @@ Qed.
 
 Inductive sign := Zero | Weak | Strict.
 Definition signed (f : expr * sign) :=
-  match snd f with Zero => value (fst f) = 0 | Weak => 0 <= value (fst f) | Strict => 0 < value (fst f) end.
+  match snd f with Zero => value (fst f) = 0 | Weak => 0 <= value (fst f)
+    | Strict => 0 < value (fst f) end.
 Definition nothing := (Num 0 1, Zero).
 
 Definition of_literal l := match l with
@@ -149,7 +152,8 @@ Definition of_literal l := match l with
   | i~1~0~1 => let (a, b) := pair i in (Minus b a, Strict)
   | _ => nothing end%positive.
 
-Definition learn name f (known : positive -> expr * sign) k := if Pos.eqb k name then f else known k.
+Definition learn name f (known : positive -> expr * sign) k :=
+  if Pos.eqb k name then f else known k.
 
 Lemma value_number n d : value (Num n d) = Q2R (n # d).
 Proof. destruct d; unfold Q2R; simpl; lra. Qed.
@@ -164,7 +168,8 @@ Fixpoint ring_form e : EnvRing.PExpr Q := match e with
 Definition absurd (f : expr * sign) := RingMicromega.check_inconsistent 0%Q Qeq_bool Qle_bool
   (RingMicromega.norm 0%Q 1%Q Qplus Qmult Qminus Qopp Qeq_bool (ring_form (fst f)),
    match snd f with
-   Zero => RingMicromega.Equal | Weak => RingMicromega.NonStrict | Strict => RingMicromega.Strict end).
+   Zero => RingMicromega.Equal | Weak => RingMicromega.NonStrict
+     | Strict => RingMicromega.Strict end).
 
 Lemma absurd_sound f : absurd f = true -> ~ signed f.
 Proof.
@@ -190,11 +195,14 @@ Lemma derive_signed known t : (forall k, signed (known k)) -> signed (derive kno
 Proof.
   intros K. induction t as [| |s S t T|s S t T|e t T|s S t T]; cbn [derive]; trivial.
   - unfold signed; cbn [fst snd]. rewrite value_number. apply Rdiv_lt_0_compat; now apply IZR_lt.
-  - destruct (derive known s) as [a []], (derive known t) as [b []]; unfold signed in *; simpl in *; lra.
-  - destruct (derive known s) as [a []], (derive known t) as [b []]; unfold signed in *; simpl in *; nra.
+  - destruct (derive known s) as [a []], (derive known t) as [b []]; unfold signed in *; simpl in *;
+    lra.
+  - destruct (derive known s) as [a []], (derive known t) as [b []]; unfold signed in *; simpl in *;
+    nra.
   - destruct (derive known t) as [b []]; unfold signed in *; simpl in *; nra.
   - cbv zeta. destruct (absurd _) eqn:A; [apply absurd_sound in A|reflexivity].
-    destruct (derive known s) as [a []], (derive known t) as [b []]; unfold signed in *; simpl in *; lra.
+    destruct (derive known s) as [a []], (derive known t) as [b []]; unfold signed in *; simpl in *;
+      lra.
 Qed.
 
 Fixpoint refutes known r := match r with

@@ -18,7 +18,8 @@ Lemma sum_ext n u v : (forall i, u i = v i) -> sum n u = sum n v.
 Proof. intros E. induction n; simpl; congruence. Qed.
 
 Lemma limit_ext u v l : (forall n, u n = v n) -> Un_cv u l -> Un_cv v l.
-Proof. intros E U e positive. destruct (U e positive) as [m M]. exists m. intros n. rewrite <- E. apply M. Qed.
+Proof. intros E U e positive. destruct (U e positive) as [m M]. exists m. intros n. rewrite <- E.
+  apply M. Qed.
 
 Lemma eventually u l m : (forall n, (m <= n)%nat -> u n = l) -> Un_cv u l.
 Proof. intros E e positive. exists m. intros n later. rewrite (E n later), R_dist_eq. lra. Qed.
@@ -29,7 +30,8 @@ Proof. intros U B. apply (Rle_cv_lim B U), (eventually _ _ 0). easy. Qed.
 Lemma limit_scaled c u l : Un_cv u l -> Un_cv (fun n => c * u n) (c * l).
 Proof. apply (CV_mult (fun _ => c)), (eventually _ _ 0). easy. Qed.
 
-Lemma rising_limit u bound : (forall n, u n <= u (S n)) -> (forall n, u n <= bound) -> {l | Un_cv u l}.
+Lemma rising_limit u bound :
+  (forall n, u n <= u (S n)) -> (forall n, u n <= bound) -> {l | Un_cv u l}.
 Proof. intros G B. apply (growing_cv u G). exists bound. intros x [n ->]. apply B. Qed.
 
 Lemma sums_to_ext u v s : (forall p, u p = v p) -> sums_to u s -> sums_to v s.
@@ -165,7 +167,8 @@ Proof.
   assert (completed : T_and_P_sum_to_at_most_1) by apply process.
   repeat apply conj.
   - intros [|p]; [apply positive|apply rest_at_start].
-  - enough (M start <= 1) by (unfold the_weights_sum_to_at_most_1, W; cbn; unfold rest, share; simpl; lra).
+  - enough (M start <= 1)
+    by (unfold the_weights_sum_to_at_most_1, W; cbn; unfold rest, share; simpl; lra).
     apply (limit_at_most _ _ _ (sums start)). intros n.
     rewrite (sum_ext _ _ w); [apply class|intros; simpl; ring].
   - intros h [|p] a; [apply chances|]. cbn. unfold law. destruct Req_EM_T; [apply signs|].
@@ -225,7 +228,8 @@ Proof.
   assert (coin : ρ_is_a_chance) by apply process. specialize (coin h).
   assert (KL_inf agent h > 0 \/ KL_inf agent h = 0 /\ 0 <= KL agent h)
     by (apply Proofs.finite_gibbs; apply process).
-  unfold choose. destruct (decide _); split; intros; try nra. assert (ρ h = 0 \/ 0 <= KL agent h); nra.
+  unfold choose. destruct (decide _); split; intros; try nra.
+  assert (ρ h = 0 \/ 0 <= KL agent h); nra.
 Qed.
 
 Lemma agent_kl_grows n : forall h, 0 <= agent_kl_inf (S n) h /\
@@ -233,7 +237,8 @@ Lemma agent_kl_grows n : forall h, 0 <= agent_kl_inf (S n) h /\
 Proof.
   assert (moves : moves_have_chances) by apply process.
   induction n as [|n IH]; intros h; pose proof (cost_nonnegative h) as cost; cbv beta zeta in cost.
-  - assert (none : forall m u, Σ (a < m) u a * 0 = 0) by (induction m; intros; simpl; rewrite ?IHm; lra).
+  - assert (none :
+    forall m u, Σ (a < m) u a * 0 = 0) by (induction m; intros; simpl; rewrite ?IHm; lra).
     simpl. rewrite 2 none. lra.
   - pose proof (fun who => mean_grows (A h) (move h who) _ _ _ (moves h who)
       (fun a => IH (extend h who a))) as sides.
@@ -248,7 +253,8 @@ Proof.
   assert (B : forall n, agent_kl_inf n start = 0 /\ agent_kl n start <= r * ln (1 / w μ)).
   { apply (by_merging process class). intros ? ? ? ? finite <- **.
     now apply (Proofs.finite_bound finite). }
-  split; [apply B|]. destruct (rising_limit (fun n => agent_kl n start) (r * ln (1 / w μ))) as [l L].
+  split; [apply B|].
+  destruct (rising_limit (fun n => agent_kl n start) (r * ln (1 / w μ))) as [l L].
   - intros n. apply (agent_kl_grows process), B.
   - apply B.
   - exists l. split; [exact L|]. apply (limit_at_most _ _ _ L), B.
@@ -268,7 +274,8 @@ Proof.
     rising_limit (fun n => tail n k) 1 (fun n => grows n k) (fun n => proj2 (range n k))).
   exists (fun k => proj1_sig (limit k)).
   assert (bounded : forall k : nat, c * k * proj1_sig (limit k) <= bound).
-  { intros k. destruct (limit k) as [l L]. exact (limit_at_most _ _ _ (limit_scaled _ _ _ L) (fun n => B n k)). }
+  { intros k. destruct (limit k) as [l L].
+    exact (limit_at_most _ _ _ (limit_scaled _ _ _ L) (fun n => B n k)). }
   split; [intros k; exact (proj2_sig (limit k))|]. split; [exact bounded|].
   intros e small. assert (exists m, INR m * (c * e) > bound) as [m M].
   { set (x := bound / (c * e)). exists (Z.to_nat (up x)). destruct (archimed x) as [M _].
@@ -294,7 +301,8 @@ Qed.
 Theorem mistake_bound_infinite model : @mistake_bound_infinite model.
 Proof.
   intros process class certain draws.
-  destruct (tail_limit (fun n => mistakes_tail n start) 1 (r * ln (1 / w μ))) as (chance & L & B & Z).
+  destruct (tail_limit (fun n => mistakes_tail n start) 1 (r * ln (1 / w μ))) as (chance & L & B &
+    Z).
   - lra.
   - intros. apply Proofs.mistakes_grow; apply process.
   - intros. apply Proofs.mistakes_in_range; apply process.
@@ -315,13 +323,15 @@ Definition spread :=
   Proofs.with_class model N (fun p => part p * w (place p)) (fun p => ν (place p)) μ belief.
 
 Lemma spread_sum u n : Σ (p < S n) part p * u (place p) = sum N u - u 1%nat * (/ 2) ^ n.
-Proof. rewrite two. induction n as [|n IH]; [simpl; lra|]. cbn [sum] in *. rewrite IH. simpl. lra. Qed.
+Proof. rewrite two. induction n as [|n IH]; [simpl; lra|]. cbn [sum] in *. rewrite IH. simpl.
+  lra. Qed.
 
 Lemma spread_sums_to u : sums_to (fun p => part p * u (place p)) (sum N u).
 Proof.
   apply (CV_shift _ 1). apply (limit_ext (fun n => sum N u - u 1%nat / 2 ^ n)).
   - intros n. now rewrite Nat.add_1_r, spread_sum, pow_inv.
-  - rewrite <- (Rminus_0_r (sum N u)) at 1. apply CV_minus; [now apply (eventually _ _ 0)|apply cv_pow_half].
+  - rewrite <- (Rminus_0_r (sum N u)) at 1.
+    apply CV_minus; [now apply (eventually _ _ 0)|apply cv_pow_half].
 Qed.
 
 Lemma spread_likelihood h p : @likelihood spread h p = likelihood h (place p).
@@ -345,7 +355,8 @@ Proof.
       symmetry. apply Rmult_assoc.
     + intros a. change (@P spread) with (@P model). rewrite mixes.
       assert (shares : forall p, 0 <= w p * likelihood h p).
-      { intros p. apply Rmult_le_pos; [apply Rlt_le, positive|]. induction h as [|h IH who b]; simpl; [lra|].
+      { intros p. apply Rmult_le_pos; [apply Rlt_le, positive|].
+        induction h as [|h IH who b]; simpl; [lra|].
         specialize (chances h p b). unfold choose. destruct (decide _); nra. }
       pose proof (shares 0%nat) as S0. pose proof (shares 1%nat) as S1.
       pose proof (believes h 0%nat) as B0. pose proof (believes h 1%nat) as B1.

@@ -1,9 +1,17 @@
 (* All that this project claims, and each definition that the claims use.
 
    Claims.v proves `all_claims`, the last definition here, and each of its parts under its own name.
-   To believe them you need trust only Coq and this file. The reals, ln and sqrt are Coq's own. *)
+   To believe them you need trust only Coq and this file. The reals, ln and sqrt are Coq's own.
+
+   Each claim holds in every model, under the assumptions that it names. The main results come
+   first, and each section uses only what stands above it.
+
+   A quantity X that may be infinite is a pair of reals, X and X_inf. It is infinite where
+   X_inf > 0, and is the real number X where X_inf = 0. A horizon n counts tokens: the opening and
+   k slots, each after its prompt, are n = 2k + 1. *)
 From Coq Require Import Reals ClassicalEpsilon.
 Open Scope R_scope.
+Local Set Warnings "-non-recursive".
 
 (** * Notation *)
 

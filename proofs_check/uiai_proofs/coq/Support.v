@@ -11,6 +11,12 @@ Proof. destruct u, v; intuition easy. Qed.
 Lemma world_is_not_agent : ~ world = agent.
 Proof. easy. Qed.
 
+Lemma is_true : True <-> agent = agent.
+Proof. easy. Qed.
+
+Lemma is_false : False <-> world = agent.
+Proof. easy. Qed.
+
 (** * Natural numbers as reals *)
 
 Lemma real_INR n : real n = INR n.
@@ -31,7 +37,8 @@ Proof. intros <- <-. rewrite 3 real_INR, plus_INR. ring. Qed.
 Lemma real_mul {m n x y} : real m = x -> real n = y -> real (m * n) = x * y.
 Proof. intros <- <-. rewrite 3 real_INR. apply mult_INR. Qed.
 
-Lemma real_if c {m n x y} : real m = x -> real n = y -> real (if decide c then m else n) = choose c x y.
+Lemma real_if c {m n x y} :
+  real m = x -> real n = y -> real (if decide c then m else n) = choose c x y.
 Proof. unfold choose. now destruct (decide c). Qed.
 
 Ltac equals := let E := fresh in
@@ -78,9 +85,12 @@ End Derivatives.
 Ltac differentiate := cbv beta; lazymatch goal with
   | |- derivable_pt_lim (fun _ => ?c) _ _ => apply (derivable_pt_lim_const c)
   | |- derivable_pt_lim (fun x => x) _ _ => apply derivable_pt_lim_id
-  | |- derivable_pt_lim (fun x => @?u x + @?v x) _ _ => apply (derivable_pt_lim_plus u v); differentiate
-  | |- derivable_pt_lim (fun x => @?u x - @?v x) _ _ => apply (derivable_pt_lim_minus u v); differentiate
-  | |- derivable_pt_lim (fun x => @?u x * @?v x) _ _ => apply (derivable_pt_lim_mult u v); differentiate
+  | |- derivable_pt_lim (fun x => @?u x + @?v x) _ _ =>
+    apply (derivable_pt_lim_plus u v); differentiate
+  | |- derivable_pt_lim (fun x => @?u x - @?v x) _ _ =>
+    apply (derivable_pt_lim_minus u v); differentiate
+  | |- derivable_pt_lim (fun x => @?u x * @?v x) _ _ =>
+    apply (derivable_pt_lim_mult u v); differentiate
   | |- derivable_pt_lim (fun x => @?u x / @?v x) _ _ => apply (of_quotient u v); differentiate
   | |- derivable_pt_lim (fun x => ln (@?u x)) _ _ => apply (of_ln u); differentiate
   | |- derivable_pt_lim ln _ _ => apply (of_ln (fun x => x)); differentiate

@@ -4,7 +4,7 @@ The solver proposes comparisons that would make the formula false. Each such set
 ruled out, until propositional logic alone leaves none.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from fractions import Fraction
 from functools import cache
 from operator import add, mul, sub
@@ -14,9 +14,14 @@ import z3
 from flint import fmpq, fmpq_mpoly, fmpq_mpoly_ctx
 
 from uiai_proofs.coq import signs
+from uiai_proofs.coq.refutations import NoCertificate, Refutation, Refuter
 from uiai_proofs.kernel.terms import Term, subterms
 
-_ARITHMETIC = {"+": ("Plus", add), "-": ("Minus", sub), "*": ("Times", mul)}
+_ARITHMETIC: dict[str, tuple[str, Callable[..., fmpq_mpoly]]] = {
+    "+": ("Plus", add),
+    "-": ("Minus", sub),
+    "*": ("Times", mul),
+}
 _COMPARISONS = {"=": "Eq", "<=": "Le", "<": "Lt", ">=": "Ge", ">": "Gt"}
 _CONNECTIVES = {"not": "Not", "and": "And", "or": "Or", "=>": "Implies", "=": "Iff"}
 
@@ -78,9 +83,8 @@ def certify(
         if _compares(part):
             at_most = 8 * pairs[tuple(map(id, part.arguments))] + (not true)
             at_least = at_most + 4
-            strict = {">": at_most ^ 1, "<": at_least ^ 1}
-            weak = {"<=": at_most, ">=": at_least, "=": (both, at_most, at_least)}
-            return {**strict, **weak}[str(part.head)]
+            literals = {"<=": at_most, ">=": at_least, ">": at_most ^ 1, "<": at_least ^ 1}
+            return literals.get(str(part.head), (both, at_most, at_least))
         f, g = part.arguments
         if part.head == "=":
             onward = "or", normal(f, False), normal(g, true)
@@ -96,20 +100,22 @@ def certify(
             meanings[literal + 1] = signs.known(literal + 1, -side, signs.STRICT)
     try:
         conflicts, failure = _conflicts(normal(formula, False), meanings, context), None
-    except signs.NoCertificate as error:
+    except NoCertificate as error:
         conflicts, failure = [], str(error)
     return Certificate(
         listed([f"({text(left)}, {text(right)})" for left, right in compared]),
         text(formula),
-        listed([f"({listed(list(map(str, sorted(uses))))}%positive, {how})" for how, uses in conflicts]),
+        listed(
+            [f"({listed(list(map(str, sorted(uses))))}%positive, {how})" for how, uses in conflicts]
+        ),
         failure,
     )
 
 
 def _conflicts(
     negation: Clauses, meanings: dict[int, signs.Sign], context: z3.Context
-) -> list[signs.Refutation]:
-    refuter = signs.Refuter(context, max(meanings, default=0) + 1)
+) -> list[Refutation]:
+    refuter = Refuter(context, max(meanings, default=0) + 1)
     names = {literal // 2 for literal in _literals(negation)}
     solver = z3.SimpleSolver(context)
     solver.set(ctrl_c=False)  # or else Ctrl-C would read as `unknown`
@@ -117,7 +123,7 @@ def _conflicts(
         "".join(f"(declare-const v{v} Bool)" for v in names) + f"(assert {_smt(negation)})"
     )
     truths = {v: z3.Bool(f"v{v}", context) for v in sorted(names)}
-    conflicts: dict[int, signs.Refutation] = {}
+    conflicts: dict[int, Refutation] = {}
     marks: list[z3.BoolRef] = []
     while solver.check(*marks) == z3.sat:
         model = solver.model()

@@ -4,18 +4,16 @@ from collections.abc import Mapping, Sequence
 from fractions import Fraction
 
 from uiai_proofs.coq.steps import Steps
-from uiai_proofs.coq.syntax import TIGHT, Syntax, comment, free, is_writer
+from uiai_proofs.coq.syntax import TIGHT, WRITERS, Syntax, comment, free
 from uiai_proofs.kernel.definitions import SUMMANDS
 from uiai_proofs.kernel.rules import Theorem, ancestors
 from uiai_proofs.kernel.terms import (
-    QUOTIENT,
     Function,
     Term,
     Variable,
     build,
     constructors,
     implies,
-    subterms,
 )
 from uiai_proofs.theory.arithmetic import x
 from uiai_proofs.theory.calculus import AXIOMS, MEAN_VALUE, derivative
@@ -28,10 +26,6 @@ Open = Mapping[Term, str]
 
 def _fresh(name: str, like: Term) -> Term:
     return build(Variable(f"#{name}", like.sort))
-
-
-def mean_points() -> list[object]:
-    return [_mean_point(axiom).head for axiom in AXIOMS if axiom.name == MEAN_VALUE]
 
 
 def _mean_point(assumption: Theorem) -> Term:
@@ -53,12 +47,11 @@ class Derivations:
     def name(self, theorem: Theorem) -> str:
         """That of a proof of the theorem for all values of its variables."""
         if theorem not in self._names:
+            # From the bottom up, since a long derivation would be too deep for recursion.
             for step in ancestors(theorem):
-                is_used = step.rule in ("show", "induct") and not step.pending
-                if is_used and step not in self._names:
+                is_lemma = step is theorem or (step.rule in ("show", "induct") and not step.pending)
+                if is_lemma and step not in self._names:
                     self._names[step] = self._prove(step)
-        if theorem not in self._names:
-            self._names[theorem] = self._prove(theorem)
         return self._names[theorem]
 
     def defaults(self) -> list[str]:
@@ -69,7 +62,7 @@ class Derivations:
     def _prove(self, theorem: Theorem) -> str:
         statement = theorem.statement
         if theorem.rule == "assume" and theorem in AXIOMS:
-            return self._lemma(statement, "of_the_reals.", theorem.name)
+            return self._lemma(statement, "Support.of_the_reals.", theorem.name)
         if theorem.rule == "show" and any(_is_mean_value(fact) for fact in theorem.parents):
             return self._mean_value(theorem)
         proof = self.syntax.fun(free(statement), self._rule(theorem, {}))
@@ -77,7 +70,9 @@ class Derivations:
 
     def _lemma(self, statement: Term, script: str, note: str) -> str:
         if (statement, script) not in self._written:
-            name = self._written[statement, script] = self.syntax.name(object(), f"lemma {len(self._written) + 1}")
+            name = self._written[statement, script] = self.syntax.name(
+                object(), f"lemma {len(self._written) + 1}"
+            )
             stated = f"Lemma {name} : {self.syntax.closed(statement)}."
             self.lemmas.append(f"{comment(note)}\n{stated}\nProof. {script} Qed.\n")
         return self._written[statement, script]
@@ -109,11 +104,13 @@ class Derivations:
                 assert theorem.variable is not None
                 return hypotheses[theorem.variable]
             case "assume":
-                return self._at(self._names[theorem], free(theorem.statement))
+                raise AssertionError("an assumption is given, or is a fact about the reals")
 
     def equation(self, equation: Term) -> str:
         """A proof of an equation that holds by definition."""
         left, right = equation.arguments
+        if right in WRITERS:
+            return f"Support.is_{right.head}"
         if left.sort == "Nat":
             return self._as_real(right)
         return f"({'iff' if left.sort == 'Bool' else 'eq'}_refl {self.syntax.text(right, TIGHT)})"
@@ -136,7 +133,9 @@ class Derivations:
         changed = [v for v in free(statement) if values.get(v, v) is not v]
         self._variables |= dict.fromkeys(free(*(values[v] for v in changed)))
         binders, reals = syntax.binders(changed), dict[Term, str]()
-        arguments = [syntax.value(values[v], v.sort) if v.sort in ("Nat", "History") else syntax.argument(values[v], v.sort) for v in changed]
+        arguments = [
+            syntax.argument(values[v], v.sort) + "%nat" * (v.sort == "Nat") for v in changed
+        ]
         for v in changed:
             # The real of a sum of natural numbers is equal to the sum of their reals, but it is
             # not the same term.
@@ -146,19 +145,26 @@ class Derivations:
                 if motive != syntax.text(statement, 0, reals):
                     reals[v], equal = real, syntax.name((v, "equal"), "is real")
                     binders += f" ({real} : R) ({equal} : real {name} = {real})"
-                    proof = f"(eq_ind (real {name}) (fun {real} => {motive}) {proof} {real} {equal})"
+                    proof = (
+                        f"(eq_ind (real {name}) (fun {real} => {motive}) {proof} {real} {equal})"
+                    )
                     arguments += [syntax.text(values[v], TIGHT), self._as_real(values[v])]
         return f"((fun{binders} => {proof}) {' '.join(arguments)})" if changed else proof
 
     def _as_real(self, whole: Term) -> str:
         """A proof that a natural number, taken as a real, is the same term read in the reals."""
         if isinstance(whole.head, Fraction):
-            return f"(real_number {whole.head})"
+            return f"(Support.real_number {whole.head})"
         if isinstance(whole.head, Variable | Function):
             return f"(eq_refl (real {self.syntax.argument(whole, 'Nat')}))"
         *condition, first, second = whole.arguments
-        rule = {"+": "real_add", "*": "real_mul", "ite": "real_if"}[whole.head]
-        parts = [*(self.syntax.text(c, TIGHT) for c in condition), *map(self._as_real, (first, second))]
+        rule = {"+": "Support.real_add", "*": "Support.real_mul", "ite": "Support.real_if"}[
+            whole.head
+        ]
+        parts = [
+            *(self.syntax.text(c, TIGHT) for c in condition),
+            *map(self._as_real, (first, second)),
+        ]
         return f"({rule} {' '.join(parts)})"
 
     def _equals(self, theorem: Theorem) -> str:
@@ -166,7 +172,7 @@ class Derivations:
         assert theorem.context is not None
         u, v = _fresh("one", hole), _fresh("other", hole)
         general = implies(u == v, theorem.context.at({hole: u}) == theorem.context.at({hole: v}))
-        proof = self._at(self._lemma(general, "equals.", theorem.name), free(general))
+        proof = self._at(self._lemma(general, "Support.equals.", theorem.name), free(general))
         return self._instance(general, proof, {u: one, v: other})
 
     def _induction(self, theorem: Theorem, hypotheses: Open) -> str:
@@ -176,11 +182,12 @@ class Derivations:
         name = syntax.name((on, "hypothesis"), f"IH {syntax.name(on.head)}")
         letter = constructors(on)[1].arguments[1:] if on.sort == "History" else ()
         inside = {**hypotheses, on: self._at(name, others)}
+        later = syntax.fun([*letter, *others], self._proof(step, inside))
         parts = (
             "nat_ind" if on.sort == "Nat" else "History_ind",
             syntax.fun([on], syntax.forall(others, syntax.text(theorem.statement))),
             syntax.fun(others, self._proof(base, hypotheses)),
-            f"(fun {syntax.name(on.head)} {name} => {syntax.fun([*letter, *others], self._proof(step, inside))})",
+            f"(fun {syntax.name(on.head)} {name} => {later})",
         )
         return self._at(" ".join(parts), [on, *others])
 
@@ -191,14 +198,13 @@ class Derivations:
         f = slope.arguments[0].arguments[0]
         functions = " ".join(syntax.fun([x], syntax.text(g)) for g in (f, derivative(f)))
         name, at = syntax.name(xi.head), syntax.name(x.head)
-        self.lemmas.append(
-            f"Definition {name}{syntax.binders(xi.arguments)} := mean_point {functions} {at}."
-        )
+        point = f"Support.mean_point {functions} {at}"
+        self.lemmas.append(f"Definition {name}{syntax.binders(xi.arguments)} := {point}.")
         variables = " ".join(syntax.name(v.head) for v in free(theorem.statement))
         script = (
-            f"intros {variables} ?. apply (mean_value {functions}); [tauto|]. "
+            f"intros {variables} ?. apply (Support.mean_value {functions}); [tauto|]. "
             f"rename {at} into {syntax.name(xi, 'far end')}. intros {at} ?. "
-            f"pose proof {self._proof(smooth, {})}. differentiate."
+            f"pose proof {self._proof(smooth, {})}. Support.differentiate."
         )
         return self._lemma(theorem.statement, script, theorem.name)
 

@@ -3,7 +3,7 @@
 from typing import NamedTuple
 
 from uiai_proofs.theorems import bounds, gibbs, mistakes, tails
-from uiai_proofs.theory import mixture
+from uiai_proofs.theory import mixture, process
 from uiai_proofs.theory.mixture import h, p
 
 
@@ -28,6 +28,9 @@ FINITE = {
     "mistakes_in_range": tails.mistakes.in_range,
 }
 """The kernel's theorems that `Limits.v` starts from, by the names that it knows them by."""
+
+CLASS = mixture.N.head, mixture.w, mixture.nu, process.mu.head, process.belief
+"""What `Limits.v` replaces in a model, to give it another class."""
 
 ASSUMED = (
     mixture.WEIGHT,
@@ -93,4 +96,4 @@ CONSISTENT = Limit(
   exists n, agent_kl_inf n start = 0 /\ agent_kl n start > 0""",
 )
 
-NAMES = ("sums_to", "countable_class", *(limit.name for limit in (*LIMITS, CONSISTENT)))
+NAMES = (*FINITE, "sums_to", "countable_class", *(limit.name for limit in (*LIMITS, CONSISTENT)))

@@ -1,145 +1,189 @@
-"""The text of the statements. It is what a reader trusts, so it is written to be read."""
+"""The file of statements. It is what a reader trusts, so it is written to be read."""
 
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from functools import reduce
+from typing import NamedTuple
 
-from uiai_proofs import glossary
-from uiai_proofs.catalogue import PROPOSITIONS
-from uiai_proofs.coq.syntax import BUILT_IN, TYPES, Syntax, comment, folded, result
+from uiai_proofs import consistency, glossary
+from uiai_proofs.catalogue import PROPOSITIONS, Proposition
+from uiai_proofs.coq import limits
+from uiai_proofs.coq.contents import BUNDLES, Contents, Hypothesis, bundled, hypotheses
+from uiai_proofs.coq.syntax import TYPES, Syntax, by_hand, comment, conjunction, folded, result
 from uiai_proofs.kernel.definitions import SUMMANDS
-from uiai_proofs.kernel.rules import Theorem, assumptions
+from uiai_proofs.kernel.rules import Theorem
 from uiai_proofs.kernel.terms import Function, Term, functions
-from uiai_proofs.notation import text
-from uiai_proofs.theorems.bounds import UNIVERSAL
-from uiai_proofs.theory.calculus import AXIOMS
-from uiai_proofs.theory.mixture import N, nu, w
 from uiai_proofs.theory.premises import premise_ids
 
+CONSISTENT = "premises_consistent"
 _MEANINGS = {part.head: (part, said) for part, said in glossary.MEANINGS}
+_WORTH_SHARING = 6
+"""Neighbouring theorems with so many assumptions in common state them once."""
 
 
-def hypotheses(*theorems: Theorem) -> list[Theorem]:
-    """The assumptions that Coq does not prove of its own reals."""
-    return [each for each in assumptions(*theorems) if each not in AXIOMS]
+class Group(NamedTuple):
+    """Some assumptions, and all that is claimed under them."""
+
+    assumed: list[Hypothesis]
+    parts: "list[Theorem | Group]"
 
 
-def _bundles() -> dict[str, list[Theorem]]:
-    of_tokens = hypotheses(UNIVERSAL)
-    found: dict[str, list[Theorem]] = {"standard_process": [], "tokens_are_spelled": [], "finite_class": []}
-    for each in hypotheses(*PROPOSITIONS["universal-bound"].theorems):
-        if each not in of_tokens and not premise_ids(each):
-            found["tokens_are_spelled"].append(each)
-        elif {N.head, w, nu}.isdisjoint(functions(each.statement)):
-            found["standard_process"].append(each)
-        else:
-            found["finite_class"].append(each)
-    return found
+def grouped(theorems: Sequence[Theorem], given: frozenset[Theorem] = frozenset()) -> Group:
+    """Each theorem comes to stand under exactly the assumptions that its proof uses."""
+
+    def shared(some: Sequence[Theorem]) -> set[Theorem]:
+        return set.intersection(*(set(hypotheses(theorem)) for theorem in some))
+
+    known, runs = given | shared(theorems), [[theorems[0]]]
+    assumed = bundled([each for each in hypotheses(*theorems) if each in known - given])
+    if len(theorems) == 1:
+        return Group(assumed, [*theorems])
+    for theorem in theorems[1:]:
+        if len(shared([*runs[-1], theorem]) - known) < _WORTH_SHARING:
+            runs.append([])
+        runs[-1].append(theorem)
+    return Group(assumed, [grouped(run, known) for run in runs])
 
 
-BUNDLES = _bundles()
-"""The assumptions of the universal bound, in three parts. A claim that needs a whole part names it."""
+class Statements:
+    """Declares each function and assumption once, just before its first use."""
 
-Hypothesis = Theorem | str
-"""An assumption, or the name of a bundle."""
+    def __init__(self, contents: Contents) -> None:
+        self.contents, self.syntax = contents, Syntax()
+        self._declared: set[object] = set()
+        # The first to ask for a name gets it without a prime.
+        for name in (*BUNDLES, *limits.NAMES, CONSISTENT):
+            self.syntax.name(name, name)
+        for proposition in (*contents.main, *contents.rest):
+            if proposition.claim in PROPOSITIONS:
+                self.syntax.name(proposition, proposition.claim)
+        for thing in (*contents.functions, *contents.assumed):
+            if thing not in SUMMANDS:
+                self.syntax.name(thing)
 
+        self.of_any_model: dict[str, str] = {}
+        self.of_some_model: dict[str, str] = {}
+        """The text of each claim, by its name."""
+        self.text = "\n".join(self._paragraphs())
 
-def bundled(assumed: Sequence[Theorem]) -> list[Hypothesis]:
-    whole = [name for name, members in BUNDLES.items() if set(members) <= set(assumed)]
-    return [*whole, *(each for each in assumed if not any(each in BUNDLES[b] for b in whole))]
+    def _paragraphs(self) -> Iterator[str]:
+        contents = self.contents
+        yield by_hand("Preamble.v")
+        yield from self._model()
+        yield "Section ForAnyModel.\nContext {model : Model}.\n"
+        yield from map(self._proposition, contents.main)
+        if contents.main:
+            yield "(** * An infinite horizon and a countable class *)\n"
+            yield from (*self._assumptions(limits.ASSUMED), *self.definitions(*limits.DEFINED))
+            yield limits.DEFINITIONS
+            for limit in limits.LIMITS:
+                yield _claim(self.of_any_model, limit.name, limit.statement, limit.text)
+        yield from map(self._proposition, contents.rest)
+        yield from self._assumptions(bundled(contents.assumed))
+        yield from self.definitions(*(each.statement for each in contents.positive))
+        yield "End ForAnyModel.\n\n(** * The assumptions can all hold at once *)\n"
+        said, text = "one model meets every assumption", f"exists model : Model,\n  {self.met()}"
+        if contents.positive:
+            said = consistency.CONSISTENT.statement
+            text = f"forall {self.syntax.name(consistency.c.head)} : R, {text}"
+        yield _claim(self.of_some_model, CONSISTENT, said, text)
+        if contents.main:
+            limit = limits.CONSISTENT
+            yield _claim(self.of_some_model, limit.name, limit.statement, limit.text)
+        every = " /\\ ".join(self.of_any_model) or "True"
+        whole = "\n  /\\ ".join([f"(forall model : Model, {every})", *self.of_some_model])
+        yield folded(f"Definition all_claims :=\n  {whole}.\n")
 
-
-def shared_and_own(theorems: Sequence[Theorem]) -> tuple[list[Hypothesis], list[list[Hypothesis]]]:
-    each = [hypotheses(theorem) for theorem in theorems]
-    shared = [one for one in each[0] if all(one in others for others in each)]
-    return bundled(shared), [bundled([one for one in own if one not in shared]) for own in each]
-
-
-def conjunction(proofs: Sequence[str]) -> str:
-    return reduce(lambda rest, proof: f"(conj {proof} {rest})", reversed(proofs))
-
-
-class Vocabulary:
-    """Declares each function and assumption once, before its first use."""
-
-    def __init__(self, syntax: Syntax) -> None:
-        self.syntax = syntax
-        self._declared: set[object] = {*BUILT_IN}
-
-    def model(self, fields: Iterable[Function]) -> str:
-        lines = []
-        for field in fields:
+    def _model(self) -> Iterator[str]:
+        yield "(** * A model gives a meaning to each of these *)\n\nClass Model : Type := {"
+        for field in self.contents.fields:
             kind = " -> ".join([*(TYPES[sort] for sort in field.domain), result(field)])
-            lines += [self._meaning(field, "  "), f"  {self.syntax.name(field)} : {kind};"]
-        return "\n".join(["Class Model : Type := {", *filter(None, lines), "}.\n"])
+            if field in _MEANINGS:
+                value = self.syntax.text(_MEANINGS[field][0])
+                yield "  " + comment(f"{value}: {_meaning(field)}")
+            yield f"  {self.syntax.name(field)} : {kind};"
+        yield "}.\n"
+
+    def _proposition(self, proposition: Proposition) -> str:
+        name, group = (
+            self.syntax.name(proposition, proposition.claim),
+            grouped(proposition.theorems),
+        )
+        needed = "\n".join(self._needed(group)).rstrip()
+        claim = _claim(self.of_any_model, name, proposition.statement, self.stated(group))
+        return "\n\n".join(filter(None, [f"(** * {name} *)", needed, claim]))
+
+    def _needed(self, part: Theorem | Group) -> Iterator[str]:
+        if isinstance(part, Theorem):
+            yield from self.definitions(part.statement)
+        else:
+            yield from self._assumptions(part.assumed)
+            yield from (line for each in part.parts for line in self._needed(each))
 
     def definitions(self, *terms: Term) -> Iterator[str]:
         for function in functions(*terms):
             if function.equations and function not in SUMMANDS and self._is_new(function):
-                yield from filter(None, [self._meaning(function)])
+                if function in _MEANINGS:
+                    yield comment(_meaning(function))
                 yield folded(self.syntax.definition(function))
 
-    def assumptions(self, assumed: Iterable[Hypothesis]) -> Iterator[str]:
+    def _assumptions(self, assumed: Iterable[Hypothesis]) -> Iterator[str]:
         for each in filter(self._is_new, assumed):
             if isinstance(each, str):
-                yield from self.assumptions(BUNDLES[each])
-                body = " /\\ ".join(map(self.name, BUNDLES[each]))
-            else:
-                yield from self.definitions(each.statement)
-                if ids := sorted(premise_ids(each)):
-                    yield comment(f"premise: {', '.join(ids)}")
-                body = self.syntax.closed(each.statement)
-            yield folded(f"Definition {self.name(each)} := {body}.") + "\n" * isinstance(each, str)
-
-    def name(self, hypothesis: Hypothesis) -> str:
-        return hypothesis if isinstance(hypothesis, str) else self.syntax.name(hypothesis)
-
-    def needed_by(self, theorems: Sequence[Theorem]) -> list[str]:
-        shared, own = shared_and_own(theorems)
-        assumed = self.assumptions([*shared, *(each for some in own for each in some)])
-        return [*assumed, *self.definitions(*(theorem.statement for theorem in theorems))]
-
-    def claim(self, theorems: Sequence[Theorem]) -> str:
-        """Each theorem, under exactly the assumptions that its proof uses."""
-        shared, own = shared_and_own(theorems)
-        stated = [
-            self._given(assumed) + self.syntax.closed(theorem.statement)
-            for theorem, assumed in zip(theorems, own, strict=True)
-        ]
-        if len(stated) > 1:
-            named = zip(theorems, stated, strict=True)
-            stated = [" /\\\n  ".join(f"{comment(t.name)}\n  ({each})" for t, each in named)]
-        return "\n  ".join(filter(None, [self._given(shared).strip(), *stated]))
-
-    def proof(self, theorems: Sequence[Theorem], lemmas: Mapping[Theorem, str]) -> str:
-        """Of `claim`, from a lemma for each theorem that takes the assumptions in `lemmas` order."""
-        shared, own = shared_and_own(theorems)
-        parts = [
-            self._assuming(assumed, lemmas[theorem])
-            for theorem, assumed in zip(theorems, own, strict=True)
-        ]
-        return self._assuming(shared, conjunction(parts))
-
-    def given(self, hypothesis: Hypothesis) -> str:
-        """The name of a proof of it."""
-        return self.syntax.name((hypothesis, "given"), f"given {self.name(hypothesis)}")
-
-    def _assuming(self, assumed: Sequence[Hypothesis], proof: str) -> str:
-        for each in reversed(assumed):
-            names = map(self.given, BUNDLES[each] if isinstance(each, str) else [each])
-            proof = f"(fun {self.given(each)} : {self.name(each)} => let '{conjunction([*names])} := {self.given(each)} in {proof})" if isinstance(each, str) else f"(fun {self.given(each)} => {proof})"
-        return proof
-
-    def _given(self, assumed: Iterable[Hypothesis]) -> str:
-        return "".join(f"{self.name(each)} -> " for each in assumed)
+                yield from self._assumptions(BUNDLES[each])
+                body = " /\\ ".join(map(self.syntax.name, BUNDLES[each]))
+                yield folded(f"Definition {each} := {body}.\n")
+                continue
+            yield from self.definitions(each.statement)
+            if ids := sorted(premise_ids(each)):
+                yield comment(f"premise: {', '.join(ids)}")
+            body = self.syntax.closed(each.statement)
+            yield folded(f"Definition {self.syntax.name(each)} := {body}.")
 
     def _is_new(self, thing: object) -> bool:
         is_new = thing not in self._declared
         self._declared.add(thing)
         return is_new
 
-    def _meaning(self, function: Function, indent: str = "") -> str:
-        if function not in _MEANINGS:
-            return ""
-        part, said = _MEANINGS[function]
-        lead = "" if function.equations else f"{self.syntax.text(part).removesuffix(' = agent')}: "
-        return indent + comment(lead + said.replace("`by`", "`who`"))
+    def stated(self, part: Theorem | Group) -> str:
+        if isinstance(part, Theorem):
+            return self.syntax.closed(part.statement)
+        parts = [self.stated(each) for each in part.parts]
+        if len(parts) > 1:
+            notes = (_note(each) for each in part.parts)
+            parts = [f"{note}({text})" for note, text in zip(notes, parts, strict=True)]
+        given = " ".join(f"{self.syntax.name(each)} ->" for each in part.assumed)
+        return "\n  ".join(filter(None, [given, " /\\\n  ".join(parts)]))
+
+    def proof(self, part: Theorem | Group, proofs: Mapping[Theorem, str]) -> str:
+        """Of what is `stated`, from proofs that use each assumption under its `given` name."""
+        if isinstance(part, Theorem):
+            return proofs[part]
+        proof = conjunction([self.proof(each, proofs) for each in part.parts])
+        for each in reversed(part.assumed):
+            if isinstance(each, str):
+                members = conjunction([self.given(member) for member in BUNDLES[each]])
+                proof = f"let '{members} := {self.given(each)} in {proof}"
+            proof = f"(fun {self.given(each)} : {self.syntax.name(each)} => {proof})"
+        return proof
+
+    def given(self, hypothesis: Hypothesis) -> str:
+        return self.syntax.name((hypothesis, "given"), f"given {self.syntax.name(hypothesis)}")
+
+    def met(self) -> str:
+        """What the model of `premises_consistent` makes true."""
+        names = " /\\ ".join(map(self.syntax.name, bundled(self.contents.assumed))) or "True"
+        positive = (self.syntax.text(theorem.statement) for theorem in self.contents.positive)
+        return "\n  /\\ ".join([names, *positive])
+
+
+def _meaning(function: Function) -> str:
+    return _MEANINGS[function][1].replace("`by`", "`who`")
+
+
+def _note(part: Theorem | Group) -> str:
+    (first, *others) = part.parts if isinstance(part, Group) else [part]
+    return f"{comment(first.name)}\n  " if isinstance(first, Theorem) and not others else ""
+
+
+def _claim(claims: dict[str, str], name: str, said: str, text: str) -> str:
+    claims[name] = text
+    return f"{comment(said)}\n" + folded(f"Definition {name} :=\n  {text}.\n")

@@ -82,17 +82,20 @@ class Steps:
         if part.head == "ite":
             condition, value, otherwise = part.arguments
             cases = implies(condition, part == value) & implies(~condition, part == otherwise)
-            yield cases, f"(if_cases {' '.join(syntax.text(t, TIGHT) for t in part.arguments)})"
+            yield (
+                cases,
+                f"(Support.if_cases {' '.join(syntax.text(t, TIGHT) for t in part.arguments)})",
+            )
         elif part.sort == "Nat":
-            yield part >= 0, f"(real_nonnegative {syntax.argument(part, 'Nat')})"
+            yield part >= 0, f"(Support.real_nonnegative {syntax.argument(part, 'Nat')})"
         elif part is TRUE:
             yield part, "(eq_refl agent)"
         elif part is FALSE:
-            yield ~part, "world_is_not_agent"
+            yield ~part, "Support.world_is_not_agent"
         elif part.head == "=":
             u, v = part.arguments
             writers = " ".join(syntax.argument(writer, "Bool") for writer in part.arguments)
-            yield part == (implies(u, v) & implies(v, u)), f"(same_writer {writers})"
+            yield part == (implies(u, v) & implies(v, u)), f"(Support.same_writer {writers})"
 
     def _add(self, step: Theorem, formula: Term, reals: list[Term], atoms: list[Term]) -> None:
         certificate = certify(formula, reals, atoms, self._context)

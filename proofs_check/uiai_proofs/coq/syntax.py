@@ -5,8 +5,10 @@ stands for a real by the coercion `real`.
 """
 
 import re
-from collections.abc import Hashable, Iterable, Iterator, Mapping
+from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
 from fractions import Fraction
+from functools import reduce
+from importlib.resources import files
 from itertools import groupby
 from textwrap import fill
 
@@ -39,7 +41,8 @@ WRITERS = {TRUE: "agent", FALSE: "world"}
 _TAKEN = """as at by cofix else end exists fix for forall fun if in let match mod return then using
 where with Axiom CoFixpoint Definition Fixpoint Hypothesis Parameter Prop SProp Set Theorem Type
 Variable If IF _ Σ R S O nat real sum abs ln sqrt agent world start extend History Writer Model
-model decide all_claims choose the_model"""
+model decide all_claims choose the_model the_model_holds with_class Build_Model True False I conj
+eq_refl iff_refl eq_ind nat_ind History_ind ex_intro"""
 _SPELLED = {"∞": "infinity", "⊥": "halt", "′": "'", "#": "u"}
 _INFIX: dict[object, tuple[str, int]] = {
     "=>": ("->", 1),
@@ -54,6 +57,15 @@ _INFIX: dict[object, tuple[str, int]] = {
 _WIDTH = 100
 _BREAKS = [re.compile(p) for p in (r"(?<=:=|->)", r" (/\\|\\/|else )", r" [-+=<>]", r" \*", " ")]
 _IFF, _NOT, _SUM, _CALL, TIGHT = 2, 5, 8, 10, 11
+
+
+def by_hand(name: str) -> str:
+    """One of the files that are written in Coq itself."""
+    return files("uiai_proofs.coq").joinpath(name).read_text(encoding="utf-8")
+
+
+def conjunction(proofs: Sequence[str]) -> str:
+    return reduce(lambda rest, proof: f"(conj {proof} {rest})", reversed(proofs))
 
 
 def identifier(name: str) -> str:
@@ -138,6 +150,8 @@ class Syntax:
 
     def forall(self, variables: Iterable[Term], body: str) -> str:
         binders = self.binders(variables)
+        if binders.count("(") == 1:
+            binders = f" {binders[2:-1]}"
         return f"forall{binders}, {body}" if binders else body
 
     def fun(self, variables: Iterable[Term], body: str) -> str:
@@ -149,22 +163,27 @@ class Syntax:
 
     def value(self, part: Term, sort: str) -> str:
         """The term as the body of a definition."""
-        if sort in ("Real", "Bool"):
-            return self.text(part)
-        return f"{self.argument(part, sort)}%nat" if sort == "Nat" else self.argument(part, sort)
+        if sort == "Bool":
+            return str(part is TRUE) if part in WRITERS else self.text(part)
+        written = self.argument(part, sort, level=TIGHT if sort == "Nat" else 0)
+        return written + "%nat" * (sort == "Nat")
 
     def definition(self, function: Function) -> str:
         lefts, rights = zip(*(equation.arguments for equation in function.equations), strict=True)
         bodies = [self.value(right, function.sort) for right in rights]
         parameters, name = list(lefts[-1].arguments), self.name(function)
         if len(bodies) == 1:
-            return f"Definition {name}{self.binders(parameters)} : {result(function)} := {bodies[0]}."
-        first, later = (self.argument(left.arguments[0], function.domain[0]) for left in lefts)
+            return (
+                f"Definition {name}{self.binders(parameters)} : {result(function)} := {bodies[0]}."
+            )
+        first, later = (
+            self.argument(left.arguments[0], function.domain[0], level=0) for left in lefts
+        )
         x = parameters[0] = parameters[0].arguments[0]
         return (
             f"Fixpoint {name}{self.binders(parameters)} : {result(function)} :=\n"
             f"  match {self.name(x.head)} with {first} => {bodies[0]}\n"
-            f"  | {later[1:-1]} => {bodies[1]} end."
+            f"  | {later} => {bodies[1]} end."
         )
 
     def text(self, part: Term, level: int = 0, reals: Mapping[Term, str] = {}) -> str:
@@ -172,28 +191,37 @@ class Syntax:
         written, binding = (reals[part], TIGHT) if part in reals else self._text(part, reals)
         return f"({written})" if binding < level else written
 
-    def argument(self, part: Term, sort: str, reals: Mapping[Term, str] = {}) -> str:
-        """The term as a value of this sort, fit to follow a function."""
+    def argument(
+        self, part: Term, sort: str, reals: Mapping[Term, str] = {}, level: int = TIGHT
+    ) -> str:
+        """The term as a value of this sort, fit to follow a function unless `level` is lower."""
         if sort == "Real":
-            return self.text(part, TIGHT, reals)
-        if part in WRITERS:
-            return WRITERS[part]
-        if isinstance(part.head, Variable):
-            return self.name(part.head)
-        if sort == "Bool":
-            return f"(if decide ({self.text(part, 0, reals)})%R then agent else world)"
-        if part.head == "ite":
-            condition = self.text(part.arguments[0], 0, reals)
-            first, second = (self.argument(side, sort, reals) for side in part.arguments[1:])
-            return f"(if decide ({condition})%R then {first} else {second})"
-        if part.head in ("+", "*"):
-            first, second = (self.argument(side, sort, reals) for side in part.arguments)
-            if part.head == "*":
-                return f"({first} * {second})"
-            # Coq's sum recurses on its left, so this way round n + 1 computes to S n.
-            return f"(S {first})" if second == "1" else f"({second} + {first})"
-        written, binding = self._text(part, reals)
-        return f"({written})" if binding < TIGHT else written
+            return self.text(part, level, reals)
+        written, binding = self._datum(part, reals)
+        return f"({written})" if binding < level else written
+
+    def _datum(self, part: Term, reals: Mapping[Term, str]) -> tuple[str, int]:
+        """A natural number, a writer or a history."""
+        if is_writer(part):
+            return WRITERS.get(part) or self.name(part.head), TIGHT
+        if part.sort == "Bool":
+            return f"if decide ({self.text(part, 0, reals)})%R then agent else world", 0
+        if part.head not in ("+", "*", "ite"):
+            return self._text(part, reals)
+        *condition, first, second = part.arguments
+
+        def whole(side: Term, level: int) -> str:
+            return self.argument(side, "Nat", reals, level)
+
+        if condition:
+            test = f"decide ({self.text(condition[0], 0, reals)})%R"
+            return f"if {test} then {whole(first, 1)} else {whole(second, 1)}", 0
+        if part.head == "*":
+            return f"{whole(first, 9)} * {whole(second, _CALL)}", 9
+        # Coq's sum recurses on its left, so this way round n + 1 computes to S n.
+        if second.head == 1:
+            return f"S {whole(first, TIGHT)}", _CALL
+        return f"{whole(second, 7)} + {whole(first, 8)}", 7
 
     def _text(self, part: Term, reals: Mapping[Term, str]) -> tuple[str, int]:
         head, arguments = part.head, part.arguments
@@ -202,11 +230,12 @@ class Syntax:
         if is_writer(part):
             return f"{self.argument(part, 'Bool')} = agent", 6
         if head == "ite":
-            condition, value, otherwise = arguments
-            if part is abs(value):
-                return f"abs {self.text(value, TIGHT, reals)}", _CALL
+            if part is abs(arguments[1]):
+                return f"abs {self.text(arguments[1], TIGHT, reals)}", _CALL
             texts = (self.text(side, 1, reals) for side in arguments)
             return "If {} then {} else {}".format(*texts), 0
+        if head == "not" and arguments[0].head == "=" and arguments[0].arguments[0].sort == "Real":
+            return " <> ".join(self.text(side, 7, reals) for side in arguments[0].arguments), 6
         if head == "not":
             return f"~ {self.text(arguments[0], _CALL, reals)}", _NOT
         if head == "=" and all(map(is_writer, arguments)):
@@ -222,7 +251,7 @@ class Syntax:
         if isinstance(head, Function) and head in SUMMANDS:
             index, bound, summand = bound_sum(part)
             inside = {x: name for x, name in reals.items() if x is not index}
-            over = f"{self.name(index.head)} < {self.argument(bound, 'Nat', reals)}"
+            over = f"{self.name(index.head)} < {self.argument(bound, 'Nat', reals, _CALL)}"
             return f"Σ ({over}) {self.text(summand, _SUM, inside)}", _SUM
         domain = head.domain if isinstance(head, Function) else ()
         taken = (self.argument(*pair, reals) for pair in zip(arguments, domain, strict=True))

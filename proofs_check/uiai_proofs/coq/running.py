@@ -1,0 +1,130 @@
+"""Writes a project, has Coq check it, and says what that shows."""
+
+import os
+import re
+import shutil
+import signal
+import subprocess
+from collections.abc import Callable, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Literal
+
+from uiai.errors import InternalError
+from uiai.files.saving import write_folder
+from uiai_proofs.catalogue import PROPOSITIONS
+from uiai_proofs.checking import Proof
+from uiai_proofs.consistency import CONSISTENT
+from uiai_proofs.coq import limits
+from uiai_proofs.coq.project import OPTIONS, Project, project
+
+LIBRARY_AXIOMS = frozenset(
+    {
+        "ClassicalDedekindReals.sig_forall_dec",
+        "ClassicalDedekindReals.sig_not_dec",
+        "ClassicalEpsilon.constructive_indefinite_description",
+        "Classical_Prop.classic",
+        "FunctionalExtensionality.functional_extensionality_dep",
+    }
+)
+"""Those of Coq's reals and its classical logic. A proof that rests on any other is refused."""
+TRUSTED = ("Coq, with the axioms of its own reals and classical logic", "the file Statements.v")
+
+_ERROR = re.compile(r'^File "[^"]*", line (\d+), characters [^\n]*\nError:\s*(.*)', re.M | re.S)
+_NO_VERDICT = re.compile(
+    r"Anomaly|Out of memory|Stack overflow|System error|User interrupt|Cannot find|Unable to locate"
+)
+
+
+@dataclass(frozen=True)
+class Outcome:
+    verdict: Literal["accepted", "refused", "not-run"]
+    """`not-run`: the project is written, but there is no `coqc` on the path."""
+    proofs: tuple[Proof, ...] = ()
+    """What Coq says of each proof, and then of the limits. Their solver is `coq`."""
+    failure: str | None = None
+    """Why Coq refused the project or, if it has not run, why it will."""
+    axioms: tuple[str, ...] = ()
+
+
+def export(
+    proofs: Sequence[Proof],
+    folder: str | os.PathLike[str],
+    *,
+    progress: Callable[[str], None] = lambda _doing: None,
+) -> Outcome:
+    """Write the proofs into the folder as a Coq project, and check all of it if Coq is there."""
+    progress("finding certificates for Coq")
+    made, path = project(proofs), Path(folder)
+    write_folder(path, made.files)
+    if (coqc := shutil.which("coqc")) is None:
+        return Outcome("not-run", failure=next(iter(made.gaps), None))
+    axioms: tuple[str, ...] = ()
+    try:
+        for name in (name for name in made.files if name.endswith(".v")):
+            progress(f"Coq is checking {name}")
+            printed = _compile(Path(coqc).absolute(), path, name, made)
+        axioms, failure = _axioms(printed), None
+    except _Refusal as refusal:
+        failure = str(refusal)
+    verdict: Literal["proved", "unknown"] = "unknown" if failure else "proved"
+    rows = [replace(p, verdict=verdict, solver="coq", failure=failure, values={}) for p in proofs]
+    if failure:
+        return Outcome("refused", tuple(rows), failure)
+    infinite = _limits(rows) if made.has_limits else []
+    return Outcome("accepted", (*rows, *infinite), axioms=axioms)
+
+
+def _limits(proofs: Sequence[Proof]) -> list[Proof]:
+    known = {**PROPOSITIONS, CONSISTENT.claim: CONSISTENT}
+    return [
+        replace(proof, scope="infinite", statement=limit.statement, obligations=0, theorems=())
+        for limit in (*limits.LIMITS, limits.CONSISTENT)
+        for proof in proofs
+        if proof.theorems == known[limit.claim].theorems and proof.claim == limit.claim
+    ]
+
+
+class _Refusal(Exception):
+    """Coq has read the project, and does not accept it."""
+
+
+def _compile(coqc: Path, folder: Path, name: str, made: Project) -> str:
+    with subprocess.Popen(
+        [coqc, "-q", "-noglob", "-color", "no", *OPTIONS, name],
+        cwd=folder,
+        stdin=subprocess.DEVNULL,
+        stdout=subprocess.PIPE,
+        stderr=subprocess.PIPE,
+        encoding="utf-8",
+        errors="replace",
+        start_new_session=True,
+    ) as process:
+        try:
+            printed, complaint = process.communicate()
+        except BaseException:
+            with suppress(ProcessLookupError):
+                os.killpg(process.pid, signal.SIGKILL)
+            raise
+    if process.returncode == 0:
+        return printed
+    error = _ERROR.search(complaint)
+    said = " ".join((error[2] if error else complaint).split())[:300]
+    if process.returncode != 1 or not error or _NO_VERDICT.search(said):
+        how = f"signal {-process.returncode}" if process.returncode < 0 else said
+        raise InternalError(f"coqc reached no verdict on {name}: {how or 'it gave no reason'}")
+    if name == "Steps.v" and made.gaps:
+        raise _Refusal(made.gaps[0])
+    raise _Refusal(f"{name}, line {error[1]}: {said}")
+
+
+def _axioms(printed: str) -> tuple[str, ...]:
+    """Those that the last file lists. Whatever else stands at the start of a line is refused."""
+    heading, *lines = printed.splitlines() or [""]
+    if heading not in ("Axioms:", "Closed under the global context"):
+        raise InternalError("coqc did not list the axioms that the proofs rest on")
+    axioms = sorted(line.split(" :")[0] for line in lines if line[:1].strip())
+    if foreign := [axiom for axiom in axioms if axiom not in LIBRARY_AXIOMS]:
+        raise _Refusal(f"Audit.v: the proofs rest on {', '.join(foreign)}")
+    return tuple(axioms)
