@@ -3,6 +3,7 @@
 import re
 import subprocess
 from dataclasses import replace
+from pathlib import Path
 
 import pytest
 
@@ -16,7 +17,6 @@ from uiai_proofs.coq.syntax import Syntax
 from uiai_proofs.proving import (
     AGENT,
     KL,
-    START,
     TV,
     assume,
     by,
@@ -116,11 +116,7 @@ def test_a_theorem_of_ones_own(tmp_path):
     facts = enough.at({m: whole, other: AGENT}), P.unfold(division(x)), P.equals(P.ln(y), y, n, z)
     goal = (limit(whole, AGENT) >= n) & (2 * division(x) == x) & implies(z == n, P.ln(n) == P.ln(z))
     first = show("universal-bound", goal, *facts)
-    squared = P.over_agent_slots("squared_tv", TV(AGENT, h) ** 2)
-    claim = 2 * squared(n, h) <= P.agent_kl(n, h)
-    paid = P.from_start("TV² costs KL", claim, P.PINSKER.at({by: AGENT}), P.COIN)
-    both = show("Σ", first.statement & claim.at({h: START}), first, paid)
-    proof = check(both, model={limit(m, other): m})
+    proof = check(first, model={limit(m, other): m})
     outcome = coq.export([proof], tmp_path)
     assert (proof.verdict, outcome.verdict, outcome.failure) == ("proved", "accepted", None)
     assert [p.scope for p in outcome.proofs] == ["every"]
@@ -170,3 +166,21 @@ def test_a_proof_of_less_than_is_stated_is_refused(name, old, new, where, tmp_pa
     changed = replace(made, files={**made.files, name: text})
     monkeypatch.setattr(running, "project", lambda _: changed)
     assert_refused(proof, tmp_path, where)
+
+
+MANUAL = (Path(__file__).parents[2] / "docs/coq.md").read_text("utf-8")
+
+
+@pytest.mark.coq
+def test_the_manual_quotes_the_project(whole):
+    (quoted,) = re.findall(r"```coq\n(.*?)```", MANUAL, re.S)
+    assert quoted in (whole[0] / "Claims.v").read_text("utf-8")
+    assert all(f"`{axiom.split('.')[-1]}`" in MANUAL for axiom in whole[1].axioms)
+
+
+@pytest.mark.coq
+def test_the_example_in_the_manual(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    (example,) = re.findall(r"```py\n(.*?)```", MANUAL, re.S)
+    exec(example, {})
+    assert "Theorem squared_tv_bound :" in Path("mine/Claims.v").read_text("utf-8")

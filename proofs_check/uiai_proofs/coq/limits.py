@@ -46,8 +46,9 @@ DEFINED = (mixture.likelihood(h, p),)
 DEFINITIONS = r"""(* Un_cv u l is Coq's own: the sequence u tends to l. *)
 Definition sums_to (f : nat -> R) (s : R) := Un_cv (fun n => Σ (p < n) f p) s.
 
-(* Now every natural number p is a hypothesis, and N plays no part. M h is the mixture's
-   interventional mass M(âo), and the agent's law is P(a | h) = M(h a) / M(h). *)
+(* Now every natural number p is a hypothesis, and N plays no part. Each ν p is any law of tokens,
+   spelled or not. M h is the mixture's interventional mass M(âo): its series converges, as no
+   chance is above 1. The agent's law is P(a | h) = M(h a) / M(h) = Σ_p w(p | h) ν_p(a | h). *)
 Definition countable_class :=
   weights_are_positive /\ (forall n, Σ (p < n) w p <= 1) /\
   chances_are_not_negative /\ a_row_sums_to_at_most_1 /\
