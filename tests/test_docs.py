@@ -9,7 +9,8 @@ from pathlib import Path
 import pytest
 
 import uiai as library
-from uiai_properties import CLAIMS, CONJECTURES
+from uiai_cli.reports.notes import NOTES
+from uiai_properties import CLAIMS, CONJECTURES, PREMISES
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
@@ -42,6 +43,8 @@ def test_the_examples(page, uiai, tmp_path, monkeypatch):
                 shown = re.sub(r"(hold +)\d+ hold", r"\1... hold", shown)
                 printed = result.out + result.err
                 assert doctest.OutputChecker().check_output(shown, printed, LOOSE), printed
+        elif language == "toml" and (named := re.match(r"# (\S+\.toml)\n", code)):
+            Path(named[1]).write_text(code)
         elif language == "toml" and code.startswith("format"):
             assert library.loads(code).slots > 0
 
@@ -57,9 +60,11 @@ def test_the_links(page):
         ]
 
 
-def test_the_manual_has_every_statement_and_note():
-    model, search = (
-        " ".join((ROOT / f"docs/{n}.md").read_text().split()) for n in ("model", "search")
-    )
-    assert all(f"`{claim}`" in model for claim in CLAIMS)
-    assert all(f"`{conjecture}`" in search for conjecture in CONJECTURES)
+def test_the_manual_has_every_name_and_note():
+    def text(name):
+        return " ".join((ROOT / f"docs/{name}.md").read_text().split())
+
+    assert [name for name in (*CLAIMS, *PREMISES) if f"`{name}`" not in text("model")] == []
+    assert [name for name in CONJECTURES if f"`{name}`" not in text("search")] == []
+    assert [name for name in CLAIMS if f"`{name}`" not in text("glossary")] == []
+    assert [note.text for note in NOTES if note.text not in text("reports")] == []

@@ -4,6 +4,7 @@ import csv
 import re
 from collections.abc import Callable, Iterator, Sequence
 from io import StringIO
+from itertools import chain
 from operator import itemgetter
 from pathlib import Path
 from typing import Any
@@ -48,9 +49,12 @@ def check_sweep(
             shown = {
                 key: _as_typed(v, values[key], typed[key]) for key, v in point.settings.items()
             }
-            rows.append({"point": named | shown, **_result(point, keys, checked)})
-    record = {"files": list(map(str, files)), "vary": typed, "columns": keys, "rows": rows}
-    record["only"] = list(quantities)
+            rows.append({"point": named | shown, **_result(point, checked)})
+    columns = list(dict.fromkeys(chain(keys, *(row["quantities"] for row in rows))))
+    for row in rows:  # a conjecture may name a further quantity, and a limit leaves none
+        row["quantities"] = {key: row["quantities"].get(key, {"value": None}) for key in columns}
+    asked_for = {"files": list(map(str, files)), "vary": typed, "only": list(quantities)}
+    record = {**asked_for, "columns": columns, "rows": rows}
     if out:
         from uiai_cli.reports.sweep import write_sweep
 
@@ -106,16 +110,18 @@ def _as_typed(value: Any, values: list[Any], texts: list[str]) -> str:
     return value if type(value) is str else text
 
 
-def _result(point: Point, keys: list[str], checked: Callable[[Instance], Record]) -> Record:
+def _result(point: Point, checked: Callable[[Instance], Record]) -> Record:
     try:
         record = checked(point.build())
     except LimitExceeded as error:
-        blank = {key: {"value": None, "exact": None} for key in keys}
-        return {"status": "past-limit", "note": str(error), "quantities": blank}
+        return {"status": "past-limit", "note": str(error), "quantities": {}}
     claims = record.get("claims", [])
     failing = [claim["id"] for claim in claims if claim["verdict"] == "fails"]
-    open_ = [claim["id"] for claim in claims if claim["verdict"] == "undecided"]
-    open_ += [key for key, number in record["quantities"].items() if number["value"] is None]
+    open_ = [
+        claim["id"] for claim in claims if claim.get("answer", claim["verdict"]) == "undecided"
+    ]
+    numbers = record["quantities"].items()
+    open_ += [f"{key} is from {n['lower']} to {n['upper']}" for key, n in numbers if not n["value"]]
     status = "fails" if failing else "undecided" if open_ else "ok"
     return {"status": status, "note": "; ".join(failing or open_), **record}
 
@@ -124,7 +130,7 @@ def table(record: Record, text: Callable[[Record], str] = itemgetter("value")) -
     rows = [
         [
             *row["point"].values(),
-            *(text(n) if n["value"] else "" for n in map(row["quantities"].get, record["columns"])),
+            *(text(n) if n["value"] else "" for n in row["quantities"].values()),
             row["status"],
             row["note"],
         ]

@@ -4,7 +4,7 @@ import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from copy import deepcopy
 from functools import partial
-from itertools import combinations, product
+from itertools import combinations, islice, product
 from math import inf, nan, prod
 from os import PathLike
 from typing import Any, NamedTuple, TypeAlias
@@ -95,7 +95,7 @@ def _values(key: object, given: object) -> list[Any]:
     given = given.tolist() if hasattr(given, "tolist") else given  # NumPy's and pandas' arrays
     if isinstance(given, str | Mapping) or not isinstance(given, Iterable):
         raise InvalidInput(f"vary: {key} needs a list of values, not {quoted(given)}")
-    if not (values := list(given)):
+    if not (values := list(islice(given, MOST_POINTS + 1))):
         raise InvalidInput(f"vary: {key} needs at least one value")
     return values
 

@@ -35,7 +35,7 @@ def verify(
         with progress("searching") as report:
             record |= audit_record(claims, seed, report)
         write_audit(out, record, f"uiai verify --examples {examples} --seed {seed} --out DIR")
-        verdicts += [cell["verdict"] for cell in record["matrix"]]
+        verdicts += [each["verdict"] for each in (*record["matrix"], record["consistency"])]
     if json:
         say_json(record)
     else:

@@ -22,7 +22,7 @@ from uiai.display.blocks import (
     Text,
 )
 from uiai.display.latex import typeset
-from uiai.display.words import count
+from uiai.display.words import count, listed
 from uiai_cli import records, searches, tables
 from uiai_cli.records import Record
 from uiai_cli.reports import matrix, standing
@@ -30,6 +30,8 @@ from uiai_cli.reports.counterexample import Counterexample
 from uiai_cli.reports.notes import NOTATION, NOTES, RECONSTRUCTED
 from uiai_cli.reports.plots import BLUE, GREY, Line, plot
 from uiai_cli.reports.render import write_report
+from uiai_proofs import prove
+from uiai_proofs.consistency import CONSISTENT
 from uiai_proofs.explain import TRUSTED
 from uiai_properties import CLAIMS, CONJECTURES, PREMISES
 from uiai_properties.bundled import bundled
@@ -48,12 +50,14 @@ def audit_record(claims: list[Record], seed: int, report: Callable[[str], None])
     for conjecture in CONJECTURES:
         report(f"refuting {conjecture}")
         false.append(searches.search_record(matrix.finished(refute(conjecture, seed=seed))))
+    (consistency,) = prove([CONSISTENT.claim])
     return {
         "matrix": matrix.matrix_record(claims, seed, report),
         "false_statements": false,
         "tightness": [_tight(slots) for slots in (1, 2, 3, 4, 6, 8, 12, 16, 24)],
         "notes": [note.text for note in NOTES],
         "trusted": list(TRUSTED),
+        "consistency": {key: getattr(consistency, key) for key in ("verdict", "statement")},
     }
 
 
@@ -90,7 +94,13 @@ def _blocks(record: Record, found: dict[str, Counterexample], command: str) -> I
     yield Heading("Notes for a reader of the report", anchor="notes")
     yield Items(record["notes"], numbered=True)
     yield Heading("What must be trusted", anchor="trust")
+    yield Text("The solver's proofs rest on these:")
     yield Items(record["trusted"])
+    consistency = record["consistency"]
+    yield Text(
+        f"A proof from premises that clash would say nothing, so this is checked too: "
+        f"{consistency['statement']}. Its verdict is “{consistency['verdict']}”."
+    )
     yield Text("The first command makes this page again. The second shows a proof's lemmas.")
     yield Code(f"{command}\nuiai prove CLAIM", "sh")
 
@@ -101,7 +111,9 @@ def _answer(record: Record) -> Iterator[Block]:
     yield Heading("An audit of “Universal Artificial Intelligence as Imitation”", 1)
     yield Text(f"Pedro A. Ortega, technical report, March 2026. {standing.overall(record)}")
     origins = {o: [c["id"] for c in claims if CLAIMS[c["id"]].origin == o] for o in _ORIGINS}
-    restated = [Link(f"the statement of {id}", id) for id in origins["reconstructed"]]
+    restated = [
+        Link(f"the statement of “{CLAIMS[id].place}”", id) for id in origins["reconstructed"]
+    ]
     proved: list[Cell] = [*standing.methods(record), Link("What must be trusted", "trust")]
     yield Columns(
         [
@@ -110,7 +122,7 @@ def _answer(record: Record) -> Iterator[Block]:
                 Heading("What is reconstructed"),
                 Text("Our copy had passages missing. We rebuilt these from what survived:"),
                 Items([*RECONSTRUCTED, *restated]),
-                Text(f"Ours, and not the report's, are {count(len(origins['ours']), 'claim')}."),
+                Text(f"We also add {count(len(origins['ours']), 'claim')} of our own."),
             ],
             [
                 Heading("What to watch for"),
@@ -127,6 +139,11 @@ def _contents(results: dict[str, list[Record]]) -> Iterator[Block]:
         for place, claims in results.items()
     ]
     yield Table(["in the report", "standing"], rows)
+    yield Text(
+        "Each is given below as one or more claims: its statement, and the steps of its proof. "
+        "A claim is also tested in exact arithmetic, on instances that meet its premises. A test "
+        "of a claim on single laws covers an instance's earliest histories. After these come:"
+    )
     later = {
         "tight": "The bound is tight",
         "false": "Tempting and false",
@@ -149,21 +166,25 @@ def _result(
     declared = CLAIMS[claim["id"]]
     yield Heading(declared.words, 3, claim["id"])
     yield typeset(declared.symbols, NOTATION)
-    yield Text(f"The commands call this {claim['id']}.{_ORIGINS[declared.origin]}")
-    yield from map(Text, standing.of_claim(claim))
-    for evidence in (claim["bundled"], claim["generated"]):
-        if evidence and evidence.get("instance"):
-            text = dumps(from_document(evidence["instance"]))
-            yield Fold(
-                f"The instance with the verdict “{evidence['verdict']}”", [Code(text, "toml")]
-            )
     cells = [c for c in cells if c["premise"] in declared.premises or matrix.is_refuted(c)]
-    if not cells:
-        about = declared.setting and f"It is about {declared.setting.name}."
-        yield Text(about or "It needs none of the premises.")
+    premises = "Each opens to show what happens without it." if cells else "None."
+    if declared.setting:
+        premises = f"It is about {declared.setting.name}, which keeps {listed(declared.premises)}."
+    yield Terms(
+        [
+            ("Our name", f"{claim['id']}.{_ORIGINS[declared.origin]}"),
+            ("Proof", standing.proofs(claim, declared.symbols)),
+            ("Tests", standing.tests(claim)),
+            ("Premises", premises),
+        ]
+    )
+    for evidence in (claim["bundled"], claim["generated"]):
+        if evidence.get("instance"):
+            file = Code(dumps(from_document(evidence["instance"])), "toml")
+            yield Fold(f"The instance with the verdict “{evidence['verdict']}”", [file])
     for cell in cells:
-        premise, search = cell["premise"], cell["search"]
-        summary = f"Premise {premise}, that {PREMISES[premise].words}: {matrix.verdict(cell).text}"
+        premise, search = PREMISES[cell["premise"]], cell["search"]
+        summary = f"{premise.id}: {premise.words} — {matrix.verdict(cell)}"
         name = matrix.name(cell)
         if name in found:
             yield Fold(
@@ -193,10 +214,10 @@ def _tightness(points: list[Record]) -> Iterator[Block]:
 
 def _false(made: list[Record], found: dict[str, Counterexample]) -> Iterator[Block]:
     yield Heading("Tempting and false", anchor="false")
-    yield Text("The report makes none of these statements, but a reader might.")
+    yield Text("A reader might expect these to follow too.")
     for search in made:
         name = search["claim"]
-        yield Heading(search["words"], 3)
+        yield Heading(f"{'False' if name in found else 'Not refuted here'}: {search['words']}", 3)
         yield typeset(search["symbols"], NOTATION)
         if name in found:
             blocks = [*map(Text, searches.finding(search)), *found[name].blocks(4)]

@@ -81,7 +81,7 @@ def write_search(folder: Path, record: Record) -> None:
         files = found.files()
     elif record["closest"]:
         closest = from_document(record["closest"])
-        blocks += [Heading("The closest instance"), *instance_blocks(closest, "closest")]
+        blocks += [Heading("The closest instance"), *instance_blocks(closest)]
         blocks += [Table(*searches.sides(record["closest_comparison"]))]
         files = {"closest.toml": dumps(closest)}
     blocks += [Heading("How far the search went"), *map(Text, searches.extent(record))]
@@ -118,7 +118,7 @@ class Counterexample:
     def blocks(self, level: int) -> Iterator[Block]:
         record = self.record
         yield Heading("The instance", level)
-        yield from instance_blocks(self.instance, self.stem)
+        yield from instance_blocks(self.instance)
         yield from (b._replace(level=level) if isinstance(b, Heading) else b for b in self._working)
         if record["family"]:
             yield Heading("How the cost grows", level)
@@ -150,7 +150,7 @@ class Counterexample:
             *map(Text, searches.finding(self.record) if self.record["family"] else ()),
             *self.terms(),
             Heading("The instance"),
-            *instance_blocks(self.instance, None),
+            *instance_blocks(self.instance, drawn=False),
             *self._working,
         ]
         return f"% Needs \\usepackage{{amsmath,amssymb}}.\n{latex(blocks)}\n"

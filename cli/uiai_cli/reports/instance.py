@@ -11,7 +11,7 @@ from uiai import Evaluation, LimitExceeded, dumps, loads
 from uiai.display.blocks import Block, Code, Figure, Fold, Heading, Table, Text
 from uiai.display.instances import instance_blocks
 from uiai.display.words import count
-from uiai_cli import tables
+from uiai_cli import records, tables
 from uiai_cli.records import Record
 from uiai_cli.reports.plots import BLUE, GREEN, GREY, Line, height, plot
 from uiai_cli.reports.render import write_report
@@ -29,8 +29,8 @@ def instance_record(case: Case) -> Record:
     """What the report adds to the record of a check."""
     return {
         "instance": dumps(case.instance),
-        "agent_kl_by_slot": [slot.agent_kl.decimal(12) for slot in _finite(case).by_slot],
-        "bound": case.evaluation["bound"].decimal(12),
+        "agent_kl_by_slot": [slot.agent_kl.decimal(10) for slot in _finite(case).by_slot],
+        "bound": records.quantity(case.evaluation, "bound", 10, exact=False)["value"],
         "traces": traces_record(case.instance),
     }
 
@@ -69,7 +69,7 @@ def _blocks(record: Record, suffix: str, level: int) -> Iterator[Block]:
         yield Heading("Claims", level + 1)
         yield Table(*tables.claims(record))
     yield Heading("The instance", level + 1)
-    yield from instance_blocks(loads(record["instance"]), f"generator{suffix}")
+    yield from instance_blocks(loads(record["instance"]))
     yield traces_fold(record["traces"])
     if len(record["instance"]) < _LONGEST_FILE:
         yield Fold(f"The file instance{suffix}.toml", [Code(record["instance"], "toml")])

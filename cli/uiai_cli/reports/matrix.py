@@ -15,15 +15,21 @@ from uiai_properties.search.workers import in_order, workers
 
 # A premise that the claim does not list is not expected to matter, and gets a short search.
 _GLANCE = 0.04
-_MEANINGS = {
-    "needed": "Without the premise there is a counterexample.",
-    "needed for a finite bound": "Without the premise the bound is infinite or grows with the "
-    "horizon, so the inequality stays true and says nothing. A family of instances passes every "
-    "constant.",
-    "not needed": "A proof for every finite size does without the premise, and keeps the others.",
-    "none found": "The claim held on the instances that a search tried, which proves nothing.",
-    "not tested": "Without the premise, the claim said nothing on any instance that was tried.",
-    "refuted": "The claim does not list the premise, yet fails without it: a fault of ours.",
+# Each verdict in words: its mark in the matrix, and what it means.
+_VERDICTS = {
+    "needed": ("needed", "Without the premise there is a counterexample."),
+    "needed for a finite bound": (
+        "needed *",
+        "It is needed for a finite bound. Without it the bound is infinite or grows with the "
+        "horizon, so the inequality says nothing. A family of instances passes every constant.",
+    ),
+    "not needed": ("–", "A proof for every finite size does without the premise."),
+    "no counterexample found": (
+        "none found",
+        "The claim held on the instances that a search tried, which proves nothing.",
+    ),
+    "not tested": ("not tested", "The claim said nothing on any instance without the premise."),
+    "refuted": ("refuted", "The claim fails without the premise, yet we do not list it."),
 }
 
 
@@ -85,27 +91,26 @@ def is_refuted(cell: Record) -> bool:
     return bool(cell.get("search", {}).get("instance"))
 
 
-def verdict(cell: Record) -> Link:
-    """The cell's verdict in words, leading to its evidence."""
-    words = cell["verdict"].replace("-", " ")
-    if is_refuted(cell):
-        return Link(words + " for a finite bound" * bool(cell["search"]["family"]), name(cell))
-    return Link(words, cell["claim"] if "proof" in cell else "searches")
+def verdict(cell: Record) -> str:
+    if cell["verdict"] == "needed" and cell["search"]["family"]:
+        return "needed for a finite bound"
+    return str(cell["verdict"]).replace("none-found", "no counterexample found").replace("-", " ")
 
 
 def matrix_blocks(cells: list[Record]) -> Iterator[Block]:
     yield Heading("Which premises are needed", anchor="matrix")
     yield Text(
-        "Each cell drops one premise and keeps the others. A dash means that the premise is not "
-        "needed. The claims about a system that is built to keep every premise are left out."
+        "Each cell drops one premise, with any that implies it, and keeps the others. The claims "
+        "about a system that is built to keep every premise are left out."
     )
     rows: dict[str, list[str | Link]] = {}
     for each in cells:
         row = rows.setdefault(each["claim"], [Link(each["claim"], each["claim"])])
-        row.append("–" if each["verdict"] == "not-needed" else verdict(each))
+        mark, evidence = _VERDICTS[verdict(each)][0], name(each) if is_refuted(each) else "searches"
+        row.append(mark if each["verdict"] == "not-needed" else Link(mark, evidence))
     yield Table(["claim", *PREMISES], list(rows.values()))
-    said = {verdict(each).text for each in cells}
-    yield Terms([(words, meaning) for words, meaning in _MEANINGS.items() if words in said])
+    said = set(map(verdict, cells))
+    yield Terms([meaning for words, meaning in _VERDICTS.items() if words in said])
     says = [[premise.id, premise.words] for premise in PREMISES.values()]
     yield Fold("What each premise says", [Table(["premise", "says"], says)])
     if empty := [each for each in cells if not is_refuted(each) and "proof" not in each]:

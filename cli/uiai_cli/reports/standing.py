@@ -7,6 +7,7 @@ from uiai.display.words import count, listed
 from uiai_cli.records import Record
 from uiai_cli.reports.matrix import is_refuted
 
+_SAMPLES = "bundled", "generated"
 _SCOPES = {
     "every": "every finite alphabet, class and horizon",
     "infinite": "an infinite horizon and a countable class",
@@ -25,7 +26,7 @@ def overall(record: Record) -> str:
     ]
     return (
         f"We state its results and their steps as {count(len(claims), 'claim')}. "
-        f"{share} proved for {_SCOPES['every']}. "
+        f"{share} proved, under their premises, for {_SCOPES['every']}. "
         + (f"Not confirmed: {listed(troubles)}." if troubles else "No check of any claim failed.")
     )
 
@@ -60,18 +61,22 @@ def together(claims: list[Record]) -> str:
     return "; ".join(f"{word}: {count(n, 'claim')}" for word, n in worst_first) + more
 
 
-def of_claim(claim: Record) -> Iterator[str]:
+def proofs(claim: Record, symbols: str) -> str:
+    sentences, stated = [], symbols
     for proof in claim["proofs"]:
-        checker, scope = _checker(proof["solver"]), _scope(proof["scope"])
         did = "checked a proof" if proof["verdict"] == "proved" else "did not accept the proof"
-        yield f"{checker} {did} for {scope}, of this: {proof['statement']}."
-    if not claim["proofs"]:
-        yield "It has no machine proof."
+        sentences.append(f"{_checker(proof['solver'])} {did} for {_scope(proof['scope'])}.")
+        if proof["statement"] != stated:
+            stated = proof["statement"]
+            sentences.append(f"It states: {stated}.")
+    return " ".join(sentences) or "It has no machine proof."
+
+
+def tests(claim: Record) -> str:
     if n := _held(claim):
-        yield f"It held exactly on {count(n, 'instance')}, each as far as `uiai check` reaches."
-    for kind in ("bundled", "generated"):
-        if claim[kind]["verdict"] != "holds":
-            yield f"On the {kind} instances, its verdict is “{claim[kind]['verdict']}”."
+        return f"It held on {count(n, 'instance')}."
+    verdicts = (f"“{claim[kind]['verdict']}” on the {kind} ones" for kind in _SAMPLES)
+    return f"On instances, its verdict is {listed(verdicts)}."
 
 
 def _word(claim: Record) -> str:
@@ -84,7 +89,7 @@ def _covers(claim: Record, scope: str) -> bool:
 
 
 def _held(claim: Record) -> int:
-    sampled = claim["bundled"], claim["generated"]
+    sampled = [claim[kind] for kind in _SAMPLES]
     return (
         sum(e["instances"] for e in sampled) if all(e["verdict"] == "holds" for e in sampled) else 0
     )

@@ -113,6 +113,12 @@ def posterior_blocks(instance: Instance, history: History) -> Iterator[Block]:
         cells = tex(p.weight), _product(shown), tex(p.weight * prod(factors))
         after = Formula(tex(weights.get(p.name, 0))) if weights else "none"
         rows.append([p.name, *map(Formula, cells), after])
+    if not history:
+        yield Text(
+            "Nothing has been written yet, so the posterior is the prior, scaled to sum to 1."
+        )
+        yield Table(["hypothesis", "prior", "posterior"], [[*row[:2], row[-1]] for row in rows])
+        return
     yield Text(
         f"The history is {bracketed(history)}, with the agent's symbols in brackets. "
         f"Each prior weight is multiplied by the chances that its hypothesis gave to {whose}. "

@@ -7,8 +7,9 @@ from uiai.display.instances import instance_blocks
 from uiai.display.latex import typeset
 from uiai_properties.claims.judging import Judgement, Statement, judge
 from uiai_properties.display.moments import bracketed
+from uiai_properties.display.sides import compared
 from uiai_properties.display.terms import ALWAYS, SETUP, terms
-from uiai_properties.display.working import sides, working
+from uiai_properties.display.working import working
 
 
 def judgement_html(judged: Judgement) -> str:
@@ -18,7 +19,7 @@ def judgement_html(judged: Judgement) -> str:
         if failure.history is not None:
             where = bracketed(failure.history)
             blocks.append(Text(f"The history is {where}, with the agent's symbols in brackets."))
-        blocks += sides(failure)
+        blocks += compared(failure, [], [])
     return fragment(blocks)
 
 
@@ -28,7 +29,7 @@ def search_html(headline: str, statement: Statement | None, found: Instance | No
     if statement and found:
         judged = judge(statement, found)
         symbols = judged.claim.symbols
-        blocks += [*_verdict(judged), *instance_blocks(found, "state")]
+        blocks += [*_verdict(judged), *instance_blocks(found)]
         blocks += [
             Fold("The terms", [Text(SETUP), terms([symbols, ALWAYS])]),
             Fold("The arithmetic", list(working(symbols, found, judged.comparisons[-1], 4))),

@@ -6,7 +6,6 @@ from collections.abc import Hashable, Iterator
 from dataclasses import dataclass
 from fractions import Fraction
 from itertools import groupby, islice
-from math import inf
 from typing import NamedTuple
 
 from uiai import BOTTOM, Instance, Real, evaluate, kl, tv
@@ -27,6 +26,7 @@ from uiai_properties.display.moments import (
     place,
     posterior_blocks,
 )
+from uiai_properties.display.sides import sides_blocks
 from uiai_properties.display.terms import quantities_in
 
 _MOST_HYPOTHESES, _MOST_TOKENS, _MOST_MOMENTS, _MOST_ROWS = 8, 32, 600, 24
@@ -70,48 +70,12 @@ def working(statement: str, instance: Instance, failure: Comparison, level: int)
     else:
         yield from _at(statement, instance, failure.history, level)
     yield Heading("The two sides", level)
-    yield from _constants(statement, instance)
-    yield from sides(failure)
-
-
-def sides(made: Comparison) -> Iterator[Block]:
-    if made.note:
-        yield Text(f"The sides are taken {made.note}.")
-    left, right = Real.sum([made.left]), Real.sum([made.right])
-    yield equation(r"\text{left side}", value=left)
-    yield equation(r"\text{right side}", value=right)
-    order = "less than" if left < right else "greater than" if left > right else "equal to"
-    apart = left != right and left.is_finite and right.is_finite
-    gap = f", by about {abs(left - right).decimal(3)}" if apart else ""
-    yield Text(f"The left side is {order} the right{gap}.")
-
-
-def _constants(statement: str, instance: Instance) -> Iterator[Block]:
-    named, totals = set(re.findall(r"\w+", statement)), evaluate(instance)
-    if named & {"W", "total_weight"} or instance.total_weight > 1:
-        weights = instance.hypotheses.weights[:_MOST_HYPOTHESES]
-        parts = " + ".join(map(tex, weights)) + r" + \dots" * (
-            len(instance.hypotheses) > len(weights)
-        )
-        yield equation("W", parts, value=instance.total_weight)
-    if named & {"C", "evidence_budget", "bound"}:
-        index = instance.world_index
-        weight = 0 if index is None else instance.hypotheses[index].weight
-        steps = r"\ln \frac{1}{w(\mu)}", rf"\ln \frac{{1}}{{{tex(weight, flat=True)}}}"
-        yield equation("C", *steps, value=totals["evidence_budget"])
-    if named & {"r", "odds", "bound"}:
-        r = totals["odds"]
-        rho = tex(r.to_fraction() / (1 + r.to_fraction()) if r.is_finite else 1, flat=True)
-        yield equation("r", r"\max \frac{\rho}{1 - \rho}", rf"\frac{{{rho}}}{{1 - {rho}}}", value=r)
-    if named & {"ε", "epsilon", "large_deviations"}:
-        yield equation(r"\varepsilon", value=instance.epsilon)
+    yield from sides_blocks(statement, instance, failure)
 
 
 def _totals(statement: str, instance: Instance, level: int) -> Iterator[Block]:
     """One moment in full, and then each sum that the statement names, term by term."""
-    if (moments := _merged(instance)) is None:
-        yield Text("This instance has too many different histories to be worked out by hand.")
-        return
+    moments, are_all = _merged(instance)
     keys = quantities_in(statement) + [key for said, key in _SPELLED.items() if said in statement]
     named = (QUANTITIES[key] for key in dict.fromkeys(keys))
     sums = {q: list(_terms(q, moments)) for q in named if isinstance(q, Quantity)}
@@ -122,7 +86,11 @@ def _totals(statement: str, instance: Instance, level: int) -> Iterator[Block]:
         yield from laws_blocks(moment, first.over.by_agent, (quantity.cost for quantity in sums))
     for quantity, terms in sums.items():
         yield Heading(f"The sum {quantity.key}", level)
-        yield from _sum(quantity, terms, instance)
+        if are_all:
+            yield from _sum(quantity, terms, instance)
+        else:
+            yield Text("It adds up such costs over too many different histories to list them.")
+            yield equation(typeset(quantity.key).tex, value=evaluate(instance)[quantity.key])
 
 
 def _the(moment: Moment) -> str:
@@ -134,13 +102,12 @@ def _costliest(terms: list[_Term]) -> _Term:
     return max(terms, key=lambda term: (term.value > 0, term.moment.slot, term.value))
 
 
-def _merged(instance: Instance) -> list[_Alike] | None:
-    """Every moment that can be reached, or None if there are too many."""
-    found, layer = [], [_Alike(Moment(instance), ONE)]
-    while layer and instance.slots != inf:
+def _merged(instance: Instance) -> tuple[list[_Alike], bool]:
+    """The earliest moments that can be reached, and whether they are all."""
+    found: list[_Alike] = []
+    layer = [_Alike(Moment(instance), ONE)]
+    while layer and len(found) + len(layer) <= _MOST_MOMENTS:
         found += layer
-        if len(found) > _MOST_MOMENTS:
-            return None
         later: dict[Hashable, _Alike] = {}
         for each in layer:
             for step, chance in branches(each.moment):
@@ -148,7 +115,7 @@ def _merged(instance: Instance) -> list[_Alike] | None:
                     alike = later.setdefault(_outlook(step.after), _Alike(step.after, Fraction(0)))
                     alike.chance += each.chance * chance
         layer = list(later.values())
-    return found or None
+    return found, not layer
 
 
 def _outlook(moment: Moment) -> Hashable:
@@ -178,13 +145,17 @@ def _sum(quantity: Quantity, terms: list[_Term], instance: Instance) -> Iterator
         yield equation(name, value=total)
     elif len(paying) <= _MOST_ROWS:
         yield Text(
-            "A row stands for all the histories that leave the same posterior and the same states "
-            "as the one shown, and has their total chance. The share is the weight of such a "
-            "moment in this sum: for the agent's slots, it is ρ. Rows that cost 0 are left out."
+            "A history's chance is the product of the chances of its tokens and of its coin "
+            "tosses. A row pools the histories that leave the same posterior and the same states "
+            "as the one shown. Its share is the weight that this sum gives it, such as ρ in a sum "
+            "over the agent's slots. Rows that cost 0 are left out."
         )
         rows = [_row(term, quantity) for term in paying]
         yield Table(["at", "history", "chance", "share", "T", "P", "cost"], rows)
-        products = (rf"{tex(t.chance)} \cdot {tex(t.weight)} \cdot ({tex(t.cost)})" for t in paying)
+        products = (
+            rf"{tex(t.chance)} \cdot {tex(t.weight)} \cdot ({tex(t.cost, flat=True)})"
+            for t in paying
+        )
         short = ["\n{}+ ".join(products)] * (len(paying) <= 4)
         general = r"\sum \text{chance} \cdot \text{share} \cdot \text{cost}"
         yield equation(name, general, *short, value=total)

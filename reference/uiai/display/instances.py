@@ -3,6 +3,7 @@
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from fractions import Fraction
+from hashlib import sha256
 
 from uiai.display.blocks import Block, Columns, Figure, Items, Table, Text
 from uiai.display.diagrams import diagram
@@ -22,8 +23,8 @@ _MOST_DRAWN = 6  # states, and symbols
 _LONGEST_LINE = 32
 
 
-def instance_blocks(instance: Instance, stem: str | None) -> Iterator[Block]:
-    """The names of the figures start with `stem`. Without one, the states stand in tables."""
+def instance_blocks(instance: Instance, drawn: bool = True) -> Iterator[Block]:
+    """Unless they are `drawn`, the states stand in tables."""
     yield Items(list(_rules(instance)))
     ordered = sorted(instance.hypotheses, key=lambda p: p.name != instance.world)
     titled = [
@@ -33,12 +34,7 @@ def instance_blocks(instance: Instance, stem: str | None) -> Iterator[Block]:
     generators = list(zip(titled, (p.generator for p in ordered), strict=False))
     if instance.world_index is None:
         generators.insert(0, ("The world μ is not among the hypotheses.", instance.mu))
-    yield Columns(
-        [
-            list(_generator(title, generator, instance.alphabet, stem and f"{stem}-{index}"))
-            for index, (title, generator) in enumerate(generators, 1)
-        ]
-    )
+    yield Columns([list(_generator(*each, instance.alphabet, drawn)) for each in generators])
     if (left := len(ordered) - _MOST_GENERATORS) > 0:
         yield Text(f"The class has {count(left, 'more hypothesis', 'more hypotheses')}.")
 
@@ -86,7 +82,7 @@ def _coin(coin: Coin) -> str:
 
 
 def _generator(
-    title: str, generator: Generator, alphabet: tuple[Symbol, ...], stem: str | None
+    title: str, generator: Generator, alphabet: tuple[Symbol, ...], drawn: bool
 ) -> Iterator[Block]:
     match generator:
         case Automaton(start=start, states=states):
@@ -102,7 +98,7 @@ def _generator(
                 "whoever wrote that symbol."
             )
             yield Text(f"{title} {said}")
-            yield from _states({start: ONE}, states, moves, alphabet, stem)
+            yield from _states({start: ONE}, states, moves, alphabet, drawn)
         case HiddenStates():
             yield Text(
                 f"{title} Its state is hidden, so it averages the states' chances under a belief. "
@@ -113,7 +109,7 @@ def _generator(
                 for name in list(generator.states)[:_MOST_ROWS]
                 for symbol in alphabet
             }
-            yield from _states(generator.start_chances, generator.states, moves, alphabet, stem)
+            yield from _states(generator.start_chances, generator.states, moves, alphabet, drawn)
         case Dirichlet():
             context = f" after the same context, the {count(generator.order, 'symbol')} before it"
             yield Text(
@@ -130,9 +126,9 @@ def _generator(
                 "The world's symbols update their weights by Bayes' rule, and the agent's do not."
             )
             total = sum(generator.weights)
-            for index, p in enumerate(generator[:_MOST_GENERATORS], 1):
+            for p in generator[:_MOST_GENERATORS]:
                 member = f"Its member “{p.name}” has the share {brief(p.weight / total)}."
-                yield from _generator(member, p.generator, alphabet, stem and f"{stem}-{index}")
+                yield from _generator(member, p.generator, alphabet, drawn)
         case _:
             program = getattr(generator, "program", None)
             what = f"the program {program}" if program else f"a Python {type(generator).__name__}"
@@ -144,7 +140,7 @@ def _states(
     states: Mapping[str, State],
     moves: Mapping[tuple[str, Symbol], Mapping[str, Fraction]],
     alphabet: tuple[Symbol, ...],
-    stem: str | None,
+    drawn: bool,
 ) -> Iterator[Block]:
     """A diagram where that is readable, and otherwise a table."""
     names = sorted(list(states)[:_MOST_ROWS], key=lambda name: name not in start)
@@ -156,9 +152,11 @@ def _states(
     arrows = _arrows(moves, alphabet)
     lines = [*names, *(line for label in (*boxes.values(), *arrows.values()) for line in label)]
     fits = max(len(states), len(alphabet)) <= _MOST_DRAWN and max(map(len, lines)) <= _LONGEST_LINE
-    if stem and fits:
+    if drawn and fits:
         caption = "A box has each symbol's chance, and an arrow the symbols that lead along it."
-        yield Figure(f"{stem}.svg", diagram(boxes, arrows, first), caption * (len(states) > 1))
+        svg = diagram(boxes, arrows, first)
+        name = f"states-{sha256(svg.encode()).hexdigest()[:12]}.svg"  # equal ones share a file
+        yield Figure(name, svg, caption * (len(states) > 1))
         return
     if len(states) == 1:
         yield Text(f"These are {'; '.join(boxes[names[0]])}.")

@@ -2,7 +2,7 @@
 
 import re
 import unicodedata
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from fractions import Fraction
 
 from uiai.display.blocks import (
@@ -38,7 +38,7 @@ _MATH = {
 _TEXT = {
     **{character: f"\\{character}" for character in "#$%&_"},
     **_by_character("“”‘’—–", "{``} {''} {`} {'} {---} {--}"),
-    # These would join their neighbours in a ligature, or be read as an argument of `\\`.
+    # These would join their neighbours in a ligature, or be read as an optional argument.
     **{character: f"{{{character}}}" for character in "[]*-'"},
     '"': r"\texttt{\char34}",
     "`": r"\texttt{\char18}",
@@ -60,6 +60,7 @@ _PHRASES = {
     ">=": r"\ge",
     "==": "=",
     "*": r"\cdot",
+    "**": r"\wedge",
     "sup": r"\sup",
     "ln": r"\ln",
     "Pr": r"\Pr",
@@ -68,30 +69,36 @@ _PHRASES = {
 }
 _WORD = r"(?!(?:ln|sup|KL|TV|Pr)(?![A-Za-z]))[A-Za-z][A-Za-z]+(?:-[a-z]+)*"
 _LONGEST_NUMBER = 60
-_BREAKS = (r"\le", r"\ge", "=", "<", ">", "+", r"\text{")
+_LINE, _GAP, _NARROW = 80, 3, 11  # in characters: a line, the space between columns, a column
+_BREAKS = (r"\le", r"\ge", "=", "<", ">", "+")
 
 
 def typeset(statement: str, notation: Mapping[str, str] | None = None) -> Formula:
     """A statement as the commands print it, in TeX. `notation` has TeX for some of its names."""
     known = {**_PHRASES, **(notation or {})}
+    phrases = sorted(known, key=len, reverse=True)
+    whole = (re.escape(p) + "(?![A-Za-z])" * (p.isascii() and p[-1].isalpha()) for p in phrases)
     pattern = (
-        r"(?P<name>[a-z]{2,}(?:_[a-z]{2,})+)"
-        rf"|(?P<words>(?:(?<=\S) )?{_WORD}(?: {_WORD}(?!_))*(?![A-Za-z_]) ?)"
-        r"|(?:\*\*|\^) ?(?P<power>\d+)|_(?P<index>[^\W_])|[\d.]+"
-        rf"|{'|'.join(map(re.escape, sorted(known, key=len, reverse=True)))}|\S"
+        r"(?:\*\*|\^) ?(?P<power>[0-9.]+(?![0-9.eE]))"
+        rf"|(?P<known>{'|'.join(whole)})(?!(?<=[a-z])_[a-z]{{2}})"
+        r"|(?P<name>[a-z]{2,}(?:_[a-z]{2,})+)"
+        rf"|(?P<words>{_WORD}(?: {_WORD}(?![A-Za-z_]))*)"
+        r"|(?<!_.)_(?P<index>[^\W_])|[0-9.]+|\S"
     )
     parts: list[str] = []
     for token in re.finditer(pattern, statement):
-        if token[0] in known or token[0].strip() in known:
-            part = known.get(token[0]) or known[token[0].strip()]
-        elif token["power"] or token["index"]:
-            part = f"^{{{token['power']}}}" if token["power"] else f"_{{{_symbol(token['index'])}}}"
+        if token["known"]:
+            part = known[token[0]]
+        elif token["power"]:
+            part = f"{{}}^{{{token['power']}}}"
+        elif token["index"]:
+            part = f"_{{{_symbol(token['index'])}}}"
         elif token["name"] or token["words"]:
-            part = _words(token[0])
+            part = _words(token[0], statement[: token.start()], statement[token.end() :])
         else:
             part = _symbol(token[0])
-        breaks = parts and (part in _BREAKS or (token[0].startswith(" ") and token["words"]))
-        parts.append("\n{}" * bool(breaks) + part)
+        breaks = bool(parts) and (part in _BREAKS or part.startswith(r"\;"))
+        parts.append("\n{}" * breaks + part)
     return Formula(" ".join(parts))
 
 
@@ -124,9 +131,11 @@ def _decimal(number: Real) -> str:
     return re.sub(r"e\+?(-?\d+)", r" \\cdot 10^{\1}", number.decimal(6))
 
 
-def _words(text: str) -> str:
-    spaced = r"\;" * text.startswith(" ") + rf"\text{{{text.strip()}}}" + r"\;" * text.endswith(" ")
-    return spaced.replace("_", r"\_")
+def _words(text: str, before: str, after: str) -> str:
+    """With the spaces that part them from a letter. A sign brings its own."""
+    left = r"\;" * bool(re.search(r"[\w),|] $", before))
+    right = r"\;" * bool(re.match(r" [\w(⊥]", after))
+    return rf"{left}\text{{{text}}}{right}".replace("_", r"\_")
 
 
 def _symbol(text: str) -> str:
@@ -152,10 +161,7 @@ def _block(block: Block) -> str:
             lines = (rf"\item {_cell(item)}" for item in items)
             return _within("enumerate" if numbered else "itemize", lines)
         case Table(headings, rows):
-            head, *body = (" & ".join(map(_cell, row)) + r" \\" for row in [headings, *rows])
-            columns = f"{{{'l' * len(headings)}}}"
-            table = _within("tabular", [head, r"\hline", *body], columns)
-            return _within("center", [r"\footnotesize\renewcommand{\arraystretch}{2}", table])
+            return _table([headings, *rows])
         case Terms(meanings):
             lines = (rf"\item[{{{_cell(term)}}}] {_plain(said)}" for term, said in meanings)
             return _within("description", lines)
@@ -165,6 +171,34 @@ def _block(block: Block) -> str:
             return "\n\n".join(map(latex, columns))
         case Code() | Figure():  # a paper has no use for our commands, and pdflatex none for SVG
             return ""
+
+
+def _table(rows: Sequence[Sequence[Cell]]) -> str:
+    """If it is too wide for a line, its wide columns share the room that is left, and wrap."""
+    widths = [max(map(_width, column)) for column in zip(*rows, strict=True)]
+    wide = sum(width for width in widths if width > _NARROW)
+    room = _LINE - _GAP * len(widths) - (sum(widths) - wide)
+    scale = max(room, _LINE / 3) / max(wide, 1)
+    kinds = [
+        rf"p{{{width * scale / _LINE:.2f}\linewidth}}" if width > _NARROW and scale < 1 else "l"
+        for width in widths
+    ]
+    head, *body = (
+        " & ".join(
+            r"\raggedright " * (k != "l") + _cell(c) for k, c in zip(kinds, row, strict=True)
+        )
+        + r" \tabularnewline"
+        for row in rows
+    )
+    table = _within("tabular", [head, r"\hline", *body], f"{{{''.join(kinds)}}}")
+    return _within("center", [r"\footnotesize\renewcommand{\arraystretch}{2}", table])
+
+
+def _width(cell: Cell) -> int:
+    """In characters, roughly. A fraction is as wide as its denominator."""
+    if isinstance(cell, Formula):
+        return len(re.sub(r"\\frac\{\d+\}|\\cdo|[\\{}]", "", cell.tex))
+    return len(cell if isinstance(cell, str) else cell.text)
 
 
 def _within(environment: str, lines: Iterable[str], argument: str = "") -> str:

@@ -13,7 +13,7 @@ from uiai.numbers.real import Real
 
 
 def instance_html(instance: Instance) -> str:
-    return fragment(instance_blocks(instance, "state"))
+    return fragment(instance_blocks(instance))
 
 
 def evaluation_html(totals: Mapping[str, Real]) -> str:

@@ -1,0 +1,139 @@
+import csv
+import io
+import json
+import math
+from fractions import Fraction
+from pathlib import Path
+
+import numpy
+import pandas
+import pytest
+
+import uiai as library
+from uiai import Hypothesis, Instance, InvalidInput, LimitExceeded, PrefixRule, limits, sweep
+from uiai_properties.bundled import FOLDER
+
+TIGHT = FOLDER / "tight.toml"  # the world has weight 1/4
+COST = "--quantity", "agent_kl"
+
+
+def tight(rho, slots):
+    return float(sum(Fraction(rho) ** n for n in range(1, int(slots) + 1))) * math.log(4)
+
+
+def rows(result):
+    return list(csv.DictReader(io.StringIO(result.out)))
+
+
+def test_a_grid_gives_the_closed_form_in_order(uiai):
+    result = uiai("check", TIGHT, "--vary", "gate.rho=1/4,0.5", "--vary", "slots=1, 3", "--csv")
+    assert result.status == 0
+    table = rows(result)
+    points = [(row["gate.rho"], row["slots"]) for row in table]
+    assert points == [("1/4", "1"), ("1/4", "3"), ("0.5", "1"), ("0.5", "3")]
+    assert list(table[0])[2:-2] == list(library.evaluate(library.load(TIGHT)))
+    assert [float(row["agent_kl"]) for row in table] == pytest.approx([tight(*p) for p in points])
+
+
+def test_a_point_past_a_limit_loses_no_other(uiai, monkeypatch):
+    result = uiai("check", TIGHT, "--vary", "slots=1,200000,2", *COST, "--csv")
+    assert result.status == 2
+    assert [row["status"] for row in rows(result)] == ["ok", "past-limit", "ok"]
+    assert [bool(row["agent_kl"]) for row in rows(result)] == [True, False, True]
+    monkeypatch.setattr(limits, "BELIEFS", 200)
+    first, second = sweep(FOLDER / "markov.toml", {"slots": [12, 1]}, "agent_kl")
+    assert (first["status"], second["status"]) == ("past-limit", "ok")
+    assert math.isnan(first["agent_kl"]) and "limit" in first["note"]
+
+
+def test_a_claim_that_fails_at_a_point_is_named(uiai):
+    result = uiai("check", TIGHT, "--vary", 'conjectures=[],["agent_kl <= 0"]', "--json")
+    assert result.status == 1
+    marks = [(row["status"], row["note"]) for row in map(json.loads, result.out.splitlines())]
+    assert marks == [("ok", ""), ("fails", "agent_kl <= 0")]
+
+
+@pytest.mark.parametrize("key", ["hypotheses[0].weight", "hypotheses.0.weight", "NAME"])
+def test_a_hypothesis_is_found_by_place_or_name(key):
+    name = library.load(TIGHT).hypotheses[0].name
+    key = key.replace("NAME", f'hypotheses."{name}".weight')
+    (row,) = sweep(TIGHT, {key: ["1/8"]}, "evidence_budget")
+    assert row["evidence_budget"] == pytest.approx(math.log(8))
+
+
+@pytest.mark.parametrize(
+    "options, message",
+    [
+        (["gate.rho=1/2,3/2"], "gate.rho = '3/2'"),
+        (["gate.rh=1/2"], "rho"),
+        (["slots"], "write it like"),
+        (["slots=1,,2"], "write it like"),
+        (["slots=1", "slots=2"], "twice"),
+        (["slots.x=1"], "no parts"),
+        (["hypotheses[9].weight=1"], "2 entries"),
+        (["hypotheses.nobody.weight=1"], "nobody"),
+        (['gate={rho="1/2"}', "gate.rho=1/3"], "the same value"),
+        (["agent_kl=1"], "is a result"),
+        (["gate.rho=[1/2"], "not valid TOML"),
+    ],
+)
+def test_a_slip_is_refused_before_any_row(uiai, options, message):
+    result = uiai("check", TIGHT, *(w for option in options for w in ("--vary", option)), "--csv")
+    assert (result.status, result.out) == (2, "")
+    assert message in result.err
+
+
+def test_a_spreadsheet_runs_no_name(uiai):
+    names = ["=1+1", "@SUM(A1)", "-2+3", "+x", " =1", "\t=1", "a,b", "-1.5"]
+    listed = ",".join(map(json.dumps, names))
+    result = uiai("check", TIGHT, "--vary", f"hypotheses[1].name={listed}", *COST, "--csv")
+    cells = [row["hypotheses[1].name"] for row in rows(result)]
+    assert cells == ["'=1+1", "'@SUM(A1)", "'-2+3", "'+x", "' =1", "\\t=1", "a,b", "-1.5"]
+
+
+def test_the_folder_has_the_rows_and_a_plot(uiai, tmp_path):
+    vary = "--vary", "slots=1,200000,2", "--vary", "agent=intervention,frozen"
+    result = uiai("check", TIGHT, *vary, *COST, "--csv", "--out", tmp_path)
+    assert (tmp_path / "sweep.csv").read_text() == result.out
+    assert "agent = frozen" in (tmp_path / "sweep-agent_kl.svg").read_text()
+
+
+def test_pandas_takes_the_rows_as_they_are():
+    vary = {"gate.rho": [Fraction(1, 3)], "slots": numpy.array([1, 2, 200_000])}
+    table = pandas.DataFrame(sweep(library.load(TIGHT), vary))
+    assert table["agent_kl"].dtype == float
+    assert list(table["agent_kl"].dropna()) == pytest.approx([tight("1/3", n) for n in (1, 2)])
+
+
+def test_a_function_builds_what_no_file_can_hold():
+    def build(slots):
+        return Instance("0", [Hypothesis("p", "1/2", PrefixRule(lambda _: {"0": 1}))], "p", slots)
+
+    assert sweep(build, {"slots": [1]}, "bound")[0]["bound"] == pytest.approx(math.log(2))
+    with pytest.raises(InvalidInput, match="give a function"):
+        sweep(build(1), {"slots": [1]})
+
+
+@pytest.mark.parametrize(
+    "source, vary, quantities",
+    [
+        (TIGHT, {"slots": 3}, ()),
+        (TIGHT, {"gate.rho": "1/2"}, ()),
+        (TIGHT, {"slots": []}, ()),
+        (TIGHT, {"gate.rho": [0.5]}, ()),
+        (TIGHT, ["slots"], ()),
+        (TIGHT, {1: [1]}, ()),
+        (TIGHT, {"slots": [1]}, "agent-kl"),
+        (Path("nowhere.toml"), {"slots": [1]}, ()),
+        (None, {"slots": [1]}, ()),
+        (lambda slots: None, {"slots": [1]}, ()),
+    ],
+)
+def test_a_slip_in_python_is_an_error_of_ours(source, vary, quantities):
+    with pytest.raises(InvalidInput):
+        sweep(source, vary, quantities)
+
+
+def test_a_huge_grid_is_refused():
+    with pytest.raises(LimitExceeded, match="10,000 points"):
+        sweep(TIGHT, {"slots": range(10**12)})
