@@ -49,6 +49,7 @@ def test_each_exposes_the_fault_that_it_names():
 def test_doubles_can_answer_them():
     # In each of these a rounding cannot change the answer, which `is_fair` does not see.
     safe = ["divergence/last-bit", "divergence/q-1e-310", "action/greedy-tie", "action/map-tie"]
+    safe += [f"expectations/{form}-for-h1" for form in ("dirichlet", "hidden-states", "mixture")]
     assert [check.id for check in CHECKS if not check.question(0).is_fair()] == safe
     requests = json.dumps([v["request"] for v in DOCUMENT["vectors"] if "needs" not in v])
     assert max(map(len, re.findall("[0-9]+", requests))) < 308

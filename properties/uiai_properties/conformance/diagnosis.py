@@ -2,7 +2,7 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
-from math import isnan
+from math import isfinite, isnan
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -59,14 +59,25 @@ def diagnosed(
     return found | _by_symptom(left, also, retry)
 
 
-def guesses(answer: Answer) -> list[Diagnosis]:
+def guesses(answer: Answer) -> list[str]:
     """The faults that one answer is consistent with, where the subject cannot be asked again."""
     key, sample = answer.differences[0].key, _sample(answer)
-    found: dict[str, Diagnosis] = {}
+    found: dict[str, str] = {}
     for fault, form in _suspects(answer, rare=answer.question.size < _LARGE):
-        if fault.id not in found and all(_explains(form, key, a) for a in (sample, answer)):
-            found[fault.id] = Diagnosis(fault.id, _says(fault, form), partial(_explains, form, key))
-    return list(found.values()) or list(_by_symptom([answer], [], lambda _: None).values())
+        is_new = fault.id not in found and "result" in answer.question.exact
+        if is_new and all(_explains(form, key, a) for a in (sample, answer)):
+            found |= {fault.id: _says(fault, form)} if _is_far_nearer(form, sample) else {}
+    symptoms = _by_symptom([answer], [], lambda _: None).values()
+    return list(found.values()) or [diagnosis.text for diagnosis in symptoms]
+
+
+def _is_far_nearer(form: Form, answer: Answer) -> bool:
+    """Than the truth is. Where all numbers are near 0, rounding alone lets any form agree."""
+    first, reply = answer.differences[0], form.reply(answer.question)
+    if not answer.question.operation.enclose or not isfinite(first.got - first.truth):
+        return True
+    predicted = reply["result"].ravel()[first.flat]
+    return bool(abs(predicted - first.got) <= abs(first.truth - first.got) / 100)
 
 
 def is_a_fault_to_the_digit(answer: Answer) -> bool:

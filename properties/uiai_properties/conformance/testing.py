@@ -64,7 +64,7 @@ def assert_answers(subject: object, request: Request, *, tolerance: Any = None) 
     question, examiner = Question(request), Examiner(subject, tolerance)
     _ = question.exact  # an invalid request is the caller's error, and not the subject's
     with closing(examiner.subject):
-        _assert_right(examiner.ask(question))
+        _assert_right(examiner.ask(question), request)
 
 
 def assert_matches(op: str, got: Any, *, tolerance: Any = None, **fields: Any) -> None:
@@ -78,10 +78,10 @@ def assert_matches(op: str, got: Any, *, tolerance: Any = None, **fields: Any) -
     tolerance = precision(got) if tolerance is None else as_tolerance(tolerance)
     question = as_question(op, fields, tolerance)
     result = as_data(got, arrays=bool(question.operation.enclose))
-    _assert_right(Answer(question, {"result": result}, tolerance))
+    _assert_right(Answer(question, {"result": result}, tolerance), {"op": op, **fields})
 
 
-def _assert_right(answer: Answer) -> None:
+def _assert_right(answer: Answer, request: Request) -> None:
     __tracebackhide__ = True
     if not answer.keys or "unsupported" in answer.reply:
         raise AssertionError("the subject gave nothing to compare")
@@ -90,7 +90,8 @@ def _assert_right(answer: Answer) -> None:
     if not answer.kinds and is_a_fault_to_the_digit(answer):
         answer = Answer(answer.question, answer.reply, as_tolerance("float64"))
     failure = Failure.of(answer, [answer.question.op], _in_brief)
-    if texts := [guess.text for guess in guesses(answer)]:
+    failure.request = _in_brief(as_data(request, arrays=True))
+    if texts := guesses(answer):
         failure.diagnosis = (
             "one answer cannot tell, and `conform` can; it is consistent with:\n"
             + "\n".join(f"- {text}" for text in texts[:3])

@@ -38,11 +38,11 @@ def coarsest(*tolerances: Tolerance) -> Tolerance:
 def as_data(value: Any, arrays: bool = False) -> Any:
     """With numbers as the protocol has them: a Fraction claims to be exact.
 
-    A tensor becomes lists, or with `arrays` a NumPy array of doubles.
+    A tensor becomes lists, or with `arrays` a NumPy array, whose floats are doubles.
     """
     if hasattr(value, "dtype") and hasattr(value, "shape"):
         array = _as_array(value)
-        if arrays and array.dtype == np.float64:
+        if arrays and array.dtype.kind in "fiub":
             return array
         value = array.tolist()
     if isinstance(value, Turn):

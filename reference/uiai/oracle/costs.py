@@ -37,7 +37,7 @@ def is_short(denominators: Iterable[int | fmpz], terms: int) -> bool:
 def check_sum(denominators: list[int]) -> None:
     """Refuse numbers that would take minutes to add up as Fractions."""
     if sum(map(int.bit_length, denominators)) > 10_000 and not is_short(
-        denominators, 16 * len(denominators) + 1000
+        denominators, min(16 * len(denominators) + 1000, 2**16)
     ):
         raise LimitExceeded("these numbers have too long a common denominator; round them")
 

@@ -197,6 +197,16 @@ ARITHMETIC = [
         "softmax-missing", "logits are used as if they were log chances", from_logits(np.asarray)
     ),
     Fault(
+        "sign-flipped",
+        "the result has the wrong sign, as a loss has",
+        [Form(BATCH + LOGIT_KL + SCORE, lambda question: -right(question))],
+    ),
+    Fault(
+        "chances-for-logs",
+        "the result holds chances, where it should hold their logarithms",
+        [Form(BATCH + SCORE, lambda question: np.exp(right(question)))],
+    ),
+    Fault(
         "zero-times-infinity",
         "0 · ∞ becomes NaN or ∞, where it should be 0",
         [

@@ -265,6 +265,26 @@ def for_expectations() -> Vectors:
         cut = expectations(coins, 2, {**gate, "action": rule(2), "shown": 1}, epsilon="1/7")
         yield f"shown-{k}", "shown-ignored", cut
     yield "two-ties", "ties-counted", expectations(fair, 2, even, world=coin(1), epsilon="1/2")
+    for form, (plain, learner) in LEARNERS.items():
+        reads = f"reads-{form}"
+        yield (
+            reads,
+            "",
+            expectations(hypotheses([coin("1/2"), plain]), 1, even, epsilon="1/7"),
+            reads,
+        )
+        tables = hypotheses([coin("1/4"), learner])
+        for world_name in ("h0", "h1"):
+            learning = expectations(tables, 3, uneven, world=world_name, epsilon="100/1009")
+            yield f"{form}-for-{world_name}", "own-evidence", learning, reads
+    for name in ("greedy", "map"):
+        reads = f"reads-{name}"
+        yield reads, "", expectations(coins, 1, even, agent=name, epsilon="1/7"), reads
+        yield f"{name}-agent", "", expectations(coins, 3, uneven, agent=name, epsilon="1/7"), reads
+    reads, unlisted = "reads-quantities", {"quantities": ["hellinger", "brier", "squared_tv"]}
+    yield reads, "", expectations(fair, 1, even) | unlisted, reads
+    for name, tables in (("measures", coins), ("missing-mass", halting)):
+        yield f"quantities-of-{name}", "", expectations(tables, 2, uneven) | unlisted, reads
     lasting = hypotheses([coin(0), emitting({"0": "7/8"})])
     yield (
         "ten-slots",

@@ -100,16 +100,17 @@ def _binary(chances: Iterable[Fraction], bits: int) -> bool:
     return all(2**bits % chance.denominator == 0 for chance in chances)
 
 
-def _rows(generator: Any) -> list[Row]:
-    return [state.emit for state in generator.states.values()]
-
-
 def _fair_instance(instance: Instance, bits: int) -> bool:
-    generators = [instance.mu, *(p.generator for p in instance.hypotheses)]
-    if not all(isinstance(generator, Automaton) for generator in generators):
+    def rows_of(generator: Any) -> list[Row]:
+        if isinstance(generator, Automaton):
+            return [state.emit for state in generator.states.values()]
+        # A learner may give any symbol any chance.
+        return [Row(dict.fromkeys(instance.alphabet, Fraction(1, 3 * len(instance.alphabet))))]
+
+    if not isinstance(instance.mu, Automaton) or instance.slots == inf:
         return False
-    gate, world = instance.gate, _rows(instance.mu)
-    rows = [row for p in instance.hypotheses for row in _rows(p.generator)]
+    gate, world = instance.gate, rows_of(instance.mu)
+    rows = [row for p in instance.hypotheses for row in rows_of(p.generator)]
     stops = [gate.prompt.stop, gate.action.stop]
     if not _binary([*stops, *(chance for row in world for chance in row.values())], 4):
         return False

@@ -286,6 +286,18 @@ def instance(rng: Random) -> Request:
     )
 
 
+def unlisted(rng: Random) -> Request:
+    """The world cannot halt, as the root of a missing mass would magnify its rounding."""
+    return plain_instance(rng) | {"quantities": ["hellinger", "brier", "squared_tv"]}
+
+
+def plain_instance(rng: Random) -> Request:
+    tables = [build.coin(Fraction(rng.randint(1, 7), 8)) for _ in range(rng.randint(2, 3))]
+    gate, epsilon = {"rho": f"{rng.randint(1, 9)}/10"}, f"{rng.randint(1, 500)}/1009"
+    hypotheses = build.hypotheses(tables, prior(rng, len(tables)))
+    return build.expectations(hypotheses, rng.randint(1, 3), gate, epsilon=epsilon)
+
+
 DIVERGENCE = {
     "any-small": Family(80, divergence),
     "any-tiny": Family(40, partial(divergence, tiny=True)),
@@ -333,4 +345,6 @@ ACTION = {
 }
 EXPECTATIONS = {
     "any-small": Family(20, instance),
+    "any-quantities": Family(10, unlisted, "reads-quantities"),
+    **_learning(5, plain_instance),
 }
