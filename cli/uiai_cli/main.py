@@ -5,16 +5,13 @@ import gc
 import io
 import os
 import sys
-from contextlib import suppress
+from contextlib import nullcontext, suppress
 from importlib import import_module
 from pathlib import Path
-from typing import TYPE_CHECKING, NoReturn
+from typing import NoReturn
 
 from uiai_cli import signals
 from uiai_cli.status import Exit
-
-if TYPE_CHECKING:
-    import typer
 
 COMMANDS = "verify check prove refute oracle conform vectors mask simulate teach".split()  # noqa: SIM905
 
@@ -23,27 +20,11 @@ _ENVIRONMENT = {
     "HYPOTHESIS_STORAGE_DIRECTORY": os.path.expanduser("~/.cache/uiai"),  # noqa: PTH111
     # Threads take long to start, and their number would change the order of a sum.
     "OPENBLAS_NUM_THREADS": "1",
-    # Looking for plugins reads the metadata of every installed package.
-    "PYDANTIC_DISABLE_PLUGINS": "1",
 }
+_HELP = """Universal Artificial Intelligence as Imitation, exact and machine-checked.
 
-
-def application(first_word: str = "") -> "typer.Typer":
-    """All the commands, or just the one asked for, which starts sooner."""
-    import typer
-
-    app = typer.Typer(
-        help="Universal Artificial Intelligence as Imitation, exact and machine-checked.\n\n"
-        "Exit status: 0 all is well, 1 something fails or is refuted, 2 bad input or past a limit, "
-        "3 undecided, 4 uiai or its surroundings broke down.",
-        add_completion=False,
-        no_args_is_help=True,
-        pretty_exceptions_enable=False,
-        callback=lambda: None,  # keeps a lone command a subcommand
-    )
-    for name in [first_word] if first_word in COMMANDS else COMMANDS:
-        app.command(name)(getattr(import_module(f"uiai_cli.commands.{name}"), name))
-    return app
+Exit status: 0 all is well, 1 something fails or is refuted, 2 bad input or past a limit,
+3 undecided, 4 uiai or its surroundings broke down."""
 
 
 def main() -> NoReturn:
@@ -68,20 +49,34 @@ def run(arguments: list[str]) -> NoReturn:
 
 
 def _command(arguments: list[str]) -> int:
-    import typer
+    """Not through Click's own `main`, which exits with 1 for a closed pipe among other things."""
+    import click
 
     from uiai.files.saving import one_result
-    from uiai_cli.terminal import files_first
+    from uiai_cli.options import command
+    from uiai_cli.terminal import complain, files_first
 
-    named = [Path(word.partition("=")[2] if word[:2] == "--" else word) for word in arguments]
+    group = click.Group(help=_HELP, context_settings={"max_content_width": 100})
+    for name in set(arguments[:1]).intersection(COMMANDS) or COMMANDS:  # one alone starts sooner
+        group.add_command(command(name, getattr(import_module(f"uiai_cli.commands.{name}"), name)))
+    words = [word.partition("=") if word[:2] == "--" else ("", "", word) for word in arguments]
     try:
-        with files_first(), one_result(sparing=named):
-            application(*arguments[:1])(arguments, prog_name="uiai")
+        with (
+            files_first() if any(option == "--out" for option, _, _ in words) else nullcontext(),
+            one_result(sparing=[Path(value) for _, _, value in words]),
+            group.make_context("uiai", list(arguments)) as context,
+        ):
+            group.invoke(context)
+    except click.UsageError as error:
+        error.show(usage := io.StringIO())
+        complain(usage.getvalue().rstrip())
+        return Exit.BAD_INPUT
+    except click.exceptions.Exit as leaving:
+        return leaving.exit_code
     except SystemExit as leaving:
-        # Typer and Rich also exit with 1, for a closed pipe among other things.
-        if leaving.code == Exit.FAILS and not isinstance(leaving.__context__, typer.Exit):
-            raise leaving.__context__ or leaving from None
-        return int(leaving.code or 0)
+        if not isinstance(leaving.code, Exit):  # then it is some library's, and no verdict
+            raise
+        return int(leaving.code)
     return Exit.WELL
 
 

@@ -14,9 +14,8 @@ from time import monotonic
 from typing import Annotated
 from unicodedata import combining, east_asian_width
 
-import typer
-
 from uiai.display.blocks import printable as printable
+from uiai_cli.options import Option
 from uiai_cli.status import Exit as Exit
 
 _FAILING = ("fails", "refuted")
@@ -32,28 +31,23 @@ _held: list[str] | None = None
 """What a command with `--out` has said. A reader that stalls or leaves must not cost the files."""
 
 
-def _hold(folder: Path | None) -> Path | None:
-    global _held
-    _held = [] if folder else None
-    return folder
-
-
-Json = Annotated[bool, typer.Option("--json", help="Print the result as JSON.")]
-Seed = Annotated[int, typer.Option(help="The same seed gives the same result.")]
+Json = Annotated[bool, Option(help="Print the result as JSON.")]
+Seed = Annotated[int, Option(help="The same seed gives the same result.")]
 Out = Annotated[
     Path | None,
-    typer.Option(metavar="DIR", help="Write a report into this folder.", callback=_hold),
+    Option(metavar="DIR", help="Write a report into this folder."),
 ]
 
 
 @contextmanager
 def files_first() -> Iterator[None]:
-    """Around a command: what `Out` held back is printed at the end, even if the files failed."""
+    """Hold back what is said until the end, and print it then even if the files failed."""
+    global _held
+    _held = lines = list[str]()
     try:
         yield
     finally:
-        lines = _held
-        _hold(None)
+        _held = None
         if lines:
             _write("\n".join(lines))
 

@@ -123,7 +123,7 @@ def test_a_crash_is_no_refutation(uiai, monkeypatch, error, status, words):
     assert "Traceback" not in result.err
 
 
-@pytest.mark.parametrize("package", ["flint", "typer"])
+@pytest.mark.parametrize("package", ["flint", "click"])
 def test_a_broken_installation_is_no_refutation(tmp_path, package):
     (tmp_path / f"{package}.py").write_text("raise ImportError('no such symbol')")
     status, _, (line,) = outcome(*CHECK, cwd=tmp_path)
@@ -313,3 +313,20 @@ def test_a_log_gets_progress_after_some_seconds():
     body = "from uiai_cli.terminal import progress\nwith progress('waiting'): time.sleep(99)"
     with started(program=in_place_of_check(body)) as process:
         assert process.stderr.readline().split()[1:] == ["waiting"]
+
+
+@pytest.mark.parametrize(
+    ("words", "cause"),
+    [
+        ([], "Commands:"),
+        (["chek"], "No such command"),
+        (["check"], "FILE..."),
+        ([*CHECK, "--digit", "3"], "--digits"),
+        ([*CHECK, "--histories", "0"], "not in the range"),
+        (["mask", "chats.jsonl"], "--tokenizer"),
+    ],
+)
+def test_a_slip_on_the_command_line_is_bad_input(uiai, words, cause):
+    result = uiai(*words)
+    assert (result.status, result.out) == (2, "")
+    assert cause in result.err

@@ -1,13 +1,12 @@
 from pathlib import Path
 from typing import Annotated
 
-import typer
-
 from uiai import Instance, evaluate, limits, load
 from uiai.errors import at
 from uiai.evaluator.work import watched
 from uiai.model.quantities import QUANTITIES
 from uiai_cli import records, tables
+from uiai_cli.options import Argument, Option
 from uiai_cli.records import Record
 from uiai_cli.terminal import Json, Out, progress, say, say_json, say_table, status_of
 
@@ -16,17 +15,17 @@ _VARY = "Check at each of these values of a key of the file. Several make a grid
 
 
 def check(
-    files: Annotated[list[Path], typer.Argument(metavar="FILE...", help="In TOML or JSON.")],
+    files: Annotated[list[Path], Argument(metavar="FILE...", help="In TOML or JSON.")],
     quantity: Annotated[
-        list[str] | None, typer.Option(metavar="KEY", help="Only these quantities, and no claims.")
+        list[str] | None, Option(metavar="KEY", help="Only these quantities, and no claims.")
     ] = None,
-    digits: Annotated[int | None, typer.Option(min=1, max=limits.DIGITS, help=_DIGITS)] = None,
-    exact: Annotated[bool, typer.Option("--exact", help="Give exact forms of any length.")] = False,
+    digits: Annotated[int | None, Option(min=1, max=limits.DIGITS, help=_DIGITS)] = None,
+    exact: Annotated[bool, Option(help="Give exact forms of any length.")] = False,
     histories: Annotated[
-        int | None, typer.Option(min=1, help="How many histories the claims on single laws cover.")
+        int | None, Option(min=1, help="How many histories the claims on single laws cover.")
     ] = None,
-    vary: Annotated[list[str] | None, typer.Option(metavar="KEY=V1,V2", help=_VARY)] = None,
-    csv: Annotated[bool, typer.Option("--csv", help="Print a row for each point, as CSV.")] = False,
+    vary: Annotated[list[str] | None, Option(metavar="KEY=V1,V2", help=_VARY)] = None,
+    csv: Annotated[bool, Option(help="Print a row for each point, as CSV.")] = False,
     json: Json = False,
     out: Out = None,
 ) -> None:
@@ -54,7 +53,7 @@ def check(
         from uiai_cli.sweeps import check_sweep
 
         status = check_sweep(files, vary or (), keys, checked, as_csv=csv, as_json=json, out=out)
-        raise typer.Exit(status)
+        raise SystemExit(status)
     instances = [load(file) for file in files]
     answers, pages = [], []
     for file, instance in zip(files, instances, strict=True):
@@ -74,7 +73,7 @@ def check(
         from uiai_cli.reports.instance import write_checks
 
         write_checks(out, pages)
-    raise typer.Exit(status_of(answers))
+    raise SystemExit(status_of(answers))
 
 
 def show(record: Record, exact: bool) -> None:

@@ -3,34 +3,33 @@
 from pathlib import Path
 from typing import Annotated
 
-import typer
-
+from uiai_cli.options import Argument, Option
 from uiai_cli.terminal import Json, Out, Seed, progress, say, say_json, status_of
 
 
 def conform(
     command: Annotated[
-        list[str], typer.Argument(metavar="-- COMMAND...", help="The program and its arguments.")
+        list[str], Argument(metavar="-- COMMAND...", help="The program and its arguments.")
     ],
     seed: Seed = 0,
     preset: Annotated[
-        str, typer.Option(help="The precision: float64, float32, float16 or bfloat16.")
+        str, Option(help="The precision: float64, float32, float16 or bfloat16.")
     ] = "float64",
-    rtol: Annotated[float | None, typer.Option(help="Replace the preset's relative error.")] = None,
-    atol: Annotated[float | None, typer.Option(help="Replace the preset's absolute error.")] = None,
+    rtol: Annotated[float | None, Option(help="Replace the preset's relative error.")] = None,
+    atol: Annotated[float | None, Option(help="Replace the preset's absolute error.")] = None,
     only: Annotated[
         list[str] | None,
-        typer.Option(metavar="PATTERN", help="Only this operation, or ids like 'weigh/gate-*'."),
+        Option(metavar="PATTERN", help="Only this operation, or ids like 'weigh/gate-*'."),
     ] = None,
     expect: Annotated[
         Path | None,
-        typer.Option(metavar="FILE", help='Checks that must fail, in TOML: "id" = "reason".'),
+        Option(metavar="FILE", help='Checks that must fail, in TOML: "id" = "reason".'),
     ] = None,
     replay: Annotated[
         Path | None,
-        typer.Option(metavar="FILE", help="Run the requests of a saved failures.json instead."),
+        Option(metavar="FILE", help="Run the requests of a saved failures.json instead."),
     ] = None,
-    timeout: Annotated[float, typer.Option(help="Seconds to wait for one reply.")] = 20,
+    timeout: Annotated[float, Option(help="Seconds to wait for one reply.")] = 20,
     out: Out = None,
     json: Json = False,
 ) -> None:
@@ -55,4 +54,4 @@ def conform(
         say_json(report.to_json())
     else:
         say(str(report))
-    raise typer.Exit(status_of([report.verdict]))
+    raise SystemExit(status_of([report.verdict]))

@@ -9,10 +9,9 @@ from json import dumps
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
-import typer
-
 from uiai.errors import InvalidInput, at
 from uiai.files.saving import write_folder
+from uiai_cli.options import Argument, Option
 from uiai_cli.terminal import Json, Out, progress, say, say_json, status_of
 
 if TYPE_CHECKING:
@@ -24,16 +23,14 @@ _LONGEST = 16
 
 
 def mask(
-    file: Annotated[Path, typer.Argument(metavar="FILE", help="JSONL: one chat on each line.")],
-    tokenizer: Annotated[
-        str, typer.Option(metavar="NAME", help="A model on Hugging Face, or a folder.")
-    ],
+    file: Annotated[Path, Argument(metavar="FILE", help="JSONL: one chat on each line.")],
+    tokenizer: Annotated[str, Option(metavar="NAME", help="A model on Hugging Face, or a folder.")],
     template: Annotated[
-        Path | None, typer.Option(metavar="FILE", help="Use this Jinja chat template instead.")
+        Path | None, Option(metavar="FILE", help="Use this Jinja chat template instead.")
     ] = None,
     end_of_turn: Annotated[
         str | None,
-        typer.Option(metavar="TEXT", help="Where generation stops, if not at the usual token."),
+        Option(metavar="TEXT", help="Where generation stops, if not at the usual token."),
     ] = None,
     json: Json = False,
     out: Out = None,
@@ -71,7 +68,7 @@ def mask(
         say_json(record)
     else:
         _show(record, out)
-    raise typer.Exit(status_of([verdict]))
+    raise SystemExit(status_of([verdict]))
 
 
 def _load(name: str, template: Path | None) -> Any:

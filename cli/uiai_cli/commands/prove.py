@@ -5,10 +5,9 @@ from __future__ import annotations
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
-import typer
-
 from uiai.errors import InvalidInput
 from uiai_cli import terminal
+from uiai_cli.options import Argument, Option
 from uiai_cli.terminal import Json, say
 
 if TYPE_CHECKING:
@@ -17,16 +16,16 @@ if TYPE_CHECKING:
 
 Claims = Annotated[
     list[str] | None,
-    typer.Argument(metavar="[CLAIM]...", help="Show these proofs in full. Default: all, in brief."),
+    Argument(metavar="[CLAIM]...", help="Show these proofs in full. Default: all, in brief."),
 ]
-Solver = Annotated[str, typer.Option(metavar="z3|cvc5", help="The solver that checks each step.")]
+Solver = Annotated[str, Option(metavar="z3|cvc5", help="The solver that checks each step.")]
 Export = Annotated[
     Path | None,
-    typer.Option(metavar="DIR", help="Write one SMT-LIB file per obligation into this folder."),
+    Option(metavar="DIR", help="Write one SMT-LIB file per obligation into this folder."),
 ]
 Coq = Annotated[
     Path | None,
-    typer.Option(metavar="DIR", help="Write a Coq project here, and check it if coqc is there."),
+    Option(metavar="DIR", help="Write a Coq project here, and check it if coqc is there."),
 ]
 
 
@@ -78,7 +77,7 @@ def prove(
         say(_standing(outcome, coq))
         say("`uiai prove CLAIM` shows a proof's lemmas, and what is trusted.")
     verdicts = [proof.verdict for proof in proofs]
-    raise typer.Exit(terminal.status_of(verdicts + ["unknown"] * bool(outcome and outcome.failure)))
+    raise SystemExit(terminal.status_of(verdicts + ["unknown"] * bool(outcome and outcome.failure)))
 
 
 def _standing(outcome: Outcome | None, folder: Path | None) -> str:

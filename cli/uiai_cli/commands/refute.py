@@ -1,9 +1,8 @@
 from typing import Annotated, Any
 
-import typer
-
 from uiai import InvalidInput, dumps, from_document
 from uiai.model.agents import AGENTS
+from uiai_cli.options import Argument, Option
 from uiai_cli.records import Record
 from uiai_cli.tables import compared
 from uiai_cli.terminal import Exit, Json, Out, Seed, progress, say, say_json, say_table
@@ -11,47 +10,45 @@ from uiai_properties import CONJECTURES
 
 
 def _size(text: str) -> Any:
-    return typer.Option(min=1, help=text, rich_help_panel="With --exhaustive")
+    return Option(min=1, help=f"With --exhaustive: {text}")
 
 
 def refute(
     claim: Annotated[
         str,
-        typer.Argument(
+        Argument(
             metavar="CLAIM",
             help='A claim\'s id, an inequality such as "agent_kl <= evidence_budget", or one of '
             f"{', '.join(CONJECTURES)}.",
         ),
     ],
     without: Annotated[
-        list[str] | None, typer.Option(metavar="PREMISE", help="Drop this premise.")
+        list[str] | None, Option(metavar="PREMISE", help="Drop this premise.")
     ] = None,
     assuming: Annotated[
         list[str] | None,
-        typer.Option(metavar="PREMISE", help="Search only where this premise holds."),
+        Option(metavar="PREMISE", help="Search only where this premise holds."),
     ] = None,
     agent: Annotated[
         str | None,
-        typer.Option(
+        Option(
             metavar="NAME",
             help=f"Use this agent, and drop the premises that it breaks: {', '.join(AGENTS)}.",
         ),
     ] = None,
     seed: Seed = 0,
-    effort: Annotated[
-        int, typer.Option(min=1, max=10_000, help="Search so many times as far.")
-    ] = 1,
+    effort: Annotated[int, Option(min=1, max=10_000, help="Search so many times as far.")] = 1,
     exhaustive: Annotated[
-        bool, typer.Option("--exhaustive", help="Try every instance up to a size, smallest first.")
+        bool, Option(help="Try every instance up to a size, smallest first.")
     ] = False,
-    slots: Annotated[int | None, _size("Most slots (2).")] = None,
-    hypotheses: Annotated[int | None, _size("Most hypotheses (2).")] = None,
-    states: Annotated[int | None, _size("Most states of a generator (1).")] = None,
-    denominator: Annotated[int | None, _size("Largest denominator (3).")] = None,
-    length: Annotated[int | None, _size("Most symbols in an action (1).")] = None,
-    jobs: Annotated[int, typer.Option(min=1, max=1024, help="Use so many processes.")] = 1,
+    slots: Annotated[int | None, _size("most slots (2).")] = None,
+    hypotheses: Annotated[int | None, _size("most hypotheses (2).")] = None,
+    states: Annotated[int | None, _size("most states of a generator (1).")] = None,
+    denominator: Annotated[int | None, _size("largest denominator (3).")] = None,
+    length: Annotated[int | None, _size("most symbols in an action (1).")] = None,
+    jobs: Annotated[int, Option(min=1, max=1024, help="Use so many processes.")] = 1,
     scheduler: Annotated[
-        str | None, typer.Option(metavar="ADDRESS", help="Use the Dask cluster here.")
+        str | None, Option(metavar="ADDRESS", help="Use the Dask cluster here.")
     ] = None,
     json: Json = False,
     out: Out = None,
@@ -94,7 +91,7 @@ def refute(
     else:
         show(record)
     unrefuted = Exit.UNDECIDED if search.is_undecided else Exit.WELL
-    raise typer.Exit(Exit.FAILS if search.counterexample else unrefuted)
+    raise SystemExit(Exit.FAILS if search.counterexample else unrefuted)
 
 
 def show(record: Record) -> None:

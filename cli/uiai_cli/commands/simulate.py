@@ -4,24 +4,23 @@ from math import floor, inf, log10
 from pathlib import Path
 from typing import Annotated, Any
 
-import typer
-
+from uiai_cli.options import Argument, Option
 from uiai_cli.terminal import Json, Seed, progress, say, say_json, say_table
 
 _COLUMNS = 6
 
 
 def simulate(
-    file: Annotated[Path, typer.Argument(metavar="FILE", help="An instance, in TOML or JSON.")],
+    file: Annotated[Path, Argument(metavar="FILE", help="An instance, in TOML or JSON.")],
     runs: Annotated[
-        int | None, typer.Option(help="By default, as many as take a few seconds.", min=2)
+        int | None, Option(help="By default, as many as take a few seconds.", min=2)
     ] = None,
     quantity: Annotated[
         list[str] | None,
-        typer.Option(metavar="KEY", help="Estimate only this quantity. The option may repeat."),
+        Option(metavar="KEY", help="Estimate only this quantity. The option may repeat."),
     ] = None,
-    transcripts: Annotated[int, typer.Option(help="How many runs to show.", min=0)] = 1,
-    show: Annotated[int, typer.Option(help="How many slots of each to show.", min=0)] = 8,
+    transcripts: Annotated[int, Option(help="How many runs to show.", min=0)] = 1,
+    show: Annotated[int, Option(help="How many slots of each to show.", min=0)] = 8,
     seed: Seed = 0,
     json: Json = False,
 ) -> None:

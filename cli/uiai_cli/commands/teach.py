@@ -2,9 +2,8 @@
 
 from typing import Annotated
 
-import typer
-
 from uiai.errors import InvalidInput, unknown
+from uiai_cli.options import Argument, Option
 from uiai_cli.terminal import Json, Out, Seed, progress, say, say_json, say_table, status_of
 
 _TASKS = (
@@ -14,11 +13,11 @@ _TASKS = (
 
 
 def teach(
-    task: Annotated[str, typer.Argument(metavar="TASK", help=_TASKS)],
+    task: Annotated[str, Argument(metavar="TASK", help=_TASKS)],
     slots: Annotated[
-        int | None, typer.Option(min=1, help="Of the sampled run. Each task has its own default.")
+        int | None, Option(min=1, help="Of the sampled run. Each task has its own default.")
     ] = None,
-    rho: Annotated[str, typer.Option(help="The chance that the agent gets a slot.")] = "1/2",
+    rho: Annotated[str, Option(help="The chance that the agent gets a slot.")] = "1/2",
     seed: Seed = 0,
     json: Json = False,
     out: Out = None,
@@ -48,4 +47,4 @@ def teach(
         with progress("drawing the plots"):
             blocks = list(report.page(record))
         write_report(out, record, blocks)
-    raise typer.Exit(status_of(claim["verdict"] for claim in record["claims"]))
+    raise SystemExit(status_of(claim["verdict"] for claim in record["claims"]))

@@ -1,15 +1,14 @@
 from typing import Annotated
 
-import typer
-
 from uiai import dumps, from_document
+from uiai_cli.options import Option
 from uiai_cli.records import Record
 from uiai_cli.terminal import Json, Out, Seed, progress, say, say_json, say_table, status_of
 
 
 def verify(
     examples: Annotated[
-        int, typer.Option(min=20, max=1_000_000, help="How many instances to generate.")
+        int, Option(min=20, max=1_000_000, help="How many instances to generate.")
     ] = 300,
     seed: Seed = 0,
     json: Json = False,
@@ -40,7 +39,7 @@ def verify(
         say_json(record)
     else:
         show(record)
-    raise typer.Exit(status_of(verdicts))
+    raise SystemExit(status_of(verdicts))
 
 
 def show(record: Record) -> None:
