@@ -55,8 +55,8 @@ class Arithmetic:
         products: Array = weights * likelihoods
         return products
 
-    def mean(self, weights: Array, depth: Array, values: Numbers) -> Numbers:
-        """Under each row of weights, which took `depth` updates, the mean of each column."""
+    def mean(self, weights: Array, depth: int, values: Numbers) -> Numbers:
+        """Under each row of weights, which took `depth` updates at most, the mean of each column."""
         raise NotImplementedError
 
     def capped(self, logs: Numbers) -> Numbers:
@@ -70,17 +70,23 @@ class Arithmetic:
     def certified(self, mass: Array, roundings: float, underflows: float) -> Numbers:
         return mass
 
-    def gathered(self, targets: Array, moved: Array, reached: Array) -> Array:
-        """For each target that is reached, the sum of what moved to it."""
+    def gathered(self, targets: Array, moved: Array) -> tuple[Array, Array, int]:
+        """The targets in order, the sum of what moved to each, and the most terms in a sum."""
+        least = int(targets.min())
+        targets = np.subtract(targets, least, dtype=np.intp)
+        arrivals = np.bincount(targets)
+        reached = (arrivals > 0).nonzero()[0]
+        return reached + least, self._sums(targets, moved, reached), int(arrivals.max())
+
+    def _sums(self, targets: Array, moved: Array, reached: Array) -> Array:
         # One arrival is simply kept, as adding it to 0 would be a third of all additions.
         order = np.arange(len(targets))
         keeper = np.empty(reached[-1] + 1, dtype=np.intp)
         keeper[targets] = order
-        sums = np.empty(len(keeper), dtype=object)
-        sums[reached] = moved[keeper[reached]]
-        others = keeper[targets] != order
-        np.add.at(sums, targets[others], moved[others])
-        return sums[reached]
+        sums, others = moved[keeper[reached]], keeper[targets] != order
+        keeper[reached] = order[: len(reached)]
+        np.add.at(sums, keeper[targets[others]], moved[others])
+        return sums
 
 
 _balls: Any = np.frompyfunc(arb, 1, 1)
@@ -115,14 +121,15 @@ class Balls(Arithmetic):
     def weights(self, rows: Sequence[Sequence[int]]) -> Array:
         return objects([[+arb(n) for n in row] for row in rows])
 
-    def mean(self, weights: Array, depth: Array, values: Numbers) -> Numbers:
+    def mean(self, weights: Array, depth: int, values: Numbers) -> Numbers:
+        if weights.size < 20:
+            return weights @ values / weights.sum(axis=1)[:, None]
         with_total = arb_mat([[*row, 1] for row in values.tolist()])
         sums = (arb_mat(*weights.shape, weights.ravel().tolist()) * with_total).entries()
         table = np.fromiter(sums, object, len(sums)).reshape(len(weights), -1)
         return table[:, :-1] / table[:, -1:]
 
 
-@dataclass(frozen=True)
 class Exact(Arithmetic):
     """Rationals, and Reals once a function is applied."""
 

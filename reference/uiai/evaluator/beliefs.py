@@ -4,10 +4,12 @@ A belief keeps only its key and the move that led to it. Its weights follow from
 whichever arithmetic they are wanted.
 """
 
+from bisect import bisect
 from collections import defaultdict
-from collections.abc import Callable, Hashable, Iterator
-from itertools import count
+from collections.abc import Callable, Hashable
+from itertools import pairwise
 from math import gcd, lcm
+from operator import itemgetter
 from typing import Any, NamedTuple, TypeVar
 
 import numpy as np
@@ -17,13 +19,13 @@ from uiai.errors import InternalError
 from uiai.evaluator import lattice
 from uiai.evaluator.arithmetic import EXACT, Arithmetic, Numbers
 from uiai.evaluator.laws import objects
+from uiai.evaluator.numbering import Numbering
 from uiai.evaluator.situations import Move, Situation, Situations
 from uiai.evaluator.tokens import Context, Vector, primitive
 from uiai.evaluator.work import Array
 
 T = TypeVar("T")
 
-_BELIEF_BYTES = 170  # its key and its number, as Python objects in a dictionary
 _LOOKUP_MOVES = 1
 
 
@@ -32,19 +34,19 @@ class _Fan:
 
     def __init__(self, situation: Situation, places: list[int]) -> None:
         moves = [situation.moves[place] for place in places]
-        self.places, self.moves = places, objects(moves)
+        self.places, self.moves = np.array(places), moves
         self.source, self.alive = situation.context.alive, moves[0].target.alive
         self.contexts = np.array([move.target.number for move in moves])
         self.memo: dict[Any, Any] = {}
 
 
 class _Births(NamedTuple):
-    """Beliefs that were numbered together: each one's move in the fan, and its parent's row."""
+    """Beliefs that were numbered together, from `first` on."""
 
+    first: int
     fan: _Fan
     moves: Array
     parents: Array
-    first_row: int
 
 
 class Beliefs:
@@ -54,33 +56,47 @@ class Beliefs:
         moves = (move for situation in situations for move in situation.moves)
         self._shifts = lattice.shifts(moves, depth) if on_lattice else None
         self.prior = primitive(situations.instance.hypotheses.weights)[1]
-        self._numbers: dict[Hashable, int] = defaultdict(count().__next__)
-        self._keys = np.empty(16, dtype=object)
-        self._keys[0] = (0, self.prior) if self._shifts is None else 0
-        self._numbers[self._keys[0]]
-        self._moves = np.empty(16, dtype=object)
-        self._facts = np.zeros((4, 16), dtype=np.int32)
-        self.context, self._parent, self.depth, self._row = self._facts
-        self._rows = defaultdict(int, {situations.start.alive: 1})
-        """How many beliefs each set of hypotheses has. Their weights are rows of one array."""
+        if self._shifts is None:
+            self._numbering = Numbering((0, self.prior), object, self.work)
+        else:
+            widest = max(
+                (abs(n) for each in self._shifts.values() for n in each.values()), default=0
+            )
+            fits = (widest * depth + 1) * len(situations.contexts) < 2**62
+            self._numbering = Numbering(0, np.int64 if fits else object, self.work)
+        self.context = np.zeros(64, dtype=np.int32)
+        """By belief, its context's number."""
         self._births: list[_Births] = []
         self._fans: dict[Situation, list[_Fan]] = {}
         self._exact = {0: self.prior}
         self._points: dict[Vector, dict[int, int]] = defaultdict(lambda: {0: 0})
-        self._weights: dict[Arithmetic, tuple[dict[Vector, Array], int]] = {}
+        self._weights: dict[Arithmetic, _Weights] = {}
+        self._memos: dict[Hashable, tuple[Array, Array]] = {}
 
     def __len__(self) -> int:
-        return len(self._numbers)
+        return self._numbering.count
 
-    def by_context(self, ids: Array) -> Iterator[tuple[Context, Any]]:
+    def by_context(self, ids: Array) -> list[tuple[Context, Any]]:
         """Each context among these beliefs, with an index to those that have it."""
-        contexts, numbers = self.situations.contexts, self.context[ids]
-        if len(ids) == 1 or not (numbers != numbers[0]).any():
-            yield contexts[numbers[0]], slice(None)
-            return
+        contexts = self.situations.contexts
+        if len(contexts) == 1 or len(ids) <= 1:
+            return [(contexts[self.context[belief]], slice(None)) for belief in ids[:1]]
+        numbers = self.context[ids]
         order = numbers.argsort(kind="stable")
-        for places in np.split(order, np.diff(numbers[order]).nonzero()[0] + 1):
-            yield contexts[numbers[places[0]]], places
+        numbers = numbers[order]
+        cuts = [0, *((numbers[1:] != numbers[:-1]).nonzero()[0] + 1).tolist(), len(ids)]
+        return [(contexts[numbers[start]], order[start:stop]) for start, stop in pairwise(cuts)]
+
+    def once(self, key: Hashable, ids: Array, compute: Callable[[Array], Array]) -> Array:
+        """A row of values for each belief, of which none is computed twice under one key."""
+        known, values = self._memos.get(key) or (np.zeros(0, dtype=bool), None)
+        known = self.work.with_room(known, len(self))
+        if len(new := ids[~known[ids]]):
+            found = compute(new)
+            values = self.work.with_room(found[:0] if values is None else values, len(self))
+            values[new], known[new] = found, True
+            self._memos[key] = known, values
+        return values[ids]  # type: ignore[index]
 
     def after(self, situation: Situation, ids: Array, possible: Array | None) -> Array:
         """By move and belief, the belief that follows; −1 where that is not `possible`."""
@@ -91,36 +107,35 @@ class Beliefs:
             for place, move in enumerate(situation.moves):
                 places[move.target.alive].append(place)
             self._fans[situation] = [_Fan(situation, these) for these in places.values()]
-        later = np.empty((len(situation.moves), len(ids)), dtype=np.intp)
-        self.work.spend(_LOOKUP_MOVES * later.size)
+        later = np.empty((len(situation.moves), len(ids)), dtype=np.int32)
         for fan in self._fans[situation]:
-            keys, known = self._keys_after(situation.context, fan, ids), len(self)
-            wanted = keys if possible is None else keys[possible[fan.places].ravel()]
-            numbers = np.fromiter(map(self._numbers.__getitem__, wanted), np.intp, len(wanted))
-            if possible is not None:
-                found, numbers = numbers, np.full(len(keys), -1)
-                numbers[possible[fan.places].ravel()] = found
+            keys, first = self._keys_after(situation.context, fan, ids), len(self)
+            if possible is None:
+                numbers, origins = self._numbering.of(keys)
+            else:
+                numbers, wanted = np.full(len(keys), -1), possible[fan.places].ravel().nonzero()[0]
+                numbers[wanted], origins = self._numbering.of(keys[wanted])
+                origins = wanted[origins]
             later[fan.places] = numbers.reshape(-1, len(ids))
-            if len(self) > known:
-                new = (numbers >= known).nonzero()[0]
-                origins = np.empty(len(self) - known, dtype=np.intp)
-                origins[numbers[new] - known] = new
-                self._record(fan, keys[origins], origins // len(ids), ids[origins % len(ids)])
+            if len(origins):
+                moves, parents = np.divmod(origins, len(ids))
+                self._record(_Births(first, fan, moves, ids[parents]))
+        self.work.spend(_LOOKUP_MOVES * later.size)
         return later
 
     def _keys_after(self, context: Context, fan: _Fan, ids: Array) -> Array:
+        points = self._numbering.keys[ids]
         if self._shifts is None:
             keys = [
-                (move.target.number, self._updated(self._keys[belief][1], move))
+                (move.target.number, self._updated(weights, move))
                 for move in fan.moves
-                for belief in ids.tolist()
+                for _, weights in points.tolist()
             ]
             return np.fromiter(keys, object, len(keys))
         shifts, contexts = self._shifts[fan.alive], len(self.situations.contexts)
         if "shifts" not in fan.memo:
             added = [shifts[lattice.evidence(m)] * contexts + m.target.number for m in fan.moves]
-            fan.memo["shifts"] = objects(added)[:, None] - context.number
-        points = self._keys[ids]
+            fan.memo["shifts"] = np.array(added, points.dtype)[:, None] - context.number
         if fan.alive != fan.source:  # fewer hypotheses tell fewer weight vectors apart
 
             def step(point: int, move: Move) -> int:
@@ -128,35 +143,32 @@ class Beliefs:
 
             alone = len(fan.alive) == 1
             among = [0] * len(ids) if alone else self._along(ids, self._points[fan.alive], step)
-            points = objects(among) * contexts + context.number
+            points = np.array(among, points.dtype) * contexts + context.number
         moved: Array = (fan.memo["shifts"] + points).ravel()
         return moved
 
-    def _record(self, fan: _Fan, keys: Array, moves: Array, parents: Array) -> None:
-        stop, work, first_row = len(self), self.work, self._rows[fan.alive]
-        new = slice(stop - len(keys), stop)
-        if stop > len(self._keys):
-            self._keys, self._moves = (work.with_room(a, stop) for a in (self._keys, self._moves))
-            self._facts = work.with_room(self._facts, stop, axis=1)
-            self.context, self._parent, self.depth, self._row = self._facts
-        self._keys[new], self._moves[new], self._parent[new] = keys, fan.moves[moves], parents
-        self.context[new], self.depth[new] = fan.contexts[moves], self.depth[parents] + 1
-        self._rows[fan.alive] += len(keys)
-        self._row[new] = np.arange(first_row, first_row + len(keys))
-        self._births.append(_Births(fan, moves.astype(np.int32), self._row[parents], first_row))
-        held = 0 if self._shifts is not None else _bytes(keys[-1][1])
-        work.spend(beliefs=len(keys), size=500 + len(keys) * (_BELIEF_BYTES + held))
+    def _record(self, births: _Births) -> None:
+        work, new = self.work, len(births.moves)
+        self.context = work.with_room(self.context, len(self))
+        self.context[births.first : len(self)] = births.fan.contexts[births.moves]
+        self._births.append(births)
+        held = _bytes(self._numbering.keys[births.first][1]) if self._shifts is None else 0
+        work.spend(beliefs=new, size=500 + new * (16 + held))
 
     def _along(self, ids: Array, known: dict[int, T], step: Callable[[T, Move], T]) -> list[T]:
         """For each belief, a value that is carried along the moves that led to it."""
+        before = len(known)
         for belief in ids.tolist():
             line = []
             while belief not in known:
-                line.append(belief)
-                belief = int(self._parent[belief])
-            for child in reversed(line):
-                known[child], belief = step(known[belief], self._moves[child]), child
-            self.work.spend(10 * len(line), size=100 * len(line))
+                first, fan, moves, parents = self._births[
+                    bisect(self._births, belief, key=itemgetter(0)) - 1
+                ]
+                line.append((belief, fan.moves[moves[belief - first]]))
+                belief = int(parents[belief - first])
+            for child, move in reversed(line):
+                known[child], belief = step(known[belief], move), child
+        self.work.spend(10 * (len(known) - before), size=100 * (len(known) - before))
         return [known[belief] for belief in ids.tolist()]
 
     def _updated(self, weights: Vector, move: Move) -> Vector:
@@ -170,7 +182,7 @@ class Beliefs:
     def exact_weights(self, ids: Array) -> Array:
         """Rows of positive integers with no common factor, for beliefs of one context."""
         if self._shifts is None:
-            return objects([weights for _, weights in self._keys[ids]])
+            return objects([weights for _, weights in self._numbering.keys[ids]])
         known = len(self._exact)
         found = self._along(ids, self._exact, self._updated)
         self.work.spend(size=(len(self._exact) - known) * _bytes(found[-1]))
@@ -183,27 +195,43 @@ class Beliefs:
         if arithmetic is EXACT:
             weights = self.exact_weights(ids)
             return weights @ values / weights.sum(axis=1)[:, None]
-        return arithmetic.mean(self._weights_in(context, ids, arithmetic), self.depth[ids], values)
-
-    def _weights_in(self, context: Context, ids: Array, arithmetic: Arithmetic) -> Array:
-        """The same up to scale, in a form of the arithmetic's own that has a fixed width."""
         if arithmetic not in self._weights:
-            prior = arithmetic.weights([self.prior])
-            self._weights[arithmetic] = {self.situations.start.alive: prior}, 0
-        arrays, done = self._weights[arithmetic]
-        for fan, moves, parents, first in self._births[done:]:
-            if arithmetic not in fan.memo:
-                fan.memo[arithmetic] = arithmetic.weights([m.update.likelihoods for m in fan.moves])
-            earlier, stop = arrays[fan.source][parents], first + len(parents)
+            self._weights[arithmetic] = _Weights(self.situations, self.prior, arithmetic)
+        weights = self._weights[arithmetic].of(context, ids, self._births)
+        return arithmetic.mean(weights, len(self._births), values)
+
+
+class _Weights:
+    """Each belief's weights up to scale, in a form of the arithmetic's own that has a fixed width."""
+
+    def __init__(self, situations: Situations, prior: Vector, arithmetic: Arithmetic) -> None:
+        self._work, self._arithmetic = situations.work, arithmetic
+        self._arrays = {situations.start.alive: arithmetic.weights([prior])}
+        """For each set of unrefuted hypotheses."""
+        self._used = defaultdict(int, {situations.start.alive: 1})
+        self._rows = np.zeros(64, dtype=np.int32)
+        self._done = 0
+
+    def of(self, context: Context, ids: Array, births: list[_Births]) -> Array:
+        arithmetic, work = self._arithmetic, self._work
+        self._rows = work.with_room(self._rows, work.beliefs)
+        for first, fan, moves, parents in births[self._done :]:
+            if (factors := fan.memo.get(arithmetic)) is None:
+                factors = fan.memo[arithmetic] = arithmetic.weights(
+                    [m.update.likelihoods for m in fan.moves]
+                )
+            earlier = self._arrays[fan.source].take(self._rows[parents], axis=0)
             if fan.alive != fan.source:
                 earlier = earlier[..., list(fan.moves[0].update.kept)]
-            array = arrays.get(fan.alive, earlier[:0])
+            work.spend(arithmetic.price * earlier.size, size=arithmetic.size * earlier.size)
+            start, stop = self._used[fan.alive], self._used[fan.alive] + len(parents)
+            array = self._arrays.get(fan.alive, earlier[:0])
             if stop > len(array):
-                array = arrays[fan.alive] = self.work.with_room(array, self._rows[fan.alive])
-            array[first:stop] = arithmetic.times(earlier, fan.memo[arithmetic][moves])
-            self.work.spend(arithmetic.price * earlier.size, size=arithmetic.size * earlier.size)
-        self._weights[arithmetic] = arrays, len(self._births)
-        return arrays[context.alive][self._row[ids]]
+                array = self._arrays[fan.alive] = work.with_room(array, stop)
+            array[start:stop] = arithmetic.times(earlier, factors.take(moves, axis=0))
+            self._rows[first : first + len(parents)] = np.arange(start, stop)
+            self._used[fan.alive], self._done = stop, self._done + 1
+        return self._arrays[context.alive].take(self._rows[ids], axis=0)
 
 
 def _bytes(weights: Vector) -> int:

@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import partial
-from typing import Any, TypeAlias
+from typing import Any
 
 import numpy as np
 
@@ -14,13 +14,9 @@ from uiai.evaluator.arithmetic import EXACT, Arithmetic, Numbers
 from uiai.evaluator.beliefs import Beliefs
 from uiai.evaluator.doubles import IN_DOUBLES
 from uiai.evaluator.laws import ContextLaws, Ratios, objects
-from uiai.evaluator.tokens import primitive
 from uiai.evaluator.work import Array
 from uiai.model import divergence, quantities
 from uiai.model.quantities import Cost
-
-Form: TypeAlias = Callable[[ContextLaws, Array, Array], Ratios]
-"""A linear function of P, on rows of counts with their units."""
 
 _BLOCK = 30_000  # cells at a time, which stay in the cache
 _FEW = 30
@@ -36,11 +32,13 @@ class BeliefLaws:
     arithmetic: Arithmetic
     _counts: Ratios | None = None
 
-    def blocks(self) -> Iterator[tuple[slice, BeliefLaws]]:
+    def blocks(self) -> list[tuple[slice, BeliefLaws]]:
         step = 1 + _BLOCK // sum(self.laws.chances.shape)
-        for start in range(0, len(self.ids), step):
-            block = slice(start, start + step)
-            yield block, BeliefLaws(self.beliefs, self.laws, self.ids[block], self.arithmetic)
+        blocks = [slice(start, start + step) for start in range(0, len(self.ids), step)]
+        return [(block, self.among(self.ids[block])) for block in blocks]
+
+    def among(self, ids: Array, arithmetic: Arithmetic | None = None) -> BeliefLaws:
+        return BeliefLaws(self.beliefs, self.laws, ids, arithmetic or self.arithmetic)
 
     @property
     def counts(self) -> Ratios:
@@ -49,15 +47,15 @@ class BeliefLaws:
             self._counts = self.laws.policy(self.beliefs.exact_weights(self.ids))
         return self._counts
 
-    def of(self, form: Form) -> Numbers:
+    def _mean(self, form: Callable[[ContextLaws, Array, Array], Ratios]) -> Numbers:
+        """A linear function of P, which `form` gives for rows of counts with their units."""
         laws, arithmetic = self.laws, self.arithmetic
         if arithmetic is EXACT or not laws.acting.is_linear:
             numerators, units = form(laws, *self.counts)
             return arithmetic.ratios(numerators, units[:, None])
         if (form, arithmetic) not in laws.memo:
-            units = np.full(len(laws.chances) - 1, laws.denominator, dtype=object)
-            numerators, units = form(laws, laws.chances[1:], units)
-            laws.memo[form, arithmetic] = arithmetic.ratios(numerators, units[:, None])
+            numerators, units = form(laws, laws.chances[1:], objects([laws.denominator]))
+            laws.memo[form, arithmetic] = arithmetic.ratios(numerators, units)
         return self.beliefs.mean(laws.context, self.ids, arithmetic, laws.memo[form, arithmetic])
 
     def constant(self, values: list[Any]) -> Numbers:
@@ -70,12 +68,20 @@ class BeliefLaws:
 
     @property
     def policy(self) -> Numbers:
-        return self.of(_policy)
+        if self.arithmetic is IN_DOUBLES or len(self.ids) < _FEW:
+            return self._mean(_policy)
+
+        def compute(ids: Array) -> Numbers:
+            self.beliefs.work.spend(size=len(ids) * len(self.laws.target) * self.arithmetic.size)
+            return self.among(ids)._mean(_policy)
+
+        key = self.laws.kind, len(self.laws.target), self.arithmetic
+        return self.beliefs.once(key, self.ids, compute)
 
     @property
     def gap(self) -> Numbers:
-        """P − T, taken hypothesis by hypothesis, so that a small gap has all its digits."""
-        return self.of(_gap)
+        """P − T. Doubles take it hypothesis by hypothesis, so that a small gap has all its digits."""
+        return self._mean(_gap) if self.arithmetic is IN_DOUBLES else self.policy - self.target
 
 
 def _policy(_: ContextLaws, counts: Array, units: Array) -> Ratios:
@@ -91,17 +97,17 @@ def _policy_and_gap(laws: ContextLaws, counts: Array, units: Array) -> Ratios:
     return np.column_stack([counts * laws.denominator, gaps]), common
 
 
-def _misses(laws: ContextLaws, counts: Array, units: Array) -> Ratios:
+def _mismatch(at: BeliefLaws) -> Numbers:
     """A sum of terms that are not negative, so that 0 is exact."""
-    pairs = zip(laws.target, laws.sameness, strict=False)
-    by_column = [1 - same * Fraction(chance, laws.denominator) for chance, same in pairs]
-    scale, misses = primitive([*by_column, Fraction(1)])
-    return counts @ objects(misses)[: counts.shape[1], None], units * int(scale.q)
+    laws = at.laws
+    pairs = zip(laws.target, [*laws.sameness, 0], strict=False)
+    misses = [1 - same * Fraction(chance, laws.denominator) for chance, same in pairs]
+    return at.policy @ at.constant(misses)
 
 
 def _kl(at: BeliefLaws) -> Numbers:
     if at.arithmetic is IN_DOUBLES:
-        both, columns = at.of(_policy_and_gap), len(at.laws.target)
+        both, columns = at._mean(_policy_and_gap), len(at.laws.target)
         return IN_DOUBLES.kl(at.target, both[:, :columns], both[:, columns:])
     log, possible = partial(at.arithmetic.apply, "log"), at.laws.target.nonzero()[0]
     target = at.target[possible]
@@ -136,11 +142,11 @@ def _large_deviations(epsilon: Fraction, at: BeliefLaws) -> Numbers:
     """Doubles decide most beliefs, and integers the rest."""
     large, open_ = np.zeros(len(at.ids), dtype=bool), np.ones(len(at.ids), dtype=bool)
     if len(at.ids) > _FEW:
-        rough = BeliefLaws(at.beliefs, at.laws, at.ids, IN_DOUBLES)
+        rough = at.among(at.ids, IN_DOUBLES)
         margin = abs(rough.gap).sum(axis=1) - rough.constant([2 * epsilon])
         large, open_ = margin.mid > 0, ~(abs(margin.mid) > margin.rad)
     if open_.any():
-        gaps, units = _gap(at.laws, *BeliefLaws(at.beliefs, at.laws, at.ids[open_], EXACT).counts)
+        gaps, units = _gap(at.laws, *at.among(at.ids[open_]).counts)
         large[open_] = abs(gaps).sum(axis=1) * epsilon.denominator > units * 2 * epsilon.numerator
     return at.constant([0, 1])[large.astype(int)]
 
@@ -186,7 +192,7 @@ FAST_COSTS: dict[Cost, Scoring] = {
         _kl, infinities=_infinite_kl, is_logarithmic=True, is_rational=False, moves=8
     ),
     divergence.mismatch: Scoring(
-        lambda at: at.of(_misses)[:, 0],
+        _mismatch,
         is_zero=lambda laws: laws.all_agree and laws.is_certain,
         stays_positive=lambda laws: not laws.is_certain or _margin(laws) > 0,
         below_kl=lambda laws: laws.is_certain,

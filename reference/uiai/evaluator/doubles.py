@@ -27,7 +27,7 @@ _UP = 1 + 2.0**-20
 """Covers the rounding of a radius itself, and second-order terms, for up to 2³⁰ operations."""
 
 
-@dataclass(frozen=True)
+@dataclass(slots=True)
 class Enclosures:
     """An array of midpoints and one of radii. A radius of ∞ or NaN says nothing."""
 
@@ -58,6 +58,9 @@ class Enclosures:
         return _rounded(
             mid, (self.rad + (abs(mid) + TINY) * other.rad + TINY**2) / abs(other).least()
         )
+
+    def __matmul__(self, other: Enclosures) -> Enclosures:
+        return (self * other).sum(axis=1)
 
     def least(self) -> Array:
         """The lower end up to one rounding, if it is positive, and otherwise 0."""
@@ -123,13 +126,12 @@ def _split_log(n: int) -> tuple[float, float]:
 _quotients: Callable[..., Any] = np.frompyfunc(_quotient, 2, 1)
 
 
-@dataclass(frozen=True)
 class CertifiedDoubles(Arithmetic):
     """The caller silences NumPy's warnings, as ∞ and NaN are answers here."""
 
     dtype: ClassVar[type] = np.float64
-    price: ClassVar[float] = 1 / 16  # type: ignore[misc]
-    accuracy: ClassVar[float] = DOUBLES  # type: ignore[misc]
+    price = 1 / 16
+    accuracy = DOUBLES
 
     def ratios(self, numerators: Array, denominators: Any) -> Enclosures:
         mid = np.asarray(_quotients(numerators, denominators), np.float64)
@@ -165,13 +167,13 @@ class CertifiedDoubles(Arithmetic):
         sums: Array = weights + likelihoods
         return sums
 
-    def mean(self, weights: Array, depth: Array, values: Enclosures) -> Enclosures:
+    def mean(self, weights: Array, depth: int, values: Enclosures) -> Enclosures:
         """The values lie in [−1, 1]."""
         (count, columns), high, low = values.mid.shape, weights[:, 0], weights[:, 1]
         # The high parts were added exactly if they are above −2²⁶. A weight under e⁻⁴⁰⁰ of the
         # largest is raised to that, which `TINY` covers.
         logs = np.maximum(high - high.max(axis=1)[:, None] + low, -400)
-        drift = (int(depth.max()) + 1) ** 2 * 2.0**-26 if high.min() > -(2.0**26) else inf
+        drift = (depth + 1) ** 2 * 2.0**-26 if high.min() > -(2.0**26) else inf
         scaled = doubles.exp(logs)
         sums = scaled @ np.column_stack([values.mid, values.rad, np.ones(count)])
         errors = scaled * (doubles.EXP_ERROR + (abs(logs) + drift + count) * ROUNDING)
@@ -204,7 +206,7 @@ class CertifiedDoubles(Arithmetic):
         error = 1.001 * roundings if roundings < 1e-3 else inf
         return Enclosures(mass, error * mass + 8 * TINY * underflows)
 
-    def gathered(self, targets: Array, moved: Array, reached: Array) -> Array:
+    def _sums(self, targets: Array, moved: Array, reached: Array) -> Array:
         return np.bincount(targets, moved).take(reached)
 
 

@@ -10,7 +10,7 @@ from uiai.errors import InternalError
 from uiai.evaluator.arithmetic import Arithmetic, Numbers
 from uiai.evaluator.beliefs import Beliefs
 from uiai.evaluator.costs import BeliefLaws
-from uiai.evaluator.flow import Flow, chances, possible
+from uiai.evaluator.flow import Flow, agent_chances, fixed_chances, possible
 from uiai.evaluator.horizon import Horizon
 from uiai.evaluator.laws import objects
 from uiai.evaluator.situations import Situation, Update, unchanged
@@ -57,29 +57,32 @@ def _endings(flow: Flow) -> Iterator[tuple[Context, Array, Numbers, Update | Non
     beliefs, arithmetic = flow.beliefs, flow.arithmetic
     for part, tally in flow.tallies.items():
         ids, mass = tally.result()
-        for context, places in beliefs.by_context(ids) if len(ids) else ():
+        for context, places in beliefs.by_context(ids):
             situation = beliefs.situations.by_shares[part.shares][context]
             if situation.world_halts or situation.agent_may_halt:
                 at = BeliefLaws(beliefs, situation.demanded, ids[places], arithmetic)
-                for where, numbers in chances(situation, at):
-                    if where[-1] == len(situation.moves):
-                        yield context, at.ids, flow.certified(mass[places]) * numbers[:, -1], None
+                yield (
+                    context,
+                    at.ids,
+                    flow.certified(mass[places]) * _chances(situation, at)[-1],
+                    None,
+                )
     world = beliefs.situations.instance.world_index
     for situation, mass, at in _last_stage(flow):
-        for where, numbers in chances(situation, at):
-            for column, move in enumerate(
-                situation.moves[place] for place in where if place < len(situation.moves)
-            ):
-                if world in move.target.alive:  # else it has no chance, or the total is −∞
-                    yield (
-                        situation.context,
-                        at.ids,
-                        flow.certified(mass) * numbers[:, column],
-                        move.update,
-                    )
-    ids, mass = flow.dropped.result()
-    for context, places in beliefs.by_context(ids) if len(ids) else ():
+        for move, chance in zip(situation.moves, _chances(situation, at), strict=False):
+            if world in move.target.alive:  # else it has no chance, or the total is −∞
+                yield situation.context, at.ids, flow.certified(mass) * chance, move.update
+    ids, mass = (flow.ids, flow.mass) if flow.is_stopped else flow.dropped.result()
+    for context, places in beliefs.by_context(ids):
         yield context, ids[places], flow.certified(mass[places]), None
+
+
+def _chances(situation: Situation, at: BeliefLaws) -> list[Numbers]:
+    fixed = fixed_chances(situation, at)
+    found = [fixed[place : place + 1] for place in range(len(situation.moves) + 1)]
+    for place, numbers in agent_chances(situation, at).items():
+        found[place] = numbers
+    return found
 
 
 def _final_surprise(flow: Flow) -> Any:

@@ -4,7 +4,6 @@ from __future__ import annotations
 
 from collections import defaultdict
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
 from fractions import Fraction
 from math import inf
 from typing import Any, NamedTuple
@@ -16,15 +15,14 @@ from uiai.errors import InternalError, LimitExceeded
 from uiai.evaluator.arithmetic import EXACT, Arithmetic, Numbers
 from uiai.evaluator.beliefs import Beliefs
 from uiai.evaluator.costs import BeliefLaws
-from uiai.evaluator.laws import ContextLaws, Ratios
 from uiai.evaluator.situations import REST, Situation
-from uiai.evaluator.tokens import primitive
 from uiai.evaluator.work import Array, Work
 from uiai.model.quantities import Shares
 from uiai.model.schedule import Stage
 from uiai.numbers.doubles import ROUNDING
 
 _LAYER_MOVES = 300  # what a stage costs however few beliefs it has
+_WAITING = 2000
 _NARROW = 256  # with so few beliefs, dropping some saves nothing
 
 
@@ -35,39 +33,25 @@ class Part(NamedTuple):
     shares: Shares
 
 
-@dataclass(frozen=True)
-class _AgentChances:
-    """The chances of a situation's moves that depend on P, and then of the agent's halting."""
-
-    situation: Situation
-
-    @property
-    def places(self) -> list[int]:
-        moves, halts = self.situation.moves, self.situation.agent_may_halt
-        return [place for place, move in enumerate(moves) if move.columns] + [len(moves)] * halts
-
-    def __call__(self, _: ContextLaws, counts: Array, units: Array) -> Ratios:
-        situation = self.situation
-        scale, (share, world) = primitive([situation.shares.agent, situation.world_halts])
-        columns = [counts[:, m.columns].sum(axis=1) * share for m in situation.moves if m.columns]
-        if situation.agent_may_halt:
-            columns.append(counts[:, -1] * share + units * world)
-        return np.column_stack(columns) * int(scale.p), units * int(scale.q)
+def agent_chances(situation: Situation, at: BeliefLaws) -> dict[int, Numbers]:
+    """By belief, the chance of each move that depends on P, and under −1 that of halting."""
+    columns = {place: move.columns for place, move in enumerate(situation.moves) if move.columns}
+    if situation.agent_may_halt:
+        columns[-1] = [-1]
+    if not columns:
+        return {}
+    share, halts = (at.constant([x]) for x in (situation.shares.agent, situation.world_halts))
+    written = at.policy * share
+    found = {
+        place: written[:, c].sum(axis=1) if c[1:] else written[:, c[0]]
+        for place, c in columns.items()
+    }
+    return found | ({-1: found[-1] + halts} if -1 in found else {})
 
 
-def chances(situation: Situation, at: BeliefLaws) -> Iterator[tuple[list[int], Numbers]]:
-    """Places among the moves, with halting last, and by belief or for all alike their chances."""
-    memo, form = situation.demanded.memo, _AgentChances(situation)
-    if (situation, at.arithmetic) not in memo:
-        given = [*(move.chance for move in situation.moves), situation.world_halts]
-        fixed = sorted(set(range(len(given))).difference(form.places))
-        numbers = at.constant([given[place] for place in fixed])[None] if fixed else None
-        memo[situation, at.arithmetic] = fixed, numbers, form.places
-    fixed, numbers, varying = memo[situation, at.arithmetic]
-    if fixed:
-        yield fixed, numbers
-    if varying:
-        yield varying, at.of(form)
+def fixed_chances(situation: Situation, at: BeliefLaws) -> Numbers:
+    """Of each move, and last of halting, wherever `agent_chances` has none."""
+    return at.constant([*(move.chance for move in situation.moves), situation.world_halts])
 
 
 def possible(situation: Situation, at: BeliefLaws) -> Array | None:
@@ -84,85 +68,123 @@ def possible(situation: Situation, at: BeliefLaws) -> Array | None:
 class Routes:
     """Where each belief leads at one stage, and with what chance. It is filled as they come."""
 
-    def __init__(self, beliefs: Beliefs, stage: Stage, slot: int, arithmetic: Arithmetic) -> None:
+    def __init__(
+        self,
+        beliefs: Beliefs,
+        stage: Stage,
+        slot: int,
+        arithmetic: Arithmetic,
+        earlier: Routes | None = None,
+    ) -> None:
         self.beliefs, self.stage, self.slot, self.arithmetic = beliefs, stage, slot, arithmetic
         self.epoch = beliefs.situations.epoch(stage, slot)
+        self._earlier = earlier if earlier and earlier.epoch == self.epoch else None
         self.error = 0.0
         """The largest relative error of a chance."""
         self.can_halt = self.is_ragged = False
-        self._known = np.zeros(0, dtype=bool)
-        self._targets = np.zeros((0, 0), dtype=np.int32)
-        self._chances = np.zeros((0, 0), dtype=arithmetic.dtype)
-        self.halts = np.zeros(0, dtype=arithmetic.dtype)
+        self._known = np.zeros(64, dtype=bool)
+        self._targets = np.zeros((0, 64), dtype=np.int32)
+        self._chances = np.zeros((1, 64), dtype=arithmetic.dtype)
+        """Halting comes first."""
+        self._fixed: dict[Situation, Array] = {}
+        self._same: Array | None = None
+        """The chances, for as long as they are the same for all beliefs."""
 
     def of(self, ids: Array) -> tuple[Array, Array]:
         """By move and belief, the next belief and its chance. No move is −1."""
         beliefs, room = self.beliefs, self.beliefs.work.with_room
         if ids[-1] >= len(self._known):
             self._known = room(self._known, ids[-1] + 1)
-            size = len(self._known)
-            self._targets = room(self._targets, size, 1, -1, spare=False)
-            self._chances = room(self._chances, size, 1, spare=False)
-            self.halts = room(self.halts, size, spare=False)
+            self._targets = room(self._targets, len(self._known), axis=1)
         if len(new := ids[~self._known[ids]]):
             for context, places in beliefs.by_context(new):
                 situation = beliefs.situations.at(context, self.stage, self.slot)
                 every = BeliefLaws(beliefs, situation.demanded, new[places], self.arithmetic)
                 for _, at in every.blocks():
                     self._fill(situation, at)
-            self._known[new] = True
-        return self._targets.take(ids, axis=1), self._chances.take(ids, axis=1)
+        targets = self._targets.take(ids, axis=1)
+        return targets, self._chances[1:].take(ids, axis=1) if self._same is None else self._same[
+            1:
+        ]
+
+    def halts(self, ids: Array) -> Array:
+        return self._chances[0, ids] if self._same is None else self._same[0]
 
     def _fill(self, situation: Situation, at: BeliefLaws) -> None:
         work, width, ids = self.beliefs.work, len(situation.moves), at.ids
-        mask = possible(situation, at)
-        if width != len(self._targets) or mask is not None:
-            self.is_ragged |= bool(len(self._targets)) or mask is not None
-            self._targets = work.with_room(self._targets, width, 0, -1, spare=False)
-            self._chances = work.with_room(self._chances, width, spare=False)
-        self.is_ragged |= not width
-        self._targets[:width, ids] = self.beliefs.after(situation, ids, mask)
+        mask, varying = possible(situation, at), agent_chances(situation, at)
+        if situation not in self._fixed:
+            self._meet(situation, self._plain(fixed_chances(situation, at)), bool(varying))
+        self.is_ragged |= mask is not None
+        earlier = self._earlier
+        if earlier and ids[-1] < len(earlier._known) and earlier._known[ids].all():
+            self._targets[:width, ids] = earlier._targets[:width, ids]
+        else:
+            self._targets[:width, ids] = self.beliefs.after(situation, ids, mask)
+        if width < len(self._targets):
+            self._targets[width:, ids] = -1
+        if self._same is None:
+            self._chances = work.with_room(self._chances, len(self._known), axis=1)
+            self._chances[: width + 1, ids] = self._fixed[situation]
+            for place, numbers in varying.items():
+                self._chances[place + 1, ids] = self._plain(numbers)
+            work.spend(size=len(varying) * len(ids) * self.arithmetic.size)
+        self._known[ids] = True
+
+    def _meet(self, situation: Situation, fixed: Array, varies: bool) -> None:
+        width, shape = len(situation.moves), self._targets.shape
         self.can_halt |= bool(situation.world_halts or situation.agent_may_halt)
-        for places, numbers in chances(situation, at):
-            plain, error = self.arithmetic.plain(numbers)
-            self.error = max(self.error, error)
-            if places[-1] == width:
-                self.halts[ids], places, plain = plain[:, -1], places[:-1], plain[:, :-1]
-            self._chances[np.array(places, int)[:, None], ids] = plain.T
-            work.spend(size=plain.size * self.arithmetic.size)
+        self.is_ragged |= not width or bool(self._fixed and width != shape[0])
+        if self._same is not None:
+            self._chances = self._same.repeat(shape[1], axis=1)
+        column = np.concatenate([fixed[-1:], fixed[:-1]])[:, None]
+        self._same = None if self._fixed or varies else column
+        self._fixed[situation] = column
+        if (more := width - shape[0]) > 0:
+            self.beliefs.work.spend(size=16 * more * shape[1])
+            self._targets = np.concatenate([self._targets, np.full((more, shape[1]), -1, np.int32)])
+            zeros = np.zeros((more, self._chances.shape[1]), dtype=self._chances.dtype)
+            self._chances = np.concatenate([self._chances, zeros])
+
+    def _plain(self, numbers: Numbers) -> Array:
+        plain, error = self.arithmetic.plain(numbers)
+        self.error = max(self.error, error)
+        return plain
 
 
 class Tally:
     """The chance of meeting each belief, added up over the stages at which it is met."""
 
-    def __init__(self, work: Work) -> None:
-        self._work = work
-        self._first: tuple[Array, Array] | None = None
-        self._sums: Array | None = None
-        self._met = np.zeros(0, dtype=bool)
+    def __init__(self, work: Work, arithmetic: Arithmetic) -> None:
+        self._work, self._arithmetic = work, arithmetic
+        self._waiting: list[tuple[Array, Array]] = []
+        self._size = 0
+        self._sums, self._met = np.zeros(0, arithmetic.dtype), np.zeros(0, bool)
+        """Once there is much to add."""
 
     def add(self, ids: Array, mass: Array) -> None:
-        if self._first is None:
-            self._first = ids, mass
-            self._work.spend(size=len(ids) * (16 if mass.dtype != object else 100))
-            return
-        if self._sums is None:
-            self._sums = np.zeros(0, dtype=mass.dtype)
-            self.add(*self._first)
-        if ids[-1] >= len(self._met):
-            before = len(self._met)
-            self._sums, self._met = (
-                self._work.with_room(a, ids[-1] + 1) for a in (self._sums, self._met)
-            )
-            self._work.spend(size=(len(self._met) - before) * 60 * (mass.dtype == object))
-        np.add.at(self._sums, ids, mass)
-        self._met[ids] = True
+        self._waiting.append((ids, mass))
+        self._size += len(ids)
+        if len(self._waiting) == 1 and not len(self._met):
+            self._work.spend(size=len(ids) * (16 + self._arithmetic.size))
+        elif self._size > _WAITING:
+            for ids, mass in self._waiting:
+                if ids[-1] >= (before := len(self._met)):
+                    self._met = self._work.with_room(self._met, ids[-1] + 1)
+                    self._sums = self._work.with_room(self._sums, len(self._met))
+                    self._work.spend(size=(len(self._met) - before) * self._arithmetic.size // 2)
+                np.add.at(self._sums, ids, mass)
+                self._met[ids] = True
+            self._waiting = []
 
     def result(self) -> tuple[Array, Array]:
-        if self._sums is None:
-            return self._first or (np.zeros(0, dtype=int), np.zeros(0))
-        ids = self._met.nonzero()[0]
-        return ids, self._sums[ids]
+        if len(self._met):
+            ids = self._met.nonzero()[0]
+            return ids, self._sums[ids]
+        if len(self._waiting) > 1:
+            ids, mass = map(np.concatenate, zip(*self._waiting, strict=True))
+            self._waiting = [self._arithmetic.gathered(ids, mass)[:2]]
+        return self._waiting[0] if self._waiting else (np.zeros(0, dtype=int), self._sums)
 
 
 class Pruning(NamedTuple):
@@ -188,13 +210,14 @@ class Flow:
         by_slot: bool = False,
         pruning: Pruning | None = None,
         stop: int | None = None,
+        earlier: Flow | None = None,
     ) -> None:
-        self.beliefs, self.arithmetic, self._pruning = beliefs, arithmetic, pruning
+        self.beliefs, self.arithmetic, self._earlier = beliefs, arithmetic, earlier
         situations, work = beliefs.situations, beliefs.work
-        self.tallies: dict[Part, Tally] = defaultdict(lambda: Tally(work))
-        self.dropped = Tally(work)
+        self.tallies: dict[Part, Tally] = defaultdict(lambda: Tally(work, arithmetic))
+        self.dropped = Tally(work, arithmetic)
         self.layers = self.moves = self.visits = 0
-        self.is_whole, self.gave_up = True, False
+        self.is_whole, self.is_stopped, self.gave_up = True, stop is not None, False
         self.last: tuple[Stage, int] | None = None
         """The last stage of all, where `ids` and `mass` stand, if any run gets so far."""
         self._routes: dict[Stage, Routes] = {}
@@ -202,6 +225,8 @@ class Flow:
         self.ids, self.mass = np.zeros(1, dtype=np.intp), arithmetic.plain(arithmetic.one())[0]
         self._gone = self.mass[0] * 0
         slots = situations.instance.slots
+        # A sum of balls is dear, and an earlier flow has checked each slot.
+        checked = arithmetic.dtype is not object or not earlier
         for stage, slot in situations.schedule():
             if pruning and slot > pruning.after_slot:
                 self._prune(pruning, slot)
@@ -215,13 +240,17 @@ class Flow:
                 break
             self._step(self.routes(stage, slot))
             if situations.ends_slot(stage):
-                self._check_sum(slot)
+                if checked or slot + 1 == slots:
+                    self._check_sum(slot)
                 work.end_slot(None if slots == inf else slots)
 
     def routes(self, stage: Stage, slot: int) -> Routes:
         routes = self._routes.get(stage)
         if routes is None or routes.epoch != self.beliefs.situations.epoch(stage, slot):
-            routes = self._routes[stage] = Routes(self.beliefs, stage, slot, self.arithmetic)
+            earlier = self._earlier and self._earlier._routes.get(stage)
+            routes = self._routes[stage] = Routes(
+                self.beliefs, stage, slot, self.arithmetic, earlier
+            )
         return routes
 
     def parts(
@@ -245,22 +274,18 @@ class Flow:
         work.spend(_LAYER_MOVES + self.arithmetic.price * (targets.size + len(self.ids)))
         self.moves, self._width = self.moves + targets.size, max(self._width, len(targets))
         if routes.can_halt and self.arithmetic is not EXACT:
-            self._gone += self.mass @ routes.halts[self.ids]
+            self._gone += (self.mass * routes.halts(self.ids)).sum()
         if routes.is_ragged:
-            real = targets >= 0
+            real, chances = targets >= 0, np.broadcast_to(chances, targets.shape)
             targets, moved = targets[real], chances[real] * self.mass[real.nonzero()[1]]
         else:
             targets, moved = targets.ravel(), (chances * self.mass).ravel()
         if not len(targets):
             self.ids, self.mass = self.ids[:0], self.mass[:0]
             return
-        least = int(targets.min())
-        targets = np.subtract(targets, least, dtype=np.intp)
-        arrivals = np.bincount(targets)
-        reached = (arrivals > 0).nonzero()[0]
-        self.ids, self.mass = reached + least, self.arithmetic.gathered(targets, moved, reached)
-        # A product, a sum of so many arrivals, and the sum into a tally.
-        self._roundings += routes.error + (int(arrivals.max()) + 1) * ROUNDING
+        self.ids, self.mass, terms = self.arithmetic.gathered(targets, moved)
+        # A product, a sum of so many terms, and the sum into a tally.
+        self._roundings += routes.error + (terms + 1) * ROUNDING
         self._step_work = work.moves - before
 
     def _layers_ahead(self) -> int:

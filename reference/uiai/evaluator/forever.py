@@ -188,16 +188,16 @@ class Forever(Horizon):
                 self.settled - 1,
             )
             return self.cached_flow((IN_DOUBLES, False, None), "some way", pruning)
-        stakes = np.zeros(0)
+
+        def stakes(ids: Array) -> Array:
+            found = np.empty(len(ids))
+            for context, places in self.beliefs.by_context(ids):
+                most = remainder.at(context, ids[places], IN_DOUBLES)
+                found[places] = np.maximum(most.mid, 0) + (most.rad > 1) * most.rad
+            return found
 
         def at_stake(ids: Array) -> Array:
-            nonlocal stakes
-            stakes = self.work.with_room(stakes, ids[-1] + 1, fill=-1)
-            new = ids[stakes[ids] < 0]
-            for context, places in self.beliefs.by_context(new) if len(new) else ():
-                found = remainder.at(context, new[places], IN_DOUBLES)
-                stakes[new[places]] = np.maximum(found.mid, 0) + (found.rad > 1) * found.rad
-            return stakes[ids]  # type: ignore[no-any-return]
+            return self.beliefs.once(remainder.name, ids, stakes)
 
         scale = (
             min(max(at_stake(np.zeros(1, dtype=int))[0], 2.0**-20), 1)
@@ -266,8 +266,15 @@ class EndlessSum(Sum):
         dear = reaching(
             (s for s in self._later() if self.scoring.stays_positive(s.laws(self.by_agent))), sure
         )
+        # While the world shows slots, Σ Δ is finite, and the agent goes on with chance Π e^(−Δ).
+        lasts = horizon.by_evidence and all(s.shares.world for s in onward)
         unsafe = reaching(
-            (s for s in onward if s not in dear or s.world_halts or s.agent_may_halt), onward
+            (
+                s
+                for s in onward
+                if s not in dear or s.world_halts or (s.agent_may_halt and not lasts)
+            ),
+            onward,
         )
         if horizon.situations.is_steady:
             return len(unsafe) < len(onward)
@@ -351,6 +358,6 @@ class EndlessSum(Sum):
             arithmetic.total(
                 flow.certified(mass[places]), remainder.at(context, ids[places], arithmetic)
             )
-            for context, places in (horizon.beliefs.by_context(ids) if len(ids) else ())
+            for context, places in horizon.beliefs.by_context(ids)
         ]
         return total + up_to(add(arithmetic, rest) * to_flint(remainder.factor))

@@ -24,8 +24,9 @@ from uiai.model.standard import Instance
 from uiai.numbers.precision import DOUBLES, START_BITS, working_precision
 
 _FEW_PATHS = 300
+_WORTH_PRUNING = 200_000
 _CHEAP_BITS = 400_000
-_MOVES_A_SITUATION = 300  # below this, balls are quicker than setting up arrays of doubles
+_MOVES_A_SITUATION = 1000  # below this, balls are quicker than setting up arrays of doubles
 _FEWER_DIGITS = f"ask for 10 digits, or {SMALLER}"
 
 
@@ -43,7 +44,9 @@ class Horizon:
         self.first = self._first_flow(Balls(START_BITS) if few else IN_DOUBLES)
         """It finds the beliefs, and shows how large the instance is."""
         self.work.limit = max(self.work.limit, limits.MOVES)  # what fits may be worked out
-        wide = self.first.moves > _MOVES_A_SITUATION * len(self.situations)
+        wide = self.first.moves + 500 * self.first.layers > _MOVES_A_SITUATION * len(
+            self.situations
+        )
         self._first_rung = self.first.arithmetic if wide else Balls(START_BITS)
 
     def __reduce__(self) -> tuple[Any, ...]:
@@ -88,7 +91,14 @@ class Horizon:
     ) -> Flow:
         """With `pruned`, it may drop beliefs that are too unlikely to show in any of our costs."""
         pruning = None
-        if pruned and arithmetic is not EXACT and self.situations.is_steady:
+        if pruned and arithmetic is not IN_DOUBLES:  # a finer flow would drop less
+            pruned = (
+                arithmetic is not EXACT
+                and bool(self._flows)
+                and self.first.moves > _WORTH_PRUNING
+                and not self.first.is_whole
+            )
+        if pruned and self.situations.is_steady:
             pruning = Pruning(lambda _: self.most_to_come, 2.0 ** -(arithmetic.accuracy + 14))
         return self.cached_flow((arithmetic, by_slot, stop), pruning is not None, pruning)
 
@@ -101,7 +111,14 @@ class Horizon:
             if flow is None:
                 if self._flows and arithmetic is not IN_DOUBLES and stop is None:
                     self._foresee(arithmetic)
-                flow = Flow(self.beliefs, arithmetic, by_slot, pruning, stop)
+                flow = Flow(
+                    self.beliefs,
+                    arithmetic,
+                    by_slot,
+                    pruning,
+                    stop,
+                    next(iter(self._flows.values()), None),
+                )
                 self._flows[key, None if flow.is_whole else kind] = flow
             return flow
 

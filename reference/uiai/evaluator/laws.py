@@ -104,7 +104,7 @@ class ContextLaws:
         spelled: bool = False,
     ) -> None:
         self._given = instance, work, context, rule, is_action, on_demand
-        self.context = context
+        self.context, self.kind = context, (rule, is_action, on_demand, spelled)
         self.acting = acting(instance.pi.act if is_action else instance.pi.forecast)
         detail = self.acting.detail._replace(spelling=spelled or self.acting.detail.spelling)
         found = Tokens(instance, context, on_demand, detail, work).groups(rule)

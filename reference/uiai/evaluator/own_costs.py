@@ -112,7 +112,7 @@ class OwnCost:
         return at.arithmetic.of_reals(self._one_by_one(at)) if together is None else together
 
     def infinities(self, at: BeliefLaws) -> set[int]:
-        if self._together(BeliefLaws(at.beliefs, at.laws, at.ids, IN_DOUBLES)) is not None:
+        if self._together(at.among(at.ids, IN_DOUBLES)) is not None:
             return set()
         return {value.sign() for value in self._one_by_one(at) if not value.is_finite}
 
@@ -156,7 +156,7 @@ class OwnCost:
         except (_NotArithmetic, Exception):  # a real error comes again when called on one belief
             return None
         values = values + at.constant([0])[np.zeros(len(at.ids), dtype=int)]
-        (first,) = self._one_by_one(BeliefLaws(at.beliefs, at.laws, at.ids[:1], EXACT))
+        (first,) = self._one_by_one(at.among(at.ids[:1]))
         one = at.arithmetic.one()
         agrees = at.arithmetic.total(one, values[:1]).overlaps(first.ball(START_BITS))
         return (

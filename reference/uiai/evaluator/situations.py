@@ -17,7 +17,7 @@ from uiai.model.divergence import missing_mass
 from uiai.model.learners import Dirichlet
 from uiai.model.mixture import Mixture
 from uiai.model.quantities import Shares
-from uiai.model.schedule import OPENING, SLOT, Stage
+from uiai.model.schedule import OPENING, PROMPT, SLOT, Stage
 from uiai.model.semimeasure import ONE, ZERO, Automaton, Generator, NamedStates, memoryless
 from uiai.model.standard import Gate, Instance
 from uiai.model.tokens import TokenRule
@@ -92,11 +92,19 @@ class Situations:
         self._situations: dict[Hashable, Situation] = {}
         self._generators = [*(p.generator for p in instance.hypotheses), _MUTE]
         self._world, self.is_primitive = instance.mu, instance.is_primitive
-        self._forecast_differs = instance.pi.act is not instance.pi.forecast
+        gate, agent = instance.gate, instance.pi
+        alike = gate.prompt == gate.action and agent.act is agent.forecast
+        self._kinds = {OPENING.name: 0, SLOT.name: 0, PROMPT.name: int(not alike), REST.name: 2}
+        """Stages of one kind have the same laws."""
         self.is_steady = all(acting(a).is_steady for a in (instance.pi.act, instance.pi.forecast))
         coin = instance.gate.rho
         self.rhos = coin.chances if isinstance(coin, BySlot) else ()
         """The coin's chances, if they go by slot alone."""
+        first: dict[tuple[int, int], int] = {}
+        self._epochs = [
+            first.setdefault(rho.as_integer_ratio(), len(first)) for rho in self.rhos
+        ] or [0]
+        self._last = REST if instance.gate.shown else SLOT
         states = (self._world.start, *(generator.start for generator in self._generators[:-1]))
         self.start = self._context(
             tuple(range(len(instance.hypotheses))), states, coin.start, False
@@ -122,11 +130,11 @@ class Situations:
             stage, slot = stage.following(slot)
 
     def ends_slot(self, stage: Stage) -> bool:
-        return stage in (OPENING, REST if self.instance.gate.shown else SLOT)
+        return stage is self._last or stage is OPENING
 
     def epoch(self, stage: Stage, slot: int) -> Hashable:
         """Slots of one epoch have the same situations at this stage."""
-        return stage is SLOT and self.rhos and self.rhos[min(slot, len(self.rhos)) - 1]
+        return self._epochs[min(slot, len(self._epochs)) - 1] if stage is SLOT else 0
 
     def reached(self, again: bool = False) -> Iterator[tuple[int, list[Situation]]]:
         """The situations at each stage: all of them if `again`, else at least those that are new."""
@@ -160,7 +168,7 @@ class Situations:
         return True
 
     def at(self, context: Context, stage: Stage, slot: int) -> Situation:
-        key = (context, stage, self.epoch(stage, slot))
+        key = (context, stage.name, self.epoch(stage, slot))
         if (situation := self._situations.get(key)) is None:
             rho = stage.rho(self.instance.gate, context.coin, slot)
             situation = self._situations[key] = self._situation(context, stage, rho)
@@ -180,18 +188,21 @@ class Situations:
         peeks = stage is SLOT and isinstance(gate.rho, ByAction)
         to_agent, left = rho, 1 - rho
         written: dict[Destination, Fraction | int] = defaultdict(int)
-        for group, count in zip(shown.groups, shown.target, strict=False):
+        for group, count in zip(shown.groups, shown.target.tolist(), strict=False):
             if peeks:
                 given = gate.rho.rho(group.peeked, 0)
                 to_agent += (given - rho) * Fraction(count, shown.denominator)
                 count *= 1 - given
             if count and (peeks or left):
                 written[self._destination(context, group, stage.role)] += count
-        unit = Fraction(1 if peeks else left, shown.denominator)
-        moves = [Move(count * unit, [], *to) for to, count in written.items()]
+        top, bottom = (1, 1) if peeks else left.as_integer_ratio()
+        bottom *= shown.denominator
+        moves = [Move(Fraction(count * top, bottom), [], *to) for to, count in written.items()]
         if to_agent:
             moves += self._agent_moves(demanded, to_agent)
-        shares = Shares(stage.is_action, stage.scored(gate), to_agent, 1 - to_agent, left)
+        shares = Shares(
+            stage.is_action, stage.scored(gate), to_agent, 1 - to_agent if peeks else left, left
+        )
         return Situation(stage, shares, shown, demanded, moves)
 
     def _agent_moves(self, laws: ContextLaws, share: Fraction) -> list[Move]:
@@ -228,9 +239,9 @@ class Situations:
         return context
 
     def _laws_at(self, context: Context, stage: Stage, on_demand: bool) -> ContextLaws:
-        rule = stage.rule(self.instance.gate)
-        key = (context, rule, stage.is_action and self._forecast_differs, on_demand)
+        key = (context, self._kinds[stage.name], on_demand)
         if (laws := self._laws.get(key)) is None:
+            rule = stage.rule(self.instance.gate)
             laws = ContextLaws(self.instance, self.work, context, rule, stage.is_action, on_demand)
             self._laws[key] = laws
         return laws

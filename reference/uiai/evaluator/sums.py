@@ -115,7 +115,7 @@ class Sum(Total):
     def blocks(self, ids: Array, arithmetic: Arithmetic) -> Iterator[tuple[Array, BeliefLaws]]:
         """Places among these beliefs, and the laws there, wherever the cost may not be 0."""
         beliefs, every = self.horizon.beliefs, np.arange(len(ids))
-        for context, places in beliefs.by_context(ids) if len(ids) else ():
+        for context, places in beliefs.by_context(ids):
             situation = self.horizon.situations.by_shares[self.part.shares][context]
             if self.costs(situation):
                 laws, these = situation.laws(self.by_agent), every[places]

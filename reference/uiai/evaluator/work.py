@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
-from math import log2, prod
+from math import log2
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -85,13 +85,13 @@ class Work:
         shown = f"slot {len(self._by_slot)} shows that " if self._by_slot else ""
         raise LimitExceeded(f"slots: {shown}this would pass the limit of {limit}; {self._advice}")
 
-    def with_room(
-        self, array: Array, length: int, axis: int = 0, fill: Any = 0, spare: bool = True
-    ) -> Array:
-        """The array, made longer along an axis if it is shorter than this."""
-        if (missing := length - array.shape[axis]) <= 0:
+    def with_room(self, array: Array, length: int, axis: int = 0) -> Array:
+        """The array, made longer along an axis with zeros if it is shorter than this."""
+        if length <= (before := array.shape[axis]):
             return array
         shape = list(array.shape)
-        shape[axis] = max(missing, shape[axis] // 2, 16) if spare else missing
-        self.spend(size=prod(shape) * array.itemsize)
-        return np.concatenate([array, np.full(shape, fill, array.dtype)], axis)
+        shape[axis] = max(int(length), 2 * before)
+        longer = np.zeros(shape, array.dtype)  # pages that stay 0 take no memory
+        self.spend(size=longer.nbytes - array.nbytes)
+        longer[(slice(None),) * axis + (slice(before),)] = array
+        return longer

@@ -43,7 +43,8 @@ def world_halts(target: Completed, policy: Completed) -> Fraction:
     return target[BOTTOM]
 
 
-class Shares(NamedTuple):
+@dataclass(frozen=True)
+class Shares:
     """A moment as a sum sees it: what kind it is, and the chance that each side writes at it."""
 
     is_action: bool
@@ -52,6 +53,9 @@ class Shares(NamedTuple):
     world: Fraction
     world_if_halting: Fraction
     """The world's chance to write, given that it draws ⊥. Only a peeking coin makes it differ."""
+
+    def __hash__(self) -> int:  # hashing a Fraction is slow
+        return hash((self.is_action, self.agent.as_integer_ratio()))
 
 
 class Moments(NamedTuple):
