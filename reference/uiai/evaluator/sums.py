@@ -172,7 +172,9 @@ class Sum(Total):
                 flow.routes(stage, slot).of(ids) if number < len(schedule) else (none, none)
             )
             ids = np.unique(targets[targets >= 0])
-            stages.append((values, ids.searchsorted(targets), chances, len(ids)))
+            stages.append(
+                (values, ids.searchsorted(targets), np.where(targets < 0, 0, chances), len(ids))
+            )
         later = np.zeros(0, dtype=object)
         for values, places, chances, count in reversed(stages):
             later = values + (chances * later[places]).sum(axis=0) if count else values
