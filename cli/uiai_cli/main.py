@@ -4,6 +4,7 @@ import atexit
 import gc
 import io
 import os
+import select
 import sys
 from contextlib import nullcontext, suppress
 from importlib import import_module
@@ -86,7 +87,7 @@ def _explain(error: BaseException) -> int:
 
     if os.environ.get("UIAI_TRACEBACK"):
         traceback.print_exception(error)
-    if isinstance(error, BrokenPipeError):
+    if isinstance(error, BrokenPipeError) and _has_lost_its_reader():
         return Exit.CLOSED_PIPE
     place = traceback.extract_tb(error.__traceback__)[-1]
     crash = f"{error!r:.300} at {Path(place.filename).name}:{place.lineno}"
@@ -109,6 +110,13 @@ def _explain(error: BaseException) -> int:
         cause = f"internal error: {crash} (UIAI_TRACEBACK=1 shows more)"
     complain(f"uiai: {' '.join(cause.split())}")
     return Exit.BROKEN
+
+
+def _has_lost_its_reader() -> bool:
+    """Whether a broken pipe is standard output, and not one to a program that we started."""
+    poll = select.poll()
+    poll.register(1, 0)
+    return bool(poll.poll(0))
 
 
 def _flush() -> None:

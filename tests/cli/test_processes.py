@@ -106,6 +106,7 @@ def full_disk():
         (KeyError("lost"), 4, "internal error: KeyError('lost') at test_processes.py"),
         (InternalError("chances sum\nto 0"), 4, "internal error: chances sum to 0"),
         (MemoryError(), 4, "out of memory"),
+        (BrokenPipeError(32, "Broken pipe"), 4, "Broken pipe"),
         (EOFError(), 4, "internal error"),
         (SystemExit(1), 4, "internal error"),
         (SystemExit("farewell"), 4, "farewell"),
