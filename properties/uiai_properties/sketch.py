@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 from fractions import Fraction
+from functools import lru_cache
 from typing import NamedTuple, TypeAlias, TypeVar
 
 from uiai import Automaton, ByAction, ByPrompt, Gate, Hypothesis, Instance, State, TokenRule, limits
@@ -67,7 +68,7 @@ class Sketch(NamedTuple):
 
     def instance(self) -> Instance:
         leeway, outside = self.leeway, self.leeway.world_outside
-        alphabet = [str(symbol) for symbol in range(len(self.machines[0][0].emit))]
+        alphabet = tuple(map(str, range(len(self.machines[0][0].emit))))
         names = ["world", "rival", *(f"rival{i}" for i in range(2, len(self.machines)))]
         automata = [automaton(machine, alphabet) for machine in self.machines]
         hypotheses = list(map(Hypothesis, names[outside:], self.weights, automata[outside:]))
@@ -119,6 +120,7 @@ def minimal(machine: Machine) -> Machine:
     )
 
 
+@lru_cache(maxsize=1024)  # from one instance of a search to the next, few machines change
 def automaton(machine: Machine, alphabet: Sequence[str]) -> Automaton:
     names = ["only"] if len(machine) == 1 else [f"s{i}" for i in range(len(machine))]
     states = {

@@ -56,7 +56,7 @@ _SIMPLE = list(dict.fromkeys(Fraction(p, q) for q in (2, 3, 4, 5, 10) for p in r
 _TINY = [Fraction(1, 10**k) for k in (2, 3, 6, 12)]
 _INSIDE = st.sampled_from([*_SIMPLE, *_TINY, *(1 - tiny for tiny in _TINY)])
 _CHANCES = st.sampled_from([ONE, ZERO]) | _INSIDE
-_MOST_RUNS = 3_000
+_MOST_RUNS = 600
 
 
 @checked

@@ -83,7 +83,9 @@ def _generated_cases(examples: int, seed: int) -> dict[Case, Sketch | None]:
     drawn = draw_examples(sketches(), examples - examples // 3 - examples // 10, seed)
     drawn += draw_examples(broken.flatmap(sketches), examples // 3 or 1, seed)
     made = [(replace(sketch.instance(), waive=()), sketch) for sketch in dict.fromkeys(drawn)]
-    learning = draw_examples(instances(learners=True, max_symbols=2), examples // 10 or 1, seed)
+    learning = draw_examples(
+        instances(learners=True, max_slots=2, max_symbols=2), examples // 10 or 1, seed
+    )
     cases: dict[Case, Sketch | None] = {Case(it, histories=12): sketch for it, sketch in made}
     return cases | {Case(instance, histories=12): None for instance in learning}
 

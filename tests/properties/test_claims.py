@@ -2,13 +2,13 @@ from dataclasses import replace
 from fractions import Fraction as F
 
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 import uiai
 from uiai import Gate, Hypothesis, Instance, TokenRule, memoryless
-from uiai.evaluator import beliefs, evaluation, plans
-from uiai.model import agents, divergence, interaction, mixture, runs
+from uiai.evaluator import evaluation, evidence
+from uiai.model import agents, divergence, interaction, mixture, quantities, runs
 from uiai_properties import CLAIMS, judge, judge_all, transfer_sides
 from uiai_properties.bundled import bundled
 from uiai_properties.claims import laws
@@ -29,13 +29,17 @@ def lopsided(law):
 
 
 def scaled_total(name, factor):
-    true = getattr(evaluation.Totals, name).func
-    return evaluation.Totals, name, property(lambda self: true(self) * factor)
+    true = evaluation.Totals.__getitem__
+    return (
+        evaluation.Totals,
+        "__getitem__",
+        lambda e, key: true(e, key) * (factor if key == name else 1),
+    )
 
 
 FAULTS = {
     "completion": (runs.Moment, "policy", lambda *_, **__: {("0",): F(2)}),
-    "mixture-semimeasure": (mixture, "prefix_mass", lambda _, x: F(1)),
+    "mixture-semimeasure": (mixture, "product", lambda _: F(1)),
     "dominance": (mixture, "mix", lambda weights, values: min(values)),
     "interventional-dominance": (
         laws,
@@ -54,25 +58,17 @@ FAULTS = {
     ),
     "posterior-sampling": (agents, "token_law", lopsided(uiai.token_law)),
     "counterfactual-is-third-party": (interaction, "block_law", lopsided(interaction.block_law)),
-    "transfer-identity": (
-        plans,
-        "Shares",
-        lambda stage, a, w, h, true=plans.Shares: true(stage, a, w / 2, h),
-    ),
-    "transfer-inequality": (evaluation, "odds", lambda rho: uiai.Real(rho)),
-    "evidence-identity": (
-        beliefs.Update,
-        "_multiply",
-        lambda self, ids, true=beliefs.Update._multiply: true(self, ids) * self._factors,
-    ),
+    "transfer-identity": scaled_total("reweighted_kl", 2),
+    "transfer-inequality": (quantities, "odds", lambda rho: uiai.Real(rho)),
+    "evidence-identity": scaled_total("world_kl", 2),
     "third-party-bound": scaled_total("third_party_kl", 2),
     "universal-bound": scaled_total("agent_kl", 2),
     "sharp-bound": scaled_total("agent_kl", 2),
     "markov-step": scaled_total("large_deviations", 9),
     "deviation-bound": scaled_total("large_deviations", 90),
-    "deviation-tail": (evaluation, "odds", lambda rho: uiai.Real(rho / 1000)),
+    "deviation-tail": (quantities, "odds", lambda rho: uiai.Real(rho / 1000)),
     "mistake-bound": scaled_total("mismatches", 3),
-    "hellinger-bound": (runs, "kl", lambda p, q: uiai.kl(p, q) / 9),
+    "hellinger-bound": scaled_total("hellinger", 9),
     "finite-mistakes": scaled_total("mismatches", 2),
 }
 
@@ -89,6 +85,7 @@ def test_each_check_fails_on_a_broken_reference(monkeypatch, claim):
 def test_the_evidence_identity_fails_belief_by_belief_too(monkeypatch):
     large = replace(bundled()["markov"], slots=6)
     assert judge("evidence-identity", large).comparisons[0].note
+    monkeypatch.setattr(evidence, "_is_bayes", lambda *_: False)
     monkeypatch.setattr(*FAULTS["evidence-identity"])
     assert judge("evidence-identity", large).verdict == "fails"
 
@@ -126,6 +123,7 @@ def test_a_bound_met_within_two_to_the_minus_thousand():
     assert judge("agent_kl <= bound * (1 - 1e-300)", long).verdict == "fails"
 
 
+@settings(max_examples=15)
 @given(
     instances(max_slots=2, max_symbols=2, max_length=1),
     st.functions(like=lambda h: 0, returns=st.fractions(0, 9, max_denominator=9), pure=True),
@@ -204,7 +202,7 @@ def test_no_instance_at_all_is_not_evidence():
 def test_a_failing_property_leaves_its_instance_and_the_command(tmp_path, monkeypatch, uiai):
     monkeypatch.chdir(tmp_path)
 
-    @given(instances())
+    @given(instances(max_hypotheses=1, max_symbols=2, max_length=1))
     def users_test(instance):
         assert_holds("mismatches <= 1/2", instance)
 

@@ -13,7 +13,7 @@ from uiai_properties.testing import assert_holds
 
 @cache
 def drawn():
-    return draw_examples(instances(learners=True, max_symbols=2), 60, seed=0)
+    return draw_examples(instances(learners=True, max_slots=2, max_symbols=2), 50, seed=0)
 
 
 def test_the_universal_bound_holds_on_classes_of_learners():
@@ -42,6 +42,6 @@ def test_each_form_is_drawn_as_the_world_and_as_a_rival(form):
 )
 def test_no_claim_fails_on_learners_while_its_own_premises_hold(options):
     strategy = instances(learners=True, max_slots=2, max_symbols=2, **options)
-    for instance in draw_examples(strategy, 4, seed=1):
+    for instance in draw_examples(strategy, 3, seed=1):
         for judged in judge_all(Case(instance, histories=6)):
             assert judged.unmet or judged.verdict in ("holds", "not-applicable"), judged

@@ -95,6 +95,7 @@ def gibbs(case: Case) -> Iterator[Comparison]:
 def chain_rule(case: Case) -> Iterator[Comparison]:
     """For the next few symbols, as the world and as the agent's mixture would go on."""
     length = _chain_length(case)
+    note = f"over the next {length} symbols" if length > 1 else "over the next symbol"
     for moment in case.moments[:_CHAINS]:
         world, now = moment.mu, moment.belief
         sequences = token_law(world, TokenRule(length))
@@ -109,7 +110,7 @@ def chain_rule(case: Case) -> Iterator[Comparison]:
         whole = kl(
             sequences, {x: mass(now, x) for x in product(case.sample.alphabet, repeat=length)}
         )
-        yield Comparison(whole, "==", one_step, moment.history)
+        yield Comparison(whole, "==", one_step, moment.history, note=note)
 
 
 def _chain_length(case: Case) -> int:
@@ -135,7 +136,8 @@ def segmentation(case: Case) -> Iterator[Comparison]:
             any(first.by == second.by for first, second in pairwise(turns)),
             (stream(turns), gate_sequence(turns)) != (symbols, gate),
         ]
-        yield Comparison(sum(faults), "==", 0, history)
+        note = "as the number of the three conditions that the tokens break, and 0"
+        yield Comparison(sum(faults), "==", 0, history, note=note)
 
 
 def actions_are_not_evidence(case: Case) -> Iterator[Comparison]:
@@ -146,7 +148,8 @@ def actions_are_not_evidence(case: Case) -> Iterator[Comparison]:
         for token in dict.fromkeys([*symbols, *list(moment.shown.policy)[:2]]):
             history = (*moment.history, Turn("agent", token))
             after = _weights(replace(moment, history=history))
-            yield Comparison(tv(before, after), "==", 0, history)
+            between = "the posteriors before and after the agent's last token"
+            yield _no_distance(tv(before, after), history, between)
 
 
 def posterior_sampling(case: Case) -> Iterator[Comparison]:
@@ -162,8 +165,8 @@ def _three_readings(moment: Moment, now: Mixture) -> Iterator[Comparison]:
 
     by_symbol = block_law(lambda prefix: symbol_law(now, prefix), moment.rule)
     one_hypothesis = {token: mass(now, token) * gate_factors(token) for token in by_symbol}
-    for law in (by_symbol, one_hypothesis):
-        yield Comparison(tv(moment.shown.policy, law), "==", 0, moment.history)
+    for law, how in ((by_symbol, "symbol by symbol"), (one_hypothesis, "of one drawn hypothesis")):
+        yield _no_distance(tv(moment.shown.policy, law), moment.history, f"P and the law {how}")
 
 
 def counterfactual_is_third_party(case: Case) -> Iterator[Comparison]:
@@ -175,7 +178,7 @@ def counterfactual_is_third_party(case: Case) -> Iterator[Comparison]:
         length = moment.rule.max_length
         counterfactual = counterfactual_action(_system(moment, on_demand=True), past, length)
         third_party = third_party_action(_system(moment, on_demand=False), past, length)
-        yield Comparison(half_l1(counterfactual, third_party), "==", 0, moment.history)
+        yield _no_distance(half_l1(counterfactual, third_party), moment.history, "the two laws")
 
 
 def _system(moment: Moment, on_demand: bool) -> System:
@@ -193,6 +196,11 @@ def _ending_by(rule: TokenRule) -> GateRule:
         return 1 - rule(last.symbols) if last.by == "agent" else Fraction(1, 2)
 
     return gate
+
+
+def _no_distance(distance: Fraction, history: History, between: str) -> Comparison:
+    note = f"as the TV distance between {between}, and 0"
+    return Comparison(distance, "==", 0, history, note=note)
 
 
 def _streams(case: Case) -> dict[Token, History]:

@@ -55,8 +55,9 @@ def uncompleted_kl(case: Case) -> Iterator[Comparison]:
 
 def gateless_decoding(case: Case) -> Iterator[Comparison]:
     """Counts the histories that share a stream of symbols."""
-    readings: dict[Token, set[History]] = {}
+    readings: dict[Token, History] = {}
     for run in each_run(case):
         history = run.steps[-1].after.history
-        readings.setdefault(stream(history), set()).add(history)
-        yield Comparison(len(readings[stream(history)]), "<=", 1, history)
+        first = readings.setdefault(stream(history), history)
+        note = "" if first == history else f"counting it and {list(first)}"
+        yield Comparison(len({first, history}), "<=", 1, history, note=note)
