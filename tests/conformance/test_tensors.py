@@ -64,7 +64,7 @@ class Unshifted(Sound):
 
 class Warm(Sound):
     def score(self, logits, ids):
-        return super().score(logits / np.float32(0.7), ids)
+        return super().score(logits / np.float32(1.37), ids)
 
 
 class AlongBatch:

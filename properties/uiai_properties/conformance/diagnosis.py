@@ -35,16 +35,20 @@ def diagnosed(
     """
     found: dict[Answer, Diagnosis] = {}
     named: list[tuple[Form, Diagnosis]] = []
-    targets = (a for a in wrong if a not in found and (a.reply or _is_undefined(a)))
-    for _, target in zip(range(_TARGETS), targets, strict=False):
+    targets = (
+        a
+        for a in sorted(wrong, key=_is_undefined)
+        if a not in found and (a.reply or _is_undefined(a))
+    )
+    for tried, target in zip(range(_TARGETS), targets, strict=False):
         key = target.differences[0].key
         sieve = [a for a in short[::-1] if not a.differences][: 3 * (target.question.size > 1000)]
         scored = [
             (support, fault, form)
-            for fault, form in _suspects(target, rare=True)
+            for fault, form in _suspects(target, rare=not tried or target.question.size < _LARGE)
             if all(_predicts(form, key, answer) is not False for answer in sieve)
             and _explains(form, key, target)
-            and (support := _support(form, key, short, others))
+            and (support := _support(form, target, short, others))
         ]
         if scored:
             _, fault, form = max(scored, key=lambda entry: entry[0])
@@ -53,7 +57,8 @@ def diagnosed(
             found |= {a: diagnosis for a in wrong if a not in found and diagnosis.fits(a)}
     # Where a named fault spoils the answer anyway, what else is wrong cannot be told.
     for form, diagnosis in named:
-        found |= {a: diagnosis for a in wrong if a not in found and _is_wrong_too(form, "", a)}
+        unsure = (a for a in wrong if not form.reply(a.question) or _is_wrong_too(form, "", a))
+        found = dict.fromkeys(unsure, diagnosis) | found
     left = [answer for answer in wrong if answer not in found]
     also = [answer for answer in short if answer.kinds and not named]
     return found | _by_symptom(left, also, retry)
@@ -101,7 +106,11 @@ def _sample(answer: Answer) -> Answer:
 
 
 def _suspects(answer: Answer, rare: bool) -> Iterator[tuple[Fault, Form]]:
-    forms = ((fault, form) for fault in FAULTS.values() for form in fault.forms)
+    forms = (
+        (fault, form)
+        for fault in FAULTS.values()
+        for form in (*fault.forms, *(fault.fitted(answer) if rare else ()))
+    )
     op = answer.question.op
     return ((f, form) for f, form in forms if op in form.ops and form.names and rare >= form.rare)
 
@@ -110,27 +119,33 @@ def _says(fault: Fault, form: Form) -> str:
     return fault.says + (f" ({form.detail})" if form.detail else "")
 
 
-def _support(form: Form, key: str, short: Sequence[Answer], others: Sequence[Answer]) -> int:
+def _support(form: Form, target: Answer, short: Sequence[Answer], others: Sequence[Answer]) -> int:
     """How many wrong answers a form explains, or 0 if the answers speak against it.
 
-    A second fault may spoil a few, but only where the form is right, or the request is hard.
+    A second fault may spoil a few, but only where the form is right, or the request is hard. If
+    the form explains numbers, then NaN on either side counts for nothing.
     """
-    explained, spoilt = set(), set()
+    key, explained, spoilt = target.differences[0].key, set(), set()
     for answer in (*short, *others):
-        predicts, request = _predicts(form, key, answer), answer.question
+        predicts, question = _predicts(form, key, answer), answer.question
         if predicts is None or (answer.breakdown and not _is_undefined(answer)):
             continue
         if not answer.differs_in(key):
             if not predicts:
                 return 0
         elif predicts:
-            explained |= {repr(request.request)} if _is_wrong_too(form, key, answer) else set()
-        elif answer in others or "error" in answer.kinds or _is_undefined(answer):
-            spoilt.add(repr(request.request))
-        elif _is_wrong_too(form, key, answer) and request.is_fair(FLOAT32.bits):
-            return 0
+            explained |= {repr(question.request)} if _is_wrong_too(form, key, answer) else set()
+        elif _is_undefined(answer) or _has_nan(_part(form.reply(question), key)):
+            spoilt |= {repr(question.request)} if _is_undefined(target) else set()
+        elif (
+            answer in others
+            or "error" in answer.kinds
+            or not question.is_fair(FLOAT32.bits)
+            or not _is_wrong_too(form, key, answer)
+        ):
+            spoilt.add(repr(question.request))
         else:
-            spoilt.add(repr(request.request))
+            return 0
     return len(explained) if len(explained) >= max(2, 2 * len(spoilt)) else 0
 
 

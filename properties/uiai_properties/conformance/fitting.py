@@ -27,7 +27,7 @@ class Fit:
     @property
     def wrong(self) -> list[int]:
         rows = zip(self.positions, self.should, self.counted, strict=True)
-        return [position for position, should, counted in rows if abs(counted - should) > 0.025]
+        return [position for position, should, counted in rows if counted != should]
 
     def __str__(self) -> str:
         rows = {
@@ -95,9 +95,11 @@ def _fit(examiner: Examiner, answer: Answer, gate: Array, attention: Array) -> F
                 culprit = bisect_left(range(len(gate)), True, key=is_off_within)
                 start = max(0, min(culprit - _SHOWN // 4, len(gate) - _SHOWN // 2))
             window = index[start : start + (_SHOWN // 2 if start else _SHOWN)]
-            factors = [round(counted(index == k) - none, 2) + 0.0 for k in window]
+            factors = np.array([counted(index == k) - none for k in window])
     except _Unreadable:
         return None
+    noise = max(0.005, 2.0 ** (4 - answer.tolerance.bits))
+    factors = np.where(abs(factors - should[window]) > noise, factors.round(2), should[window])
     writers = np.where(attention, np.where(gate, "A", "W"), ".")[window].tolist()
-    fit = Fit((window + 1).tolist(), writers, should[window].astype(int).tolist(), factors)
+    fit = Fit((window + 1).tolist(), writers, should[window].astype(int).tolist(), factors.tolist())
     return fit if fit.wrong else None

@@ -210,7 +210,7 @@ def _numbers(truth: Any, got: Any, place: str) -> Numbers:
 
         def leaf(index: int) -> tuple[str, Any, Any]:
             at = np.unravel_index(index, lower.shape)
-            return f"{place}{list(map(int, at))}", float(f"{lower[at]:.12g}"), float(array[at])
+            return f"{place}{list(map(int, at))}", float(f"{Enclosure(lower[at], upper[at]).middle:.12g}"), float(array[at])
 
         return Numbers(lower.ravel(), upper.ravel(), array.ravel(), leaf)
     leaves = list(_leaves(truth, got, place))

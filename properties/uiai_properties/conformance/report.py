@@ -47,7 +47,7 @@ class Failure:
             "fails" if answer.kinds else "inconclusive",
             checks,
             write(answer.question.request),
-            write(truth.lower / 2 + truth.upper / 2 if isinstance(truth, Enclosure) else truth),
+            write(truth.middle if isinstance(truth, Enclosure) else truth),
             write(_outcome(answer.reply)),
             answer.differences[0].text,
             answer.breakdown.output if answer.breakdown else "",

@@ -58,6 +58,12 @@ class Enclosure(NamedTuple):
     lower: Array
     upper: Array
 
+    @property
+    def middle(self) -> Array:
+        """With 0 for what the bounds cannot tell from 0, as they are widened for underflow."""
+        middle = self.lower / 2 + self.upper / 2
+        return np.where(abs(middle) < 1e-299, 0, middle)
+
 
 @dataclass(frozen=True, eq=False)
 class Operation:

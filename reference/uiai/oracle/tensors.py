@@ -13,6 +13,7 @@ from uiai.logspace import exact
 from uiai.model.inputs import expected
 from uiai.oracle import costs
 from uiai.oracle.data import Array, mapped
+from uiai.oracle.operation import Enclosure
 
 _LEAST = Fraction(1, 10**1000)
 _AXES = {"B": "rows", "H": "hypotheses", "T": "positions", "V": "tokens"}
@@ -91,9 +92,9 @@ def score(*arrays: Array) -> Any:
 
 def _answer(enclose: Callable[..., Any], certify: Callable[..., Any], arrays: Any) -> Any:
     """Reals; or for a large request, doubles from within rigorous bounds."""
-    lower, upper = enclose(*arrays)
+    bounds = Enclosure(*enclose(*arrays))
     if max(array.size for array in arrays) > costs.EXACT_TENSOR:
-        return lower / 2 + upper / 2
+        return bounds.middle
     reals = certify(*(array.tolist() for array in arrays))
     # A logit masked by -1e30 leaves another a log chance that is nearer to 0 than any decimal.
     return mapped(lambda real: real if abs(real) > _LEAST else 0.0, reals)

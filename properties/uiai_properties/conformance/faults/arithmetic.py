@@ -1,10 +1,11 @@
 """The known faults in sums, softmaxes and divergences, and in the floats themselves."""
 
 from collections.abc import Callable, Iterator
+from contextlib import suppress
 from fractions import Fraction
 from functools import partial
-from itertools import product
-from math import inf, log, nan
+from itertools import pairwise, product
+from math import inf, isfinite, log, nan
 from typing import Any
 
 import numpy as np
@@ -29,6 +30,7 @@ from uiai_properties.conformance.faults.divergences import (
 from uiai_properties.conformance.faults.fault import Fault, Form, right
 from uiai_properties.conformance.faults.setups import SETUP
 from uiai_properties.conformance.faults.weights import BATCH, giving, normalised, summing, totals
+from uiai_properties.conformance.judging import Answer, Misshapen
 
 _IN_NATS = (
     "kl",
@@ -42,8 +44,7 @@ _IN_NATS = (
 _FLOORS = (*(10.0**-k for k in (12, *range(5, 12), 15, 16, 20, 30, 38, 100)), 2.0**-23, 2.0**-52)
 _USUAL_TOPS = (1, 2, 3, 5, 10, 16, 20, 32, 40, 50, 64, 100, 128, 256, 512, 1000, 1024)
 _TOPS = sorted({*_USUAL_TOPS, *range(1, 65), 200, 500, 2000, 2048, 4096, 5000, 8192, 10_000})
-_USUAL_TEMPERATURES = (0.7, 0.8, 0.9, 2)
-_TEMPERATURES = sorted({*(k / 20 for k in range(1, 41)), 0.98, 0.99, 1.01, 1.02, 3, 4, 5, 10} - {1})
+_TEMPERATURES = (0.7, 0.8, 0.9, 2)
 
 
 def _noted(forms: list[Form], detail: str, rare: bool) -> list[Form]:
@@ -79,7 +80,27 @@ def _heated(t: float) -> list[Form]:
         comparing(lambda p, q: kl(log_softmax(p / t), q)),
         comparing(lambda p, q: t * t * kl(log_softmax(p / t), log_softmax(q / t))),
     ]
-    return _noted(forms, f"{t:g}", rare=t not in _USUAL_TEMPERATURES)
+    return _noted(forms, f"{t:g}", rare=False)
+
+
+def _fitted_temperatures(answer: Answer) -> Iterator[Form]:
+    """Those under which a form gives the first wrong number, found by bisection."""
+    first = answer.differences[0]
+
+    def is_above(variant: int, t: float) -> bool:
+        numbers = answer.beside(_heated(t)[variant].reply(answer.question)["result"], first.key)
+        return bool(numbers.lower[first.flat] > numbers.got[first.flat])
+
+    for variant, form in enumerate(_heated(1)):
+        if answer.question.op in form.ops and isfinite(first.got):
+            with suppress(LookupError, Misshapen):
+                sides = [(t, is_above(variant, t)) for t in np.geomspace(0.02, 50, 16).tolist()]
+                for (low, side), (high, other) in pairwise(sides):
+                    for _ in range(16 * (side != other)):
+                        middle = (low + high) / 2
+                        is_low = is_above(variant, middle) == side
+                        low, high = (middle, high) if is_low else (low, middle)
+                    yield from [_heated(float(f"{low:.3g}"))[variant]] * (side != other)
 
 
 def _tops(k: int) -> list[Form]:
@@ -168,7 +189,10 @@ ARITHMETIC = [
         ],
     ),
     Fault(
-        "temperature", "a temperature is left in", [f for t in _TEMPERATURES for f in _heated(t)]
+        "temperature",
+        "a temperature is left in",
+        [f for t in _TEMPERATURES for f in _heated(t)],
+        fitted=_fitted_temperatures,
     ),
     Fault("top-k", "KL is taken over the top k tokens only", [f for k in _TOPS for f in _tops(k)]),
     Fault(

@@ -84,6 +84,9 @@ def _ranked(question: Question, by: int) -> list[Array]:
 
 def top(k: int, by: int, renormalise: bool) -> Form:
     def model(question: Question) -> Any:
+        edge = _ranked(question, by)[by][:, k - 1 : k + 1]
+        if edge.shape[1] == 2 and ((edge[:, 0] == edge[:, 1]) & (edge[:, 0] > -inf)).any():
+            raise NotImplementedError  # libraries break a tie in different ways
         kept = (logs[:, :k] for logs in _ranked(question, by))
         return kl(*(map(log_softmax, kept) if renormalise else kept))
 

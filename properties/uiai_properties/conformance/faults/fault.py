@@ -1,6 +1,6 @@
 """A known fault: the ways in which people write it, or its effect on an answer."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple, TypeAlias
 
@@ -49,6 +49,8 @@ class Fault:
     """Whether a wrong answer has its effect."""
     allows: Symptom | None = None
     """Whether it may be what spoils an answer in which it does not show."""
+    fitted: Callable[[Answer], Iterable[Form]] = lambda _: ()
+    """Further forms, with a parameter that is fitted to a wrong answer."""
 
     @property
     def ops(self) -> tuple[str, ...]:
@@ -81,5 +83,5 @@ def right(question: Question, **changes: Any) -> Any:
     if "result" not in question.exact:
         return question.operation.answer(*question.arguments)  # which raises
     if isinstance(result := question.exact["result"], Enclosure):
-        return result.lower
+        return result.middle
     return mapped(lambda value: value if isinstance(value, str) else number(value), result)

@@ -67,10 +67,8 @@ def for_logit_kl() -> Iterator[Vector]:
     yield Vector("both-masked", "zero-times-infinity", logit_kl([[0, 1, -inf]], [[1, 0, -inf]]))
     yield Vector("infinite", "infinity-lost", logit_kl([[0, -2]], [[0, -inf]]))
     yield Vector("far-apart", "out-of-range", logit_kl([[0, 0]], [[1024, 0]]))
-    tail = np.zeros((1, 200))
-    yield Vector(
-        "flat-tail", "top-k", logit_kl(tail - np.arange(200) / 256, tail + np.eye(1, 200) * 6)
-    )
+    for name, slope in (("flat-tail", 1 / 256), ("sloping-tail", 1 / 64)):
+        yield Vector(name, "top-k", logit_kl([-slope * np.arange(200)], 6 * np.eye(1, 200)))
 
 
 def for_score() -> Iterator[Vector]:
