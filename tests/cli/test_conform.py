@@ -58,6 +58,7 @@ def test_scipy_rel_entr_passes(uiai):
     assert done.status == 0 and "skipped (unsupported)" in done.out
 
 
+@pytest.mark.slow
 def test_scipy_entropy_is_caught_and_its_failures_replay(uiai, tmp_path):
     pytest.importorskip("scipy")
     failure = report(uiai, ENTROPY, "--only", "divergence", "--out", tmp_path)["failures"][0]
@@ -99,6 +100,7 @@ for line in sys.stdin:
 """
 
 
+@pytest.mark.slow
 def test_a_program_that_cannot_decline_a_later_operation_still_passes(uiai):
     only = "--only", "segment/empty", "--only", "score"
     document = report(uiai, python(SIX % {"error": "invalid"}), *only)

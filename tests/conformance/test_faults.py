@@ -32,7 +32,7 @@ def names(fault, form):
     return [failure.fault for failure in report.failures]
 
 
-QUICK = ["own-evidence", "renormalised", "ratio-overflows", "padding-side", "shown-ignored"]
+QUICK = ["own-evidence", "renormalised", "padding-side"]
 FORMS = [
     pytest.param(f, k, id=f"{f.id}-{k}", marks=[pytest.mark.slow] * bool(k or f.id not in QUICK))
     for f in FAULTS.values()
@@ -65,6 +65,7 @@ def test_an_unknown_mask_gets_no_name_but_is_shown_and_reported_once():
     assert "should count" in str(failure)
 
 
+@pytest.mark.slow
 def test_a_mask_that_is_nearly_a_known_one_does_not_get_its_name():
     def late(gate):
         return np.roll(gate, 1) & (np.arange(len(gate)) != 5)

@@ -25,7 +25,7 @@ def outcome(*given, **named):
     try:
         assert_matches(*given, **named)
     except AssertionError as error:
-        assert "float32 preset" not in str(error)
+        assert "--preset" not in str(error)
         return "inconclusive" if isinstance(error, Inconclusive) else "fails"
     return "passes"
 
@@ -102,7 +102,9 @@ def test_single_precision_fails_by_default_and_passes_its_preset():
 DROPS = {"history-cut": lambda k: k >= 2048, "positions-skipped": lambda k: k % 512 == 511}
 
 
-@pytest.mark.parametrize("fault", DROPS)
+@pytest.mark.parametrize(
+    "fault", ["positions-skipped", pytest.param("history-cut", marks=pytest.mark.slow)]
+)
 def test_rounding_does_not_hide_a_dropped_position(fault):
     check = next(check for check in all_checks() if check.id == "weigh/any-sparse")
     subject = weighing(drop=DROPS[fault])

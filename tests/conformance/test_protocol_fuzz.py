@@ -115,6 +115,7 @@ def test_mutated_requests_get_replies(count):
     assert {reply.get("error") for reply in replies} == {None, "invalid", "impossible-evidence"}
 
 
+@pytest.mark.slow
 def test_short_requests_for_vast_work_are_refused():
     coins = build.hypotheses([build.coin("1/3"), build.coin("1/7")])
     faint = build.hypotheses([{"emit": {"0": "1/3", "1": "1/2"}}])

@@ -138,6 +138,21 @@ def test_one_dropped_position_never_passes_in_a_long_row():
         assert_matches("log_weigh", got, **given)
 
 
+def test_a_small_kl_is_held_to_its_own_size():
+    rng = np.random.default_rng(0)
+    target = rng.normal(0, 3, (2, 50_257)).astype(np.float32)
+    given = {"target_logits": target, "policy_logits": np.float32(rng.normal(target, 0.03))}
+    assert_matches("logit_kl", Sound().logit_kl(**given), **given)
+    with pytest.raises(Inconclusive):
+        assert_matches("logit_kl", Sound().logit_kl(**given) * np.float32(1.1), **given)
+
+
+def test_padding_may_hold_nan():
+    given = fields()
+    given["log_likelihoods"].swapaxes(1, 2)[~given["attention"]] = np.nan
+    assert_matches("log_weigh", Sound().log_weigh(**given), **given)
+
+
 def test_a_negative_kl_fails_and_attention_is_optional():
     logits = np.zeros((1, 3), np.float32)
     with pytest.raises(AssertionError, match="below 0"):
@@ -149,7 +164,7 @@ def test_a_negative_kl_fails_and_attention_is_optional():
 @pytest.mark.parametrize(
     ("change", "cause"),
     [
-        ({"gate": np.zeros((3, 49))}, r"gate: expected the shape \[3 rows, 50 positions\]"),
+        ({"gate": np.zeros((3, 49))}, "gate: .* log_likelihoods has 50 positions"),
         ({"log_likelihoods": np.zeros((2, 50))}, r"\[rows, hypotheses, positions\]"),
         ({"log_prior": [0, np.nan]}, r"log_prior\[1\]: expected a finite number"),
         ({"attention": np.full((3, 50), -100)}, "expected true or false, not -100"),

@@ -25,7 +25,7 @@ from uiai.oracle.data import Array, Reply, mapped, written
 from uiai.oracle.evidence import log_sum
 from uiai.oracle.operation import Enclosure, Margin, Question
 from uiai_properties.conformance.subjects.base import Breakdown
-from uiai_properties.conformance.tolerance import CLOSE, NEGLIGIBLE, Tolerance
+from uiai_properties.conformance.tolerance import CLOSE, NEGLIGIBLE, NEGLIGIBLE_IN_TOTALS, Tolerance
 from uiai_properties.conformance.values import LARGEST
 
 Kind = Literal[
@@ -164,7 +164,8 @@ class Answer:
                 upper * np.exp(np.minimum(drift, 700)) + floor,
             )
             least, most = np.minimum(least, lower - floor), np.maximum(most, upper + floor)
-            close = CLOSE * abs(lower) + rounding + np.minimum(floor, NEGLIGIBLE)
+            negligible = NEGLIGIBLE_IN_TOTALS if margin.signed else NEGLIGIBLE
+            close = CLOSE * abs(lower) + rounding + np.minimum(floor, negligible)
         # A truth past the range of the subject's floats rounds to infinity.
         largest = LARGEST[self.tolerance.dtype]
         same = np.where(got > 0, upper >= largest, lower <= -largest) & np.isinf(got)
@@ -210,7 +211,11 @@ def _numbers(truth: Any, got: Any, place: str) -> Numbers:
 
         def leaf(index: int) -> tuple[str, Any, Any]:
             at = np.unravel_index(index, lower.shape)
-            return f"{place}{list(map(int, at))}", float(f"{Enclosure(lower[at], upper[at]).middle:.12g}"), float(array[at])
+            return (
+                f"{place}{list(map(int, at))}",
+                float(f"{Enclosure(lower[at], upper[at]).middle:.12g}"),
+                float(array[at]),
+            )
 
         return Numbers(lower.ravel(), upper.ravel(), array.ravel(), leaf)
     leaves = list(_leaves(truth, got, place))

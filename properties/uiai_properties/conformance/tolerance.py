@@ -9,8 +9,10 @@ from uiai.errors import InvalidInput, quoted, unknown
 
 CLOSE = 0.02
 """Under any tolerance, no answer passes that is further off than this share of the truth,"""
-NEGLIGIBLE = 1e-4
+NEGLIGIBLE = 1e-6
 """plus at most this much, where the tolerance has an absolute part."""
+NEGLIGIBLE_IN_TOTALS = 1e-4
+"""For a number that may round below 0, such as a missing mass or a sum over many runs."""
 
 
 @dataclass(frozen=True)

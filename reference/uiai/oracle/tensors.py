@@ -15,51 +15,58 @@ from uiai.oracle import costs
 from uiai.oracle.data import Array, mapped
 from uiai.oracle.operation import Enclosure
 
-_LEAST = Fraction(1, 10**1000)
-_AXES = {"B": "rows", "H": "hypotheses", "T": "positions", "V": "tokens"}
-
-
-def read_log_weigh(log_prior: Any, log_likelihoods: Any, gate: Any, attention: Any) -> Any:
-    given = {"log_likelihoods": log_likelihoods, "log_prior": log_prior, "gate": gate}
-    attention = np.ones(gate.shape) if attention is None else attention
-    logs, prior, own, seen = _tensors(LOG_WEIGH, {**given, "attention": attention})
-    for name, mask in (("gate", own), ("attention", seen)):
-        _check(name, mask, (mask == 0) | (mask == 1), "true or false")
-    return prior, logs, own.astype(bool), seen.astype(bool)
-
-
-def read_logit_kl(target_logits: Any, policy_logits: Any) -> Any:
-    given = {"target_logits": target_logits, "policy_logits": policy_logits}
-    return _tensors(LOGIT_KL, given)
-
-
-def read_score(logits: Any, ids: Any) -> Any:
-    logits, ids = _tensors(SCORE, {"logits": logits, "ids": ids})
-    tokens = logits.shape[2]
-    _check("ids", ids, (ids >= 0) & (ids < tokens) & (ids == ids.round()), f"0 to {tokens - 1}")
-    return logits, ids.astype(np.int64)
-
-
 LOG_WEIGH = {"log_prior": "H", "log_likelihoods": "BHT", "gate": "BT", "attention": "BT"}
 LOGIT_KL = {"target_logits": "BV", "policy_logits": "BV"}
 SCORE = {"logits": "BTV", "ids": "BT"}
 
+_LEAST = Fraction(1, 10**1000)
+_AXES = {"B": "rows", "H": "hypotheses", "T": "positions", "V": "tokens"}
 
-def _tensors(axes: Mapping[str, str], given: Mapping[str, Any]) -> tuple[Array, ...]:
-    """Once their shapes agree."""
-    sizes: dict[str, int] = {}
-    for name, array in given.items():
-        letters = axes[name]
+
+def read_log_weigh(log_prior: Array, logs: Array, gate: Array, attention: Array | None) -> Any:
+    attention = np.ones(gate.shape) if attention is None else attention
+    _check_shapes(LOG_WEIGH, log_prior, logs, gate, attention)
+    for name, mask in (("gate", gate), ("attention", attention)):
+        _check(name, mask, (mask == 0) | (mask == 1), "true or false")
+    logs = np.where((logs < inf) | (attention[:, None] == 1), logs, 0)  # padding may hold NaN
+    _check_logs(log_prior=log_prior, log_likelihoods=logs)
+    return log_prior, logs, gate.astype(bool), attention.astype(bool)
+
+
+def read_logit_kl(target: Array, policy: Array) -> Any:
+    _check_shapes(LOGIT_KL, target, policy)
+    _check_logs(target_logits=target, policy_logits=policy)
+    return target, policy
+
+
+def read_score(logits: Array, ids: Array) -> Any:
+    _check_shapes(SCORE, logits, ids)
+    _check_logs(logits=logits)
+    is_id = (ids >= 0) & (ids < logits.shape[2]) & (ids == ids.round())
+    hint = " (these look like labels; give the ids)" * (-100 in ids)
+    _check("ids", ids, is_id, f"0 to {logits.shape[2] - 1}{hint}")
+    return logits, ids.astype(np.int64)
+
+
+def _check_shapes(axes: Mapping[str, str], *arrays: Array) -> None:
+    first: dict[str, tuple[str, int]] = {}
+    for (name, letters), array in zip(axes.items(), arrays, strict=True):
+        shape = f"expected the shape [{', '.join(_AXES[a] for a in letters)}]"
         if array.ndim != len(letters):
-            shape = ", ".join(_AXES[a] for a in letters)
-            raise InvalidInput(f"{name}: expected the shape [{shape}], not {list(array.shape)}")
-        if array.shape != tuple(map(sizes.setdefault, letters, array.shape)):
-            shape = ", ".join(f"{sizes[a]} {_AXES[a]}" for a in letters)
-            raise InvalidInput(f"{name}: expected the shape [{shape}], not {list(array.shape)}")
-        if empty := [a for a in letters if not sizes[a] and (a != "T" or "V" in letters)]:
-            raise InvalidInput(f"{name}: it has no {_AXES[empty[0]]}")
+            raise InvalidInput(f"{name}: {shape}, not {list(array.shape)}")
+        for letter, size in zip(letters, array.shape, strict=True):
+            other, count = first.setdefault(letter, (name, size))
+            if size != count:
+                raise InvalidInput(
+                    f"{name}: {shape}, not {list(array.shape)}; {other} has {count} {_AXES[letter]}"
+                )
+            if not size and (letter != "T" or "V" in letters):
+                raise InvalidInput(f"{name}: it has no {_AXES[letter]}")
+
+
+def _check_logs(**arrays: Array) -> None:
+    for name, array in arrays.items():
         _check(name, array, array < inf, "a finite number or -inf")
-    return tuple(given.values())
 
 
 def as_array(value: Any) -> Array:

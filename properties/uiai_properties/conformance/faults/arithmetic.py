@@ -5,7 +5,7 @@ from contextlib import suppress
 from fractions import Fraction
 from functools import partial
 from itertools import pairwise, product
-from math import inf, isfinite, log, nan
+from math import exp, inf, isfinite, log, nan
 from typing import Any
 
 import numpy as np
@@ -41,7 +41,12 @@ _IN_NATS = (
     "evidence_budget",
     "bound",
 )
-_FLOORS = (*(10.0**-k for k in (12, *range(5, 12), 15, 16, 20, 30, 38, 100)), 2.0**-23, 2.0**-52)
+_FLOORS = (
+    *(10.0**-k for k in (12, *range(5, 12), 15, 16, 20, 30, 38, 100)),
+    *(exp(-k) for k in (10, 20, 30, 50, 100)),
+    2.0**-23,
+    2.0**-52,
+)
 _USUAL_TOPS = (1, 2, 3, 5, 10, 16, 20, 32, 40, 50, 64, 100, 128, 256, 512, 1000, 1024)
 _TOPS = sorted({*_USUAL_TOPS, *range(1, 65), 200, 500, 2000, 2048, 4096, 5000, 8192, 10_000})
 _TEMPERATURES = (0.7, 0.8, 0.9, 2)
@@ -284,7 +289,7 @@ ARITHMETIC = [
     Fault(
         "single-precision",
         "its numbers are float32, and as right as those can be; if that is meant, "
-        "use the float32 preset",
+        'give tolerance="float32", or --preset float32',
         [_each_number(lambda x: float(np.float32(x)))],
         symptoms.single_precision,
         symptoms.needs_doubles,
