@@ -17,6 +17,7 @@ from uiai.imitation.rules import Framed, Memory
 from uiai.model.divergence import BOTTOM, kl, mismatch
 from uiai.model.history import Side
 from uiai.model.inputs import as_whole, expected
+from uiai.model.mixture import mix_laws
 from uiai.model.tokens import draw
 from uiai.numbers.rational import from_flint, to_flint
 from uiai.numbers.real import Real
@@ -117,8 +118,6 @@ def _mixed(weights: Sequence[fmpq], laws: Sequence[Answers], total: fmpq) -> dic
     shares: dict[int, fmpq] = defaultdict(fmpq)
     for weight, law in zip(weights, laws, strict=True):
         shares[id(law)] += weight
-    masses: dict[str, fmpq] = defaultdict(fmpq)
-    for key, law in {id(law): law for law in laws}.items():
-        for action, chance in law.exact.items():
-            masses[action] += shares[key] * chance
+    distinct = {id(law): law for law in laws}.values()
+    masses = mix_laws(list(shares.values()), [law.exact for law in distinct])
     return {action: from_flint(mass / total) for action, mass in sorted(masses.items())}
