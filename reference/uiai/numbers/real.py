@@ -15,10 +15,10 @@ from fractions import Fraction
 from numbers import Real as PythonReal
 from typing import Any, TypeAlias, cast
 
-from flint import arb, fmpq, fmpz
+from flint import arb, fmpq
 
 from uiai.errors import LimitExceeded, Undecidable, Undefined
-from uiai.numbers import nonlinear
+from uiai.numbers import forms, nonlinear
 from uiai.numbers.certified import Certified, Enclosure
 from uiai.numbers.coprime import over_coprime_base
 from uiai.numbers.precision import DOUBLES, START_BITS, working_precision
@@ -27,7 +27,6 @@ from uiai.numbers.terms import Applied, Operation, Root, Term, gathered
 
 Operand: TypeAlias = "Real | Number | fmpq"
 
-_READABLE_TERMS = 100
 _ZERO, _ONE = fmpq(0), fmpq(1)
 
 
@@ -199,7 +198,7 @@ class Real(Certified):
     def is_cheap(self) -> bool:
         """Whether the exact form is quick to find. If not, it may run to millions of digits."""
         others = [term for term in self._terms if not isinstance(term, int)]
-        few = len(others) <= _READABLE_TERMS
+        few = len(others) <= forms.READABLE_TERMS
         return few and all(isinstance(term, Root) or term.cheap for term in others)
 
     @property
@@ -269,38 +268,17 @@ class Real(Certified):
 
     def exact_form(self) -> str:
         """The number written out in full, however long that is."""
-        number = self.expanded()
-        if number._infinite:
-            return str(number._plain_value())
-        logs = number._of_type(int)
-        if len(logs) <= _READABLE_TERMS:
-            factors = ((int(p), c * k) for n, c in logs for p, k in fmpz(n).factor_smooth(10))
-            logs = list(over_coprime_base(factors).items())
-        constant, others = gathered(number._constant, number._of_type(Root | Applied))
-        terms = [(term, c) for term, c in [*sorted(logs), *others.items()] if c]
-        parts = [str(constant)] if constant or not terms else []
-        parts += [("" if c == 1 else "-" if c == -1 else f"{c}*") + _text(t) for t, c in terms]
-        return " + ".join(parts).replace("+ -", "- ")
+        return forms.exact_form(self)
 
     def short(self, length: int = 200) -> str | None:
         """The exact form, or None where it would be slow to find or longer than this."""
-        with suppress(Undecidable):
-            if self.is_cheap and len(self.expanded()._terms) <= _READABLE_TERMS:
-                text = self.exact_form()
-                return text if len(text) <= length else None
-        return None
-
-    def _shown(self, length: int) -> str:
-        try:
-            return self.short(length) or f"{self.decimal(20 if self.is_cheap else 10)}…"
-        except (Undecidable, LimitExceeded):
-            return "<a Real whose digits are not settled>"
+        return forms.short(self, length)
 
     def __str__(self) -> str:
-        return self._shown(200)
+        return forms.shown(self, 200)
 
     def __repr__(self) -> str:
-        return self._shown(60)
+        return forms.shown(self, 60)
 
 
 def ln(value: Operand) -> Real:
@@ -413,12 +391,6 @@ def settled(operation: Operation, *operands: Real) -> Real:
     term = Applied(operation, *operands)
     term.settled = _make(_ZERO, {term: _ONE})
     return term.settled
-
-
-def _text(term: Any) -> str:
-    if isinstance(term, Applied):
-        return term.operation.template.format(*(x.exact_form() for x in term.operands))
-    return f"sqrt({fmpq(*term)})" if isinstance(term, Root) else f"ln({fmpz(term)})"
 
 
 INFINITY = _infinity(1)
