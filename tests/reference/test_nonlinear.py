@@ -1,4 +1,6 @@
+import math
 import operator
+import pickle
 from fractions import Fraction as F
 
 import mpmath
@@ -168,3 +170,11 @@ def test_a_float_is_refused(function):
 def test_what_is_too_long_to_write_is_refused(huge):
     with pytest.raises(LimitExceeded):
         huge()
+
+
+def test_nesting_is_limited_to_what_can_be_worked_out():
+    deepest = math.prod([sqrt(2)] * 101)
+    assert (deepest == sqrt(2**101), hash(deepest)) == (True, hash(sqrt(2**101)))
+    assert pickle.loads(pickle.dumps(deepest)) > 1
+    with pytest.raises(LimitExceeded, match="100 deep"):
+        deepest * deepest

@@ -200,7 +200,7 @@ class Certified:
         if _PRECISION.search(spec):
             spec += "g"
         if not spec.endswith(tuple("eEfFgG%")):
-            return format(str(self), spec)
+            return format(str(self), f">{spec}" if spec.isdigit() else spec)
         # Python's own Fraction takes these formats only from 3.12.
         from quicktions import Fraction as Formattable  # type: ignore[import-not-found]
 

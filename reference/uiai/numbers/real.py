@@ -17,7 +17,7 @@ from typing import Any, TypeAlias, cast
 
 from flint import arb, fmpq
 
-from uiai.errors import LimitExceeded, Undecidable, Undefined
+from uiai.errors import InvalidInput, LimitExceeded, Undecidable, Undefined
 from uiai.numbers import forms, nonlinear
 from uiai.numbers.certified import Certified, Enclosure
 from uiai.numbers.coprime import over_coprime_base
@@ -148,6 +148,8 @@ class Real(Certified):
         return nonlinear.power(self, _real(exponent))
 
     def __rpow__(self, base: Number) -> Real:
+        if isinstance(base, float):  # Python 3.11 makes one of a Fraction before it asks us
+            raise InvalidInput("the base is taken as a float, which is inexact; write Real(base)")
         return _real(base) ** self
 
     def _compare(self, other: Any, relation: Callable[[int, int], bool]) -> bool:

@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple, Protocol, TypeAlias
 
 from flint import arb, fmpq, fmpz
 
-from uiai.errors import Undecidable
+from uiai.errors import LimitExceeded, Undecidable
 from uiai.numbers.certified import Enclosure
 
 if TYPE_CHECKING:
@@ -16,6 +16,7 @@ if TYPE_CHECKING:
 
 COMPARED_TERMS = 300
 """So many roots and other nonlinear terms are compared in pairs, to find a tie."""
+MAX_DEPTH = 100
 
 
 class Deferred(Protocol):
@@ -52,13 +53,22 @@ class Operation:
 class Applied:
     """An operation on Reals, which nothing works out until a digit or a sign is wanted."""
 
-    __slots__ = ("_ball", "_bits", "operands", "operation", "settled")
+    __slots__ = ("_ball", "_bits", "depth", "operands", "operation", "settled")
     _ball: arb
 
     def __init__(self, operation: Operation, *operands: Real) -> None:
         self.operation, self.operands = operation, operands
         self.settled: Real | None = None
-        self._bits = 0
+        self._bits, self.depth = 0, 1
+        for operand in operands:
+            for term in operand._terms:
+                if type(term) is Applied and term.depth >= self.depth:
+                    self.depth = term.depth + 1
+        if self.depth > MAX_DEPTH:
+            raise LimitExceeded(
+                f"operations on irrational numbers may nest {MAX_DEPTH} deep; for a long product, "
+                "take the exp of a sum of logarithms"
+            )
 
     @property
     def cheap(self) -> bool:
