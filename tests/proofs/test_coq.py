@@ -55,6 +55,7 @@ def gaps(statement):
         (x * x + x * y + y * y >= 0, x * x + 3 * x * y + y * y >= 0),
         (x * x - x + 1 > 0, x * x - 2 * x + 1 > 0),
         (implies((x >= 0) & (x * x * x < 1), x < 1), implies(x * x * x < 1, x * x < 1)),
+        (implies(x * x + y * y <= 1, 2 * x * y <= 1), implies(x * x + y * y <= 1, 3 * x * y <= 1)),
         (n * n + n >= 0, n > 0),
     ],
 )
@@ -115,7 +116,8 @@ def test_a_theorem_of_ones_own(tmp_path):
     division = P.define("division", (x,), x / 2)
     facts = enough.at({m: whole, other: AGENT}), P.unfold(division(x)), P.equals(P.ln(y), y, n, z)
     goal = (limit(whole, AGENT) >= n) & (2 * division(x) == x) & implies(z == n, P.ln(n) == P.ln(z))
-    first = show("universal-bound", goal, *facts)
+    disc = show("it takes a square", implies(x * x + y * y <= 1, 2 * x * y <= 1))
+    first = show("universal-bound", goal & disc.statement, *facts, disc)
     proof = check(first, model={limit(m, other): m})
     outcome = coq.export([proof], tmp_path)
     assert (proof.verdict, outcome.verdict, outcome.failure) == ("proved", "accepted", None)

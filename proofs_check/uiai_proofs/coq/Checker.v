@@ -20,7 +20,8 @@ Inductive formula :=
 (* How the sign of a polynomial follows from the signs that are known. *)
 Inductive derivation :=
   Known (name : positive) | Positive (n d : positive) | Add (s t : derivation)
-| Mul (s t : derivation) | Multiple (e : expr) (t : derivation) | Opposed (s t : derivation).
+| Mul (s t : derivation) | Multiple (e : expr) (t : derivation) | Opposed (s t : derivation)
+| Square (e : expr).
 
 Inductive refutation :=
   Absurd (t : derivation) | Cases (name : positive) (e : expr) (below zero above : refutation).
@@ -182,6 +183,7 @@ Qed.
 
 Fixpoint derive known t : expr * sign := match t with
   | Known name => known name
+  | Square e => (Times e e, Weak)
   | Positive n d => (Num (Zpos n) d, Strict)
   | Add s t => let (a, x) := derive known s in let (b, y) := derive known t in (Plus a b,
       match x, y with Strict, _ | _, Strict => Strict | Zero, Zero => Zero | _, _ => Weak end)
@@ -193,7 +195,7 @@ Fixpoint derive known t : expr * sign := match t with
 
 Lemma derive_signed known t : (forall k, signed (known k)) -> signed (derive known t).
 Proof.
-  intros K. induction t as [| |s S t T|s S t T|e t T|s S t T]; cbn [derive]; trivial.
+  intros K. induction t as [| |s S t T|s S t T|e t T|s S t T|e]; cbn [derive]; trivial.
   - unfold signed; cbn [fst snd]. rewrite value_number. apply Rdiv_lt_0_compat; now apply IZR_lt.
   - destruct (derive known s) as [a []], (derive known t) as [b []]; unfold signed in *; simpl in *;
     lra.
@@ -203,6 +205,7 @@ Proof.
   - cbv zeta. destruct (absurd _) eqn:A; [apply absurd_sound in A|reflexivity].
     destruct (derive known s) as [a []], (derive known t) as [b []]; unfold signed in *; simpl in *;
       lra.
+  - apply Rle_0_sqr.
 Qed.
 
 Fixpoint refutes known r := match r with

@@ -113,7 +113,8 @@ class Derivations:
             return f"Support.is_{right.head}"
         if left.sort == "Nat":
             return self._as_real(right)
-        return f"({'iff' if left.sort == 'Bool' else 'eq'}_refl {self.syntax.text(right, TIGHT)})"
+        rule = "iff_refl" if left.sort == "Bool" else "@eq_refl R"
+        return f"({rule} {self.syntax.text(right, TIGHT)})"
 
     def _substitute(self, theorem: Theorem, hypotheses: Open) -> str:
         (general,), values = theorem.parents, dict(theorem.values)

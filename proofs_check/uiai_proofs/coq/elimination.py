@@ -2,14 +2,14 @@
 
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial, reduce
-from itertools import combinations_with_replacement, islice, product
+from itertools import combinations, combinations_with_replacement, islice, product
 from math import factorial
 from operator import add, sub
 from typing import NamedTuple, TypeAlias
 
-from flint import fmpq_mpoly
+from flint import fmpq, fmpq_mpoly
 
-from uiai_proofs.coq.signs import STRICT, WEAK, ZERO, Sign
+from uiai_proofs.coq.signs import STRICT, WEAK, ZERO, Sign, square
 
 Settled: TypeAlias = dict[str, Sign]
 
@@ -178,6 +178,15 @@ def completing(signs: list[Sign]) -> list[fmpq_mpoly]:
                 x = polynomial.context().gen(v)
                 found += [x, _coefficient(polynomial, v, power), polynomial.derivative(v)]
     return sorted(found, key=len)
+
+
+def squares(signs: list[Sign]) -> list[Sign]:
+    """Those of the variables, and of simple combinations of two of their first powers."""
+    ring = signs[0].polynomial.context()
+    used = [x for v, x in enumerate(ring.gens()) if any(s.polynomial.degrees()[v] for s in signs)]
+    parts = [ring.constant(1), *used, *(x * x for x in used)]
+    pairs = product(combinations(parts, 2), (1, -1, 2, -2, fmpq(1, 2), fmpq(-1, 2)))
+    return [square(p) for p in (*used, *(one + k * other for (one, other), k in pairs))]
 
 
 def products(signs: list[Sign]) -> list[Sign]:

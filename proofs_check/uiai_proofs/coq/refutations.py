@@ -21,6 +21,7 @@ from uiai_proofs.coq.elimination import (
     moves,
     not_settled,
     products,
+    squares,
     substituted,
     useful_products,
 )
@@ -131,8 +132,10 @@ class Refuter:
         if move and not unsettled:
             relied_on = [settled[monic(p)] for p in move.needs if not p.is_constant()]
             return self._refute([*move.make(), *relied_on], settled, is_core=True)
-        if not move and (found := self._sum(products([*signs, *settled.values()]))):
-            return found
+        if signs and not move:
+            more = [*products([*signs, *settled.values()]), *squares(signs)]
+            if found := self._sum(more):
+                return found
         if not unsettled:
             raise NoCertificate("no certificate was found for it; split it into smaller steps")
         return self._cases(unsettled[0], signs, settled)

@@ -58,6 +58,10 @@ def known(name: int, polynomial: fmpq_mpoly, kind: int) -> Sign:
     return Sign(polynomial, kind, f"(Known {name})", frozenset([name]))
 
 
+def square(polynomial: fmpq_mpoly) -> Sign:
+    return Sign(polynomial**2, WEAK, f"(Square {expression(polynomial)})", frozenset())
+
+
 def number(top: object, bottom: object) -> str:
     return f"(Num ({top}) {bottom})"
 

@@ -5,7 +5,7 @@ from functools import cache, reduce
 
 import z3
 
-from uiai_proofs.coq.certificates import certify, listed
+from uiai_proofs.coq.certificates import Certificate, certify, listed
 from uiai_proofs.coq.syntax import TIGHT, Syntax, comment, is_writer
 from uiai_proofs.kernel.rules import Theorem
 from uiai_proofs.kernel.terms import (
@@ -25,6 +25,9 @@ From Uiai Require Import Checker.
 Import ListNotations.
 Open Scope R_scope.
 """
+
+_FOUND: dict[Term, Certificate] = {}
+"""Projects share most of their steps, so no certificate is looked for twice in a process."""
 
 
 def _is_opaque(part: Term) -> bool:
@@ -98,7 +101,9 @@ class Steps:
             yield part == (implies(u, v) & implies(v, u)), f"(Support.same_writer {writers})"
 
     def _add(self, step: Theorem, formula: Term, reals: list[Term], atoms: list[Term]) -> None:
-        certificate = certify(formula, reals, atoms, self._context)
+        if formula not in _FOUND:
+            _FOUND[formula] = certify(formula, reals, atoms, self._context)
+        certificate = _FOUND[formula]
         if certificate.failure:
             self.gaps.append(f"{step.name}: {certificate.failure}")
         name = self._names[formula] = f"Steps.step_{len(self._names) + 1}"
