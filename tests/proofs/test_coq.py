@@ -31,7 +31,14 @@ from uiai_proofs.proving import (
 )
 from uiai_properties import CLAIMS
 
-LIMITS = ["universal-bound", "deviation-tail", "mistake-bound", "premises-consistent"]
+LIMITS = [
+    "universal-bound",
+    "third-party-bound",
+    "deviation-bound",
+    "deviation-tail",
+    "mistake-bound",
+    "premises-consistent",
+]
 THEOREMS = [
     claim.replace("-", "_")
     for claim in [*CLAIMS, "premises-consistent", *(f"{claim}-infinite" for claim in LIMITS)]

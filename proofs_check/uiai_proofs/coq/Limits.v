@@ -72,7 +72,8 @@ Qed.
 (** * A countable class as a class of two *)
 
 Section Merging.
-Context {model : Model} (process : standard_process) (class : countable_class).
+Context {model : Model} (signs : T_and_P_are_not_negative) (completed : T_and_P_sum_to_at_most_1)
+  (class : countable_class).
 
 Section GivenTheMass.
 Context (M : History -> R) (sums : forall h, sums_to (fun p => w p * likelihood h p) (M h))
@@ -163,8 +164,6 @@ Lemma merged_class :
   @the_world_is_in_the_class merged /\ @the_agent_mixes_whole_tokens merged /\
   @only_the_world's_tokens_are_evidence merged.
 Proof.
-  assert (signs : T_and_P_are_not_negative) by apply process.
-  assert (completed : T_and_P_sum_to_at_most_1) by apply process.
   repeat apply conj.
   - intros [|p]; [apply positive|apply rest_at_start].
   - enough (M start <= 1)
@@ -175,7 +174,7 @@ Proof.
     apply Rle_ge, Rmult_le_pos; [|apply rest_nonnegative].
     apply Rlt_le, Rinv_0_lt_compat. pose proof (rest_nonnegative h). lra.
   - intros h [|p]; [apply rows|]. cbn. unfold law. destruct Req_EM_T as [|E].
-    + specialize (completed h world). lra.
+    + pose proof (completed h world). lra.
     + rewrite sum_scaled. pose proof (rest_row h). pose proof (rest_nonnegative h).
       apply (Rmult_le_reg_l (rest h)); [lra|]. rewrite <- Rmult_assoc, Rinv_r; lra.
   - intros h a. split; [cbn; lra|apply class].
@@ -194,7 +193,7 @@ End GivenTheMass.
 (* What holds of the process with any finite class holds of it with this one. *)
 Lemma by_merging (goal : Prop) :
   (forall N' w' ν' belief', let finite := Proofs.with_class model N' w' ν' 0 belief' in
-   w' 0%nat = @w model (@μ model) -> @standard_process finite ->
+   w' 0%nat = @w model (@μ model) ->
    @weights_are_positive finite -> @the_weights_sum_to_at_most_1 finite ->
    @chances_are_not_negative finite -> @a_row_sums_to_at_most_1 finite ->
    @the_world_is_in_the_class finite -> @the_agent_mixes_whole_tokens finite ->
@@ -203,14 +202,23 @@ Proof.
   intros G. pose proof class as (_ & _ & _ & _ & _ & M & mass).
   pose proof (merged_class M (fun h => proj1 (mass h)) (fun h => proj2 (mass h)))
     as (H1 & H2 & H3 & H4 & H5 & H6 & H7).
-  refine (G _ _ _ _ _ process H1 H2 H3 H4 H5 H6 H7). reflexivity.
+  refine (G _ _ _ _ _ H1 H2 H3 H4 H5 H6 H7). reflexivity.
 Qed.
 End Merging.
 
-(** * The agent's KL grows with the horizon *)
+Ltac from_a_finite_class theorem := apply by_merging; trivial;
+  let finite := fresh in intros ? ? ? ? finite <- **; apply (theorem finite); trivial.
+
+(* Takes the first hypothesis, standard_process, both whole and in its parts. *)
+Ltac standard coin := let process := fresh in
+  intros process; assert (coin : ρ_is_a_chance) by apply process;
+  generalize process; unfold standard_process; let parts := fresh in
+  intros parts; decompose [and] parts; clear parts.
+
+(** * An expected sum grows with the horizon *)
 
 Section Growth.
-Context {model : Model} (process : standard_process).
+Context {model : Model} (moves : moves_have_chances).
 
 Lemma mean_grows n (m u v i : nat -> R) : (forall a, m a >= 0) ->
   (forall a, 0 <= i a /\ (i a = 0 -> u a <= v a)) ->
@@ -222,42 +230,89 @@ Proof.
   destruct (Rmult_integral (m n) (i n)) as [->|]; nra.
 Qed.
 
-Lemma cost_nonnegative h : let paid x := ρ h * (If scored h then x else 0) in
-  0 <= paid (KL_inf agent h) /\ (paid (KL_inf agent h) = 0 -> 0 <= paid (KL agent h)).
-Proof.
-  assert (coin : ρ_is_a_chance) by apply process. specialize (coin h).
-  assert (KL_inf agent h > 0 \/ KL_inf agent h = 0 /\ 0 <= KL agent h)
-    by (apply Proofs.finite_gibbs; apply process).
-  unfold choose. destruct (decide _); split; intros; try nra.
-  assert (ρ h = 0 \/ 0 <= KL agent h); nra.
-Qed.
+Lemma mean_of_zero n m u : (forall a, u a = 0) -> Σ (a < n) m a * u a = 0.
+Proof. intros U. induction n; simpl; rewrite ?U; lra. Qed.
 
-Lemma agent_kl_grows n : forall h, 0 <= agent_kl_inf (S n) h /\
-  (agent_kl_inf (S n) h = 0 -> agent_kl n h <= agent_kl (S n) h).
+(* The pair stands for a number from 0 to ∞. *)
+Definition is_cost (inf finite : R) := 0 <= inf /\ (inf = 0 -> 0 <= finite).
+
+Lemma expected_grows inf cost n : (forall h, is_cost (inf h) (cost h)) -> forall h,
+  0 <= expected inf (S n) h /\
+  (expected inf (S n) h = 0 -> expected cost n h <= expected cost (S n) h).
 Proof.
-  assert (moves : moves_have_chances) by apply process.
-  induction n as [|n IH]; intros h; pose proof (cost_nonnegative h) as cost; cbv beta zeta in cost.
-  - assert (none :
-    forall m u, Σ (a < m) u a * 0 = 0) by (induction m; intros; simpl; rewrite ?IHm; lra).
-    simpl. rewrite 2 none. lra.
+  intros costs. induction n as [|n IH]; intros h; destruct (costs h).
+  - simpl. rewrite 2 mean_of_zero by easy. lra.
   - pose proof (fun who => mean_grows (A h) (move h who) _ _ _ (moves h who)
       (fun a => IH (extend h who a))) as sides.
     pose proof (sides agent) as acts. pose proof (sides world) as sees. clear sides IH.
-    cbn [agent_kl agent_kl_inf] in *. lra.
+    cbn [expected] in *. lra.
+Qed.
+
+Lemma extended_limit inf cost bound : (forall h, is_cost (inf h) (cost h)) ->
+  (forall n, expected inf n start = 0 /\ expected cost n start <= bound) ->
+  (forall n, expected inf n start = 0) /\ tends_to_at_most (fun n => expected cost n start) bound.
+Proof.
+  intros costs B. split; [apply B|].
+  destruct (rising_limit (fun n => expected cost n start) bound) as [l L].
+  - intros n. apply (expected_grows _ _ _ costs), B.
+  - apply B.
+  - exists l. split; [exact L|]. apply (limit_at_most _ _ _ L), B.
+Qed.
+
+Lemma finite_limit cost bound : (forall h, 0 <= cost h) ->
+  (forall n, expected cost n start <= bound) ->
+  tends_to_at_most (fun n => expected cost n start) bound.
+Proof.
+  intros costs B. apply (extended_limit (fun _ => 0)); [split; auto; lra|]. split; [|apply B].
+  generalize start. induction n; intros; simpl; rewrite ?mean_of_zero; trivial; lra.
+Qed.
+
+Lemma paid (c : Prop) chance x : 0 <= chance -> 0 <= x -> 0 <= chance * (If c then x else 0).
+Proof. unfold choose. destruct (decide c); nra. Qed.
+
+Lemma paid_kl (c : Prop) chance who h : T_and_P_are_not_negative -> T_and_P_sum_to_at_most_1 ->
+  0 <= chance ->
+  is_cost (chance * (If c then KL_inf who h else 0)) (chance * (If c then KL who h else 0)).
+Proof.
+  intros. assert (KL_inf who h > 0 \/ KL_inf who h = 0 /\ 0 <= KL who h)
+    by now apply Proofs.finite_gibbs.
+  unfold choose. destruct (decide _); split; intros; try nra.
+  assert (chance = 0 \/ 0 <= KL who h); nra.
+Qed.
+
+Lemma mismatch_nonnegative who h : T_and_P_are_not_negative -> T_and_P_sum_to_at_most_1 ->
+  0 <= mismatch who h.
+Proof.
+  intros signs completed. specialize (completed h who). unfold mismatch.
+  assert (B : forall n, let t := Σ (a < n) T who h a in let p := Σ (a < n) P who h a in
+    0 <= t /\ 0 <= p /\ Σ (a < n) T who h a * P who h a <= t * p).
+  { induction n; simpl in *; [lra|]. specialize (signs h who n). nra. }
+  specialize (B (A h)). simpl in B. nra.
 Qed.
 End Growth.
 
 Theorem universal_bound_infinite model : @universal_bound_infinite model.
 Proof.
-  intros process class.
-  assert (B : forall n, agent_kl_inf n start = 0 /\ agent_kl n start <= r * ln (1 / w μ)).
-  { apply (by_merging process class). intros ? ? ? ? finite <- **.
-    now apply (Proofs.finite_bound finite). }
-  split; [apply B|].
-  destruct (rising_limit (fun n => agent_kl n start) (r * ln (1 / w μ))) as [l L].
-  - intros n. apply (agent_kl_grows process), B.
-  - apply B.
-  - exists l. split; [exact L|]. apply (limit_at_most _ _ _ L), B.
+  standard coin. intros class. apply extended_limit; trivial.
+  - intros h. apply paid_kl; trivial. apply Rge_le, coin.
+  - from_a_finite_class Proofs.finite_bound.
+Qed.
+
+Theorem third_party_bound_infinite model : @third_party_bound_infinite model.
+Proof.
+  intros ? ? coin **. apply extended_limit; trivial.
+  - intros h. apply paid_kl; trivial. specialize (coin h). lra.
+  - from_a_finite_class Proofs.finite_third_party.
+Qed.
+
+Theorem deviation_bound_infinite model : @deviation_bound_infinite model.
+Proof.
+  standard coin. intros class positive. apply finite_limit; trivial.
+  - intros h. apply paid; [apply Rge_le, coin|]. unfold choose. destruct (decide _); lra.
+  - intros n. change (large_deviations n start <= r * ln (1 / w μ) / (2 * ε * ε)).
+    apply (Rmult_le_reg_l (2 * ε * ε)); [nra|].
+    apply Rle_trans with (r * ln (1 / w μ)); [|right; field; lra].
+    from_a_finite_class Proofs.finite_large_deviations. apply Rgt_ge, positive.
 Qed.
 
 (** * Tails *)
@@ -291,23 +346,23 @@ Qed.
 
 Theorem deviation_tail_infinite model : @deviation_tail_infinite model.
 Proof.
-  intros process class positive. apply (tail_limit (fun n => deviations_tail n start)); [nra|..].
-  - intros. apply Proofs.deviations_grow; apply process.
-  - intros. apply Proofs.deviations_in_range; apply process.
-  - apply (by_merging process class). intros ? ? ? ? finite <- **.
-    apply (Proofs.finite_deviations finite); trivial. apply Rgt_ge, positive.
+  standard coin. intros class positive.
+  apply (tail_limit (fun n => deviations_tail n start)); [nra|..].
+  - intros. now apply Proofs.deviations_grow.
+  - intros. now apply Proofs.deviations_in_range.
+  - from_a_finite_class Proofs.finite_deviations. apply Rgt_ge, positive.
 Qed.
 
 Theorem mistake_bound_infinite model : @mistake_bound_infinite model.
 Proof.
-  intros process class certain draws.
-  destruct (tail_limit (fun n => mistakes_tail n start) 1 (r * ln (1 / w μ))) as (chance & L & B &
-    Z).
+  standard coin. intros class certain draws. split.
+  { apply finite_limit; trivial; [|from_a_finite_class Proofs.finite_mismatches].
+    intros h. apply paid; [apply Rge_le, coin|now apply mismatch_nonnegative]. }
+  destruct (tail_limit (fun n => mistakes_tail n start) 1 (r * ln (1 / w μ))) as (chance & L & B & Z).
   - lra.
-  - intros. apply Proofs.mistakes_grow; apply process.
-  - intros. apply Proofs.mistakes_in_range; apply process.
-  - apply (by_merging process class). intros ? ? ? ? finite <- **. rewrite Rmult_1_l.
-    now apply (Proofs.finite_mistakes_tail finite).
+  - intros. now apply Proofs.mistakes_grow.
+  - intros. now apply Proofs.mistakes_in_range.
+  - intros. rewrite Rmult_1_l. from_a_finite_class Proofs.finite_mistakes_tail.
   - exists chance. repeat split; trivial. intros k. specialize (B k). lra.
 Qed.
 

@@ -3,8 +3,11 @@
    Claims.v proves `all_claims`, the last definition here, and each of its parts under its own name.
    To believe them you need trust only Coq and this file. The reals, ln and sqrt are Coq's own.
 
-   Each claim holds in every model, under the assumptions that it names. The main results come
-   first, and each section uses only what stands above it.
+   Each claim holds in every model, under the assumptions that it names. Each section uses only
+   what stands above it, and a heading marks where the main results end.
+
+   Finitely many letters can follow a history h, also in the results for an infinite horizon: those
+   below A h. Whatever chance a law leaves over, or gives to other letters, is that of halting, ⊥.
 
    A quantity X that may be infinite is a pair of reals, X and X_inf. It is infinite where
    X_inf > 0, and is the real number X where X_inf = 0. A horizon n counts tokens: the opening and

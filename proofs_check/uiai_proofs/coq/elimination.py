@@ -185,7 +185,7 @@ def squares(signs: list[Sign]) -> list[Sign]:
     ring = signs[0].polynomial.context()
     used = [x for v, x in enumerate(ring.gens()) if any(s.polynomial.degrees()[v] for s in signs)]
     parts = [ring.constant(1), *used, *(x * x for x in used)]
-    pairs = product(combinations(parts, 2), (1, -1, 2, -2, fmpq(1, 2), fmpq(-1, 2)))
+    pairs = product(combinations(parts, 2), [fmpq(k, 2) for k in (2, -2, 4, -4, 1, -1)])
     return [square(p) for p in (*used, *(one + k * other for (one, other), k in pairs))]
 
 

@@ -19,6 +19,9 @@ class Limit(NamedTuple):
 
 FINITE = {
     "finite_bound": bounds.UNIVERSAL,
+    "finite_third_party": bounds.THIRD_PARTY,
+    "finite_large_deviations": mistakes.DEVIATION_BOUND,
+    "finite_mismatches": mistakes.MISTAKE_BOUND,
     "finite_gibbs": gibbs.NONNEGATIVE,
     "finite_deviations": tails.DEVIATIONS,
     "deviations_grow": tails.deviations.grows,
@@ -45,6 +48,7 @@ DEFINED = (mixture.likelihood(h, p),)
 
 DEFINITIONS = r"""(* Un_cv u l is Coq's own: the sequence u tends to l. *)
 Definition sums_to (f : nat -> R) (s : R) := Un_cv (fun n => Σ (p < n) f p) s.
+Definition tends_to_at_most (u : nat -> R) (bound : R) := exists l, Un_cv u l /\ l <= bound.
 
 (* Now every natural number p is a hypothesis, and N plays no part. Each ν p is any law of tokens,
    spelled or not. M h is the mixture's interventional mass M(âo): its series converges, as no
@@ -69,7 +73,23 @@ LIMITS = (
         "over the infinite horizon and a countable class, agent_kl converges, to at most r · C",
         r"""standard_process -> countable_class ->
   (forall n, agent_kl_inf n start = 0) /\
-  exists total, Un_cv (fun n => agent_kl n start) total /\ total <= r * ln (1 / w μ)""",
+  tends_to_at_most (fun n => agent_kl n start) (r * ln (1 / w μ))""",
+    ),
+    Limit(
+        "third-party-bound",
+        "over the infinite horizon and a countable class, third_party_kl converges, to at most C",
+        r"""T_and_P_are_not_negative -> T_and_P_sum_to_at_most_1 -> ρ_is_a_chance ->
+  moves_have_chances -> the_coin_is_blind_and_the_gate_is_held ->
+  the_agent_moves_only_on_its_turn -> countable_class ->
+  (forall n, third_party_kl_inf n start = 0) /\
+  tends_to_at_most (fun n => third_party_kl n start) (ln (1 / w μ))""",
+    ),
+    Limit(
+        "deviation-bound",
+        "over the infinite horizon and a countable class, the expected number of large deviations "
+        "is at most r · C / (2ε²)",
+        r"""standard_process -> countable_class -> ε > 0 ->
+  tends_to_at_most (fun n => large_deviations n start) (r * ln (1 / w μ) / (2 * ε * ε))""",
     ),
     Limit(
         "deviation-tail",
@@ -80,10 +100,12 @@ LIMITS = (
     ),
     Limit(
         "mistake-bound",
-        "over the infinite horizon and a countable class, the chance of k or more mistakes "
-        "is at most r · C / k, and tends to 0: almost surely they are finitely many",
+        "over the infinite horizon and a countable class, the expected number of mistakes is at "
+        "most r · C; the chance of k or more is at most r · C / k, and tends to 0: almost surely "
+        "they are finitely many",
         "standard_process -> countable_class ->\n"
-        "  the_target_is_certain -> the_agent_draws_its_token_from_P ->\n  "
+        "  the_target_is_certain -> the_agent_draws_its_token_from_P ->\n"
+        "  tends_to_at_most (fun n => mismatches n start) (r * ln (1 / w μ)) /\\\n  "
         + _TAIL.format("mistakes_tail", ""),
     ),
 )
@@ -97,4 +119,10 @@ CONSISTENT = Limit(
   exists n, agent_kl_inf n start = 0 /\ agent_kl n start > 0""",
 )
 
-NAMES = (*FINITE, "sums_to", "countable_class", *(limit.name for limit in (*LIMITS, CONSISTENT)))
+NAMES = (
+    *FINITE,
+    "sums_to",
+    "tends_to_at_most",
+    "countable_class",
+    *(limit.name for limit in (*LIMITS, CONSISTENT)),
+)

@@ -11,10 +11,18 @@ from uiai_proofs.coq.syntax import TYPES, Syntax, by_hand, comment, conjunction,
 from uiai_proofs.kernel.definitions import SUMMANDS
 from uiai_proofs.kernel.rules import Theorem
 from uiai_proofs.kernel.terms import Function, Term, functions
+from uiai_proofs.theory.arithmetic import n
+from uiai_proofs.theory.mixture import h
 from uiai_proofs.theory.premises import premise_ids
+from uiai_proofs.theory.process import onward
 
 CONSISTENT = "premises_consistent"
 _MEANINGS = {part.head: (part, said) for part, said in glossary.MEANINGS}
+_EXPECTED = """(* E Σ cost, over the histories that the run passes in the n tokens after h *)
+Fixpoint expected (cost : History -> R) (n : nat) (h : History) : R :=
+  match n with 0 => 0
+  | S n => cost h + (Σ (a < A h) move h agent a * expected cost n (extend h agent a)
+                   + Σ (a < A h) move h world a * expected cost n (extend h world a)) end."""
 _WORTH_SHARING = 6
 """Neighbouring theorems with so many assumptions in common state them once."""
 
@@ -76,6 +84,7 @@ class Statements:
             yield limits.DEFINITIONS
             for limit in limits.LIMITS:
                 yield _claim(self.of_any_model, limit.name, limit.statement, limit.text)
+            yield "(** * The main results end here *)\n"
         yield from map(self._proposition, contents.rest)
         yield from self._assumptions(bundled(contents.assumed))
         yield from self.definitions(*(each.statement for each in contents.positive))
@@ -121,9 +130,16 @@ class Statements:
     def definitions(self, *terms: Term) -> Iterator[str]:
         for function in functions(*terms):
             if function.equations and function not in SUMMANDS and self._is_new(function):
+                cost = _cost(function)
+                if cost is not None and self._is_new(_EXPECTED):
+                    yield _EXPECTED
                 if function in _MEANINGS:
                     yield comment(_meaning(function))
-                yield folded(self.syntax.definition(function))
+                if cost is None:
+                    yield folded(self.syntax.definition(function))
+                else:
+                    paid = f"fun {self.syntax.name(h.head)} => {self.syntax.text(cost)}"
+                    yield folded(f"Definition {self.syntax.name(function)} := expected ({paid}).")
 
     def _assumptions(self, assumed: Iterable[Hypothesis]) -> Iterator[str]:
         for each in filter(self._is_new, assumed):
@@ -173,6 +189,17 @@ class Statements:
         names = " /\\ ".join(map(self.syntax.name, bundled(self.contents.assumed))) or "True"
         positive = (self.syntax.text(theorem.statement) for theorem in self.contents.positive)
         return "\n  /\\ ".join([names, *positive])
+
+
+def _cost(function: Function) -> Term | None:
+    """What is paid at each history, if the function is an expectation as `expected` makes them."""
+    if function.domain != ("Nat", "History") or function.sort != "Real":
+        return None
+    first, later = function.equations[0], function.equations[-1].arguments[1]
+    if first is not (function(0, h) == 0) or later.head != "+":
+        return None
+    cost, rest = later.arguments
+    return cost if rest is onward(function(n, h)) and n not in cost.variables else None
 
 
 def _meaning(function: Function) -> str:
