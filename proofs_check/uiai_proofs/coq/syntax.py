@@ -41,8 +41,8 @@ WRITERS = {TRUE: "agent", FALSE: "world"}
 _TAKEN = """as at by cofix else end exists fix for forall fun if in let match mod return then using
 where with Axiom CoFixpoint Definition Fixpoint Hypothesis Parameter Prop SProp Set Theorem Type
 Variable If IF _ Σ R S O nat real sum abs ln sqrt agent world start extend History Writer Model
-model decide all_claims choose expected the_model the_model_holds with_class Build_Model True False I conj
-eq_refl iff_refl eq_ind nat_ind History_ind ex_intro"""
+model decide all_claims choose expected the_model the_model_holds with_class Build_Model
+True False I conj eq_refl iff_refl eq_ind nat_ind History_ind ex_intro"""
 _SPELLED = {"∞": "infinity", "⊥": "halt", "′": "'", "#": "u"}
 _INFIX: dict[object, tuple[str, int]] = {
     "=>": ("->", 1),
