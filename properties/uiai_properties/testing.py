@@ -51,7 +51,7 @@ def on_generated(claim: Claim, examples: int = EXAMPLES, seed: int = 0) -> Evide
     sketch = next(sketch for case, sketch in cases.items() if case.instance is evidence.culprit)
     if not sketch or set(sketch.leeway.without) & set(claim.premises):  # which it would waive
         return evidence
-    *_, smallest = sketch, *shrink(claim, sketch, seed, budget=2_000_000)
+    *_, smallest = sketch, *shrink(claim, sketch, seed, budget=5_000_000)
     return replace(evidence, culprit=smallest.instance())
 
 
@@ -107,7 +107,7 @@ def save_for_replay(judged: Judgement, instance: Instance, statement: Statement)
         if isinstance(statement, str):
             instance = replace(instance, conjectures=(statement,))
         write_folder(SAVED, {name: dumps(instance)})
-    except InvalidInput as error:
+    except (InvalidInput, OSError) as error:
         return f"The instance was not saved: {error}"
     path = (SAVED / name).resolve()
     if isinstance(statement, str):

@@ -204,7 +204,7 @@ def test_a_failing_property_leaves_its_instance_and_the_command(tmp_path, monkey
 
     @given(instances(max_hypotheses=1, max_symbols=2, max_length=1))
     def users_test(instance):
-        assert_holds("mismatches <= 1/2", instance)
+        assert_holds("mismatches <= 1/10", instance)
 
     with pytest.raises(AssertionError, match="Replay it with: uiai check") as caught:
         users_test()

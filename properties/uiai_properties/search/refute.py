@@ -27,9 +27,9 @@ from uiai_properties.strategies import draw_examples, sketches
 _SAMPLES = 150
 _CLIMBS = 10
 _STARTS = 5
-_CLIMB_BUDGET = 1_000_000
-_SHRINK_BUDGET = 4_000_000
-_STAGE_BUDGET = 2_500_000
+_CLIMB_BUDGET = 1_800_000
+_SHRINK_BUDGET = 8_000_000
+_STAGE_BUDGET = 5_000_000
 _CHUNK = 50
 
 
