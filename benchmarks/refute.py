@@ -1,46 +1,40 @@
-"""Instances that `refute` tries per CPU second, and the CPU seconds of `verify`, beside a release.
+"""Instances that `refute` tries in a second, and the seconds of `verify`, beside a release.
 
-python benchmarks/refute.py PATH_TO_A_CHECKOUT_OF_THE_RELEASE
+python benchmarks/refute.py PATH_TO_A_CHECKOUT_OF_THE_RELEASE [SEED ...]
 """
 
 import json
 import os
-import resource
 import subprocess
 import sys
+import time
 from pathlib import Path
 
 PACKAGES = ("reference", "properties", "proofs_check", "cli")
-SEARCHES = [
-    "refute universal-bound",
-    "refute universal-bound --seed 1",
-    "refute universal-bound --exhaustive --denominator 4",
-    "refute sharp-bound --seed 2",
-]
 
 
 def run(tree, words):
-    """The command's record, and the CPU seconds of its whole process."""
+    """The command's record, and the seconds of its whole process by the clock and of CPU."""
     path = os.pathsep.join(str(tree / package) for package in PACKAGES)
-    before = sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2])
+    clock, cpu = time.perf_counter(), sum(os.times()[2:4])
     done = subprocess.run(
         [sys.executable, "-m", "uiai_cli", *words.split(), "--json"],
         env={**os.environ, "PYTHONPATH": path},
         capture_output=True,
         check=True,
     )
-    return json.loads(done.stdout), sum(resource.getrusage(resource.RUSAGE_CHILDREN)[:2]) - before
+    return json.loads(done.stdout), time.perf_counter() - clock, sum(os.times()[2:4]) - cpu
 
 
-def main(release):
+def main(release, *seeds):
     trees = Path(release).resolve(), Path(__file__).parents[1]
-    print("| `uiai` | release | now | times as fast |\n| --- | --- | --- | --- |")
-    for words in SEARCHES:
+    print("| `uiai` | by | release | now | times as fast |\n| --- | --- | --- | --- | --- |")
+    for words in [*(f"refute universal-bound --seed {seed}" for seed in seeds or [0]), "verify"]:
         runs = [run(tree, words) for tree in trees]
-        old, new = (record["instances"] / seconds for record, seconds in runs)
-        print(f"| `{words}` | {old:.0f}/s | {new:.0f}/s | {new / old:.2f} |", flush=True)
-    old, new = (run(tree, "verify")[1] for tree in trees)
-    print(f"| `verify` | {old:.1f} s | {new:.1f} s | {old / new:.2f} |")
+        for column, by in enumerate(["clock", "CPU"], 1):
+            old, new = (each[0].get("instances", 1) / each[column] for each in runs)
+            cells = [f"{1 / x:.1f} s" if words == "verify" else f"{x:.0f}/s" for x in (old, new)]
+            print(f"| `{words}` | {by} | {' | '.join(cells)} | {new / old:.2f} |", flush=True)
 
 
 if __name__ == "__main__":

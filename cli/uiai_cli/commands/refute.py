@@ -1,3 +1,6 @@
+import os
+import sys
+from pathlib import Path
 from typing import Annotated, Any
 
 from uiai import InvalidInput, dumps, from_document
@@ -11,6 +14,13 @@ from uiai_properties import CONJECTURES
 
 def _size(text: str) -> Any:
     return Option(min=1, help=f"With --exhaustive: {text}")
+
+
+def _cores() -> int:
+    """One where another program runs this command: new processes would lack its declarations."""
+    program = Path(sys.argv[0])
+    is_ours = program.stem == "uiai" or program.parent.name == "uiai_cli"
+    return min(os.cpu_count() or 1, 10) if is_ours else 1
 
 
 def refute(
@@ -46,7 +56,10 @@ def refute(
     states: Annotated[int | None, _size("most states of a generator (1).")] = None,
     denominator: Annotated[int | None, _size("largest denominator (3).")] = None,
     length: Annotated[int | None, _size("most symbols in an action (1).")] = None,
-    jobs: Annotated[int, Option(min=1, max=1024, help="Use so many processes.")] = 1,
+    jobs: Annotated[
+        int | None,
+        Option(min=1, max=1024, help="Use so many processes (one for each core, up to 10)."),
+    ] = None,
     scheduler: Annotated[
         str | None, Option(metavar="ADDRESS", help="Use the Dask cluster here.")
     ] = None,
@@ -68,7 +81,7 @@ def refute(
     options += [f"--agent={agent}"] * (agent is not None)
     options += ["--exhaustive"] * exhaustive + [f"--effort={effort}"] * (effort > 1)
     options += [f"--{key}={value}" for key, value in sizes.items()]
-    with progress("searching") as report, workers(jobs, scheduler) as executor:
+    with progress("searching") as report, workers(jobs or _cores(), scheduler) as executor:
         search = searching.refute(
             claim,
             without or (),

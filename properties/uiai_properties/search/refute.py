@@ -1,6 +1,6 @@
 """The search as a whole: list the small instances, sample larger ones, climb, and shrink."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from concurrent.futures import Executor
 from contextlib import closing
 from dataclasses import dataclass, field, replace
@@ -22,14 +22,14 @@ from uiai_properties.search.scopes import Scope, corners
 from uiai_properties.search.trials import Tally, Trial, climb, shrink, sweep
 from uiai_properties.search.workers import in_order
 from uiai_properties.sketch import Sketch
-from uiai_properties.strategies import draw_examples, sketches
 
 _SAMPLES = 150
 _CLIMBS = 10
 _STARTS = 5
-_CLIMB_BUDGET = 1_800_000
+_CLIMB_BUDGET = 2_000_000
 _SHRINK_BUDGET = 8_000_000
 _STAGE_BUDGET = 5_000_000
+_SHORT = 2_500_000
 _CHUNK = 50
 
 
@@ -170,7 +170,7 @@ def _explore(search: Search, goal: Statement, effort: float) -> None:
             and best.margin > -1
             and (not again or -0.1 < best.margin < -1e-6)
         ):
-            _climb(search, goal, [best.sketch] * 3, int(effort * budget))
+            _climb(search, goal, [best.sketch] * 4, int(effort * budget * 3 / 4))
     if tally.found and not search.family:
         for smaller in shrink(goal, tally.found, search.seed, int(effort * _SHRINK_BUDGET)):
             tally.found = smaller
@@ -192,12 +192,19 @@ def _climb(search: Search, goal: Statement, starts: list[Sketch], budget: int) -
 
 
 def _run(search: Search, tasks: Iterable[Callable[[], Tally]]) -> Iterator[Tally]:
-    with closing(in_order(tasks, search.executor)) as results:
+    with closing(_results(search, iter(tasks))) as results:
         for result in results:
             search.tally.add(result)
             yield result
             if result.found:
                 return
+
+
+def _results(search: Search, tasks: Iterator[Callable[[], Tally]]) -> Generator[Tally, None, None]:
+    """A search that is still short stays here, as it may end before a worker could start."""
+    while search.tally.cost < _SHORT and (task := next(tasks, None)):
+        yield task()
+    yield from in_order(tasks, search.executor)
 
 
 def _sweep(search: Search, goal: Statement, scope: Scope, budget: int | None) -> None:
@@ -265,12 +272,19 @@ def _grid(search: Search, goal: Statement, effort: float) -> list[Sketch]:
 def _sample(search: Search, goal: Statement, effort: float, max_slots: int) -> list[Sketch]:
     stage = _Stage(search, goal, effort, "sampling with Hypothesis")
     if not search.tally.found:
+        if search.executor:
+            for _ in range(_CLIMBS):
+                search.executor.submit(Tally)  # so that the workers start up meanwhile
+        from uiai_properties.strategies import draw_examples, sketches  # slow to load
+
         strategy = sketches(search.leeway, max_slots=max_slots)
         draw_examples(strategy, max(1, int(effort * _SAMPLES)), search.seed, stage.margin)
     return stage.nearest(lambda sketch: (sketch.period, *map(len, sketch.machines)))
 
 
 def _sample_setting(search: Search, scope: Scope | None, effort: float) -> None:
+    from uiai_properties.strategies import draw_examples
+
     setting = search.claim.setting
     assert setting
     if search.without or search.leeway.assuming or scope:

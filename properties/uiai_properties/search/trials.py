@@ -32,7 +32,6 @@ MAX_MOVES = 300_000
 
 _OVERHEAD = 2_000
 _CHEAP = 60_000
-_THRIFT = 0.1
 _FAR = -2.0
 
 
@@ -48,7 +47,7 @@ class Trial(NamedTuple):
         """What a climb lowers: the log-ratio of the sides, with a small charge for the work."""
         if self.margin <= -1:
             return inf if self.margin < -1 else 100.0
-        return float(max(-atanh(self.margin), 1e-9) * self.cost**_THRIFT)
+        return float(max(-atanh(self.margin), 1e-9) * self.cost**0.03)
 
 
 @dataclass
