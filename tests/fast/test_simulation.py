@@ -258,13 +258,12 @@ def law_after(hypotheses, symbols, agent):
     return fast.action("01", tables, [uiai.world(list(symbols))], {}, agent)["tokens"]
 
 
-def test_a_tie_that_rounding_breaks_is_split_evenly():
-    mirrored = [coin("a", "1/2", Fraction(1, 7)), coin("b", "1/2", Fraction(6, 7))]
-    for seed in range(5):
-        symbols = np.random.default_rng(seed).permutation(list("01" * 300))
-        for agent in ("greedy", "map"):
-            law = law_after(mirrored, map(str, symbols), agent)
-            assert law == pytest.approx({"0": 0.5, "1": 0.5})
+@pytest.mark.parametrize("agent", ["greedy", "map"])
+def test_a_tie_that_rounding_breaks_is_split_evenly(agent):
+    for k in range(1, 12):
+        p, q = Fraction(k, 23), Fraction(23 - k, 23)
+        mirrored = [coin("a", q**3, p), coin("b", p**3, q)]
+        assert law_after(mirrored, "111" + "01" * k, agent) == pytest.approx({"0": 0.5, "1": 0.5})
 
 
 @pytest.mark.parametrize(("more", "law"), [("", {"0": 1}), ("1", {"1": 1}), ("00", {"0": 1})])

@@ -178,3 +178,10 @@ def test_nesting_is_limited_to_what_can_be_worked_out():
     assert pickle.loads(pickle.dumps(deepest)) > 1
     with pytest.raises(LimitExceeded, match="100 deep"):
         deepest * deepest
+
+
+def test_a_shared_part_is_worked_out_once():
+    x, y = exp(1), math.e
+    for _ in range(45):
+        x, y = sqrt(x * x + 1), math.sqrt(y * y + 1)
+    assert (str(x), hash(x)) == (f"{y:.9f}…", hash(x + 0))

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from fractions import Fraction
 from heapq import nlargest
 from random import Random
-from typing import cast
+from typing import Any, cast
 
 from flint import fmpq
 
@@ -115,9 +115,9 @@ def _attempt(lesson: Lesson, slots: int, rng: Random) -> list[Slot] | None:
 
 def _mixed(weights: Sequence[fmpq], laws: Sequence[Answers], total: fmpq) -> dict[str, Fraction]:
     """M(a | h), with the weights of those that share a law added first."""
-    shares: dict[int, fmpq] = defaultdict(fmpq)
+    shares: dict[int, Any] = defaultdict(fmpq)
     for weight, law in zip(weights, laws, strict=True):
         shares[id(law)] += weight
-    distinct = {id(law): law for law in laws}.values()
-    masses = mix_laws(list(shares.values()), [law.exact for law in distinct])
+    distinct: dict[int, Any] = {id(law): law.exact for law in laws}
+    masses: dict[str, Any] = mix_laws(list(shares.values()), list(distinct.values()))
     return {action: from_flint(mass / total) for action, mass in sorted(masses.items())}

@@ -23,7 +23,7 @@ from uiai.numbers.certified import Certified, Enclosure
 from uiai.numbers.coprime import over_coprime_base
 from uiai.numbers.precision import DOUBLES, START_BITS, working_precision
 from uiai.numbers.rational import Number, brief, from_flint, rational, to_flint
-from uiai.numbers.terms import Applied, Operation, Root, Term, gathered
+from uiai.numbers.terms import MAX_SIZE, Applied, Operation, Root, Term, gathered
 
 Operand: TypeAlias = "Real | Number | fmpq"
 
@@ -380,6 +380,8 @@ def _apply(operation: Operation, *operands: Real) -> Real:
 
 def _settle(term: Applied) -> Real:
     if term.settled is None:
+        if term.size > MAX_SIZE:
+            raise Undecidable(f"no exact form is sought for over {MAX_SIZE:,} nested operations")
         operands = [x.reduced() for x in term.operands]
         if not all(x.is_finite for x in operands):
             raise Undecidable("a function of a sum that diverges is not worked out")

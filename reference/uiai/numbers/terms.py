@@ -17,6 +17,8 @@ if TYPE_CHECKING:
 COMPARED_TERMS = 300
 """So many roots and other nonlinear terms are compared in pairs, to find a tie."""
 MAX_DEPTH = 100
+MAX_SIZE = 10_000
+"""Of an expression whose exact form is sought."""
 
 
 class Deferred(Protocol):
@@ -53,17 +55,17 @@ class Operation:
 class Applied:
     """An operation on Reals, which nothing works out until a digit or a sign is wanted."""
 
-    __slots__ = ("_ball", "_bits", "depth", "operands", "operation", "settled")
+    __slots__ = ("_ball", "_bits", "depth", "operands", "operation", "settled", "size")
     _ball: arb
 
     def __init__(self, operation: Operation, *operands: Real) -> None:
         self.operation, self.operands = operation, operands
         self.settled: Real | None = None
-        self._bits, self.depth = 0, 1
+        self._bits, self.depth, self.size = 0, 1, 1
         for operand in operands:
             for term in operand._terms:
-                if type(term) is Applied and term.depth >= self.depth:
-                    self.depth = term.depth + 1
+                if type(term) is Applied:  # a shared part counts each time, as it would in text
+                    self.depth, self.size = max(self.depth, term.depth + 1), self.size + term.size
         if self.depth > MAX_DEPTH:
             raise LimitExceeded(
                 f"operations on irrational numbers may nest {MAX_DEPTH} deep; for a long product, "
@@ -72,7 +74,7 @@ class Applied:
 
     @property
     def cheap(self) -> bool:
-        return all(x.is_cheap for x in self.operands)
+        return self.size <= MAX_DEPTH and all(x.is_cheap for x in self.operands)
 
     def enclose(self, bits: int) -> arb:
         """For a caller that has set the working precision."""
