@@ -127,6 +127,10 @@ def _by_ratio(p: float, q: float) -> float:
     return p * log(p / q) if p and q else term(p, q)
 
 
+def _guarded_ratio(p: float, q: float) -> float:
+    return _by_ratio(p, q) if q > 1e-305 else term(p, q)
+
+
 def _upside_down(p: float, q: float) -> float:
     return -p * log(q / p) if p and q else term(p, q)
 
@@ -277,7 +281,10 @@ ARITHMETIC = [
     Fault(
         "negative-divergence",
         "rounding makes a divergence negative; clamp it at 0",
-        [in_floats(term=t, clamped=False)._replace(names=False) for t in (_by_ratio, _upside_down)],
+        [
+            in_floats(term=t, clamped=False)._replace(names=False)
+            for t in (_guarded_ratio, _upside_down)
+        ],
         symptoms.negative,
     ),
     Fault(
