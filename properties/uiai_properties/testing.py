@@ -51,7 +51,7 @@ def on_generated(claim: Claim, examples: int = EXAMPLES, seed: int = 0) -> Evide
     sketch = next(sketch for case, sketch in cases.items() if case.instance is evidence.culprit)
     if not sketch or set(sketch.leeway.without) & set(claim.premises):  # which it would waive
         return evidence
-    *_, smallest = sketch, *shrink(claim, sketch, seed, budget=5_000_000)
+    *_, smallest = sketch, *shrink(claim, sketch, seed, budget=10_000_000)
     return replace(evidence, culprit=smallest.instance())
 
 

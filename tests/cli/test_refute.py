@@ -24,8 +24,8 @@ def test_a_report_replays_itself(uiai, tmp_path, monkeypatch):
 @pytest.mark.parametrize(
     "words",
     [
-        ["universal-bound", "--without", "bounded-odds"],
-        ["universal-bound", "--without", "world-in-class"],
+        pytest.param(["universal-bound", "--without", "bounded-odds"], marks=pytest.mark.slow),
+        pytest.param(["universal-bound", "--without", "world-in-class"], marks=pytest.mark.slow),
         ["universal-bound", "--without", "intervention"],
         ["chain-rule", "--without", "world-is-measure"],
         ["pathwise-bound"],

@@ -1,4 +1,5 @@
 from fractions import Fraction as F
+from functools import partial
 from itertools import product
 
 import pytest
@@ -14,6 +15,7 @@ from uiai_properties.search.workers import workers
 from uiai_properties.sketch import automaton, minimal
 from uiai_properties.strategies import sketches
 
+slow = partial(pytest.param, marks=pytest.mark.slow)
 MOST_SLOTS = {
     "weights": 1,
     "intervention": 4,
@@ -41,7 +43,7 @@ def test_the_bound_falls_without_each_premise(premise):
 
 @pytest.mark.parametrize(
     ("premise", "ratio"),
-    [("world-in-class", 4), ("bounded-odds", sum(F(2, i + 1) for i in range(1, 5)))],
+    [("world-in-class", 4), slow("bounded-odds", sum(F(2, i + 1) for i in range(1, 5)))],
 )
 def test_a_family_passes_any_constant(premise, ratio):
     search = refute("universal-bound", premise)
@@ -58,9 +60,9 @@ def test_a_family_passes_any_constant(premise, ratio):
     [
         *CONJECTURES,
         "agent_kl <= 0.99 * bound",
-        "agent_kl <= 10 * evidence_budget",
-        "mismatches <= 5",
-        "large_deviations <= 7.8 * agent_kl",
+        slow("agent_kl <= 10 * evidence_budget"),
+        slow("mismatches <= 5"),
+        slow("large_deviations <= 7.8 * agent_kl"),
     ],
 )
 def test_false_statements_fall(statement):
@@ -75,6 +77,7 @@ def test_a_predicate_falls_and_shrinks():
     assert found.slots == 1
 
 
+@pytest.mark.slow
 def test_a_predicate_that_returns_a_comparison_is_climbed():
     def few_mismatches(instance):
         return Comparison(uiai.evaluate(instance).mismatches, "<=", 30)
@@ -83,7 +86,7 @@ def test_a_predicate_that_returns_a_comparison_is_climbed():
 
 
 @pytest.mark.parametrize(
-    "statement", ["sharp-bound", "function-imitation", "large_deviations <= 8 * agent_kl"]
+    "statement", ["sharp-bound", "function-imitation", slow("large_deviations <= 8 * agent_kl")]
 )
 def test_true_statements_stand(statement):
     search = refute(statement, effort=0.15)
@@ -96,6 +99,7 @@ def test_a_search_that_cannot_decide_says_so():
     assert search.swept[0].cleared == 0
 
 
+@pytest.mark.slow
 def test_a_scope_lists_every_instance_once_up_to_renaming():
     """Against a listing with no symmetry removed."""
     chances = [F(0), F(1, 3), F(1, 2), F(2, 3), F(1)]
@@ -137,6 +141,7 @@ def test_a_minimal_machine_behaves_alike(sketch):
         assert laws[0] == laws[1]
 
 
+@pytest.mark.slow
 def test_the_result_does_not_depend_on_where_it_runs():
     def search(executor):
         result = refute("agent_kl <= 10 * evidence_budget", seed=3, executor=executor)
@@ -175,10 +180,12 @@ def test_a_search_varies_epsilon_where_it_is_named():
     assert refute("epsilon <= 9/10").counterexample.epsilon > F(9, 10)
 
 
+@pytest.mark.slow
 def test_a_search_stays_within_the_limit_on_slots():
     assert refute("slots / (slots + 1) <= 1", effort=0.3).verdict == "none-found"
 
 
+@pytest.mark.slow
 def test_a_scope_is_cleared_only_if_every_history_was_judged():
     scope = Scope(slots=2, denominator=2)
     assert refute("pinsker", scope=scope).swept[0].cleared == 2

@@ -125,7 +125,7 @@ def test_merged_runs_agree_with_the_literal_ones(instance):
 def test_a_statement_about_each_run_does_not_list_them():
     case = Case(replace(COINS, slots=6))
     assert judge("pathwise-bound", case).verdict == "fails"
-    assert case.cost < 1_000_000  # there are 524,288 runs, at 4,000 or more each
+    assert case.cost < 5_000_000  # there are 524,288 runs, at 20,000 each
 
 
 def test_too_many_beliefs_or_runs_are_refused_before_they_are_listed(monkeypatch):
@@ -137,7 +137,7 @@ def test_too_many_beliefs_or_runs_are_refused_before_they_are_listed(monkeypatch
     case = Case(Instance("01", fair, "fair", 9))
     with pytest.raises(uiai.LimitExceeded, match="100,000 runs"):
         list(paths.each_run(case))
-    assert case.cost < 2_000_000
+    assert case.cost < 10_000_000
 
 
 def test_over_all_slots_a_claim_that_the_brackets_lean_on_is_not_said_to_be_checked():

@@ -14,7 +14,7 @@ from uiai_properties.premises import PREMISES
 HISTORIES = 20
 _MOST_HYPOTHESES = 32
 _MOST_TOKENS = 32
-_LITERAL_MOVES = 1_000
+_LITERAL_MOVES = 5_000
 _WORK = 200  # hypotheses × tokens × histories, which keeps the literal checks near 0.1 s
 
 

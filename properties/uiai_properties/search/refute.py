@@ -1,7 +1,7 @@
 """The search as a whole: list the small instances, sample larger ones, climb, and shrink."""
 
 from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
-from concurrent.futures import Executor
+from concurrent.futures import Executor, ProcessPoolExecutor
 from contextlib import closing
 from dataclasses import dataclass, field, replace
 from functools import partial
@@ -26,10 +26,10 @@ from uiai_properties.sketch import Sketch
 _SAMPLES = 150
 _CLIMBS = 10
 _STARTS = 5
-_CLIMB_BUDGET = 2_000_000
-_SHRINK_BUDGET = 8_000_000
-_STAGE_BUDGET = 5_000_000
-_SHORT = 2_500_000
+_CLIMB_BUDGET = 5_000_000
+_SHRINK_BUDGET = 20_000_000
+_STAGE_BUDGET = 12_500_000
+_SHORT = 6_000_000
 _CHUNK = 50
 
 
@@ -272,7 +272,7 @@ def _grid(search: Search, goal: Statement, effort: float) -> list[Sketch]:
 def _sample(search: Search, goal: Statement, effort: float, max_slots: int) -> list[Sketch]:
     stage = _Stage(search, goal, effort, "sampling with Hypothesis")
     if not search.tally.found:
-        if search.executor:
+        if isinstance(search.executor, ProcessPoolExecutor):
             for _ in range(_CLIMBS):
                 search.executor.submit(Tally)  # so that the workers start up meanwhile
         from uiai_properties.strategies import draw_examples, sketches  # slow to load
