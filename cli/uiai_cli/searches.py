@@ -67,7 +67,7 @@ def search_record(search: Search, options: tuple[str, ...] = ()) -> Record:
         nearest = max(judge(claim.id, closest).comparisons, key=margin)
         record["closest_comparison"] = records.comparison(nearest)
     if found and (family := search.family):
-        costs = {str(n): records.number(total) for n, total in family.growth(found).items()}
+        costs = {str(n): records.number(total) for n, total in search.growth.items()}
         record["family"] = {"quantity": family.quantity, "words": family.words, "costs": costs}
     return record
 

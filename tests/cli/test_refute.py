@@ -81,7 +81,7 @@ def test_sides_with_any_exponent_are_printed(uiai, statement, shown):
 
 def test_an_undecided_step_is_not_said_to_hold(uiai, tmp_path):
     uiai("refute", "third-party-bound", "--without", "world-in-class", "--out", tmp_path)
-    assert "The proof stops at evidence-identity" in (tmp_path / "report.md").read_text()
+    assert "it stops at evidence-identity" in (tmp_path / "report.md").read_text()
 
 
 def test_a_failure_with_an_arbitrary_cost_says_so(uiai):

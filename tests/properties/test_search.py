@@ -48,7 +48,7 @@ def test_the_bound_falls_without_each_premise(premise):
 def test_a_family_passes_any_constant(premise, ratio):
     search = refute("universal-bound", premise)
     found = search.counterexample
-    costs = search.family.growth(found)
+    costs = search.growth
     assert costs[4] == costs[1] * ratio
     assert costs[1024] > costs[512] + F(1, 4)
     assert judge(found.conjectures[0], found).verdict == "fails"

@@ -6,7 +6,7 @@ What fails is that some constant bounds the cost, and it takes a family of insta
 from dataclasses import dataclass, replace
 from itertools import accumulate
 
-from uiai import Instance, Real, evaluate
+from uiai import Instance, Real, Undecidable, evaluate
 from uiai_properties.claims import Claim
 from uiai_properties.premises import PREMISES, Growth
 
@@ -34,21 +34,24 @@ class Family:
         by_slot = evaluate(self.member(instance, slots)).by_slot[1:]
         return [getattr(totals, self.quantity) for totals in by_slot]
 
-    def diverges(self, instance: Instance, slots: int = 4) -> bool:
-        """Whether each of so many slots costs exactly the same positive amount times its rate."""
-        first, *later = (
-            cost / self.pattern.rate(i) for i, cost in enumerate(self.costs(instance, slots), 1)
-        )
+    def follows(self, costs: list[Real]) -> bool:
+        """Whether each slot costs exactly the same positive amount times its rate."""
+        first, *later = (cost / self.pattern.rate(i) for i, cost in enumerate(costs, 1))
         return first.is_finite and first > 0 and all(unit == first for unit in later)
 
     def levels_off(self, instance: Instance) -> bool:
-        """What the search is to refute."""
-        return not self.diverges(instance)
+        """What the search is to refute. Most instances leave the pattern at once."""
+        return not all(self.follows(self.costs(instance, slots)) for slots in (4, 32))
 
     def growth(self, instance: Instance) -> dict[int, Real]:
-        """The cost at horizons 1, 2, 4, …"""
-        totals = accumulate(cost.expanded() for cost in self.costs(instance, CHECKED_SLOTS))
-        return {n: total for n, total in enumerate(totals, 1) if n.bit_count() == 1}
+        """The cost at horizons 1, 2, 4, …, up to which the pattern is checked."""
+        costs = [cost.expanded() for cost in self.costs(instance, CHECKED_SLOTS)]
+        if not self.follows(costs):
+            raise Undecidable(
+                f"the class that was found leaves its pattern within {CHECKED_SLOTS:,} slots; "
+                "try another seed"
+            )
+        return {n: total for n, total in enumerate(accumulate(costs), 1) if n.bit_count() == 1}
 
 
 def family_for(claim: Claim, without: tuple[str, ...]) -> Family | None:

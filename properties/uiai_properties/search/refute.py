@@ -7,17 +7,17 @@ from dataclasses import dataclass, field, replace
 from functools import partial
 from itertools import count, cycle, islice
 from math import inf
-from numbers import Real
+from numbers import Real as Number
 from typing import NamedTuple
 
-from uiai import Instance, InvalidInput, dumps, limits, loads
+from uiai import Instance, InvalidInput, Real, dumps, limits, loads
 from uiai.errors import InternalError, quoted
 from uiai.model.agents import Act, Agent
 from uiai_properties.claims import Claim, judge
 from uiai_properties.claims.judging import Statement, claim_for
 from uiai_properties.leeway import Leeway, leeway_for
 from uiai_properties.premises import PREMISES
-from uiai_properties.search.families import CHECKED_SLOTS, Family, family_for
+from uiai_properties.search.families import Family, family_for
 from uiai_properties.search.scopes import Scope, corners
 from uiai_properties.search.trials import Tally, Trial, climb, shrink, sweep
 from uiai_properties.search.workers import in_order
@@ -54,6 +54,8 @@ class Search:
     method: str = ""
     counterexample: Instance | None = None
     family: Family | None = None
+    growth: dict[int, Real] = field(default_factory=dict)
+    """For a family that was found, its cost by horizon."""
     interrupted: bool = False
 
     @property
@@ -138,7 +140,7 @@ def refute(
 def _check_options(seed: int, effort: float, scope: Scope | None) -> None:
     if type(seed) is not int:
         raise InvalidInput(f"seed must be a whole number, not {quoted(seed)}")
-    if not isinstance(effort, Real) or not 0 < effort < inf:
+    if not isinstance(effort, Number) or not 0 < effort < inf:
         raise InvalidInput(f"effort must be a number above 0, not {quoted(effort)}")
     if scope is not None and not isinstance(scope, Scope):
         raise InvalidInput(f"scope must be a Scope, not {quoted(scope)}")
@@ -305,8 +307,7 @@ def _sample_setting(search: Search, scope: Scope | None, effort: float) -> None:
 def _confirmed(search: Search, statement: Statement, instance: Instance) -> Instance:
     """The counterexample with its statement, judged once more as read back from its file."""
     if family := search.family:
-        if not family.diverges(instance, CHECKED_SLOTS):
-            raise InternalError("the family leaves its pattern")
+        search.growth = family.growth(instance)
         statement = family.statement
         members = (family.member(instance, slots) for slots in count(1))
         instance = next(member for member in members if not judge(statement, member))
