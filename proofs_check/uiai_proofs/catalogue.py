@@ -149,7 +149,7 @@ _COROLLARIES = (
     _of_letters(
         "function-imitation",
         "the world built for f is a measure with target f, each prompt recurs, new prompts keep "
-        "coming, agent_kl ≤ r · C, and large deviations are few",
+        "coming, and in a standard setup with its coin, agent_kl ≤ r · C and deviations are few",
         imitation.MEASURE,
         imitation.TARGET,
         *_IMITATION,

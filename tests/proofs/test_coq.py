@@ -37,6 +37,8 @@ LIMITS = [
     "deviation-bound",
     "deviation-tail",
     "mistake-bound",
+    "function-imitation",
+    "preference-pluralism",
     "premises-consistent",
 ]
 THEOREMS = [
@@ -101,7 +103,11 @@ def test_each_theorem_is_the_one_stated_and_rests_on_coqs_own_axioms(whole):
     folder, _ = whole
     script = ["Require Import Uiai.Claims."]
     for name in THEOREMS:
-        models = "" if name.startswith("premises") else "forall model : Model,"
+        models = (
+            ""
+            if re.match(r"premises|(function|preference).*_infinite", name)
+            else "forall model : Model,"
+        )
         script += [f"Definition stated_{name} : {models} Statements.{name} := {name}."]
         script += [f"Print Assumptions {name}."]
     (folder / "Each.v").write_text("\n".join(script))

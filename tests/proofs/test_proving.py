@@ -104,6 +104,19 @@ def test_comparisons_mean_what_they_do_in_the_extended_reals(name):
             assert Semantics({}).value(holds(left, right), values) == expected
 
 
+@pytest.mark.parametrize(
+    ("slip", "hint"),
+    [
+        (lambda: over_agent_slots("tv", TV(by, h)), "put a value for by"),
+        (lambda: over_agent_slots("kl", KL(AGENT, h)), "by_parts"),
+        (lambda: from_start("early", squared_tv(n, START) >= 0), r"at \(n, h\)"),
+    ],
+)
+def test_a_newcomers_slip_is_named(slip, hint):
+    with pytest.raises(proving.Unsound, match=hint):
+        slip()
+
+
 def test_only_a_theorem_is_checked():
     with pytest.raises(uiai.InvalidInput, match="theorem"):
         check(x > 0)

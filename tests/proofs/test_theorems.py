@@ -45,7 +45,7 @@ def test_nothing_is_assumed_but_the_premises_and_what_the_manual_lists():
         *("weights are positive", "chances are not negative", "a row sums to at most 1"),
         *("T and P are not negative", "T and P sum to at most 1", "ρ is a chance"),
         *("moves have chances", "the agent moves only on its turn", "beliefs are not negative"),
-        *("the agent draws its token from P", "Δ is not negative", "ε is not negative"),
+        *("Δ is not negative", "ε is not negative"),
         *("there is a symbol", "symbols have chances", "a row of symbols sums to at most 1"),
         *("the gate stops with some chance", "the gate goes on in steps"),
         *("a string is written in steps", "a token is a string that the gate ends"),

@@ -79,7 +79,7 @@ Section GivenTheMass.
 Context (M : History -> R) (sums : forall h, sums_to (fun p => w p * likelihood h p) (M h))
   (predicts : forall h a, P world h a * M h = M (extend h world a)).
 
-Let positive : weights_are_positive := proj1 class.
+Let positive : weights_are_positive. Proof. apply class. Qed.
 Let chances : chances_are_not_negative. Proof. apply class. Qed.
 Let rows : a_row_sums_to_at_most_1. Proof. apply class. Qed.
 
@@ -199,26 +199,24 @@ Lemma by_merging (goal : Prop) :
    @the_world_is_in_the_class finite -> @the_agent_mixes_whole_tokens finite ->
    @only_the_world's_tokens_are_evidence finite -> goal) -> goal.
 Proof.
-  intros G. pose proof class as (_ & _ & _ & _ & _ & M & mass).
+  intros G. pose proof class as (_ & _ & M & mass).
   pose proof (merged_class M (fun h => proj1 (mass h)) (fun h => proj2 (mass h)))
     as (H1 & H2 & H3 & H4 & H5 & H6 & H7).
   refine (G _ _ _ _ _ H1 H2 H3 H4 H5 H6 H7). reflexivity.
 Qed.
 End Merging.
 
-Ltac from_a_finite_class theorem := apply by_merging; trivial;
-  let finite := fresh in intros ? ? ? ? finite <- **; apply (theorem finite); trivial.
+(** * The mean of costs that are not negative grows with the horizon *)
 
-(* Takes the first hypothesis, standard_process, both whole and in its parts. *)
-Ltac standard coin := let process := fresh in
-  intros process; assert (coin : ρ_is_a_chance) by apply process;
-  generalize process; unfold standard_process; let parts := fresh in
-  intros parts; decompose [and] parts; clear parts.
+(* A number that may be infinite, given by its two parts, is not negative. *)
+Definition not_negative (x x_inf : R) := 0 <= x_inf /\ (x_inf = 0 -> 0 <= x).
 
-(** * An expected sum grows with the horizon *)
-
-Section Growth.
-Context {model : Model} (moves : moves_have_chances).
+Lemma paid_not_negative chance (counts : Prop) x x_inf : 0 <= chance -> not_negative x x_inf ->
+  not_negative (chance * (If counts then x else 0)) (chance * (If counts then x_inf else 0)).
+Proof.
+  unfold not_negative, choose. intros ? []. destruct (decide _); split; intros; try nra.
+  destruct (Rmult_integral chance x_inf) as [->|]; nra.
+Qed.
 
 Lemma mean_grows n (m u v i : nat -> R) : (forall a, m a >= 0) ->
   (forall a, 0 <= i a /\ (i a = 0 -> u a <= v a)) ->
@@ -230,140 +228,136 @@ Proof.
   destruct (Rmult_integral (m n) (i n)) as [->|]; nra.
 Qed.
 
-Lemma mean_of_zero n m u : (forall a, u a = 0) -> Σ (a < n) m a * u a = 0.
-Proof. intros U. induction n; simpl; rewrite ?U; lra. Qed.
+Lemma mean_of_0 n m u : (forall a, u a = 0) -> Σ (a < n) m a * u a = 0.
+Proof. intros U. induction n as [|n IH]; simpl; rewrite ?IH, ?U; lra. Qed.
 
-(* The pair stands for a number from 0 to ∞. *)
-Definition is_cost (inf finite : R) := 0 <= inf /\ (inf = 0 -> 0 <= finite).
+Section Growth.
+Context {model : Model} (moves : moves_have_chances).
 
-Lemma expected_grows inf cost n : (forall h, is_cost (inf h) (cost h)) -> forall h,
-  0 <= expected inf (S n) h /\
-  (expected inf (S n) h = 0 -> expected cost n h <= expected cost (S n) h).
+Lemma expected_grows c c_inf : (forall h, not_negative (c h) (c_inf h)) -> forall n h,
+  0 <= expected c_inf (S n) h /\
+  (expected c_inf (S n) h = 0 -> expected c n h <= expected c (S n) h).
 Proof.
   intros costs. induction n as [|n IH]; intros h; destruct (costs h).
-  - simpl. rewrite 2 mean_of_zero by easy. lra.
+  - simpl. rewrite 2 mean_of_0 by easy. lra.
   - pose proof (fun who => mean_grows (A h) (move h who) _ _ _ (moves h who)
       (fun a => IH (extend h who a))) as sides.
     pose proof (sides agent) as acts. pose proof (sides world) as sees. clear sides IH.
     cbn [expected] in *. lra.
 Qed.
 
-Lemma extended_limit inf cost bound : (forall h, is_cost (inf h) (cost h)) ->
-  (forall n, expected inf n start = 0 /\ expected cost n start <= bound) ->
-  (forall n, expected inf n start = 0) /\ tends_to_at_most (fun n => expected cost n start) bound.
+Lemma converges c c_inf bound :
+  (forall n, expected c_inf n start = 0 /\ expected c n start <= bound) ->
+  (forall h, not_negative (c h) (c_inf h)) ->
+  (forall n, expected c_inf n start = 0) /\ total_at_most (expected c) bound.
 Proof.
-  intros costs B. split; [apply B|].
-  destruct (rising_limit (fun n => expected cost n start) bound) as [l L].
-  - intros n. apply (expected_grows _ _ _ costs), B.
+  intros B costs. split; [apply B|].
+  destruct (rising_limit (fun n => expected c n start) bound) as [l L].
+  - intros n. apply (expected_grows _ _ costs), B.
   - apply B.
   - exists l. split; [exact L|]. apply (limit_at_most _ _ _ L), B.
 Qed.
 
-Lemma finite_limit cost bound : (forall h, 0 <= cost h) ->
-  (forall n, expected cost n start <= bound) ->
-  tends_to_at_most (fun n => expected cost n start) bound.
+Lemma finite_cost_converges c bound : ρ_is_a_chance -> (forall h, 0 <= c h) ->
+  (forall n, over_agent_slots c n start <= bound) -> total_at_most (over_agent_slots c) bound.
 Proof.
-  intros costs B. apply (extended_limit (fun _ => 0)); [split; auto; lra|]. split; [|apply B].
-  generalize start. induction n; intros; simpl; rewrite ?mean_of_zero; trivial; lra.
-Qed.
-
-Lemma paid (c : Prop) chance x : 0 <= chance -> 0 <= x -> 0 <= chance * (If c then x else 0).
-Proof. unfold choose. destruct (decide c); nra. Qed.
-
-Lemma paid_kl (c : Prop) chance who h : T_and_P_are_not_negative -> T_and_P_sum_to_at_most_1 ->
-  0 <= chance ->
-  is_cost (chance * (If c then KL_inf who h else 0)) (chance * (If c then KL who h else 0)).
-Proof.
-  intros. assert (KL_inf who h > 0 \/ KL_inf who h = 0 /\ 0 <= KL who h)
-    by now apply Proofs.finite_gibbs.
-  unfold choose. destruct (decide _); split; intros; try nra.
-  assert (chance = 0 \/ 0 <= KL who h); nra.
-Qed.
-
-Lemma mismatch_nonnegative who h : T_and_P_are_not_negative -> T_and_P_sum_to_at_most_1 ->
-  0 <= mismatch who h.
-Proof.
-  intros signs completed. specialize (completed h who). unfold mismatch.
-  assert (B : forall n, let t := Σ (a < n) T who h a in let p := Σ (a < n) P who h a in
-    0 <= t /\ 0 <= p /\ Σ (a < n) T who h a * P who h a <= t * p).
-  { induction n; simpl in *; [lra|]. specialize (signs h who n). nra. }
-  specialize (B (A h)). simpl in B. nra.
+  intros coin costs B. apply (converges _ (fun _ => 0)).
+  - intros n. split; [|apply B]. generalize start. induction n; intros h; simpl; [easy|].
+    rewrite 2 mean_of_0 by easy. lra.
+  - intros h. specialize (coin h). specialize (costs h). unfold not_negative, choose.
+    destruct (decide _); nra.
 Qed.
 End Growth.
 
+Lemma KL_not_negative {model : Model} who h : T_and_P_are_not_negative ->
+  T_and_P_sum_to_at_most_1 -> not_negative (KL who h) (KL_inf who h).
+Proof.
+  intros signs completed. pose proof (Proofs.finite_gibbs model signs completed h who).
+  unfold not_negative. lra.
+Qed.
+
+Ltac unpack process := let parts := fresh in
+  pose proof process as parts; unfold standard_process in parts; decompose [and] parts; clear parts.
+Ltac by_finite theorem := let finite := fresh in
+  apply by_merging; trivial; intros ? ? ? ? finite <- **; apply (theorem finite); trivial.
+
 Theorem universal_bound_infinite model : @universal_bound_infinite model.
 Proof.
-  standard coin. intros class. apply extended_limit; trivial.
-  - intros h. apply paid_kl; trivial. apply Rge_le, coin.
-  - from_a_finite_class Proofs.finite_bound.
+  intros process class. unpack process. apply converges; [easy|by_finite Proofs.finite_bound|].
+  intros h. apply paid_not_negative; [apply Rge_le, process|now apply KL_not_negative].
 Qed.
 
 Theorem third_party_bound_infinite model : @third_party_bound_infinite model.
 Proof.
-  intros ? ? coin **. apply extended_limit; trivial.
-  - intros h. apply paid_kl; trivial. specialize (coin h). lra.
-  - from_a_finite_class Proofs.finite_third_party.
+  intros class ? ? coin **. apply converges; [easy|by_finite Proofs.finite_third_party|].
+  intros h. apply paid_not_negative; [specialize (coin h); lra|now apply KL_not_negative].
 Qed.
+
+Lemma divided c x bound : c > 0 -> c * x <= bound -> x <= bound / c.
+Proof. intros. apply (Rmult_le_reg_l c); [easy|]. replace (c * (bound / c)) with bound; [easy|].
+  field. lra. Qed.
 
 Theorem deviation_bound_infinite model : @deviation_bound_infinite model.
 Proof.
-  standard coin. intros class positive. apply finite_limit; trivial.
-  - intros h. apply paid; [apply Rge_le, coin|]. unfold choose. destruct (decide _); lra.
-  - intros n. change (large_deviations n start <= r * ln (1 / w μ) / (2 * ε * ε)).
-    apply (Rmult_le_reg_l (2 * ε * ε)); [nra|].
-    apply Rle_trans with (r * ln (1 / w μ)); [|right; field; lra].
-    from_a_finite_class Proofs.finite_large_deviations. apply Rgt_ge, positive.
+  intros process class positive. unpack process. apply finite_cost_converges; trivial.
+  - intros h. unfold choose. destruct (decide _); lra.
+  - intros n. apply divided; [nra|]. by_finite Proofs.finite_mean_deviations. now apply Rgt_ge.
+Qed.
+
+Lemma mismatch_not_negative {model : Model} who h : T_and_P_are_not_negative ->
+  T_and_P_sum_to_at_most_1 -> 0 <= mismatch who h.
+Proof.
+  intros signs completed. specialize (completed h who). unfold mismatch.
+  assert (B : forall m, 0 <= Σ (a < m) T who h a /\ 0 <= Σ (a < m) P who h a /\
+    Σ (a < m) T who h a * P who h a <= (Σ (a < m) T who h a) * (Σ (a < m) P who h a)).
+  { induction m; simpl; [|specialize (signs h who m)]; nra. }
+  specialize (B (A h)). nra.
 Qed.
 
 (** * Tails *)
 
-Lemma tail_limit (tail : nat -> R -> R) c bound : c > 0 ->
-  (forall n k, tail n k <= tail (S n) k) ->
-  (forall n k, tail n k >= (If k <= 0 then 1 else 0) /\ tail n k <= 1) ->
-  (forall n k, c * k * tail n k <= bound) ->
-  exists chance : nat -> R, (forall k : nat, Un_cv (fun n => tail n k) (chance k)) /\
-    (forall k : nat, c * k * chance k <= bound) /\ Un_cv chance 0.
+Lemma tail_limit (tail : nat -> History -> R -> R) bound :
+  (forall n k, tail n start k <= tail (S n) start k) ->
+  (forall n k, tail n start k >= (If k <= 0 then 1 else 0) /\ tail n start k <= 1) ->
+  (forall n k, k * tail n start k <= bound) -> finitely_many tail bound.
 Proof.
-  intros positive grows range B.
+  intros grows range B.
   pose (limit (k : nat) :=
-    rising_limit (fun n => tail n k) 1 (fun n => grows n k) (fun n => proj2 (range n k))).
+    rising_limit (fun n => tail n start k) 1 (fun n => grows n k) (fun n => proj2 (range n k))).
   exists (fun k => proj1_sig (limit k)).
-  assert (bounded : forall k : nat, c * k * proj1_sig (limit k) <= bound).
+  assert (bounded : forall k : nat, k * proj1_sig (limit k) <= bound).
   { intros k. destruct (limit k) as [l L].
     exact (limit_at_most _ _ _ (limit_scaled _ _ _ L) (fun n => B n k)). }
-  split; [intros k; exact (proj2_sig (limit k))|]. split; [exact bounded|].
-  intros e small. assert (exists m, INR m * (c * e) > bound) as [m M].
-  { set (x := bound / (c * e)). exists (Z.to_nat (up x)). destruct (archimed x) as [M _].
+  split; [|intros k; exact (conj (proj2_sig (limit k)) (bounded k))].
+  intros e small. assert (exists m, INR m * e > bound) as [m M].
+  { set (x := bound / e). exists (Z.to_nat (up x)). destruct (archimed x) as [M _].
     assert (IZR (up x) <= INR (Z.to_nat (up x))) by (rewrite INR_IZR_INZ; apply IZR_le; lia).
-    replace bound with (x * (c * e)) by (unfold x; field; lra). apply Rmult_gt_compat_r; nra. }
+    replace bound with (x * e) by (unfold x; field; lra). apply Rmult_gt_compat_r; lra. }
   exists m. intros k later%le_INR. specialize (bounded k). destruct (limit k) as [l L]. simpl in *.
   assert (0 <= l).
-  { apply Rle_trans with (tail 0%nat k); [|exact (growing_ineq _ _ (fun n => grows n k) L 0)].
+  { apply Rle_trans with (tail 0%nat start k); [|exact (growing_ineq _ _ (fun n => grows n k) L 0)].
     destruct (range 0%nat k) as [low _]. unfold choose in low. destruct (decide _); lra. }
   unfold R_dist. rewrite Rminus_0_r, Rabs_pos_eq by easy. rewrite real_INR in bounded.
-  pose proof (pos_INR m). assert (0 < c * e) by nra. assert (0 <= c * INR k) by nra. nra.
+  pose proof (pos_INR m). nra.
 Qed.
 
 Theorem deviation_tail_infinite model : @deviation_tail_infinite model.
 Proof.
-  standard coin. intros class positive.
-  apply (tail_limit (fun n => deviations_tail n start)); [nra|..].
-  - intros. now apply Proofs.deviations_grow.
-  - intros. now apply Proofs.deviations_in_range.
-  - from_a_finite_class Proofs.finite_deviations. apply Rgt_ge, positive.
+  intros process class positive. unpack process. apply tail_limit; intros.
+  - now apply Proofs.deviations_grow.
+  - now apply Proofs.deviations_in_range.
+  - apply divided; [nra|]. rewrite <- Rmult_assoc.
+    by_finite Proofs.finite_deviations. now apply Rgt_ge.
 Qed.
 
 Theorem mistake_bound_infinite model : @mistake_bound_infinite model.
 Proof.
-  standard coin. intros class certain draws. split.
-  { apply finite_limit; trivial; [|from_a_finite_class Proofs.finite_mismatches].
-    intros h. apply paid; [apply Rge_le, coin|now apply mismatch_nonnegative]. }
-  destruct (tail_limit (fun n => mistakes_tail n start) 1 (r * ln (1 / w μ))) as (chance & L & B & Z).
-  - lra.
-  - intros. now apply Proofs.mistakes_grow.
-  - intros. now apply Proofs.mistakes_in_range.
-  - intros. rewrite Rmult_1_l. from_a_finite_class Proofs.finite_mistakes_tail.
-  - exists chance. repeat split; trivial. intros k. specialize (B k). lra.
+  intros process class certain. unpack process. split.
+  - apply finite_cost_converges; trivial; [|by_finite Proofs.finite_mean_mistakes].
+    intros. now apply mismatch_not_negative.
+  - intros draws. apply tail_limit; [..|by_finite Proofs.finite_mistakes_tail]; intros.
+    + now apply Proofs.mistakes_grow.
+    + now apply Proofs.mistakes_in_range.
 Qed.
 
 (** * A model with a countable class: a class of two, with its second member listed for ever *)
@@ -427,7 +421,15 @@ Theorem premises_consistent_infinite : premises_consistent_infinite.
 Proof.
   pose (model := Proofs.the_model 0). pose proof (Proofs.the_model_holds 0) as held.
   cbv zeta in held. unfold finite_class in held. fold model in held. decompose [and] held.
-  exists spread. split; [assumption|]. split; [now apply spread_class|].
+  assert (class : @countable_class spread) by now apply spread_class.
+  exists spread. repeat (apply conj; [assumption|]).
   split; [change (Proofs.meaning_of_ε 0 > 0); unfold Proofs.meaning_of_ε; lra|].
-  split; [assumption|]. split; [assumption|]. exists 3%nat. split; assumption.
+  repeat (apply conj; [assumption|]). split; [|repeat (apply conj; [assumption|]); now exists 3%nat].
+  assert (fixed : @the_coin_has_a_fixed_bias model) by assumption.
+  assert (answers : @the_world_prompts_and_answers_by_f model) by assumption.
+  split; [assumption|]. split; [exact (proj1 fixed)|]. split; [apply class|]. split.
+  - intros p h a. cbn. unfold Proofs.meaning_of_ν. cbn.
+    unfold Proofs.meaning_of_spelled, Proofs.meaning_of_unbroken, Proofs.meaning_of_stop, choose.
+    repeat destruct (decide _); lra.
+  - intros h a. destruct class as (_ & <- & _). apply (answers h world).
 Qed.

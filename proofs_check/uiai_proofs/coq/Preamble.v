@@ -3,18 +3,19 @@
    Claims.v proves `all_claims`, the last definition here, and each of its parts under its own name.
    To believe them you need trust only Coq and this file. The reals, ln and sqrt are Coq's own.
 
-   Each claim holds in every model, under the assumptions that it names. Each section uses only
-   what stands above it, and a heading marks where the main results end.
+   Each claim holds in every model, under the assumptions that it names. Each section uses only what
+   stands above it. Where there are limits, the main results come first, and a line marks their end.
+   C is ln(1 / w μ). A comment explains; only the text after it is proved.
 
-   Finitely many letters can follow a history h, also in the results for an infinite horizon: those
-   below A h. Whatever chance a law leaves over, or gives to other letters, is that of halting, ⊥.
+   Finitely many letters can follow a history, even in the limits, though with no common bound. The
+   mass that a law gives to no letter below A h is that of ⊥, which ends the run.
 
    A quantity X that may be infinite is a pair of reals, X and X_inf. It is infinite where
    X_inf > 0, and is the real number X where X_inf = 0. A horizon n counts tokens: the opening and
    k slots, each after its prompt, are n = 2k + 1. *)
 From Coq Require Import Reals ClassicalEpsilon.
 Open Scope R_scope.
-Local Set Warnings "-non-recursive".
+Local Set Warnings "-non-recursive,-inconsistent-scopes".
 
 (** * Notation *)
 

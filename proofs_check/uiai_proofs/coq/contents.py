@@ -57,10 +57,16 @@ class Contents:
         asked = dict.fromkeys(Proposition(p.claim, p.statement, p.theorems) for p in proofs)
         is_tight = self.model is consistency.TIGHT
 
-        limited = [PROPOSITIONS[limit.claim] for limit in limits.LIMITS]
-        self.main = limited if is_tight and any(each in asked for each in limited) else []
-        """The claims that have limits. One file proves those, so they come all or none."""
-        self.rest = [each for each in asked if each not in (*self.main, consistency.CONSISTENT)]
+        main, last = (
+            [PROPOSITIONS[limit.claim] for limit in some]
+            for some in (limits.LIMITS, limits.COROLLARIES)
+        )
+        if not (is_tight and any(each in asked for each in (*main, *last))):
+            main = last = []
+        self.main = main
+        """The claims that stand before the limits. Those that have limits come all or none."""
+        others = (each for each in asked if each not in (*main, *last, consistency.CONSISTENT))
+        self.rest = [*others, *last]
         self.finite = limits.FINITE if self.main else {}
         claimed = [theorem for each in (*self.main, *self.rest) for theorem in each.theorems]
         self.theorems = [*claimed, *self.finite.values()]

@@ -35,7 +35,7 @@ def project(proofs: Sequence[Proof]) -> Project:
         "Checker.v": by_hand("Checker.v"),
         "Steps.v": "\n".join(writer.derivations.steps.lemmas),
         "Proofs.v": derived,
-        **({"Limits.v": by_hand("Limits.v")} if contents.main else {}),
+        **{name: by_hand(name) for name in ("Limits.v", "Imitation.v") if contents.main},
         "Claims.v": "\n".join(writer.claims()),
         "Audit.v": by_hand("Audit.v"),
     }
@@ -87,12 +87,12 @@ class _Writer:
             group = grouped([theorem])
             yield f"Lemma {name} (model : Model) : {statements.stated(group)}."
             yield f"Proof. exact {statements.proof(group, self.applied)}. Qed.\n"
-        if contents.main:
-            new = {field: f"new{i}" for i, field in enumerate(limits.CLASS)}
+        for name, replaced in limits.REPLACED.items() if contents.main else ():
+            new = {field: f"new{i}" for i, field in enumerate(replaced)}
             record = _record(
                 {field: new.get(field, syntax.name(field)) for field in contents.fields}
             )
-            yield f"Definition with_class (model : Model) {' '.join(new.values())} := {record}.\n"
+            yield f"Definition {name} (model : Model) {' '.join(new.values())} := {record}.\n"
 
     def _the_model(self) -> Iterator[str]:
         """Each function gets its meaning in a model that has the meanings before it."""
@@ -133,15 +133,16 @@ class _Writer:
         }
         exhibited = f"(fun {self.c} => ex_intro _ (the_model {self.c}) (the_model_holds {self.c}))"
         proofs[CONSISTENT] = exhibited if contents.positive else f"({exhibited} 0)"
+        proofs |= {name: f"{limit.module}.{name}" for name, limit in limits.ALL.items()}
         yield "(* Each claim of Statements.v, as a theorem. *)\nFrom Coq Require Import Reals."
         yield "From Uiai Require Export Statements.\nFrom Uiai Require Import Proofs."
-        yield "From Uiai Require Limits.\n" * bool(contents.main)
-        for name, text in (statements.of_any_model | statements.of_some_model).items():
+        yield "From Uiai Require Limits Imitation.\n" * bool(contents.main)
+        for name, text in (statements.of_any_model | statements.of_their_own).items():
             scope = " forall model : Model," * (name in statements.of_any_model)
             yield folded(f"Theorem {name} :{scope}\n  {text}.")
-            yield f"Proof. exact {proofs.get(name, f'Limits.{name}')}. Qed.\n"
+            yield f"Proof. exact {proofs[name]}. Qed.\n"
         every = conjunction([f"({name} model)" for name in statements.of_any_model] or ["I"])
-        whole = conjunction([f"(fun model => {every})", *statements.of_some_model])
+        whole = conjunction([f"(fun model => {every})", *statements.of_their_own])
         yield f"Theorem all_claims : Statements.all_claims.\nProof. exact {whole}. Qed.\n"
 
 

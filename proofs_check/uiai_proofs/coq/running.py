@@ -80,7 +80,7 @@ def _limits(proofs: Sequence[Proof]) -> list[Proof]:
     known = {**PROPOSITIONS, CONSISTENT.claim: CONSISTENT}
     return [
         replace(proof, scope="infinite", statement=limit.statement, obligations=0, theorems=())
-        for limit in (*limits.LIMITS, limits.CONSISTENT)
+        for limit in limits.ALL.values()
         for proof in proofs
         if proof.theorems == known[limit.claim].theorems and proof.claim == limit.claim
     ]

@@ -10,21 +10,30 @@ from uiai_proofs.coq.contents import BUNDLES, Contents, Hypothesis, bundled, hyp
 from uiai_proofs.coq.syntax import TYPES, Syntax, by_hand, comment, conjunction, folded, result
 from uiai_proofs.kernel.definitions import SUMMANDS
 from uiai_proofs.kernel.rules import Theorem
-from uiai_proofs.kernel.terms import Function, Term, functions
+from uiai_proofs.kernel.terms import Function, Term, functions, subterms, term
 from uiai_proofs.theory.arithmetic import n
-from uiai_proofs.theory.mixture import h
+from uiai_proofs.theory.mixture import A, h
 from uiai_proofs.theory.premises import premise_ids
-from uiai_proofs.theory.process import onward
+from uiai_proofs.theory.process import in_agent_slot, in_world_slot, onward
 
 CONSISTENT = "premises_consistent"
 _MEANINGS = {part.head: (part, said) for part, said in glossary.MEANINGS}
-_EXPECTED = """(* E Σ cost, over the histories that the run passes in the n tokens after h *)
+_WORTH_SHARING = 6
+"""Neighbouring theorems with so many assumptions in common state them once."""
+_HALTS = """(* the chance of ⊥, which takes the mass that a law leaves over *)
+Notation halts law h := (1 - Σ (a < A h) law h a).
+"""
+_EXPECTATIONS = {
+    "expected": """(* E Σ cost, over the n tokens after h *)
 Fixpoint expected (cost : History -> R) (n : nat) (h : History) : R :=
   match n with 0 => 0
   | S n => cost h + (Σ (a < A h) move h agent a * expected cost n (extend h agent a)
-                   + Σ (a < A h) move h world a * expected cost n (extend h world a)) end."""
-_WORTH_SHARING = 6
-"""Neighbouring theorems with so many assumptions in common state them once."""
+                   + Σ (a < A h) move h world a * expected cost n (extend h world a)) end.""",
+    "over_agent_slots": """Definition over_agent_slots (cost : History -> R) :=
+    expected (fun h => ρ h * (If scored h then cost h else 0)).""",
+    "over_world_slots": """Definition over_world_slots (cost : History -> R) :=
+    expected (fun h => (1 - ρ h) * (If slot h then cost h else 0)).""",
+}
 
 
 class Group(NamedTuple):
@@ -68,8 +77,8 @@ class Statements:
                 self.syntax.name(thing)
 
         self.of_any_model: dict[str, str] = {}
-        self.of_some_model: dict[str, str] = {}
-        """The text of each claim, by its name."""
+        self.of_their_own: dict[str, str] = {}
+        """The text of each claim, by its name. Those of the second kind bind their own model."""
         self.text = "\n".join(self._paragraphs())
 
     def _paragraphs(self) -> Iterator[str]:
@@ -84,21 +93,26 @@ class Statements:
             yield limits.DEFINITIONS
             for limit in limits.LIMITS:
                 yield _claim(self.of_any_model, limit.name, limit.statement, limit.text)
-            yield "(** * The main results end here *)\n"
+            yield "(* The main results end here. *)\n"
         yield from map(self._proposition, contents.rest)
         yield from self._assumptions(bundled(contents.assumed))
         yield from self.definitions(*(each.statement for each in contents.positive))
-        yield "End ForAnyModel.\n\n(** * The assumptions can all hold at once *)\n"
+        yield "End ForAnyModel.\n"
+        if contents.main:
+            yield limits.CONSTRUCTION
+            for limit in limits.COROLLARIES:
+                yield _claim(self.of_their_own, limit.name, limit.statement, limit.text)
+        yield "(** * The assumptions can all hold at once *)\n"
         said, text = "one model meets every assumption", f"exists model : Model,\n  {self.met()}"
         if contents.positive:
             said = consistency.CONSISTENT.statement
             text = f"forall {self.syntax.name(consistency.c.head)} : R, {text}"
-        yield _claim(self.of_some_model, CONSISTENT, said, text)
+        yield _claim(self.of_their_own, CONSISTENT, said, text)
         if contents.main:
             limit = limits.CONSISTENT
-            yield _claim(self.of_some_model, limit.name, limit.statement, limit.text)
+            yield _claim(self.of_their_own, limit.name, limit.statement, limit.text)
         every = " /\\ ".join(self.of_any_model) or "True"
-        whole = "\n  /\\ ".join([f"(forall model : Model, {every})", *self.of_some_model])
+        whole = "\n  /\\ ".join([f"(forall model : Model, {every})", *self.of_their_own])
         yield folded(f"Definition all_claims :=\n  {whole}.\n")
 
     def _model(self) -> Iterator[str]:
@@ -110,6 +124,8 @@ class Statements:
                 yield "  " + comment(f"{value}: {_meaning(field)}")
             yield f"  {self.syntax.name(field)} : {kind};"
         yield "}.\n"
+        if A in self.contents.fields:
+            yield _HALTS
 
     def _proposition(self, proposition: Proposition) -> str:
         name, group = (
@@ -130,16 +146,17 @@ class Statements:
     def definitions(self, *terms: Term) -> Iterator[str]:
         for function in functions(*terms):
             if function.equations and function not in SUMMANDS and self._is_new(function):
-                cost = _cost(function)
-                if cost is not None and self._is_new(_EXPECTED):
-                    yield _EXPECTED
+                names, cost = _expectation(function)
+                yield from (_EXPECTATIONS[name] for name in names if self._is_new(name))
                 if function in _MEANINGS:
                     yield comment(_meaning(function))
-                if cost is None:
-                    yield folded(self.syntax.definition(function))
+                if names:
+                    body = (
+                        f"{names[-1]} (fun {self.syntax.name(h.head)} => {self.syntax.text(cost)})"
+                    )
+                    yield folded(f"Definition {self.syntax.name(function)} := {body}.")
                 else:
-                    paid = f"fun {self.syntax.name(h.head)} => {self.syntax.text(cost)}"
-                    yield folded(f"Definition {self.syntax.name(function)} := expected ({paid}).")
+                    yield folded(self.syntax.definition(function))
 
     def _assumptions(self, assumed: Iterable[Hypothesis]) -> Iterator[str]:
         for each in filter(self._is_new, assumed):
@@ -191,19 +208,23 @@ class Statements:
         return "\n  /\\ ".join([names, *positive])
 
 
-def _cost(function: Function) -> Term | None:
-    """What is paid at each history, if the function is an expectation as `expected` makes them."""
-    if function.domain != ("Nat", "History") or function.sort != "Real":
-        return None
-    first, later = function.equations[0], function.equations[-1].arguments[1]
-    if first is not (function(0, h) == 0) or later.head != "+":
-        return None
+def _expectation(function: Function) -> tuple[list[str], Term]:
+    """If it is E Σ of a cost: the definitions that say so, its own last, and the cost."""
+    first, later = (function.equations[i].arguments[1] for i in (0, -1))
+    if first is not term(0) or function.domain != ("Nat", "History") or later.head != "+":
+        return [], later
     cost, rest = later.arguments
-    return cost if rest is onward(function(n, h)) and n not in cost.variables else None
+    if rest is not onward(function(n, h)) or n in cost.variables:
+        return [], later
+    for name, paid in (("over_agent_slots", in_agent_slot), ("over_world_slots", in_world_slot)):
+        for part in subterms(cost):
+            if part.sort in ("Nat", "Real") and paid(part) is cost:
+                return ["expected", name], part
+    return ["expected"], cost
 
 
 def _meaning(function: Function) -> str:
-    return _MEANINGS[function][1].replace("`by`", "`who`")
+    return _MEANINGS[function][1].replace("`by`", "`who`").replace("(by,", "(who,")
 
 
 def _note(part: Theorem | Group) -> str:

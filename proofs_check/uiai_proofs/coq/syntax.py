@@ -22,10 +22,14 @@ from uiai_proofs.kernel.terms import (
     Term,
     Variable,
     build,
+    by,
     subterms,
     then,
 )
+from uiai_proofs.theory.arithmetic import match
 from uiai_proofs.theory.calculus import ln, sqrt
+from uiai_proofs.theory.laws import P_HALTS, T_HALTS, policy, target
+from uiai_proofs.theory.mixture import h
 
 BUILT_IN: dict[Hashable, str] = {
     QUOTIENT: "Rdiv",
@@ -41,8 +45,9 @@ WRITERS = {TRUE: "agent", FALSE: "world"}
 _TAKEN = """as at by cofix else end exists fix for forall fun if in let match mod return then using
 where with Axiom CoFixpoint Definition Fixpoint Hypothesis Parameter Prop SProp Set Theorem Type
 Variable If IF _ Σ R S O nat real sum abs ln sqrt agent world start extend History Writer Model
-model decide all_claims choose expected the_model the_model_holds with_class Build_Model
-True False I conj eq_refl iff_refl eq_ind nat_ind History_ind ex_intro"""
+model decide all_claims choose the_model the_model_holds Build_Model True False I conj
+eq_refl iff_refl eq_ind nat_ind History_ind ex_intro halts expected
+over_agent_slots over_world_slots"""
 _SPELLED = {"∞": "infinity", "⊥": "halt", "′": "'", "#": "u"}
 _INFIX: dict[object, tuple[str, int]] = {
     "=>": ("->", 1),
@@ -118,6 +123,12 @@ def bound_sum(part: Term) -> tuple[Term, Term, Term]:
         assert isinstance(fresh.head, Variable)
         fresh = build(Variable(f"{fresh.head.name}′", "Nat"))
     return fresh, bound, summand.at({index: fresh, **dict(zip(parameters, arguments, strict=True))})
+
+
+def _halting(part: Term, missing: Term) -> dict[Term, Term] | None:
+    """The writer and the history at which the term is this missing mass, if it is."""
+    at = match(missing, part)
+    return at if at and missing.at(at) is part else None
 
 
 def free(*terms: Term) -> list[Term]:
@@ -242,6 +253,10 @@ class Syntax:
             return " = ".join(self.argument(side, "Bool") for side in arguments), 6
         if head == "=" and arguments[0].sort == "Bool":
             return " <-> ".join(self.text(side, _IFF + 1, reals) for side in arguments), _IFF
+        for law, missing in ((target, T_HALTS), (policy, P_HALTS)):
+            if head == "-" and (at := _halting(part, missing)):
+                who, history = (self.argument(at[x], x.sort, reals) for x in (by, h))
+                return f"halts ({self.name(law)} {who}) {history}", _CALL
         if head in _INFIX:
             sign, level = _INFIX[head]
             left = self.text(arguments[0], level + (level <= 6), reals)

@@ -26,6 +26,7 @@ from uiai_proofs.theory.process import (
     agent_kl,
     epsilon,
     from_start,
+    in_agent_slot,
     large,
     large_deviations,
     mismatches,
@@ -36,14 +37,14 @@ from uiai_proofs.theory.process import (
 from uiai_proofs.theory.sums import fold
 
 TOLERANCE = assume("ε is not negative", epsilon >= 0)
-paid = KL(AGENT, h).map(lambda part: rho(h) * when(scored(h), part))
+paid = KL(AGENT, h).map(in_agent_slot)
 
 MARKOV_STEP = from_start(
     "the Markov step",
     2 * epsilon * epsilon * large_deviations(n, h) <= agent_kl(n, h),
     show(
         "a large deviation costs 2ε²",
-        2 * epsilon * epsilon * rho(h) * when(scored(h), when(large, 1)) <= paid,
+        2 * epsilon * epsilon * in_agent_slot(when(large, 1)) <= paid,
         PINSKER.at({by: AGENT}),
         TOLERANCE,
         COIN,
@@ -69,7 +70,7 @@ FINITE_MISTAKES = from_start(
     mismatches(n, h) <= agent_kl(n, h),
     show(
         "one slot's chance of a mistake is at most its KL",
-        implies(REACHED, rho(h) * when(scored(h), mismatch(AGENT, h)) <= paid),
+        implies(REACHED, in_agent_slot(mismatch(AGENT, h)) <= paid),
         fold(
             "each token's chance of being missed",
             LETTERS,

@@ -3,13 +3,14 @@
 from collections.abc import Callable, Sequence
 
 from uiai_proofs.kernel.definitions import Sum, define, recursive
-from uiai_proofs.kernel.rules import Theorem, assume, induct, show
+from uiai_proofs.kernel.rules import Theorem, induct, show
 from uiai_proofs.kernel.terms import START, Function, Term, a, by, implies, variables, when
 from uiai_proofs.theorems.bounds import C
 from uiai_proofs.theorems.mistakes import DEVIATION_BOUND, MISTAKE_BOUND
 from uiai_proofs.theory.arithmetic import n, unfold
 from uiai_proofs.theory.laws import CHANCES, COMPLETED, Pa, Ta, Tw, mismatch
 from uiai_proofs.theory.mixture import AGENT, LETTERS, WORLD, A, acted, h, seen
+from uiai_proofs.theory.premises import premise
 from uiai_proofs.theory.process import (
     AGENT_MOVES,
     COIN,
@@ -153,7 +154,11 @@ DEVIATIONS = show(
     DEVIATION_BOUND,
 )
 
-DRAWS = assume("the agent draws its token from P", implies(scored(h), agent_move == rho(h) * Pa))
+DRAWS = premise(
+    "the agent draws its token from P",
+    implies(scored(h), agent_move == rho(h) * Pa),
+    "probability-matching",
+)
 mistakes = Tail("mistakes_tail", scored(h) & (Ta == 0), scored(h))
 AT_MOST_ONE = show(
     "no token has a chance above 1",

@@ -1,7 +1,7 @@
 """What the agent pays in its slots, the world's slots show, once reweighted by the odds."""
 
 from uiai_proofs.kernel.rules import Theorem, assume, equals, show
-from uiai_proofs.kernel.terms import Function, Term, by, implies, when
+from uiai_proofs.kernel.terms import Function, Term, by, implies
 from uiai_proofs.theorems.gibbs import NONNEGATIVE
 from uiai_proofs.theory.arithmetic import n, quotients, unfold, x, y
 from uiai_proofs.theory.extended import Extended
@@ -28,12 +28,12 @@ from uiai_proofs.theory.process import (
     SOMETIMES_SHOWN,
     agent_kl,
     from_start,
+    in_agent_slot,
+    in_world_slot,
     over_agent_slots,
     over_world_slots,
     r,
     rho,
-    scored,
-    slot,
     third_party_kl,
 )
 from uiai_proofs.theory.sums import fold
@@ -50,14 +50,6 @@ world_cost = over_world_slots("world_cost", delta(WORLD, h))
 reweighted_cost = over_world_slots("reweighted_cost", odds * delta(WORLD, h))
 
 
-def _paid(cost: Term) -> Term:
-    return rho(h) * when(scored(h), cost)
-
-
-def _shown(cost: Term) -> Term:
-    return (1 - rho(h)) * when(slot(h), cost)
-
-
 def _transfer(name: str, claim: Term, once: Term, *facts: Theorem) -> Theorem:
     here = show(f"{name}, at one history", implies(REACHED, once), OPENING_UNSCORED, *facts)
     return from_start(name, claim, here)
@@ -66,7 +58,7 @@ def _transfer(name: str, claim: Term, once: Term, *facts: Theorem) -> Theorem:
 IDENTITY = _transfer(
     "the transfer identity",
     agent_cost(n, h) == reweighted_cost(n, h),
-    _paid(delta(AGENT, h)) == _shown(odds * delta(WORLD, h)),
+    in_agent_slot(delta(AGENT, h)) == in_world_slot(odds * delta(WORLD, h)),
     *quotients(odds),
     SOMETIMES_SHOWN,
     FIXED_BY_HISTORY,
@@ -74,7 +66,7 @@ IDENTITY = _transfer(
 INEQUALITY = _transfer(
     "the transfer inequality",
     agent_cost(n, h) <= r * world_cost(n, h),
-    _paid(delta(AGENT, h)) <= r * _shown(delta(WORLD, h)),
+    in_agent_slot(delta(AGENT, h)) <= r * in_world_slot(delta(WORLD, h)),
     BOUNDED_ODDS,
     FIXED_BY_HISTORY,
     COST.at({by: WORLD}),
@@ -111,7 +103,7 @@ KL_FIXED_BY_HISTORY = show(
 KL_INEQUALITY = _transfer(
     "the transfer inequality for KL",
     agent_kl(n, h) <= r * third_party_kl(n, h),
-    KL(AGENT, h).map(_paid) <= r * KL(WORLD, h).map(_shown),
+    KL(AGENT, h).map(in_agent_slot) <= r * KL(WORLD, h).map(in_world_slot),
     BOUNDED_ODDS,
     COIN,
     KL_FIXED_BY_HISTORY,

@@ -7,9 +7,21 @@ is left over halts the run. The process is otherwise arbitrary, until a premise 
 
 from uiai_proofs.kernel.definitions import Sum, recursive
 from uiai_proofs.kernel.rules import Theorem, assume, induct, show
-from uiai_proofs.kernel.terms import START, Function, Term, a, build, by, implies, subterms, when
+from uiai_proofs.kernel.terms import (
+    START,
+    Function,
+    Term,
+    Unsound,
+    a,
+    build,
+    by,
+    implies,
+    subterms,
+    term,
+    when,
+)
 from uiai_proofs.theory.arithmetic import n, unfold
-from uiai_proofs.theory.extended import by_parts
+from uiai_proofs.theory.extended import Extended, by_parts
 from uiai_proofs.theory.laws import KL, TV, Pw, Tw, mismatch
 from uiai_proofs.theory.mixture import (
     AGENT,
@@ -91,14 +103,30 @@ def expected(name: str, cost: Term) -> Function:
     return recursive(name, (n, h), 0, lambda rest: cost + onward(rest(h)))
 
 
+def in_agent_slot(cost: Term) -> Term:
+    return rho(h) * when(scored(h), cost)
+
+
+def in_world_slot(cost: Term) -> Term:
+    return (1 - rho(h)) * when(slot(h), cost)
+
+
+def _of_history(cost: Term) -> Term:
+    if isinstance(cost, Extended):
+        raise Unsound(f"a cost that may be ∞ is summed with by_parts: {cost}")
+    if others := sorted(map(str, term(cost).variables - {h, n})):
+        raise Unsound(f"a cost depends on h alone; put a value for {' and '.join(others)}")
+    return cost
+
+
 def over_agent_slots(name: str, cost: Term) -> Function:
     """E Σ cost over the agent's slots among the n tokens after h."""
-    return expected(name, rho(h) * when(scored(h), cost))
+    return expected(name, in_agent_slot(_of_history(cost)))
 
 
 def over_world_slots(name: str, cost: Term) -> Function:
     """E Σ cost over the world's slots among the n tokens after h."""
-    return expected(name, (1 - rho(h)) * when(slot(h), cost))
+    return expected(name, in_world_slot(_of_history(cost)))
 
 
 large = TV(AGENT, h) > epsilon
@@ -150,5 +178,7 @@ def over_horizon(name: str, claim: Term, *facts: Theorem) -> Theorem:
 
 def from_start(name: str, claim: Term, *facts: Theorem) -> Theorem:
     """`over_horizon`, for the whole run: the claim with START for h."""
+    if h not in term(claim).variables:
+        raise Unsound(f"{name}: state the claim at (n, h); the theorem then has START for h")
     everywhere = over_horizon(f"{name}, from any history", claim, *facts)
     return show(name, claim.at({h: START}), everywhere.at({h: START}), unfold(reach(START)))
