@@ -56,7 +56,7 @@ class Arithmetic:
         return products
 
     def mean(self, weights: Array, depth: int, values: Numbers) -> Numbers:
-        """Under each row of weights, which took `depth` updates at most, the mean of each column."""
+        """The mean of each column under each row of weights, made in `depth` updates at most."""
         raise NotImplementedError
 
     def capped(self, logs: Numbers) -> Numbers:
@@ -125,7 +125,7 @@ class Balls(Arithmetic):
         if weights.size < 20:
             return weights @ values / weights.sum(axis=1)[:, None]
         with_total = arb_mat([[*row, 1] for row in values.tolist()])
-        sums = (arb_mat(*weights.shape, weights.ravel().tolist()) * with_total).entries()
+        sums = (arb_mat(len(weights), len(values), weights.ravel().tolist()) * with_total).entries()
         table = np.fromiter(sums, object, len(sums)).reshape(len(weights), -1)
         return table[:, :-1] / table[:, -1:]
 

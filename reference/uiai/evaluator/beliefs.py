@@ -202,7 +202,7 @@ class Beliefs:
 
 
 class _Weights:
-    """Each belief's weights up to scale, in a form of the arithmetic's own that has a fixed width."""
+    """Each belief's weights up to scale, in the arithmetic's own form of fixed width."""
 
     def __init__(self, situations: Situations, prior: Vector, arithmetic: Arithmetic) -> None:
         self._work, self._arithmetic = situations.work, arithmetic

@@ -80,7 +80,7 @@ class BeliefLaws:
 
     @property
     def gap(self) -> Numbers:
-        """P − T. Doubles take it hypothesis by hypothesis, so that a small gap has all its digits."""
+        """P − T. Doubles take it for each hypothesis, so that a small gap keeps its digits."""
         return self._mean(_gap) if self.arithmetic is IN_DOUBLES else self.policy - self.target
 
 
@@ -100,7 +100,7 @@ def _policy_and_gap(laws: ContextLaws, counts: Array, units: Array) -> Ratios:
 def _mismatch(at: BeliefLaws) -> Numbers:
     """A sum of terms that are not negative, so that 0 is exact."""
     laws = at.laws
-    pairs = zip(laws.target, [*laws.sameness, 0], strict=False)
+    pairs = zip(laws.target, [*laws.sameness, Fraction(0)], strict=False)
     misses = [1 - same * Fraction(chance, laws.denominator) for chance, same in pairs]
     return at.policy @ at.constant(misses)
 
@@ -141,7 +141,7 @@ def _squared_tv(at: BeliefLaws) -> Numbers:
 def _large_deviations(epsilon: Fraction, at: BeliefLaws) -> Numbers:
     """Doubles decide most beliefs, and integers the rest."""
     large, open_ = np.zeros(len(at.ids), dtype=bool), np.ones(len(at.ids), dtype=bool)
-    if len(at.ids) > _FEW:
+    if len(at.ids) * len(at.laws.target) > _FEW:
         rough = at.among(at.ids, IN_DOUBLES)
         margin = abs(rough.gap).sum(axis=1) - rough.constant([2 * epsilon])
         large, open_ = margin.mid > 0, ~(abs(margin.mid) > margin.rad)

@@ -104,7 +104,7 @@ _ANY_LOG = Enclosures(np.zeros(1), np.full(1, _LARGEST_LOG))
 
 
 def _rounded(mid: Array, spread: Array, error: float = ROUNDING) -> Enclosures:
-    """`mid` was computed from midpoints with this relative error; `spread` is their radii's doing."""
+    """`mid` came from the midpoints with this relative error, and `spread` from the radii."""
     return Enclosures(mid, (spread + error * abs(mid)) * _UP + TINY)
 
 
@@ -169,17 +169,17 @@ class CertifiedDoubles(Arithmetic):
 
     def mean(self, weights: Array, depth: int, values: Enclosures) -> Enclosures:
         """The values lie in [−1, 1]."""
-        (count, columns), high, low = values.mid.shape, weights[:, 0], weights[:, 1]
+        count = len(values.mid)
+        high, low = weights.transpose(1, 2, 0).copy()  # NumPy is slow along a short last axis
         # The high parts were added exactly if they are above −2²⁶. A weight under e⁻⁴⁰⁰ of the
         # largest is raised to that, which `TINY` covers.
-        logs = np.maximum(high - high.max(axis=1)[:, None] + low, -400)
+        logs = np.maximum(high - high.max(axis=0) + low, -400)
         drift = (depth + 1) ** 2 * 2.0**-26 if high.min() > -(2.0**26) else inf
         scaled = doubles.exp(logs)
-        sums = scaled @ np.column_stack([values.mid, values.rad, np.ones(count)])
-        errors = scaled * (doubles.EXP_ERROR + (abs(logs) + drift + count) * ROUNDING)
-        spreads = errors @ np.column_stack([abs(values.mid), np.ones(count)])
-        above = Enclosures(sums[:, :columns], sums[:, columns:-1] + spreads[:, :-1])
-        return above / Enclosures(sums[:, -1:], spreads[:, -1:])
+        errors = scaled * (doubles.EXP_ERROR + (abs(logs) + (drift + count)) * ROUNDING)
+        spread = values.rad.T @ scaled + abs(values.mid).T @ errors
+        total = Enclosures(scaled.sum(axis=0)[:, None], errors.sum(axis=0)[:, None])
+        return Enclosures((values.mid.T @ scaled).T, spread.T) / total
 
     def capped(self, logs: Enclosures) -> Enclosures:
         return logs.replaced(~(logs.rad < _LARGEST_LOG), _ANY_LOG)

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
 from fractions import Fraction
 from math import inf
@@ -10,14 +10,14 @@ from typing import Any
 
 from uiai.errors import InvalidInput, LimitExceeded, Undecidable, quoted, unknown
 from uiai.evaluator import evidence
+from uiai.evaluator.brackets import LEANS_ON, EndlessSum
 from uiai.evaluator.flow import Part
-from uiai.evaluator.forever import LEANS_ON, EndlessSum, Forever
+from uiai.evaluator.forever import Forever
 from uiai.evaluator.horizon import Horizon
 from uiai.evaluator.situations import Situation
 from uiai.evaluator.sums import Sum
 from uiai.model.quantities import QUANTITIES, Cost, Moments, agent_slots
-from uiai.model.schedule import SLOT
-from uiai.model.semimeasure import ZERO
+from uiai.model.schedule import PROMPT, SLOT
 from uiai.model.standard import Instance
 from uiai.numbers.certified import ends
 from uiai.numbers.precision import DOUBLES, START_BITS, working_precision
@@ -42,7 +42,7 @@ class Totals:
             raise InvalidInput(f"cost: expected a function of two laws, not {quoted(cost)}")
         horizon, terms = self._horizon, []
         by_agent = over.by_agent and not horizon.situations.is_primitive
-        kind = EndlessSum if isinstance(horizon, Forever) else Sum
+        kind: Any = EndlessSum if isinstance(horizon, Forever) else Sum
         with working_precision(START_BITS):
             for part in self._parts:
                 if weight := over.weight(part.shares):
@@ -65,7 +65,7 @@ class Totals:
 
 
 class Evaluation(Totals, Mapping[str, Real]):
-    """A mapping of the listed quantities. Any other that is declared can be asked for by its key."""
+    """A mapping of the listed quantities. Any other can be asked for by its key."""
 
     def __init__(self, instance: Instance, max_moves: int | None = None) -> None:
         if not isinstance(instance, Instance):
@@ -73,7 +73,7 @@ class Evaluation(Totals, Mapping[str, Real]):
                 f"expected an Instance, such as uiai.load gives, not {quoted(instance)}"
             )
         horizon = (Forever if instance.slots == inf else Horizon)(instance, max_moves)
-        super().__init__(horizon, list(horizon.parts()))
+        super().__init__(horizon, horizon.possible_parts())
         self._by_slot: list[Totals] = []
         self.beliefs = horizon.work.beliefs
         """How many different beliefs were reached. Very unlikely ones are bounded, not followed."""
@@ -81,19 +81,21 @@ class Evaluation(Totals, Mapping[str, Real]):
     def __reduce__(self) -> tuple[Any, ...]:
         return Evaluation, (self.instance, self._horizon.work.max_moves)
 
-    @property
-    def _situations(self) -> Iterator[Situation]:
-        return (each for part in self._horizon.parts().values() for each in part.values())
-
     def _finite(self, what: str) -> Horizon:
         if isinstance(self._horizon, Forever):
             raise LimitExceeded(f'slots: {what} needs a last slot, and "inf" has none')
         return self._horizon
 
-    def _found(self, found: bool, what: str) -> bool:
-        """That some situation is so, which cannot be denied until all are known."""
-        if not (found or self._horizon.is_closed):
-            raise Undecidable(f'with slots = "inf" and ever new states, it is not known {what}')
+    def _largest(self, measure: Callable[[Situation], Any], what: str, settled: bool) -> Any:
+        """Over the situations that are reached. `settled` says that new states cannot raise it."""
+        horizon = self._horizon
+        met = (each for part in horizon.parts().values() for each in part.values())
+        found = max(map(measure, met), default=0)
+        if isinstance(horizon, Forever) and horizon.endless is None:
+            if found < max(map(measure, horizon.situations)) or not (
+                horizon.is_closed or settled or found
+            ):
+                raise Undecidable(f'with slots = "inf", it is not known {what}')
         return found
 
     @property
@@ -110,7 +112,8 @@ class Evaluation(Totals, Mapping[str, Real]):
     @property
     def largest_rho(self) -> Fraction:
         """Of the slots that can be reached."""
-        return max((s.shares.agent for s in self._situations if s.stage is SLOT), default=ZERO)
+        what = "which chances of the coin are reached"
+        return Fraction(self._largest(lambda s: s.shares.agent * (s.stage is SLOT), what, True))
 
     @property
     def final_log_posterior(self) -> Real:
@@ -125,20 +128,19 @@ class Evaluation(Totals, Mapping[str, Real]):
 
     @property
     def world_can_halt(self) -> bool:
-        halts = any(
-            s.shown.world_halts
-            for s in self._situations
-            if s.stage is SLOT or not s.stage.is_action
-        )
-        return not self._horizon.situations.are_measures and self._found(
-            halts, "whether the world can halt"
-        )
+        def halts(each: Situation) -> bool:
+            return bool(each.shown.world_halts) and each.stage in (PROMPT, SLOT)
+
+        never = self._horizon.situations.are_measures
+        return not never and bool(self._largest(halts, "whether the world can halt", False))
 
     @property
     def targets_are_certain(self) -> bool:
         """Whether T is a point mass wherever the agent's token can be scored."""
-        doubt = any(not s.demanded.is_certain for s in self._situations if s.shares.scored)
-        return not self._found(doubt, "whether every target is certain")
+        what = "whether every target is certain"
+        return not self._largest(
+            lambda s: s.shares.scored and not s.demanded.is_certain, what, False
+        )
 
     @property
     def leans_on(self) -> frozenset[str]:
@@ -147,7 +149,7 @@ class Evaluation(Totals, Mapping[str, Real]):
         return LEANS_ON if isinstance(horizon, Forever) and horizon.by_evidence else frozenset()
 
     def bracket(self, key: str, digits: int = 10) -> tuple[Real, Real]:
-        """Rationals or ±∞ on both sides of a quantity, as near as so many digits or the limits allow."""
+        """Rationals or ±∞ around a quantity, to so many digits if the limits allow."""
         value, bits = self[key], digits * 10 // 3 + 1
         lower, upper = -INFINITY, INFINITY
         if not value.is_finite:

@@ -1,6 +1,6 @@
 """The evidence identity: its right side, and a way to decide it without its exact totals."""
 
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterator, Sequence
 from fractions import Fraction
 from typing import Any
 
@@ -10,9 +10,10 @@ from uiai.errors import InternalError
 from uiai.evaluator.arithmetic import Arithmetic, Numbers
 from uiai.evaluator.beliefs import Beliefs
 from uiai.evaluator.costs import BeliefLaws
-from uiai.evaluator.flow import Flow, agent_chances, fixed_chances, possible
+from uiai.evaluator.flow import Flow
 from uiai.evaluator.horizon import Horizon
 from uiai.evaluator.laws import objects
+from uiai.evaluator.routes import agent_chances, possible
 from uiai.evaluator.situations import Situation, Update, unchanged
 from uiai.evaluator.sums import Sum, Total, add, dropped_chance, up_to
 from uiai.evaluator.tokens import Context, reduced
@@ -20,6 +21,7 @@ from uiai.evaluator.work import Array
 from uiai.model.agents import mix_tokens
 from uiai.model.coins import ByAction
 from uiai.model.divergence import kl
+from uiai.model.semimeasure import ZERO
 from uiai.model.standard import Instance
 from uiai.numbers.precision import DOUBLES
 from uiai.numbers.rational import to_flint
@@ -32,15 +34,20 @@ def surprise(
     ids: Array,
     arithmetic: Arithmetic,
     worlds: Collection[int | None],
-    update: Update | None = None,
+    updates: Sequence[Update] = (),
 ) -> Numbers:
-    """ln(1/w), for the weight w that these hypotheses have at each belief, or after an update."""
-    kept, likelihoods = update or unchanged(context)
-    split = np.zeros((len(context.alive), 2), dtype=object)
-    for place, likelihood in zip(kept, likelihoods, strict=True):
-        split[place, int(context.alive[place] in worlds)] = likelihood
-    means = beliefs.mean(context, ids, arithmetic, arithmetic.ratios(split, max(likelihoods)))
-    return arithmetic.capped(arithmetic.apply("log", arithmetic.one() + means[:, 0] / means[:, 1]))
+    """ln(1/w) for the weight w of these hypotheses at each belief: a column for each update."""
+    updates = updates or [unchanged(context)]
+    split = np.zeros((len(context.alive), 2, len(updates)), dtype=object)
+    for column, (kept, likelihoods) in enumerate(updates):
+        for place, likelihood in zip(kept, likelihoods, strict=True):
+            split[place, int(context.alive[place] in worlds), column] = likelihood
+    scales = objects([max(update.likelihoods) for update in updates] * 2)
+    means = beliefs.mean(
+        context, ids, arithmetic, arithmetic.ratios(split.reshape(len(split), -1), scales)
+    )
+    odds = means[:, : len(updates)] / means[:, len(updates) :]
+    return arithmetic.capped(arithmetic.apply("log", arithmetic.one() + odds))
 
 
 def _last_stage(flow: Flow) -> Iterator[tuple[Situation, Array, BeliefLaws]]:
@@ -52,46 +59,42 @@ def _last_stage(flow: Flow) -> Iterator[tuple[Situation, Array, BeliefLaws]]:
             yield situation, flow.mass[places][block], at
 
 
-def _endings(flow: Flow) -> Iterator[tuple[Context, Array, Numbers, Update | None]]:
-    """Beliefs at which the flow ends, the chance of each, and the update that a last token makes."""
+def _final_surprise(flow: Flow) -> Any:
+    """E ln(1/w(μ)) where the flow ends, which for a dropped belief is where it was dropped."""
     beliefs, arithmetic = flow.beliefs, flow.arithmetic
+    worlds, parts = [beliefs.situations.instance.world_index], []
+
+    def end(mass: Numbers, context: Context, ids: Array) -> None:
+        parts.append(
+            arithmetic.total(mass, surprise(beliefs, context, ids, arithmetic, worlds)[:, 0])
+        )
+
     for part, tally in flow.tallies.items():
         ids, mass = tally.result()
         for context, places in beliefs.by_context(ids):
             situation = beliefs.situations.by_shares[part.shares][context]
             if situation.world_halts or situation.agent_may_halt:
                 at = BeliefLaws(beliefs, situation.demanded, ids[places], arithmetic)
-                yield (
-                    context,
-                    at.ids,
-                    flow.certified(mass[places]) * _chances(situation, at)[-1],
-                    None,
-                )
-    world = beliefs.situations.instance.world_index
-    for situation, mass, at in _last_stage(flow):
-        for move, chance in zip(situation.moves, _chances(situation, at), strict=False):
-            if world in move.target.alive:  # else it has no chance, or the total is −∞
-                yield situation.context, at.ids, flow.certified(mass) * chance, move.update
+                halts = agent_chances(situation, at).get(-1, at.constant([situation.world_halts]))
+                end(flow.certified(mass[places]) * halts, context, at.ids)
     ids, mass = (flow.ids, flow.mass) if flow.is_stopped else flow.dropped.result()
     for context, places in beliefs.by_context(ids):
-        yield context, ids[places], flow.certified(mass[places]), None
-
-
-def _chances(situation: Situation, at: BeliefLaws) -> list[Numbers]:
-    fixed = fixed_chances(situation, at)
-    found = [fixed[place : place + 1] for place in range(len(situation.moves) + 1)]
-    for place, numbers in agent_chances(situation, at).items():
-        found[place] = numbers
-    return found
-
-
-def _final_surprise(flow: Flow) -> Any:
-    """E ln(1/w(μ)) where the flow ends, which for a dropped belief is where it was dropped."""
-    arithmetic, world = flow.arithmetic, [flow.beliefs.situations.instance.world_index]
-    parts = [
-        arithmetic.total(mass, surprise(flow.beliefs, context, ids, arithmetic, world, update))
-        for context, ids, mass, update in _endings(flow)
-    ]
+        end(flow.certified(mass[places]), context, ids[places])
+    for situation, mass, at in _last_stage(flow):
+        # A move that refutes the world has no chance, or else the total is −∞.
+        moves = {
+            k: move for k, move in enumerate(situation.moves) if worlds[0] in move.target.alive
+        }
+        fixed = {move.update: ZERO for move in moves.values()}
+        for move in moves.values():
+            fixed[move.update] += 0 if move.columns else move.chance
+        if updates := list(fixed):
+            logs = surprise(beliefs, situation.context, at.ids, arithmetic, worlds, updates)
+            values = logs @ at.constant(list(fixed.values()))
+            for place, chance in agent_chances(situation, at).items():
+                if place in moves:
+                    values = values + chance * logs[:, updates.index(moves[place].update)]
+            parts.append(arithmetic.total(flow.certified(mass), values))
     return add(arithmetic, parts)
 
 

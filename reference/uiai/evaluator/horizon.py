@@ -1,4 +1,4 @@
-"""An instance up to its horizon: its flows in each arithmetic, and the situations that they reach."""
+"""An instance up to its horizon: its flows in each arithmetic, and what they reach."""
 
 from __future__ import annotations
 
@@ -188,6 +188,9 @@ class Horizon:
                 }
             self._parts[by_slot] = parts
         return self._parts[by_slot]
+
+    def possible_parts(self) -> list[Part]:
+        return list(self.parts())
 
     def scoring(self, cost: Cost) -> Scoring:
         if id(cost) not in self._scorings:  # the cost is kept, so that its id stays its own

@@ -61,7 +61,7 @@ def _mix_symbols(laws: ContextLaws, weights: Array) -> Ratios:
 
 def _ties(rows: Array) -> Array:
     """1 for each largest entry of a row, if that is positive."""
-    return (rows == rows.max(axis=1, initial=1)[:, None]).astype(int).astype(object)
+    return np.where(rows == rows.max(axis=1, initial=1)[:, None], objects(1), objects(0))
 
 
 def _likeliest_token(laws: ContextLaws, weights: Array) -> Ratios:
@@ -180,7 +180,10 @@ class ContextLaws:
     @cached_property
     def all_agree(self) -> bool:
         """Whether every hypothesis has the law T, and P with them."""
-        follows = self.acting.is_convex or self.acting.is_steady
+        steps = (step for group in self.groups for step in group.steps)
+        follows = self.acting.is_convex or (
+            self.acting.is_steady and all(len({*s}) == 1 for s in steps)
+        )
         return follows and bool((self.chances == self.target).all())
 
     @property

@@ -8,10 +8,12 @@ from __future__ import annotations
 
 import operator
 from collections.abc import Callable
+from dataclasses import dataclass
 from fractions import Fraction
 from typing import Any
 
 import numpy as np
+from flint import arb
 
 from uiai.errors import InvalidInput, quoted
 from uiai.evaluator.arithmetic import EXACT, Numbers
@@ -20,77 +22,89 @@ from uiai.evaluator.doubles import IN_DOUBLES
 from uiai.evaluator.laws import ContextLaws
 from uiai.model.divergence import BOTTOM
 from uiai.model.quantities import Cost
+from uiai.model.semimeasure import ZERO
 from uiai.numbers.precision import START_BITS
 from uiai.numbers.real import Real
 
 _MANY = 500
+_SAMPLES = 8
 _CALL_MOVES = 150  # for each token
 
 
-class _NotArithmetic(BaseException):
-    """Not an Exception, so that no handler in the cost can take it for an answer."""
-
-
-def _refuse(*_: object) -> Any:
-    raise _NotArithmetic
+class _NotArithmetic(Exception):
+    """It ends the try. The cost may catch it, so `Chances.refused` keeps the fact."""
 
 
 def _binary(operation: Callable[[Any, Any], Any], swap: bool = False) -> Any:
     def method(self: Chances, other: object) -> Chances:
-        left, right = self.values, _numbers(self.at, other)
-        return Chances(self.at, operation(right, left) if swap else operation(left, right))
+        left, right = self.values, self.numbers(other)
+        return self.with_values(operation(right, left) if swap else operation(left, right))
 
     return method
 
 
+def _comparison(relation: Callable[[int, int], bool]) -> Any:
+    return lambda self, other: relation((self - other).sign(), 0)
+
+
+@dataclass(eq=False, repr=False)
 class Chances:
     """One number at each of many beliefs."""
 
-    __slots__ = ("at", "values")
+    at: BeliefLaws
+    values: Numbers
+    refused: list[bool]
 
-    def __init__(self, at: BeliefLaws, values: Numbers) -> None:
-        self.at, self.values = at, values
+    def refuse(self, *_: object) -> Any:
+        self.refused.append(True)
+        raise _NotArithmetic
 
     __add__ = __radd__ = _binary(operator.add)
     __mul__ = __rmul__ = _binary(operator.mul)
     __sub__, __rsub__ = _binary(operator.sub), _binary(operator.sub, swap=True)
     __truediv__, __rtruediv__ = _binary(operator.truediv), _binary(operator.truediv, swap=True)
-    __eq__ = __ne__ = __lt__ = __le__ = __gt__ = __ge__ = __hash__ = _refuse
-    __float__ = __str__ = __repr__ = __format__ = __getattr__ = _refuse
-    __class__ = property(_refuse)  # `isinstance` asks for it
+    __eq__, __ne__ = _comparison(operator.eq), _comparison(operator.ne)
+    __lt__, __le__ = _comparison(operator.lt), _comparison(operator.le)
+    __gt__, __ge__ = _comparison(operator.gt), _comparison(operator.ge)
+    __hash__ = __float__ = __int__ = __round__ = __repr__ = __format__ = __getattr__ = refuse
+    __floordiv__ = __rfloordiv__ = __mod__ = __rmod__ = __rpow__ = __pos__ = refuse
+
+    def with_values(self, values: Numbers) -> Chances:
+        return Chances(self.at, values, self.refused)
+
+    def numbers(self, value: Any) -> Numbers:
+        if type(value) is Chances:
+            return value.values
+        if type(value) not in (int, Fraction, Real) or not Real(value).is_finite:
+            self.refuse()
+        return self.at.arithmetic.of_reals([Real(value)])
+
+    def sign(self) -> Any:
+        """Only if it is the same at every belief, and not 0."""
+        doubles = self.at.arithmetic is IN_DOUBLES
+        for sign, values in (1, self.values), (-1, -self.values):
+            if np.all(values.mid > values.rad if doubles else values > 0):
+                return sign
+        return self.refuse()
 
     def __bool__(self) -> bool:
-        return self._is_positive() or _refuse()
+        return bool(self.sign())
 
     def __neg__(self) -> Chances:
-        return Chances(self.at, -self.values)
+        return self.with_values(-self.values)
 
     def __abs__(self) -> Chances:
-        return Chances(self.at, abs(self.values))
+        return self.with_values(abs(self.values))
 
-    def __pow__(self, exponent: object) -> Any:
+    def __pow__(self, exponent: Any) -> Any:
         if type(exponent) is not int or not 0 < exponent <= 8:
-            _refuse()
-        return self * self ** (exponent - 1) if exponent != 1 else self  # type: ignore[operator]
-
-    def _is_positive(self) -> bool:
-        values = self.values
-        return bool(
-            np.all(values.mid > values.rad if self.at.arithmetic is IN_DOUBLES else values > 0)
-        )
+            self.refuse()
+        return self * self ** (exponent - 1) if exponent != 1 else self
 
     def applied(self, function: str) -> Chances:
-        if function != "exp" and not self._is_positive():
-            _refuse()
-        return Chances(self.at, self.at.arithmetic.apply(function, self.values))
-
-
-def _numbers(at: BeliefLaws, value: Any) -> Numbers:
-    if type(value) is Chances:
-        return value.values
-    if type(value) not in (int, Fraction, Real) or not Real(value).is_finite:
-        _refuse()
-    return at.arithmetic.of_reals([Real(value)])
+        if function != "exp" and self.sign() < 0:
+            self.refuse()
+        return self.with_values(self.at.arithmetic.apply(function, self.values))
 
 
 class OwnCost:
@@ -144,27 +158,27 @@ class OwnCost:
     def _together(self, at: BeliefLaws) -> Numbers | None:
         if at.arithmetic is EXACT or len(at.ids) < _MANY or not at.laws.acting.is_steady:
             return None
-        laws = at.laws.spelled
-        policy = BeliefLaws(at.beliefs, laws, at.ids, at.arithmetic).policy
+        laws, arithmetic, count = at.laws.spelled, at.arithmetic, len(at.ids)
+        policy = BeliefLaws(at.beliefs, laws, at.ids, arithmetic).policy
+        zeros = Chances(at, at.constant([0])[np.zeros(count, dtype=int)], [])
         written = [*(group.is_explained for group in laws.groups), laws.agent_may_halt]
         row = [
-            Chances(at, policy[:, c]) if written[c] else Fraction(0)
-            for c in range(len(laws.target))
+            zeros.with_values(policy[:, c]) if written[c] else ZERO for c in range(len(laws.target))
         ]
         try:
-            values = _numbers(at, _call(self._cost, laws, row))
-        except (_NotArithmetic, Exception):  # a real error comes again when called on one belief
+            values = (zeros + _call(self._cost, laws, row)).values
+        except Exception:  # a real error comes again when it is called on one belief
             return None
-        values = values + at.constant([0])[np.zeros(len(at.ids), dtype=int)]
-        (first,) = self._one_by_one(at.among(at.ids[:1]))
-        one = at.arithmetic.one()
-        agrees = at.arithmetic.total(one, values[:1]).overlaps(first.ball(START_BITS))
-        return (
-            values
-            if agrees
-            and at.arithmetic.total(one[np.zeros(len(at.ids), dtype=int)], values).is_finite()
-            else None
-        )
+        if (
+            zeros.refused
+            or not arithmetic.total(zeros.values + arithmetic.one(), values).is_finite()
+        ):
+            return None
+        # A cost that asks for its arguments' type could take another path here than for Fractions.
+        places = np.linspace(0, count - 1, _SAMPLES).astype(int)
+        found = (arithmetic.total(arithmetic.one(), values[k : k + 1]) for k in places)
+        true = (value.ball(START_BITS) for value in self._one_by_one(at.among(at.ids[places])))
+        return values if all(map(arb.overlaps, found, true)) else None
 
 
 def _call(cost: Cost, laws: ContextLaws, chances: list[Any]) -> Any:

@@ -137,7 +137,7 @@ class Situations:
         return self._epochs[min(slot, len(self._epochs)) - 1] if stage is SLOT else 0
 
     def reached(self, again: bool = False) -> Iterator[tuple[int, list[Situation]]]:
-        """The situations at each stage: all of them if `again`, else at least those that are new."""
+        """The situations at each stage: all if `again`, else at least the new ones."""
         contexts, seen = [self.start], set()
         for stage, slot in self.schedule():
             found = [self.at(context, stage, slot) for context in contexts]
@@ -151,7 +151,7 @@ class Situations:
             contexts = list({move.target: None for each in found for move in each.moves})
 
     def explore(self) -> bool:
-        """Make the situations within the horizon. Says whether those are all, as they may not end."""
+        """Make the situations within the horizon, and say whether they came to an end."""
         slots, generators = self.instance.slots, [self._world, *self._generators]
         finite = all(isinstance(generator, Automaton) for generator in generators)
         enough = self.work.limit / (4 if finite and self.rhos else 100)

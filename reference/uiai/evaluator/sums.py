@@ -81,7 +81,7 @@ class Sum(Total):
         self.part, self.cost, self.by_agent = part, cost, by_agent
         self.scoring = horizon.scoring(cost)
         self.by_slot = part.slot is not None
-        self.situations = horizon.parts(self.by_slot)[part]
+        self.situations = horizon.parts(self.by_slot).get(part, {})
 
     def __reduce__(self) -> tuple[Any, ...]:
         return type(self), (self.horizon, self.part, self.cost, self.by_agent)
