@@ -129,7 +129,7 @@ def test_a_statement_about_each_run_does_not_list_them():
 
 
 def test_too_many_beliefs_or_runs_are_refused_before_they_are_listed(monkeypatch):
-    monkeypatch.setattr(uiai.limits, "RUNS", 400)
+    monkeypatch.setattr(uiai.limits, "RUNS", 1000)
     monkeypatch.setattr(paths, "branches", None)
     assert "over 100 beliefs" in judge("pathwise-bound", replace(COINS, slots=9)).detail
     monkeypatch.undo()

@@ -10,6 +10,7 @@ from typing import TypeAlias, TypeVar
 from uiai import LimitExceeded, Real, limits
 from uiai.model.history import History
 from uiai.model.runs import Moment, Run, Step, branches, runs
+from uiai.model.schedule import OPENING, Stage
 from uiai_properties.claims.case import Case
 
 Value = TypeVar("Value")
@@ -25,41 +26,67 @@ def over_runs(
     merge: Callable[[Value, Value], Value],
 ) -> Iterator[Value]:
     """A value carried along every run, step by step, as it stands at each way to end."""
-    instance, most = case.instance, limits.RUNS // 4
+    instance, most = case.instance, limits.RUNS // 10
     if instance.slots == inf:
         raise LimitExceeded('slots: with "inf" no run ends; give a number to judge each run')
-    layer, visited = [(Moment(instance), start)], 0
+    futures, stage, slot = _Futures(), OPENING, 0
+    layer, visited = {futures.number(Moment(instance)): start}, 0
     while layer:
-        slots_left = instance.slots - layer[0][0].slot
-        if max(case.evaluation.beliefs, visited + len(layer) * (2 * slots_left + 1)) > most:
+        to_come = len(layer) * (2 * (instance.slots - slot) + 1)
+        if case.evaluation.beliefs > most or visited + to_come > limits.RUNS:
             raise LimitExceeded(
-                f"slots: judging each run takes over {most:,} beliefs, the limit; lower it"
+                f"slots: judging each run takes over {most:,} beliefs or {limits.RUNS:,} visits "
+                "to them, the limits; lower it"
             )
         visited += len(layer)
         case.charge(len(layer))
-        later: dict[Hashable, tuple[Moment, Value]] = {}
-        for moment, value in layer:
-            for step, chance in branches(moment):
+        following = stage.following(slot)
+        later: dict[int, Value] = {}
+        for number, value in layer.items():
+            for step, chance in futures.branches(number, stage, slot):
                 extended = extend(value, step, chance)
-                if step.is_last:
+                if step.halts or following[1] > instance.slots:
                     yield extended
-                    continue
-                key, rooted = _future(step.after)
-                if key in later:
-                    later[key] = later[key][0], merge(later[key][1], extended)
                 else:
-                    later[key] = rooted(), extended
-        layer = list(later.values())
+                    after = futures.number(step.after)
+                    later[after] = merge(later[after], extended) if after in later else extended
+        layer, (stage, slot) = later, following
 
 
-def _future(moment: Moment) -> tuple[Hashable, Callable[[], Moment]]:
-    """All that the future depends on, and the moment with that in place of its history."""
-    if (now := moment.belief) is None:
-        return (None, moment.mu.start, moment.coin), lambda: moment
-    held = tuple((p.name, p.weight, p.generator.start) for p in now)
-    return (held, moment.mu.start, moment.coin), lambda: replace(
-        moment, instance=replace(moment.instance, hypotheses=now, world=moment.mu), history=()
-    )
+class _Futures:
+    """Numbers the moments by all that their future depends on, and finds their branches once."""
+
+    def __init__(self) -> None:
+        self._moments: list[Moment] = []
+        self._numbers: dict[Hashable, int] = {}
+        self._branches: dict[Hashable, list[tuple[Step, Fraction]]] = {}
+
+    def number(self, moment: Moment) -> int:
+        if moment not in self._numbers:
+            now = moment.belief
+            held = now and tuple((p.name, p.weight, p.generator.start) for p in now)
+            new = len(self._moments)
+            self._numbers[moment] = self._numbers.setdefault(
+                (held, moment.mu.start, moment.coin), new
+            )
+            if self._numbers[moment] == new:
+                self._moments.append(_without_history(moment))
+        return self._numbers[moment]
+
+    def branches(self, number: int, stage: Stage, slot: int) -> list[tuple[Step, Fraction]]:
+        moment = self._moments[number]
+        key = number, stage, stage.rho(moment.instance.gate, moment.coin, slot)
+        if key not in self._branches:
+            self._branches[key] = list(branches(replace(moment, stage=stage, slot=slot)))
+        return self._branches[key]
+
+
+def _without_history(moment: Moment) -> Moment:
+    """With the belief as its prior, so that no later step has to go through the history again."""
+    if moment.belief is None:
+        return moment
+    instance = replace(moment.instance, hypotheses=moment.belief, world=moment.mu)
+    return replace(moment, instance=instance, history=())
 
 
 def costliest(case: Case, cost: Callable[[Step], Real | int]) -> tuple[Real, History]:
