@@ -65,8 +65,7 @@ def check_sweep(
     elif as_csv:
         say(csv_text(table(record)).removesuffix("\n"))
     else:
-        headings, cells = table(record)
-        say_table(headings, [list(map(str, row)) for row in cells])
+        say_table(*table(record))
     seen = [row["status"] for row in rows]
     if past := seen.count("past-limit"):
         complain(f"uiai: a limit was passed at {past} of the {len(rows)} points; see their notes")

@@ -1,15 +1,17 @@
 import json
 import re
+import subprocess
+import sys
 from dataclasses import replace
 
 import pytest
 
 from uiai_cli import verification
-from uiai_cli.reports import audit, matrix
+from uiai_cli.reports import audit, matrix, standing
 from uiai_proofs import prove
 from uiai_properties import CLAIMS, CONJECTURES, testing
 from uiai_properties.claims import judging
-from uiai_properties.search import trials
+from uiai_properties.search import refute, trials
 from uiai_properties.testing import Evidence
 
 HOLDS = Evidence("holds", 3)
@@ -48,19 +50,84 @@ def test_ctrl_c_stops_the_audit(monkeypatch):
         audit.audit_record([], 0, print)
 
 
-def test_the_audit(uiai, tmp_path):
-    result = uiai("verify", "--examples", 60, "--json", "--out", tmp_path)
+def test_a_cell_says_what_was_tried(monkeypatch):
+    def said(claim, premise, proofs=()):
+        record = verification.claim_record(claim, HOLDS, HOLDS, proofs)
+        return matrix.verdict(matrix.cell(record, premise, 0))
+
+    monkeypatch.setattr(matrix, "refute", lambda *what, seed, effort: refute(*what, effort=0.01))
+    (proof,) = prove(["mixture-semimeasure"])
+    assert said("mixture-semimeasure", "primitive", [proof]) == "not needed"
+    unchecked = replace(proof, verdict="unknown")
+    assert said("mixture-semimeasure", "weights", [unchecked]) == "needed"
+    assert said("gibbs", "weights", [unchecked]) == "no counterexample found"
+    assert said("mixture-semimeasure", "weights", [replace(proof, premises=())]) == "needed"
+    assert said("evidence-identity", "world-in-class") == "not tested"
+
+
+def test_only_coq_speaks_for_the_infinite_case():
+    def said(*proofs):
+        claim = verification.claim_record("pinsker", HOLDS, HOLDS, [finite, *proofs])
+        record = {"claims": [claim], "consistency": claim, "matrix": []}
+        return " ".join([standing.overall(record), *standing.methods(record)])
+
+    (finite,) = prove(["pinsker"])
+    again = replace(finite, solver="coq")
+    assert "All are proved" in said() and "did not check the infinite" in said()
+    assert "took pinsker to an infinite" in said(again, replace(again, scope="infinite"))
+    refused = said(replace(again, verdict="unknown"))
+    assert "0 are proved" in refused and "Coq did not confirm" in refused
+    assert "No check" not in refused
+
+
+def test_coq_is_not_passed_over_in_silence(uiai, monkeypatch):
+    monkeypatch.setenv("PATH", "")
+    result = uiai("verify", "--coq")
+    assert (result.status, result.out) == (2, "")
+
+
+@pytest.mark.coq
+def test_coq_takes_part(uiai, monkeypatch):
+    monkeypatch.setattr("uiai_properties.CLAIMS", {"dominance": CLAIMS["dominance"]})
+    result = uiai("verify", "--examples", 20, "--coq", "--json")
     assert result.status == 0
-    record = json.loads(result.out)
-    assert record == json.loads((tmp_path / "report.json").read_text())
+    (claim,) = json.loads(result.out)["claims"]
+    assert [(p["solver"], p["scope"]) for p in claim["proofs"]] == [
+        ("z3", "every"),
+        ("coq", "every"),
+    ]
+
+
+@pytest.fixture(scope="module")
+def folder(tmp_path_factory):
+    """The whole audit, made once."""
+    out = tmp_path_factory.mktemp("audit")
+    command = [sys.executable, "-m", "uiai_cli", "verify", "--examples=60", "--json", "--out", out]
+    printed = subprocess.run(command, check=True, stdout=subprocess.PIPE).stdout
+    assert json.loads(printed) == json.loads((out / "report.json").read_text())
+    return out
+
+
+@pytest.mark.slow
+def test_the_audit(uiai, folder):
+    record = json.loads((folder / "report.json").read_text())
     cells = {(cell["claim"], cell["premise"]): cell["verdict"] for cell in record["matrix"]}
-    for premise in CLAIMS["universal-bound"].premises:
-        expected = "not-needed" if premise == "world-is-measure" else "needed"
-        assert cells["universal-bound", premise] == expected
-    assert cells["evidence-identity", "world-in-class"] == "none-found"
-    assert [search["verdict"] for search in record["false_statements"]] == ["refuted"] * len(
-        CONJECTURES
-    )
-    page = (tmp_path / "report.html").read_text()
+    assert {cells["universal-bound", p] for p in CLAIMS["universal-bound"].premises} == {"needed"}
+    assert cells["universal-bound", "world-is-measure"] == "not-needed"
+    assert cells["transfer-identity", "sometimes-shown"] == "needed"
+    assert cells["transfer-identity", "bounded-odds"] == "not-needed"
+    assert cells["evidence-identity", "world-in-class"] == "not-tested"
+    assert not any("proof" in cell and matrix.is_refuted(cell) for cell in record["matrix"])
+    false = [search["verdict"] for search in record["false_statements"]]
+    assert false == ["refuted"] * len(CONJECTURES)
+    page = (folder / "report.html").read_text()
     assert set(re.findall('<a href="#(.*?)"', page)) <= set(re.findall('id="(.*?)"', page))
-    assert {uiai("check", path).status for path in tmp_path.glob("*.toml")} == {1}
+    places = re.findall('<h2 id="at-.*?">(.*?)</h2>', page)
+    assert places == list(dict.fromkeys(claim.place for claim in CLAIMS.values()))
+    assert {uiai("check", path).status for path in folder.glob("*.toml")} == {1}
+
+
+@pytest.mark.slow
+@pytest.mark.browser
+def test_the_audit_fits_and_is_offline(folder, browse):
+    assert browse(folder / "report.html") == []

@@ -1,9 +1,17 @@
-from typing import Annotated
+from __future__ import annotations
 
-from uiai import dumps, from_document
+import shutil
+from collections.abc import Callable
+from tempfile import TemporaryDirectory
+from typing import TYPE_CHECKING, Annotated
+
+from uiai import InvalidInput, dumps, from_document
 from uiai_cli.options import Option
 from uiai_cli.records import Record
 from uiai_cli.terminal import Json, Out, Seed, progress, say, say_json, say_table, status_of
+
+if TYPE_CHECKING:
+    from uiai_proofs import Proof
 
 
 def verify(
@@ -11,47 +19,67 @@ def verify(
         int, Option(min=20, max=1_000_000, help="How many instances to generate.")
     ] = 300,
     seed: Seed = 0,
+    coq: Annotated[
+        bool, Option(help="Have Coq check the proofs too, and their infinite cases.")
+    ] = False,
     json: Json = False,
     out: Out = None,
 ) -> None:
     """Test every claim on the bundled instances and on generated ones, and prove it by solver."""
     from uiai_cli import verification
-    from uiai_proofs import prove
+    from uiai_proofs.consistency import CONSISTENT
     from uiai_properties import CLAIMS
     from uiai_properties.testing import on_bundled, on_generated
 
-    claims = []
+    if coq and not shutil.which("coqc"):
+        raise InvalidInput("--coq needs Coq and Coquelicot, but coqc is not on the path")
     with progress("starting") as report:
+        proofs = _proofs([*CLAIMS, CONSISTENT.claim], coq, report)
+        claims = []
         for index, claim in enumerate(CLAIMS.values(), 1):
-            report(f"{index} of {len(CLAIMS)}: {claim.id}")
+            report(f"testing {index} of {len(CLAIMS)}: {claim.id}")
             sampled = on_bundled(claim), on_generated(claim, examples, seed)
-            claims.append(verification.claim_record(claim.id, *sampled, prove([claim.id])))
-    record: Record = {"seed": seed, "claims": claims}
-    verdicts = [claim["verdict"] for claim in claims]
+            claims.append(verification.claim_record(claim.id, *sampled, proofs[claim.id]))
+    consistency = verification.claim_record(CONSISTENT.claim, None, None, proofs[CONSISTENT.claim])
+    record: Record = {"seed": seed, "claims": claims, "consistency": consistency}
     if out:
         from uiai_cli.reports.audit import audit_record, write_audit
 
         with progress("searching") as report:
             record |= audit_record(claims, seed, report)
-        write_audit(out, record, f"uiai verify --examples {examples} --seed {seed} --out DIR")
-        verdicts += [each["verdict"] for each in (*record["matrix"], record["consistency"])]
+            report("writing the report")
+            options = f"--examples {examples} --seed {seed}{' --coq' * coq}"
+            write_audit(out, record, f"uiai verify {options} --out DIR")
     if json:
         say_json(record)
     else:
         show(record)
-    raise SystemExit(status_of(verdicts))
+    judged = [*claims, consistency, *record.get("matrix", ())]
+    raise SystemExit(status_of(each["verdict"] for each in judged))
+
+
+def _proofs(ids: list[str], by_coq: bool, report: Callable[[str], None]) -> dict[str, list[Proof]]:
+    from uiai_proofs import prove
+
+    proofs = prove(ids, progress=lambda id: report(f"proving {id}"))
+    if by_coq:
+        from uiai_proofs import coq
+
+        with TemporaryDirectory() as folder:
+            proofs += coq.export(proofs, folder, progress=report).proofs
+    return {id: [proof for proof in proofs if proof.claim == id] for id in ids}
 
 
 def show(record: Record) -> None:
     from uiai_cli import verification
+    from uiai_cli.reports import standing
 
     say_table(*verification.table(record["claims"]))
     say(f"\n{verification.LEGEND}")
+    for line in [*standing.beyond_finite(record), *standing.troubles(record)]:
+        say(line)
     for claim in record["claims"]:
         for evidence in (claim["bundled"], claim["generated"]):
             if evidence.get("instance"):
                 say(f"\n# {claim['id']}: {evidence['verdict']} on this instance")
                 say(dumps(from_document(evidence["instance"])))
-    for cell in record.get("matrix", ()):
-        if cell["verdict"] == "refuted":
-            say(f"\n{cell['claim']} fails without {cell['premise']}, which it does not list")

@@ -30,9 +30,7 @@ from uiai_cli.reports.counterexample import Counterexample
 from uiai_cli.reports.notes import NOTATION, NOTES, RECONSTRUCTED
 from uiai_cli.reports.plots import BLUE, GREY, Line, plot
 from uiai_cli.reports.render import write_report
-from uiai_proofs import prove
-from uiai_proofs.consistency import CONSISTENT
-from uiai_proofs.explain import TRUSTED
+from uiai_proofs import coq, explain
 from uiai_properties import CLAIMS, CONJECTURES, PREMISES
 from uiai_properties.bundled import bundled
 from uiai_properties.display.terms import ALWAYS, SETUP, terms
@@ -50,14 +48,11 @@ def audit_record(claims: list[Record], seed: int, report: Callable[[str], None])
     for conjecture in CONJECTURES:
         report(f"refuting {conjecture}")
         false.append(searches.search_record(matrix.finished(refute(conjecture, seed=seed))))
-    (consistency,) = prove([CONSISTENT.claim])
     return {
         "matrix": matrix.matrix_record(claims, seed, report),
         "false_statements": false,
         "tightness": [_tight(slots) for slots in (1, 2, 3, 4, 6, 8, 12, 16, 24)],
         "notes": [note.text for note in NOTES],
-        "trusted": list(TRUSTED),
-        "consistency": {key: getattr(consistency, key) for key in ("verdict", "statement")},
     }
 
 
@@ -94,15 +89,21 @@ def _blocks(record: Record, found: dict[str, Counterexample], command: str) -> I
     yield Heading("Notes for a reader of the report", anchor="notes")
     yield Items(record["notes"], numbered=True)
     yield Heading("What must be trusted", anchor="trust")
-    yield Text("The solver's proofs rest on these:")
-    yield Items(record["trusted"])
-    consistency = record["consistency"]
-    yield Text(
-        f"A proof from premises that clash would say nothing, so this is checked too: "
-        f"{consistency['statement']}. Its verdict is “{consistency['verdict']}”."
-    )
+    yield from _trust(record["consistency"])
     yield Text("The first command makes this page again. The second shows a proof's lemmas.")
     yield Code(f"{command}\nuiai prove CLAIM", "sh")
+
+
+def _trust(consistency: Record) -> Iterator[Block]:
+    yield Text("The solver's proofs rest on these:")
+    yield Items(explain.TRUSTED)
+    if any((p["solver"], p["verdict"]) == ("coq", "proved") for p in consistency["proofs"]):
+        yield Text("Coq's check rests only on these:")
+        yield Items(coq.TRUSTED)
+    yield Text(
+        "A proof from premises that clash would say nothing, so they must be shown to hold "
+        f"together. {standing.proofs(consistency, '')}"
+    )
 
 
 def _answer(record: Record) -> Iterator[Block]:

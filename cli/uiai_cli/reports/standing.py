@@ -5,7 +5,6 @@ from collections.abc import Iterator
 
 from uiai.display.words import count, listed
 from uiai_cli.records import Record
-from uiai_cli.reports.matrix import is_refuted
 
 _SAMPLES = "bundled", "generated"
 _SCOPES = {
@@ -18,34 +17,46 @@ def overall(record: Record) -> str:
     claims = record["claims"]
     proved = sum(claim["proved"] for claim in claims)
     share = "All are" if proved == len(claims) else f"Of these, {proved} are"
-    troubles = [f"{c['id']} ({c['verdict']})" for c in claims if c["verdict"] != "holds"]
-    troubles += [
-        f"{cell['claim']} (fails without {cell['premise']}, which it does not list)"
-        for cell in record["matrix"]
-        if cell["verdict"] == "refuted"
-    ]
     return (
         f"We state its results and their steps as {count(len(claims), 'claim')}. "
         f"{share} proved, under their premises, for {_SCOPES['every']}. "
-        + (f"Not confirmed: {listed(troubles)}." if troubles else "No check of any claim failed.")
+        + (" ".join(troubles(record)) or "No check of any claim failed.")
     )
+
+
+def troubles(record: Record) -> Iterator[str]:
+    for claim in (*record["claims"], record["consistency"]):
+        if claim["verdict"] != "holds":
+            yield f"The verdict on {claim['id']} is “{claim['verdict']}”."
+    for cell in record.get("matrix", ()):
+        if cell["verdict"] == "refuted":
+            yield f"{cell['claim']} fails without {cell['premise']}, which it does not list."
+
+
+def beyond_finite(record: Record) -> Iterator[str]:
+    """What Coq did. Nothing else speaks for the infinite case."""
+    claims = record["claims"]
+    if endless := [claim["id"] for claim in claims if _covers(claim, "infinite")]:
+        yield (
+            f"Coq checked {count(_proved_by('coq', claims), 'proof')} again, and took "
+            f"{listed(endless)} to {_SCOPES['infinite']}."
+        )
+    elif any(proof["solver"] == "coq" for claim in claims for proof in claim["proofs"]):
+        yield "Coq did not confirm the infinite case. “uiai prove --coq DIR” says why."
+    else:
+        yield "This run did not check the infinite horizon and class. The option --coq does that."
 
 
 def methods(record: Record) -> Iterator[str]:
     claims = record["claims"]
-    proved = Counter(
-        kind
-        for claim in claims
-        for kind in {(p["solver"], p["scope"]) for p in claim["proofs"] if p["verdict"] == "proved"}
-    )
-    for (solver, scope), n in sorted(proved.items(), key=lambda item: item[0][1]):
-        yield f"{_checker(solver)} checked the proof of {count(n, 'claim')} for {_scope(scope)}."
-    if all(scope != "infinite" for _, scope in proved):
-        yield "This run did not check the report's infinite horizon and class. With --coq, it does."
+    for solver in {p["solver"] for claim in claims for p in claim["proofs"]} - {"coq"}:
+        proved = count(_proved_by(solver, claims), "claim")
+        yield f"{_checker(solver)} checked the proofs of {proved} for every finite size."
+    yield from beyond_finite(record)
     if held := [n for claim in claims if (n := _held(claim))]:
         span = f"{min(held):,} to " * (min(held) < max(held)) + count(max(held), "instance")
         yield f"In exact arithmetic, {count(len(held), 'claim')} held on {span} each."
-    needed = [cell for cell in record["matrix"] if is_refuted(cell)]
+    needed = [cell for cell in record["matrix"] if cell["verdict"] == "needed"]
     premises = count(len({cell["premise"] for cell in needed}), "premise")
     yield f"Dropping {premises}, one at a time, gave {count(len(needed), 'counterexample')}."
 
@@ -54,7 +65,7 @@ def together(claims: list[Record]) -> str:
     """The standing of one result of the report, which may be several claims."""
     words = Counter(map(_word, claims))
     endless = sum(_covers(claim, "infinite") for claim in claims)
-    more = f"; {count(endless, 'claim')} also for the infinite case" * bool(endless)
+    more = f", and {count(endless, 'claim')} for the infinite case" * bool(endless)
     if len(words) == 1:
         return next(iter(words)) + more
     worst_first = sorted(words.items(), key=lambda item: item[0].startswith(("proved", "holds")))
@@ -86,6 +97,11 @@ def _word(claim: Record) -> str:
 
 def _covers(claim: Record, scope: str) -> bool:
     return any((p["scope"], p["verdict"]) == (scope, "proved") for p in claim["proofs"])
+
+
+def _proved_by(solver: str, claims: list[Record]) -> int:
+    done = ((p["solver"], p["scope"], p["verdict"]) for claim in claims for p in claim["proofs"])
+    return sum(each == (solver, "every", "proved") for each in done)
 
 
 def _held(claim: Record) -> int:
