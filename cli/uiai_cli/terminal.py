@@ -83,10 +83,10 @@ def complain(text: str) -> None:
         print(printable(text), file=sys.stderr)
 
 
-def say_table(headings: Sequence[str], rows: Iterable[Sequence[str]]) -> None:
+def say_table(headings: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
     """Cells are plain text. On a terminal they wrap, and one that starts with a verdict is in
     its colour."""
-    table = [[printable(cell) for cell in row] for row in [headings, *rows]]
+    table = [[printable(str(cell)) for cell in row] for row in [headings, *rows]]
     columns = zip_longest(*table, fillvalue="")
     widths = [max(map(_width, "\n".join(column).split("\n"))) for column in columns]
     gaps = 2 * len(widths) - 2

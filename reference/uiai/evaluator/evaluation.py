@@ -91,11 +91,10 @@ class Evaluation(Totals, Mapping[str, Real]):
         horizon = self._horizon
         met = (each for part in horizon.parts().values() for each in part.values())
         found = max(map(measure, met), default=0)
-        if isinstance(horizon, Forever) and horizon.endless is None:
-            if found < max(map(measure, horizon.situations)) or not (
-                horizon.is_closed or settled or found
-            ):
-                raise Undecidable(f'with slots = "inf", it is not known {what}')
+        endless = isinstance(horizon, Forever) and horizon.endless is None
+        unmet = endless and found < max(map(measure, horizon.situations))
+        if unmet or not (horizon.is_closed or settled or found):
+            raise Undecidable(f'with slots = "inf", it is not known {what}')
         return found
 
     @property
@@ -150,8 +149,11 @@ class Evaluation(Totals, Mapping[str, Real]):
 
     def bracket(self, key: str, digits: int = 10) -> tuple[Real, Real]:
         """Rationals or ±∞ around a quantity, to so many digits if the limits allow."""
-        value, bits = self[key], digits * 10 // 3 + 1
-        lower, upper = -INFINITY, INFINITY
+        lower, upper, bits = -INFINITY, INFINITY, digits * 10 // 3 + 1
+        try:
+            value = self[key]
+        except Undecidable:
+            return lower, upper
         if not value.is_finite:
             return value, value
         for rung in DOUBLES, max(START_BITS, bits + 16):

@@ -10,6 +10,9 @@ import operator
 from collections.abc import Callable
 from dataclasses import dataclass
 from fractions import Fraction
+from functools import partial
+from inspect import getclosurevars
+from types import CodeType, FunctionType
 from typing import Any
 
 import numpy as np
@@ -156,7 +159,8 @@ class OwnCost:
         )
 
     def _together(self, at: BeliefLaws) -> Numbers | None:
-        if at.arithmetic is EXACT or len(at.ids) < _MANY or not at.laws.acting.is_steady:
+        many = len(at.ids) >= _MANY and at.laws.acting.is_steady
+        if at.arithmetic is EXACT or not many or _may_ask_types(self._cost, set()):
             return None
         laws, arithmetic, count = at.laws.spelled, at.arithmetic, len(at.ids)
         policy = BeliefLaws(at.beliefs, laws, at.ids, arithmetic).policy
@@ -174,7 +178,6 @@ class OwnCost:
             or not arithmetic.total(zeros.values + arithmetic.one(), values).is_finite()
         ):
             return None
-        # A cost that asks for its arguments' type could take another path here than for Fractions.
         places = np.linspace(0, count - 1, _SAMPLES).astype(int)
         found = (arithmetic.total(arithmetic.one(), values[k : k + 1]) for k in places)
         true = (value.ball(START_BITS) for value in self._one_by_one(at.among(at.ids[places])))
@@ -190,3 +193,21 @@ def _call(cost: Cost, laws: ContextLaws, chances: list[Any]) -> Any:
     target.setdefault(BOTTOM, Fraction(0))
     policy.setdefault(BOTTOM, Fraction(0))
     return cost(target, policy)
+
+
+def _may_ask_types(function: object, seen: set[object]) -> bool:
+    """Such a cost could take another path for Chances than for Fractions."""
+    if isinstance(function, partial):
+        function = function.func
+    if not isinstance(function, FunctionType):
+        return True
+    if function in seen or str(function.__module__).partition(".")[0] == "uiai":
+        return False
+    codes = [function.__code__]
+    for code in codes:
+        codes += [each for each in code.co_consts if isinstance(each, CodeType)]
+    names = {name for code in codes for name in code.co_names}
+    used = [*map(function.__globals__.get, names), *getclosurevars(function).nonlocals.values()]
+    helpers = [each for each in used if callable(each) and each not in (Fraction, Real)]
+    asks = names & {"type", "isinstance", "__class__", "hasattr", "getattr"}
+    return bool(asks) or any(_may_ask_types(each, seen | {function}) for each in helpers)
