@@ -74,7 +74,7 @@ def _block(block: Block) -> str:
         case Table(headings, rows):
             head = "".join(f"<th>{_plain(heading)}</th>" for heading in headings)
             body = "\n".join(f"<tr>{''.join(map(_table_cell, row))}</tr>" for row in rows)
-            size = ' class="wide"' if len(headings) > 8 else ' class="pair"' * (len(headings) < 3)
+            size = ' class="wide"' if len(headings) > 8 else ' class="slim"' * (len(headings) < 4)
             return f'<div class="scroll"><table{size}><tr>{head}</tr>\n{body}</table></div>'
         case Terms(meanings):
             pairs = (f"<dt>{_cell(term)}</dt><dd>{_plain(said)}</dd>\n" for term, said in meanings)

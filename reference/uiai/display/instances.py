@@ -159,7 +159,7 @@ def _states(
         yield Figure(name, svg, caption * (len(states) > 1))
         return
     if len(states) == 1:
-        yield Text(f"These are {'; '.join(boxes[names[0]])}.")
+        yield Text(f"Its chances are {'; '.join(boxes[names[0]])}.")
         return
     rows = []
     for name in names:
