@@ -8,7 +8,7 @@ from flint import arb, ctx, fmpq
 from hypothesis import given
 from hypothesis import strategies as st
 
-from uiai import INFINITY, LimitExceeded, Real, Undecidable
+from uiai import INFINITY, LimitExceeded, Real, Undecidable, Undefined
 from uiai.numbers.certified import Enclosure
 from uiai.numbers.precision import DOUBLES
 from uiai.numbers.rational import to_flint
@@ -109,3 +109,29 @@ def test_a_limit_in_a_term_ends_the_ladder():
     assert str(Sum(enclose).real) == "1.000000000…"
     with pytest.raises(LimitExceeded, match="beliefs"):
         Sum(enclose).real.decimal(30)
+
+
+def endless(exact=None, open_above=True):
+    term = Sum(lambda _: Enclosure(arb(5, 1), open_above=open_above), exact)
+    term.may_diverge = True
+    return term.real
+
+
+def test_a_sum_that_may_diverge_does_not_cancel():
+    x = endless()
+    assert (x == x, x <= 2 * x, x + 1 >= x, x > 2 * x, x > -x) == (True, True, True, False, True)
+    square = x * x
+    for question in (
+        *(lambda: 2 * x > x, lambda: x + 1 == x, lambda: x + 1 <= x, lambda: x - x),
+        *(lambda: Real.sum([2 * x, -x]), lambda: square - square, lambda: square + 1 > square),
+    ):
+        with pytest.raises(Undecidable):
+            question()
+
+
+def test_until_it_is_shown_to_be_finite_or_infinite():
+    finite, infinite = endless(open_above=False), endless(INFINITY)
+    assert (2 * finite > finite, repr(finite - finite)) == (True, "0")
+    assert (2 * infinite > infinite, infinite + 1 == infinite) == (False, True)
+    with pytest.raises(Undefined):
+        infinite - infinite

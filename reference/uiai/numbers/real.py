@@ -8,7 +8,7 @@ from __future__ import annotations
 
 import math
 import operator
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Collection, Iterable, Mapping
 from contextlib import suppress
 from decimal import Decimal
 from fractions import Fraction
@@ -158,12 +158,22 @@ class Real(Certified):
         if (real := _compared(other)) is None:
             return False
         if not (self._infinite or real._infinite):
-            return relation((self - real).sign(), 0)
+            return self._compare_sums(real, relation)
         side = self._infinite - real._infinite
         if relation(side, 0) == relation(0, 0):  # spare asking whether a sum diverges
             return relation(0, 0)
         tie = real._reaches(self._infinite) if self._infinite else self._reaches(real._infinite)
         return relation(0 if tie else side, 0)
+
+    def _compare_sums(self, other: Real, relation: Callable[[int, int], bool]) -> bool:
+        """If a sum that both sides have diverges, they are equal, whatever else they have."""
+        shared = [
+            t for t, c in self._terms.items() if other._terms.get(t, 0) * c > 0 and _may_diverge(t)
+        ]
+        terms = _add_into(self._terms.copy(), (-other)._terms, assumed_finite=shared)
+        if_finite = relation(_make(self._constant - other._constant, terms).sign(), 0)
+        tie = relation(0, 0)
+        return tie if if_finite == tie or any(map(_diverges, shared)) else if_finite
 
     def __eq__(self, other: object) -> bool:
         return self._compare(other, operator.eq)
@@ -363,11 +373,26 @@ def _infinity(sign: int) -> Real:
     return _make(_ZERO, {}, sign)
 
 
-def _add_into(terms: dict[Term, fmpq], more: dict[Term, fmpq]) -> dict[Term, fmpq]:
+def _may_diverge(term: Term) -> bool:
+    return getattr(term, "may_diverge", False)
+
+
+def _diverges(term: Term) -> bool:
+    alone = _make(_ZERO, {term: _ONE})
+    return alone._reaches(1) or alone._reaches(-1)
+
+
+def _add_into(
+    terms: dict[Term, fmpq], more: dict[Term, fmpq], assumed_finite: Collection[Term] = ()
+) -> dict[Term, fmpq]:
     for term, c in more.items():
         if term not in terms:
             terms[term] = c
-        elif total := terms[term] + c:
+            continue
+        cancels = _may_diverge(term) and terms[term] * c < 0 and term not in assumed_finite
+        if cancels and _diverges(term):
+            raise Undefined("∞ − ∞ has no value")
+        if total := terms[term] + c:
             terms[term] = total
         else:
             del terms[term]

@@ -24,7 +24,8 @@ MAX_SIZE = 10_000
 class Deferred(Protocol):
     """A Real whose exact form is long, and is worked out only if enclosures fall short.
 
-    Either method may raise `Undecidable` or `LimitExceeded`, which ends the ladder.
+    Either method may raise `Undecidable` or `LimitExceeded`, which ends the ladder. A sum that
+    may be infinite also has a true `may_diverge`, and then does not cancel until shown finite.
     """
 
     @property
@@ -55,15 +56,25 @@ class Operation:
 class Applied:
     """An operation on Reals, which nothing works out until a digit or a sign is wanted."""
 
-    __slots__ = ("_ball", "_bits", "depth", "operands", "operation", "settled", "size")
+    __slots__ = (
+        "_ball",
+        "_bits",
+        "depth",
+        "may_diverge",
+        "operands",
+        "operation",
+        "settled",
+        "size",
+    )
     _ball: arb
 
     def __init__(self, operation: Operation, *operands: Real) -> None:
         self.operation, self.operands = operation, operands
         self.settled: Real | None = None
-        self._bits, self.depth, self.size = 0, 1, 1
+        self._bits, self.depth, self.size, self.may_diverge = 0, 1, 1, False
         for operand in operands:
             for term in operand._terms:
+                self.may_diverge |= getattr(term, "may_diverge", False)
                 if type(term) is Applied:  # a shared part counts each time, as it would in text
                     self.depth, self.size = max(self.depth, term.depth + 1), self.size + term.size
         if self.depth > MAX_DEPTH:
