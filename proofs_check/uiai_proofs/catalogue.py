@@ -11,7 +11,6 @@ from uiai_proofs.theorems import (
     dominance,
     dovetailing,
     evidence,
-    gibbs,
     hellinger,
     imitation,
     mistakes,
@@ -73,9 +72,9 @@ _PROPOSITIONS = (
     _of_letters(
         "gibbs",
         "KL(T ‖ P) ≥ 0 for completed laws, with equality exactly if they are equal",
-        gibbs.NONNEGATIVE,
-        gibbs.ONLY_IF_EQUAL,
-        gibbs.IF_EQUAL,
+        pinsker.NONNEGATIVE,
+        pinsker.ONLY_IF_EQUAL,
+        pinsker.IF_EQUAL,
     ),
     _of_letters(
         "chain-rule",

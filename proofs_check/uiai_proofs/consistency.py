@@ -15,11 +15,11 @@ from uiai_proofs.models import Model
 from uiai_proofs.theorems import imitation, tokens, transfer
 from uiai_proofs.theorems.dovetailing import j, u
 from uiai_proofs.theory import process, symbols
-from uiai_proofs.theory.arithmetic import x, y, z
+from uiai_proofs.theory.arithmetic import by_recursion, x, y, z
 from uiai_proofs.theory.calculus import AXIOMS, LN_ONE, ln
 from uiai_proofs.theory.laws import P, T
 from uiai_proofs.theory.logarithm import PRODUCT, TANGENT
-from uiai_proofs.theory.mixture import CLASS, A, N, W, by_length, h, nu, p, w
+from uiai_proofs.theory.mixture import CLASS, A, N, W, h, nu, p, w
 from uiai_proofs.theory.process import agent_kl, belief, mu, r, rho, slot
 from uiai_proofs.theory.symbols import s, symbol_likelihood, symbol_mass, symbol_posterior
 
@@ -60,7 +60,7 @@ TIGHT = Model(
     },
     tokens.JOINS,
     {
-        symbol_likelihood(h, p): by_length(
+        symbol_likelihood(h, p): by_recursion(
             "symbols have a likelihood",
             symbol_likelihood(h, p) >= 0,
             [symbol_likelihood(h, p)],
@@ -68,7 +68,6 @@ TIGHT = Model(
         )
     },
 )
-MODEL = tuple(TIGHT.pins.values())
 
 _cost = agent_kl(3, START)
 POSITIVE = TIGHT.show(

@@ -46,7 +46,8 @@ def _text(part: Term) -> tuple[str, int]:
         left = text(arguments[0], level + (level in (1, 4)))
         return f"{left}{sign}{text(arguments[1], level + (level > 3))}", level
     if isinstance(head, Function) and head in SUMMANDS:
-        return _sum(head, *arguments), _SUM
+        index, bound, summand = bound_sum(part)
+        return f"Σ[{text(index)}<{text(bound)}] {text(summand, _SUM)}", _SUM
     name = head if isinstance(head, str) else head.name
     return name + (f"({', '.join(map(_argument, arguments))})" if arguments else ""), _TIGHT
 
@@ -56,10 +57,12 @@ def _argument(part: Term) -> str:
     return {TRUE: "agent", FALSE: "world"}.get(part) or text(part)
 
 
-def _sum(function: Function, bound: Term, *arguments: Term) -> str:
-    index, parameters, summand = SUMMANDS[function]
-    shown = index
-    while any(shown in argument.variables for argument in (bound, *arguments)):
-        shown = build(Variable(f"{text(shown)}′", "Nat"))
-    summand = summand.at({index: shown, **dict(zip(parameters, arguments, strict=True))})
-    return f"Σ[{text(shown)}<{text(bound)}] {text(summand, _SUM)}"
+def bound_sum(part: Term) -> tuple[Term, Term, Term]:
+    """The index, bound and summand of a sum. The index is new to the sum's arguments."""
+    assert isinstance(part.head, Function)
+    index, parameters, summand = SUMMANDS[part.head]
+    bound, *arguments = part.arguments
+    fresh = index
+    while fresh in part.variables:
+        fresh = build(Variable(f"{text(fresh)}′", "Nat"))
+    return fresh, bound, summand.at({index: fresh, **dict(zip(parameters, arguments, strict=True))})

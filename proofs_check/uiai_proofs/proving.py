@@ -26,26 +26,15 @@ from uiai_proofs.kernel.terms import (
     when,
 )
 from uiai_proofs.theorems.bounds import SHARP, THIRD_PARTY, UNIVERSAL, C
-from uiai_proofs.theorems.gibbs import NONNEGATIVE as GIBBS
 from uiai_proofs.theorems.hellinger import H2, HELLINGER_BOUND, hellinger
 from uiai_proofs.theorems.mistakes import DEVIATION_BOUND, MISTAKE_BOUND
+from uiai_proofs.theorems.pinsker import NONNEGATIVE as GIBBS
 from uiai_proofs.theorems.pinsker import PINSKER
 from uiai_proofs.theorems.tokens import from_symbols
 from uiai_proofs.theory.arithmetic import n, quotients, unfold, x, y, z
 from uiai_proofs.theory.calculus import LN_ONE, ROOT, ln, sqrt
 from uiai_proofs.theory.extended import Extended, by_parts
-from uiai_proofs.theory.laws import (
-    CHANCES,
-    COMPLETED,
-    KL,
-    P_HALTS,
-    T_HALTS,
-    TV,
-    P,
-    T,
-    kl,
-    mismatch,
-)
+from uiai_proofs.theory.laws import CHANCES, COMPLETED, KL, P_HALTS, T_HALTS, TV, P, T, kl, mismatch
 from uiai_proofs.theory.logarithm import MONOTONE, PRODUCT, RATIO, TANGENT
 from uiai_proofs.theory.mixture import AGENT, CLASS, LETTERS, WORLD, W, h, p, posterior, w
 from uiai_proofs.theory.process import (

@@ -13,7 +13,7 @@ import uiai
 import uiai_proofs
 from uiai_proofs import prove
 from uiai_proofs.catalogue import PROPOSITIONS
-from uiai_proofs.consistency import CONSISTENT, MODEL, WITNESSES, c
+from uiai_proofs.consistency import CONSISTENT, TIGHT, WITNESSES, c
 from uiai_proofs.kernel.rules import assumptions
 from uiai_proofs.proving import (
     START,
@@ -42,7 +42,7 @@ def test_one_model_meets_every_assumption_and_premise():
     used = assumptions(*(theorem for each in PROPOSITIONS.values() for theorem in each.theorems))
     shown = {theorem.statement for theorem in CONSISTENT.theorems}
     assert all(each in calculus.AXIOMS or each.statement in shown for each in used)
-    assert set(assumptions(*CONSISTENT.theorems)) <= {*MODEL, *calculus.AXIOMS}
+    assert set(assumptions(*CONSISTENT.theorems)) <= {*TIGHT.pins.values(), *calculus.AXIOMS}
     assert premise_ids(*WITNESSES) == set(uiai.model.standard.PREMISES)
 
 
@@ -50,7 +50,7 @@ def test_the_model_has_the_tight_familys_cost():
     def meaning(left, right):
         return lambda *at: semantics.value(right, dict(zip(left.arguments, at, strict=True)))
 
-    sides = [pin.statement.arguments for pin in MODEL]
+    sides = [pin.statement.arguments for pin in TIGHT.pins.values()]
     meanings = {left.head: meaning(left, right) for left, right in sides}
     semantics = Semantics(meanings | {c.head: lambda: Fraction(1, 3)})
     rho = Fraction(1, 3)

@@ -107,7 +107,7 @@ FALSE_VERSIONS = [
     ),
     ("total_variation", "AT_MOST", "with_halting)) <= TV", "with_halting)) < TV"),
     ("total_variation", "ATTAINED", "T_HALTS > P_HALTS", "T_HALTS < P_HALTS"),
-    ("gibbs", "NONNEGATIVE", "KL(by, h) >= 0", "KL(by, h) > 0"),
+    ("pinsker", "NONNEGATIVE", "KL(by, h) >= 0", "KL(by, h) > 0"),
     ("chain_rule", "CHAIN_RULE", "here = first(h) * value", "here = second(h) * value"),
     (
         "pinsker",

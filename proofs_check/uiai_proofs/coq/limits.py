@@ -3,7 +3,7 @@
 import re
 from typing import NamedTuple
 
-from uiai_proofs.theorems import bounds, gibbs, mistakes, tails
+from uiai_proofs.theorems import bounds, mistakes, pinsker, tails
 from uiai_proofs.theory import laws, mixture, process
 from uiai_proofs.theory.mixture import h, p
 
@@ -25,7 +25,7 @@ FINITE = {
     "finite_third_party": bounds.THIRD_PARTY,
     "finite_mean_deviations": mistakes.DEVIATION_BOUND,
     "finite_mean_mistakes": mistakes.MISTAKE_BOUND,
-    "finite_gibbs": gibbs.NONNEGATIVE,
+    "finite_gibbs": pinsker.NONNEGATIVE,
     "finite_deviations": tails.DEVIATIONS,
     "deviations_grow": tails.deviations.grows,
     "deviations_in_range": tails.deviations.in_range,

@@ -21,11 +21,11 @@ from uiai_proofs.kernel.terms import (
     Function,
     Term,
     Variable,
-    build,
     by,
     subterms,
     then,
 )
+from uiai_proofs.notation import bound_sum
 from uiai_proofs.theory.arithmetic import match
 from uiai_proofs.theory.calculus import ln, sqrt
 from uiai_proofs.theory.laws import P_HALTS, T_HALTS, policy, target
@@ -111,18 +111,6 @@ def result(function: Function) -> str:
 
 def is_writer(part: Term) -> bool:
     return part in WRITERS or (part.sort == "Bool" and isinstance(part.head, Variable))
-
-
-def bound_sum(part: Term) -> tuple[Term, Term, Term]:
-    """The index, bound and summand of a sum. The index is new to the sum's arguments."""
-    assert isinstance(part.head, Function)
-    index, parameters, summand = SUMMANDS[part.head]
-    bound, *arguments = part.arguments
-    fresh = index
-    while fresh in part.variables:
-        assert isinstance(fresh.head, Variable)
-        fresh = build(Variable(f"{fresh.head.name}′", "Nat"))
-    return fresh, bound, summand.at({index: fresh, **dict(zip(parameters, arguments, strict=True))})
 
 
 def _halting(part: Term, missing: Term) -> dict[Term, Term] | None:

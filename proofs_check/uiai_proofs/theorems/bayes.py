@@ -1,10 +1,10 @@
 """How the world's posterior weight π moves in one step, for a class of any size."""
 
 from uiai_proofs.kernel.definitions import Sum
-from uiai_proofs.kernel.rules import equals, induct, show
-from uiai_proofs.kernel.terms import START, a, by, implies
+from uiai_proofs.kernel.rules import equals, show
+from uiai_proofs.kernel.terms import a, by, implies
 from uiai_proofs.theorems.dominance import INTERVENTIONAL_DOMINANCE
-from uiai_proofs.theory.arithmetic import quotients, unfold
+from uiai_proofs.theory.arithmetic import by_recursion, quotients, unfold
 from uiai_proofs.theory.laws import Pw, Pw_HALTS, Tw, Tw_HALTS
 from uiai_proofs.theory.mixture import (
     CHANCE,
@@ -18,7 +18,6 @@ from uiai_proofs.theory.mixture import (
     h,
     interventional_mass,
     likelihood,
-    longer,
     nu,
     p,
     posterior,
@@ -91,21 +90,15 @@ ACTIONS_ARE_NOT_EVIDENCE = show(
     INTERVENTION.at({h: acted}),
 )
 
-NEVER_REFUTED = induct(
+NEVER_REFUTED = by_recursion(
     "no history that is reached refutes the world",
-    h,
     (reach(h) >= 0) & implies(REACHED, POSSIBLE),
-    [unfold(reach(START)), unfold(likelihood(START, mu))],
-    lambda shorter: [
-        shorter,
-        unfold(reach(longer)),
-        unfold(likelihood(longer, mu)),
-        MOVE,
-        equals(move(h, by, a), by, by, WORLD),
-        WORLD_MOVES,
-        IN_CLASS,
-        CHANCE.at({p: mu}),
-    ],
+    [reach(h), likelihood(h, mu)],
+    MOVE,
+    equals(move(h, by, a), by, by, WORLD),
+    WORLD_MOVES,
+    IN_CLASS,
+    CHANCE.at({p: mu}),
 )
 IN_RANGE = show(
     "0 < π ≤ 1",

@@ -3,7 +3,7 @@
 from uiai_proofs.kernel.rules import show
 from uiai_proofs.kernel.terms import START, by
 from uiai_proofs.theorems.evidence import AT_START, WORLD_BOUND
-from uiai_proofs.theorems.gibbs import NONNEGATIVE
+from uiai_proofs.theorems.pinsker import NONNEGATIVE
 from uiai_proofs.theorems.transfer import KL_INEQUALITY
 from uiai_proofs.theory.arithmetic import n, x, y
 from uiai_proofs.theory.calculus import ln

@@ -7,8 +7,8 @@ parts that carry ∞ on the left and on the right.
 from uiai_proofs.kernel.definitions import Sum, recursive
 from uiai_proofs.kernel.rules import induct, show
 from uiai_proofs.kernel.terms import START, Term, by, implies, variables, when
-from uiai_proofs.theorems.gibbs import SAME
-from uiai_proofs.theory.arithmetic import n, unfold, x, y, z
+from uiai_proofs.theorems.pinsker import SAME
+from uiai_proofs.theory.arithmetic import by_recursion, n, unfold, x, y, z
 from uiai_proofs.theory.extended import Extended
 from uiai_proofs.theory.laws import (
     CHANCES,
@@ -23,7 +23,7 @@ from uiai_proofs.theory.laws import (
     second,
 )
 from uiai_proofs.theory.logarithm import PRODUCT
-from uiai_proofs.theory.mixture import LETTERS, WORLD, by_length, h, seen
+from uiai_proofs.theory.mixture import LETTERS, WORLD, h, seen
 from uiai_proofs.theory.premises import premise
 from uiai_proofs.theory.sums import Linear, fold
 
@@ -50,7 +50,7 @@ step_kl = over_steps("step_kl", KL.real(WORLD, h))
 lost_by_step = over_steps("step_kl_inf", KL.inf(WORLD, h))
 TOTALS = total, joint_kl, lost, step_kl, lost_by_step
 
-SIGNS = by_length(
+SIGNS = by_recursion(
     "no string has negative mass",
     (first(h) >= 0) & (second(h) >= 0),
     [first(h), second(h)],

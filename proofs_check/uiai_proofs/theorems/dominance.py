@@ -2,7 +2,7 @@
 
 from uiai_proofs.kernel.definitions import Sum
 from uiai_proofs.kernel.rules import Theorem, show
-from uiai_proofs.kernel.terms import START, Term, a, implies
+from uiai_proofs.kernel.terms import START, Function, Term, a, implies
 from uiai_proofs.theory.arithmetic import unfold
 from uiai_proofs.theory.mixture import (
     CLASS,
@@ -39,12 +39,19 @@ INTERVENTIONAL_DOMINANCE = _dominance(
 
 share = w(p) * prefix_mass(h, p)
 
-EMPTY = fold(
-    "the empty string has mass W",
-    CLASS,
-    lambda S: S(w(p) * prefix_mass(START, p)) == S(w(p)),
-    unfold(prefix_mass(START, p)),
-)
+
+def starts_whole(mixed: Function, single: Function) -> Theorem:
+    terms = fold(
+        f"each {single.name} starts at 1",
+        CLASS,
+        lambda S: S(w(p) * single(START, p)) == S(w(p)),
+        unfold(single(START, p)),
+    )
+    return show(
+        f"{mixed.name} starts at W", mixed(START) == W, terms, unfold(mixed(START)), unfold(W)
+    )
+
+
 EXTENDED = show(
     "the mass of one more letter",
     mass(longer) == Sum(*CLASS, share * nu(p, h, a)),
@@ -59,9 +66,7 @@ EXTENDED = show(
 SEMIMEASURE = show(
     "the mixture is a semimeasure",
     (mass(START) <= 1) & (Sum(*LETTERS, mass(longer)) <= mass(h)),
-    unfold(mass(START)),
-    EMPTY,
-    unfold(W),
+    starts_whole(mass, prefix_mass),
     WEIGHTS,
     fold(
         "the mass of all extensions",

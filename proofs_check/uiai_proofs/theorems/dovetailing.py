@@ -3,8 +3,8 @@
 from uiai_proofs.kernel.definitions import define, recursive
 from uiai_proofs.kernel.rules import Theorem, equals, induct, show
 from uiai_proofs.kernel.terms import FALSE, Term, implies, term, variables, when
-from uiai_proofs.theory.arithmetic import m, n, unfold
-from uiai_proofs.theory.sums import DISCRETE
+from uiai_proofs.theory.arithmetic import by_recursion, m, n, unfold
+from uiai_proofs.theory.sums import DISCRETE, same_or_apart
 
 i, j, u = variables("i j u", "Nat")
 
@@ -15,20 +15,17 @@ halved = recursive("halved", (n, i), 0, lambda rest: when(odd(i), half(i), rest(
 dovetail = define("dovetail", (i,), halved(i, i))
 visit = recursive("visit", (j, u), 2 * u + 1, lambda before: 2 * before(u), "Nat")
 
-HALVES = induct(
+HALVES = by_recursion(
     "a number is twice its half, and 1 if it is odd",
-    i,
     i == 2 * half(i) + when(odd(i), 1),
-    [unfold(odd(0)), unfold(half(0))],
-    lambda less: [less, unfold(odd(i + 1)), unfold(half(i + 1))],
+    [odd(i), half(i)],
 )
 PARITY = show(
     "in one way only",
     implies(i == 2 * m, ~odd(i) & (half(i) == m))
     & implies(i == 2 * m + 1, odd(i) & (half(i) == m)),
     HALVES,
-    DISCRETE.at({n: half(i)}),
-    DISCRETE.at({m: half(i), n: m}),
+    *same_or_apart(m, half(i)),
 )
 
 
@@ -56,13 +53,7 @@ HALVED = induct(
         )
     ],
 )
-LATE = induct(
-    "the visits come ever later",
-    j,
-    visit(j, u) >= j + 1,
-    [unfold(visit(0, u))],
-    lambda earlier: [earlier, unfold(visit(j + 1, u))],
-)
+LATE = by_recursion("the visits come ever later", visit(j, u) >= j + 1, [visit(j, u)])
 RECURS = show(
     "each prompt comes back after any slot",
     (visit(j, u) > j) & (dovetail(visit(j, u)) == u),

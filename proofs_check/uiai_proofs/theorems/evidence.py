@@ -13,12 +13,12 @@ from uiai_proofs.theorems.bayes import (
     STILL_POSSIBLE,
     pi,
 )
+from uiai_proofs.theorems.dominance import starts_whole
 from uiai_proofs.theory.arithmetic import n, unfold, x, y, z
 from uiai_proofs.theory.calculus import ln
 from uiai_proofs.theory.laws import CHANCES, COMPLETED, KL, KL_TERM, Pw, Pw_HALTS, Tw, Tw_HALTS, kl
 from uiai_proofs.theory.logarithm import MONOTONE, PRODUCT, RATIO, TANGENT
 from uiai_proofs.theory.mixture import (
-    CLASS,
     LETTERS,
     WEIGHT,
     WORLD,
@@ -66,13 +66,8 @@ AT_START = show(
     show(
         "the posterior starts as the normalised prior",
         (W > 0) & (posterior(START, mu) > 0) & (posterior(START, mu) * W == w(mu)),
-        fold(
-            "no evidence leaves the weights as they are",
-            CLASS,
-            lambda S: S(w(p) * likelihood(START, p)) == S(w(p)),
-            unfold(likelihood(START, p)),
-        ),
-        *map(unfold, (W, interventional_mass(START), likelihood(START, mu))),
+        starts_whole(interventional_mass, likelihood),
+        unfold(likelihood(START, mu)),
         IN_RANGE.at({h: START}),
         POSTERIOR.at({h: START, p: mu}),
     ),

@@ -6,17 +6,17 @@ that is due, a coin of fixed bias gives out the slot, and so on in turn.
 # ruff: noqa: SIM300
 
 from uiai_proofs.kernel.definitions import Sum, define, recursive
-from uiai_proofs.kernel.rules import assume, discharge, equals, induct, show
+from uiai_proofs.kernel.rules import assume, discharge, equals, show
 from uiai_proofs.kernel.terms import FALSE, Function, Term, a, by, implies, when
 from uiai_proofs.theorems import tails
 from uiai_proofs.theorems.bounds import UNIVERSAL
 from uiai_proofs.theorems.dovetailing import dovetail, i, u
-from uiai_proofs.theory.arithmetic import m, n, quotients, unfold
+from uiai_proofs.theory.arithmetic import by_recursion, n, quotients, unfold
 from uiai_proofs.theory.laws import T_HALTS, T
-from uiai_proofs.theory.mixture import LETTERS, WORLD, A, by_length, h, seen
+from uiai_proofs.theory.mixture import LETTERS, WORLD, A, h, seen
 from uiai_proofs.theory.premises import premise
 from uiai_proofs.theory.process import BOUNDED_ODDS, WORLD_MOVES, r, rho, slot, world_move
-from uiai_proofs.theory.sums import DISCRETE, fold
+from uiai_proofs.theory.sums import fold, same_or_apart
 
 f = Function("f", ("Nat", "Nat"))
 code = Function("code", ("Nat",), "Nat")
@@ -49,17 +49,11 @@ BIAS = premise(
 )
 
 codes = Sum(a, n, prompt)
-ONE_CODE = induct(
+ONE_CODE = by_recursion(
     "one token is the code",
-    n,
     codes == when(code(due(h)) < n, 1),
-    [unfold(codes.at({n: 0}))],
-    lambda fewer: [
-        fewer,
-        unfold(codes.at({n: n + 1})),
-        DISCRETE.at({m: code(due(h))}),
-        DISCRETE.at({m: n, n: code(due(h))}),
-    ],
+    [codes],
+    *same_or_apart(code(due(h)), n),
 )
 MEASURE = show(
     "the world that is built is a measure",
@@ -78,7 +72,7 @@ MEASURE = show(
 PROMPTED = show(
     "before each slot, the world writes the code of its prompt",
     implies(prompting(h), (world_move == prompt) & slot(seen) & (due(seen) == due(h))),
-    by_length(
+    by_recursion(
         "no prompt comes before the opening",
         implies(prompting(h), slots(h) > 0),
         [prompting(h), slots(h)],

@@ -6,17 +6,7 @@ from uiai_proofs.theorems.bounds import UNIVERSAL, C
 from uiai_proofs.theorems.pinsker import PINSKER
 from uiai_proofs.theory.arithmetic import n, unfold, x, y
 from uiai_proofs.theory.calculus import LN_ONE, ln
-from uiai_proofs.theory.laws import (
-    CHANCES,
-    KL,
-    KL_TERM,
-    Pa,
-    Pa_HALTS,
-    Ta,
-    Ta_HALTS,
-    kl,
-    mismatch,
-)
+from uiai_proofs.theory.laws import CHANCES, KL, KL_TERM, Pa, Pa_HALTS, Ta, Ta_HALTS, kl, mismatch
 from uiai_proofs.theory.logarithm import TANGENT
 from uiai_proofs.theory.mixture import AGENT, LETTERS, h
 from uiai_proofs.theory.premises import premise

@@ -7,8 +7,8 @@ j has a `writer`, a `size`, and a `symbol` at each place i. Everything is number
 from uiai_proofs.kernel.definitions import Sum, recursive
 from uiai_proofs.kernel.rules import Theorem, equals, induct, show
 from uiai_proofs.kernel.terms import START, Term, a, by, implies, term, variables, when
-from uiai_proofs.theory.arithmetic import m, n, unfold, x
-from uiai_proofs.theory.mixture import AGENT, by_length, h, longer
+from uiai_proofs.theory.arithmetic import by_recursion, m, n, unfold, x
+from uiai_proofs.theory.mixture import AGENT, h, longer
 from uiai_proofs.theory.sums import DISCRETE, fold
 
 i, j, k = variables("i j k", "Nat")
@@ -44,25 +44,25 @@ def _whole(name: str, count: Term) -> Theorem:
 
 WHOLE = _whole("the number of tokens is whole", tokens(h))
 WHOLE_SIZE = _whole("the size of a token is whole", size(h, j))
-COUNTS = by_length(
+COUNTS = by_recursion(
     "a stream with symbols has tokens",
     ((length(h) == 0) & (tokens(h) == 0)) | ((length(h) >= 1) & (tokens(h) >= 1)),
     [length(h), tokens(h)],
 )
 FACTS = COUNTS, unfold(tokens(longer)), *(WHOLE.at({n: near}) for near in (j, j + 1, j + 2))
 
-SIZES = by_length(
+SIZES = by_recursion(
     "the tokens are not empty, and nothing lies past them",
     implies(j < tokens(h), size(h, j) >= 1) & implies(j >= tokens(h), size(h, j) == 0),
     [tokens(h), size(h, j)],
     *FACTS,
 )
-LAST = by_length(
+LAST = by_recursion(
     "the last token is the last writer's",
     (j + 1 != tokens(h)) | (writer(h, j) == last_gamma(h)),
     [tokens(h), writer(h, j), last_gamma(h)],
 )
-ALTERNATE = by_length(
+ALTERNATE = by_recursion(
     "tokens alternate",
     (j + 1 >= tokens(h)) | (writer(h, j) != writer(h, j + 1)),
     [tokens(h), writer(h, j), writer(h, j + 1)],
@@ -71,26 +71,20 @@ ALTERNATE = by_length(
 )
 
 later_offset = offset.at({h: longer})
-SHIFT = induct(
+SHIFT = by_recursion(
     "a symbol moves only what lies past its token",
-    j,
     later_offset == offset + when(j >= tokens(longer), 1),
-    [unfold(offset.at({j: 0})), unfold(later_offset.at({j: 0})), *FACTS[:2]],
-    lambda fewer: [
-        fewer,
-        *map(unfold, (offset.at({j: j + 1}), later_offset.at({j: j + 1}), size(longer, j))),
-        *FACTS,
-    ],
+    [offset, later_offset],
+    unfold(size(longer, j)),
+    *FACTS,
+    base=FACTS[:2],
 )
-COVER = induct(
+COVER = by_recursion(
     "the sizes add up to the length",
-    h,
     (offset <= length(h)) & implies(j >= tokens(h), offset == length(h)),
-    [
-        fold("no symbols", (k, j), lambda S: S(size(START, k)) == 0, unfold(size(START, k))),
-        unfold(length(START)),
-    ],
-    lambda shorter: [shorter, SHIFT, unfold(length(longer)), unfold(tokens(longer))],
+    [length(h), tokens(h)],
+    SHIFT,
+    base=[fold("no symbols", (k, j), lambda S: S(size(START, k)) == 0, unfold(size(START, k)))],
 )
 
 place, later_place = offset + i, later_offset + i

@@ -4,7 +4,7 @@ from uiai_proofs.kernel.definitions import Sum, define
 from uiai_proofs.kernel.rules import Theorem, assume, discharge, equals, induct, show
 from uiai_proofs.kernel.terms import Term, a, by, implies, term, when
 from uiai_proofs.theorems.bayes import EXCHANGED, NORMALISED, POSTERIOR, Z, mixed, row
-from uiai_proofs.theory.arithmetic import m, n, quotients, unfold
+from uiai_proofs.theory.arithmetic import by_recursion, m, n, quotients, unfold
 from uiai_proofs.theory.laws import Pw
 from uiai_proofs.theory.mixture import (
     AGENT,
@@ -13,7 +13,6 @@ from uiai_proofs.theory.mixture import (
     LETTERS,
     ROW,
     A,
-    by_length,
     h,
     likelihood,
     nu,
@@ -68,8 +67,7 @@ EXTENSIONS = induct(
     "the extensions of a string share its chance to go on",
     s,
     implies(
-        s <= SIZE,
-        _begun_below(SIZE * m + s + 1) == _begun_below(SIZE * m + 1) + goes_on * emitted,
+        s <= SIZE, _begun_below(SIZE * m + s + 1) == _begun_below(SIZE * m + 1) + goes_on * emitted
     ),
     [equals(all_begun, n, SIZE * m + 0 + 1, SIZE * m + 1), unfold(emitted.at({s: 0}))],
     lambda fewer: [
@@ -110,18 +108,14 @@ NO_GAIN = induct(
         ),
     ],
 )
-MORE_BEGUN = induct(
+MORE_BEGUN = by_recursion(
     "more strings have more mass",
-    n,
     implies(m <= n, _begun_below(m) <= all_begun),
-    [equals(all_begun, n, m, term(0))],
-    lambda fewer: [
-        fewer,
-        DISCRETE,
-        equals(all_begun, n, m, n + 1),
-        unfold(_begun_below(n + 1)),
-        BEGUN.at({a: n}),
-    ],
+    [all_begun],
+    DISCRETE,
+    equals(all_begun, n, m, n + 1),
+    BEGUN.at({a: n}),
+    base=[equals(all_begun, n, m, term(0))],
 )
 TOKEN_ROW = show(
     "a token law sums to at most 1",
@@ -132,7 +126,7 @@ TOKEN_ROW = show(
 )
 
 gate_factors = product("gate_factors", when(by == AGENT, 1, gate_factor))
-COMMON = by_length(
+COMMON = by_recursion(
     "the gate's factors are common to the class",
     (gate_factors(h) >= 0) & (likelihood(h, p) == gate_factors(h) * symbol_likelihood(h, p)),
     [gate_factors(h), likelihood(h, p), symbol_likelihood(h, p)],

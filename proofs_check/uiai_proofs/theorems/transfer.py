@@ -2,7 +2,7 @@
 
 from uiai_proofs.kernel.rules import Theorem, assume, equals, show
 from uiai_proofs.kernel.terms import Function, Term, by, implies
-from uiai_proofs.theorems.gibbs import NONNEGATIVE
+from uiai_proofs.theorems.pinsker import NONNEGATIVE
 from uiai_proofs.theory.arithmetic import n, quotients, unfold, x, y
 from uiai_proofs.theory.extended import Extended
 from uiai_proofs.theory.laws import (

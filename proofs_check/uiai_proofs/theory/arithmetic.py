@@ -1,11 +1,14 @@
 """Division, and unfolding definitions."""
 
-from uiai_proofs.kernel.rules import Theorem, assume, definition
+from collections.abc import Sequence
+
+from uiai_proofs.kernel.rules import Theorem, assume, definition, induct
 from uiai_proofs.kernel.terms import (
     QUOTIENT,
     Function,
     Term,
     Unsound,
+    constructors,
     implies,
     subterms,
     term,
@@ -42,6 +45,15 @@ def unfold(value: Term) -> Theorem:
         f"no definition has {value} on its left; "
         "a recursion unfolds at 0 or n + 1, or at START or then(h, by, a)"
     )
+
+
+def by_recursion(
+    name: str, invariant: Term, values: list[Term], *facts: Theorem, base: Sequence[Theorem] = ()
+) -> Theorem:
+    """Induction on the variable that these values recur on. The facts are for the step."""
+    on = values[0].arguments[0]
+    first, later = ([unfold(t.at({on: at})) for t in values] for at in constructors(on))
+    return induct(name, on, invariant, [*first, *base], lambda less: [less, *later, *facts])
 
 
 def match(pattern: Term, value: Term) -> dict[Term, Term] | None:

@@ -6,20 +6,9 @@ so an assumption about it costs nothing: give it weight 1 or chance 0.
 """
 
 from uiai_proofs.kernel.definitions import Sum, define, recursive
-from uiai_proofs.kernel.rules import Theorem, assume, induct
-from uiai_proofs.kernel.terms import (
-    FALSE,
-    START,
-    TRUE,
-    Function,
-    Term,
-    a,
-    by,
-    then,
-    variables,
-    when,
-)
-from uiai_proofs.theory.arithmetic import unfold
+from uiai_proofs.kernel.rules import assume
+from uiai_proofs.kernel.terms import FALSE, TRUE, Function, Term, a, by, then, variables, when
+from uiai_proofs.theory.arithmetic import by_recursion
 from uiai_proofs.theory.premises import premise
 
 (h,), (p,) = variables("h", "History"), variables("p", "Nat")
@@ -45,12 +34,6 @@ def product(name: str, factor: Term, *parameters: Term) -> Function:
     return recursive(name, (h, *parameters), 1, lambda before: before(*parameters) * factor)
 
 
-def by_length(name: str, invariant: Term, products: list[Term], *facts: Theorem) -> Theorem:
-    """Induction on h, for an invariant of some products along it."""
-    first, later = ([unfold(t.at({h: at})) for t in products] for at in (START, longer))
-    return induct(name, h, invariant, first, lambda shorter: [shorter, *later, *facts])
-
-
 prefix_mass = product("prefix_mass", nu(p, h, a), p)
 mass = define("M", (h,), Sum(*CLASS, w(p) * prefix_mass(h, p)))
 
@@ -58,5 +41,9 @@ likelihood = product("likelihood", when(by == AGENT, 1, nu(p, h, a)), p)
 interventional_mass = define("interventional_mass", (h,), Sum(*CLASS, w(p) * likelihood(h, p)))
 posterior = define("posterior", (h, p), w(p) * likelihood(h, p) / interventional_mass(h))
 
-PREFIX_MASS = by_length("ν(x) is not negative", prefix_mass(h, p) >= 0, [prefix_mass(h, p)], CHANCE)
-LIKELIHOOD = by_length("ν(âo) is not negative", likelihood(h, p) >= 0, [likelihood(h, p)], CHANCE)
+PREFIX_MASS = by_recursion(
+    "ν(x) is not negative", prefix_mass(h, p) >= 0, [prefix_mass(h, p)], CHANCE
+)
+LIKELIHOOD = by_recursion(
+    "ν(âo) is not negative", likelihood(h, p) >= 0, [likelihood(h, p)], CHANCE
+)

@@ -7,7 +7,7 @@ from uiai_proofs.kernel.definitions import Sum
 from uiai_proofs.kernel.rules import Theorem, equals, induct, show
 from uiai_proofs.kernel.terms import TRUE, Term, implies, variables, when
 from uiai_proofs.notation import text
-from uiai_proofs.theory.arithmetic import m, n, unfold
+from uiai_proofs.theory.arithmetic import by_recursion, m, n, unfold
 
 Linear: TypeAlias = Callable[[Term], Term]
 """Takes a summand to its sum so far."""
@@ -21,6 +21,11 @@ DISCRETE = induct(
         induct("the same for m + 1", n, (m + 1 <= n) | (m + 1 >= n + 1), [], lambda _: [less])
     ],
 )
+
+
+def same_or_apart(one: Term, other: Term) -> list[Theorem]:
+    """Two natural numbers are equal, or differ by at least 1."""
+    return [DISCRETE.at({m: one, n: other}), DISCRETE.at({m: other, n: one})]
 
 
 def fold(
@@ -69,19 +74,13 @@ def one_term(
     (k,) = variables(f"{text(index)}′", "Nat")
     positive = show(f"{name}: no term is negative", implies(given, summand >= 0), *facts)
     total = Sum(index, k, summand)
-    lemma = induct(
+    lemma = by_recursion(
         name,
-        k,
         implies(given, when(index < k, summand) <= total),
-        [unfold(total.at({k: 0}))],
-        lambda hypothesis: [
-            hypothesis,
-            unfold(total.at({k: k + 1})),
-            positive.at({index: k}),
-            DISCRETE.at({m: index, n: k}),
-            DISCRETE.at({m: k, n: index}),
-            equals(summand, index, index, k),
-        ],
+        [total],
+        positive.at({index: k}),
+        *same_or_apart(index, k),
+        equals(summand, index, index, k),
     )
     statement = implies(given & (index < bound), summand <= Sum(index, bound, summand))
     return show(name, statement, lemma.at({k: bound}))
@@ -102,10 +101,5 @@ def exchange(
         lambda S: S(more) == S(mixed) + last_weight * S(last),
         unfold(more),
     )
-    return induct(
-        name,
-        m,
-        Sum(*outer, mixed) == swapped,
-        [empty, unfold(swapped.at({m: 0}))],
-        lambda hypothesis: [hypothesis, longer, unfold(swapped.at({m: m + 1}))],
-    ).at({m: bound})
+    exchanged = by_recursion(name, Sum(*outer, mixed) == swapped, [swapped], longer, base=[empty])
+    return exchanged.at({m: bound})
