@@ -9,9 +9,10 @@ TOKENS = 100_000
 """In one slot. The evaluator counts tokens that no hypothesis tells apart as one."""
 BELIEFS = 3_000_000
 BELIEF_BYTES = 3 * 2**30
-"""The estimated memory of all beliefs together."""
+"""The memory of one evaluation."""
 MOVES = 300_000_000
-"""From a belief along a token: those made, and those to come if the slots stay as wide."""
+"""In one pass, those made and those foreseen. A move takes one belief along one token in 128-bit
+balls, or sixteen in doubles. Other work counts by its time."""
 EXACT_BITS = 2**33
 """For an exact total: the present length of a chance, times the beliefs still to visit."""
 LOGARITHMS = 20_000

@@ -44,6 +44,8 @@ class EndlessSum(Sum):
         super().__init__(horizon, part, cost, by_agent)
         self._brackets: dict[Flow, tuple[arb, arb]] = {}
         self._finest: tuple[arb, arb] | None = None
+        with horizon.task(IN_DOUBLES, "costs"):
+            self._to_come = self._remainder() if horizon.endless is None else None
 
     def whole_flow(self) -> Flow:
         return self.horizon.first
@@ -171,13 +173,10 @@ class EndlessSum(Sum):
 
     @property
     def may_diverge(self) -> bool:
-        if "_open" not in vars(self):
-            with self.horizon.task(IN_DOUBLES, "costs"):
-                self._open = self._remainder() is None
-        return self._open
+        return self._to_come is None
 
     def in_arithmetic(self, arithmetic: Arithmetic) -> Any:
-        horizon, remainder = self.horizon, self._remainder()
+        horizon, remainder = self.horizon, self._to_come
         if arithmetic is EXACT:
             raise Undecidable(
                 'with slots = "inf" the bracket does not close so far within the limits; '

@@ -143,6 +143,8 @@ def telescopes(horizon: Horizon) -> bool:
     `world_kl` is then a telescoping sum. That it comes out so is a check on the flow itself.
     """
     instance = horizon.instance
+    if not (horizon.is_closed or horizon.situations.are_measures):  # it might halt in a later state
+        return False
     if not (learns_by_bayes(instance) and all(_is_bayes(s, instance) for s in horizon.situations)):
         return False
     flow = horizon.rough_flow()

@@ -180,7 +180,7 @@ class Flow:
             crowded = 2 * (work.beliefs + count * self._width) > limits.BELIEFS
             spent = work.spent + self._step_work * self._width / 4 > pruning.allowance
             self.gave_up = (
-                crowded or spent or 2 * work.bytes > limits.BELIEF_BYTES or slot >= limits.SLOTS
+                crowded or spent or 3 * work.bytes > limits.BELIEF_BYTES or slot >= limits.SLOTS
             )
         if not (
             self.gave_up or count > 1.1 * self._kept or (pruning.enough and self.layers % 16 == 1)

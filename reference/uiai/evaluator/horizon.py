@@ -5,6 +5,7 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Hashable, Iterator
 from contextlib import contextmanager
+from functools import cached_property
 from typing import Any
 
 import numpy as np
@@ -130,64 +131,55 @@ class Horizon:
 
     def largest_log(self, stages: int) -> int:
         """A bound on every cost of ours, and on ln(1/w) for any weight, within so many stages."""
-        if "logs" not in vars(self):
-            situations = list(self.situations)
-            laws = {laws for each in situations for laws in (each.shown, each.demanded)}
-            self.logs = (
-                sum(self.beliefs.prior).bit_length(),
-                max(
-                    (max(m.update.likelihoods).bit_length() for s in situations for m in s.moves),
-                    default=0,
-                ),
-                max((len(group.steps) for each in laws for group in each.groups), default=0) or 1,
-                max(each.denominator.bit_length() for each in laws),
-            )
-        prior, update, steps, chance = self.logs
+        prior, update, steps, chance = self._lengths
         return 2 + steps * (prior + stages * update) + chance
+
+    @cached_property
+    def _lengths(self) -> tuple[int, int, int, int]:
+        """The bits of the prior and of an update, the most steps, and the bits of a chance."""
+        laws = [laws for each in self.situations for laws in (each.shown, each.demanded)]
+        updates = [max(move.update.likelihoods) for each in self.situations for move in each.moves]
+        return (
+            sum(self.beliefs.prior).bit_length(),
+            max(updates, default=1).bit_length(),
+            max([1, *(len(group.steps) for each in laws for group in each.groups)]),
+            max(each.denominator for each in laws).bit_length(),
+        )
 
     @property
     def most_to_come(self) -> int:
         stages = 3 * int(self.instance.slots) + 1
         return stages * self.largest_log(stages)
 
-    @property
+    @cached_property
     def is_small(self) -> bool:
         """Whether exact totals cost about as little as enclosures."""
-        if "small" not in vars(self):
-            bits = max(
-                each.shown.denominator.bit_length() + each.shares.agent.denominator.bit_length()
-                for each in self.situations
-            )
-            size = (self.first.moves + self.first.visits) * (64 + bits)
-            self.small = (
-                self.first.is_whole
-                and size + sum(map(int.bit_length, self.beliefs.prior)) < _CHEAP_BITS
-            )
-        return self.small
+        prior, _, _, chance = self._lengths
+        share = max(shares.agent.denominator for shares in self.situations.by_shares).bit_length()
+        size = (self.first.moves + self.first.visits) * (64 + chance + share)
+        return self.first.is_whole and size + prior * len(self.beliefs.prior) < _CHEAP_BITS
 
     def parts(self, by_slot: bool = False) -> dict[Part, dict[Context, Situation]]:
         """Every situation that has a positive chance."""
         if by_slot not in self._parts:
             parts: dict[Part, dict[Context, Situation]] = defaultdict(dict)
-            if not self.situations.is_steady:  # it takes the weights to tell what the agent writes
-                for part, tally in (
-                    self.flow(self.first.arithmetic, by_slot).tallies.items()
-                    if by_slot
-                    else self.first.tallies.items()
-                ):
-                    for context, _ in self.beliefs.by_context(tally.result()[0]):
-                        parts[part][context] = self.situations.by_shares[part.shares][context]
-            elif by_slot:
-                with self.task(IN_DOUBLES, "contexts"):
-                    for slot, found in self.situations.reached(again=True):
-                        for situation in found:
-                            parts[Part(slot, situation.shares)][situation.context] = situation
-            else:
-                parts = {
-                    Part(None, shares): each for shares, each in self.situations.by_shares.items()
-                }
+            with self.task(self.first.arithmetic, "contexts"):
+                for slot, situation in self._met(by_slot):
+                    parts[Part(slot, situation.shares)][situation.context] = situation
             self._parts[by_slot] = parts
         return self._parts[by_slot]
+
+    def _met(self, by_slot: bool) -> Iterator[tuple[int | None, Situation]]:
+        situations = self.situations
+        if not situations.is_steady:  # it takes the weights to tell what the agent writes
+            flow = self.flow(self.first.arithmetic, by_slot) if by_slot else self.first
+            for part, tally in flow.tallies.items():
+                for context, _ in self.beliefs.by_context(tally.result()[0]):
+                    yield part.slot, situations.by_shares[part.shares][context]
+        elif by_slot:
+            yield from ((slot, s) for slot, found in situations.reached(again=True) for s in found)
+        else:
+            yield from ((None, situation) for situation in situations)
 
     def possible_parts(self) -> list[Part]:
         return list(self.parts())

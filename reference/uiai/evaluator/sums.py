@@ -104,7 +104,7 @@ class Sum(Total):
         if scoring.infinities is None:
             return None
         flow = self.whole_flow()
-        with horizon.task(IN_DOUBLES, "costs"):
+        with horizon.task(flow.arithmetic, "costs"):
             blocks = self.blocks(flow.tallies[self.part].result()[0], IN_DOUBLES)
             signs = set().union(*(scoring.infinities(at) for _, at in blocks))
         return Real.sum(INFINITY * sign for sign in signs) if signs else None

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
-from math import log2
+from math import log2, prod
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -16,6 +16,7 @@ Array: TypeAlias = NDArray[Any]
 
 _watcher: ContextVar[Callable[[str], None] | None] = ContextVar("watcher", default=None)
 
+_OVERHEAD = 1.6  # the peak in use against what is kept, from temporaries and copies
 SMALLER = "lower slots or max_length, or get estimates from `uiai simulate`"
 
 
@@ -62,7 +63,7 @@ class Work:
         self.bytes += size
         if self.beliefs > limits.BELIEFS:
             self._refuse(f"{limits.BELIEFS:,} beliefs")
-        if self.bytes > limits.BELIEF_BYTES:
+        if self.bytes * _OVERHEAD > limits.BELIEF_BYTES:
             self._refuse(f"{limits.BELIEF_BYTES / 2**30:g} GiB of memory")
         if self.spent + ahead > self.limit:
             self._refuse(f"{self.limit:,} moves between beliefs")
@@ -91,7 +92,7 @@ class Work:
             return array
         shape = list(array.shape)
         shape[axis] = max(int(length), 2 * before)
+        self.spend(size=prod(shape) * array.itemsize - array.nbytes)
         longer = np.zeros(shape, array.dtype)  # pages that stay 0 take no memory
-        self.spend(size=longer.nbytes - array.nbytes)
         longer[(slice(None),) * axis + (slice(before),)] = array
         return longer
