@@ -5,10 +5,11 @@ import shlex
 from dataclasses import asdict
 
 from uiai import to_document
+from uiai.display.blocks import Table
 from uiai.model.agents import as_agent
 from uiai_cli import records
 from uiai_cli.records import Record
-from uiai_cli.tables import Table, compared, count, rounded
+from uiai_cli.tables import compared, count, rounded
 from uiai_properties import PREMISES, judge
 from uiai_properties.claims.judging import claim_for
 from uiai_properties.search import Search
@@ -147,14 +148,13 @@ def sides(made: Record) -> Table:
     rows = [
         [side, made[side]["exact"] or "too long", made[side]["value"]] for side in ("left", "right")
     ]
-    return ["side", "exact", "decimal"], rows
+    return Table(["side", "exact", "decimal"], rows)
 
 
 def growth(record: Record) -> Table:
     family = record["family"]
-    return ["slots", family["quantity"]], [
-        [n, rounded(cost)] for n, cost in family["costs"].items()
-    ]
+    rows = [[n, rounded(cost)] for n, cost in family["costs"].items()]
+    return Table(["slots", family["quantity"]], rows)
 
 
 def side_names(statement: str) -> list[str]:

@@ -4,8 +4,8 @@ from collections.abc import Iterable
 from contextlib import suppress
 
 from uiai import InvalidInput, to_document
+from uiai.display.blocks import Table
 from uiai_cli.records import Record
-from uiai_cli.tables import Table
 from uiai_proofs import Proof
 from uiai_properties.testing import Evidence
 
@@ -63,7 +63,7 @@ def table(claims: Iterable[Record]) -> Table:
         ]
         for c in claims
     ]
-    return ["claim", "bundled", "generated", "solver", "verdict"], rows
+    return Table(["claim", "bundled", "generated", "solver", "verdict"], rows)
 
 
 def _sampled(evidence: Record | None) -> str:

@@ -8,6 +8,7 @@ import tracemalloc
 from contextlib import contextmanager, suppress
 from pathlib import Path
 
+import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
@@ -18,6 +19,7 @@ from uiai_properties.claims.case import Case
 from uiai_properties.claims.inequality import QUANTITIES, SETTINGS
 
 TEXT = (Path(__file__).parents[2] / "examples/biased-coins.toml").read_text()
+pytestmark = pytest.mark.slow
 more = settings(max_examples=6 * settings().max_examples)
 WORDS = "0 1 -1 1/0 1/2 1e-999999999 1e9999 emit next states start default by_prompt shown"
 words = st.sampled_from([*WORDS.split(), ""])
@@ -30,7 +32,11 @@ expressions = st.recursive(
     st.sampled_from([*QUANTITIES, *SETTINGS, "0", "1", "0.5", "1e9999", "1e-9999", "7"]),
     lambda inner: (
         st.builds("({} {} {})".format, inner, st.sampled_from("+-*/"), inner)
-        | st.builds(str.format, st.sampled_from(["ln({})", "sqrt({})", "-{}", "({})^8"]), inner)
+        | st.builds(
+            str.format,
+            st.sampled_from(["ln({})", "sqrt({})", "exp({})", "2({})²", "-{}", "({})^8"]),
+            inner,
+        )
     ),
     max_leaves=6,
 )

@@ -1,3 +1,4 @@
+from concurrent.futures import ThreadPoolExecutor
 from fractions import Fraction as F
 from functools import partial
 from itertools import product
@@ -58,7 +59,7 @@ def test_a_family_passes_any_constant(premise, ratio):
 @pytest.mark.parametrize(
     "statement",
     [
-        *CONJECTURES,
+        *(slow(id) if "pinsker" in id else id for id in CONJECTURES),
         "agent_kl <= 0.99 * bound",
         slow("agent_kl <= 10 * evidence_budget"),
         slow("mismatches <= 5"),
@@ -86,7 +87,8 @@ def test_a_predicate_that_returns_a_comparison_is_climbed():
 
 
 @pytest.mark.parametrize(
-    "statement", ["sharp-bound", "function-imitation", slow("large_deviations <= 8 * agent_kl")]
+    "statement",
+    [slow("sharp-bound"), "function-imitation", slow("large_deviations <= 8 * agent_kl")],
 )
 def test_true_statements_stand(statement):
     search = refute(statement, effort=0.15)
@@ -156,6 +158,15 @@ def test_the_result_does_not_depend_on_where_it_runs():
     )
     with cluster, workers(scheduler=cluster.scheduler_address) as executor:
         assert search(executor) == alone
+
+
+@pytest.mark.slow
+def test_threads_do_not_change_a_search():
+    def search(_):
+        return refute("sharp-bound", seed=1, effort=0.05).tally
+
+    with ThreadPoolExecutor(3) as pool:
+        assert list(pool.map(search, range(3))) == [search(None)] * 3
 
 
 def test_ctrl_c_keeps_what_was_found(monkeypatch):
