@@ -86,9 +86,11 @@ def test_an_answer_that_is_not_close_is_inconclusive_under_any_tolerance(uiai):
         assert report(uiai, rough, *only, *loose)["verdict"] == "inconclusive"
 
 
-def test_supporting_nothing_fails(uiai):
+def test_supporting_nothing_is_inconclusive(uiai):
     document = report(uiai, replying({"unsupported": True}), "--only", "segment", "--only", "score")
-    assert (document["verdict"], document["run"]) == ("fails", 0) and document["skipped"] > 100
+    assert (document["verdict"], document["run"]) == ("inconclusive", 0) and document[
+        "skipped"
+    ] > 100
 
 
 SIX = """

@@ -83,6 +83,42 @@ def test_a_mask_error_of_15_percent_in_a_long_posterior_fails(tolerance):
     assert outcome("weigh", got, tolerance=tolerance, **fields) == "fails"
 
 
+@pytest.mark.parametrize("tolerance", [*PRESETS, "float16", "bfloat16"])
+def test_so_does_a_mask_error_of_no_known_kind(tolerance):
+    rng = np.random.default_rng(0)
+    row = rng.uniform(0.02, 0.5, 2048)
+    likelihoods = np.array([row, rng.permutation(row)])
+    lost = np.argmin(abs(likelihoods[0] / likelihoods[1] - 1.35))
+    got = fast.weigh([0.5, 0.5], likelihoods, np.arange(2048) == lost)
+    fields = {"prior": [0.5, 0.5], "likelihoods": likelihoods, "gate": [0] * 2048}
+    assert outcome("weigh", got, tolerance=tolerance, **fields) == "fails"
+
+
+@pytest.mark.parametrize("prior_type", [np.float32, np.float64])
+def test_a_coarse_sum_that_is_finished_in_doubles_does_not_fail(prior_type):
+    logs = np.float32([[[-3.1] * 8192, [-2.2, -4] * 4096]])
+    given = {"log_prior": np.log([0.3, 0.7]), "log_likelihoods": logs, "gate": np.zeros((1, 8192))}
+    masses = given["log_prior"].astype(prior_type) + logs.cumsum(axis=2)[..., -1]
+    got = np.log(softmax(masses.astype(float), axis=1))
+    assert outcome("log_weigh", got, tolerance="float32", **given) == "inconclusive"
+
+
+def test_half_precision_sums_that_round_to_a_tie_are_not_taken_for_a_mask():
+    logs = np.float16([[[-4] * 1024, [-4] * 1023 + [-4.5]]])
+    given = {"log_prior": [0, 0], "log_likelihoods": logs, "gate": np.zeros((1, 1024))}
+    assert np.ptp(logs.sum(axis=2)) == 0
+    got = np.log([[0.5, 0.5]])
+    assert outcome("log_weigh", got, tolerance="float16", **given) == "inconclusive"
+
+
+def test_a_weight_of_0_is_not_put_down_to_a_temperature():
+    with pytest.raises(AssertionError) as error:
+        assert_matches(
+            "weigh", np.float32([0, 1]), prior=[1, 1], likelihoods=[[1e-9], [1]], gate=[0]
+        )
+    assert "temperature" not in str(error.value)
+
+
 def test_a_small_fault_is_not_put_down_to_single_precision():
     def smoothed(prior, likelihoods, gate):
         weights = fast.weigh(prior, likelihoods, gate) ** (1 + 1e-6)

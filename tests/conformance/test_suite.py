@@ -127,13 +127,13 @@ def test_wrong_answers(request_, result, words):
     assert words in str(failure.value)
 
 
-def test_quantities_left_out_are_skipped_and_none_run_fails():
+def test_quantities_left_out_are_skipped_and_none_run_is_no_pass():
     request = build.expectations(build.hypotheses([build.coin("1/2")]), 1, {"rho": "1/2"})
     only = ["expectations/perfect-agent"]
     report = conform(giving(request, {"agent_kl": 0}), only=only)
     assert (report.verdict, report.run, report.skipped) == ("passes", 1, 9)
     report = conform(giving(request, {}), only=only)
-    assert (report.verdict, report.run, report.skipped) == ("fails", 0, 10)
+    assert (report.verdict, report.run, report.skipped) == ("inconclusive", 0, 10)
     assert not conform(object(), checks=VECTORS)
 
 

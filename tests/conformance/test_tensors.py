@@ -123,6 +123,7 @@ def test_the_tolerance_follows_from_the_result():
     got = Sound().log_weigh(**fields())
     assert_matches("log_weigh", got, **fields())
     assert_matches("log_weigh", got.astype(np.float16), **fields())
+    assert_matches("log_weigh", list(got), **fields())
     assert_matches("log_weigh", got.tolist(), tolerance="float32", **fields())
     with pytest.raises(AssertionError, match=r"result\[0, 0\]: expected"):
         assert_matches("log_weigh", got.astype(np.float64), **fields())

@@ -85,15 +85,39 @@ def _is_far_nearer(form: Form, answer: Answer) -> bool:
     return bool(abs(predicted - first.got) <= abs(first.truth - first.got) / 100)
 
 
-def is_a_fault_to_the_digit(answer: Answer) -> bool:
-    """Whether it is what a faulty implementation gives in doubles, which no rounding explains."""
+def was_summed_in_doubles(answer: Answer) -> bool:
+    """Whether the digits of a posterior show it, so that no coarser rounding explains its error."""
+    if not answer.question.operation.evidence:
+        return False
+    return _has_fine_odds(answer) or (answer.tolerance.bits >= FLOAT32.bits and _is_a_mask(answer))
+
+
+def _has_fine_odds(answer: Answer) -> bool:
+    """Coarse sums leave log odds on a coarse grid, even if the rest is then done in doubles."""
+    if answer.keys != [""]:
+        return False
+    evidence, row = answer.question.evidence, answer.row or 0
+    got = answer.beside(answer.question.exact["result"], "").got.reshape(len(evidence.gate), -1)[
+        row
+    ]
+    with np.errstate(all="ignore"):
+        logs = got if answer.question.operation.in_logs else np.log(got)
+        live = logs > -80
+        size = abs(evidence.log_masses[row, live]).max(initial=1)
+        grid = np.spacing(np.float32(size)) / 2**12  # which leaves room for sums taken in chunks
+        odds = np.diff([logs[live], (logs - evidence.log_prior)[live]]) / grid
+        is_off_grid = (abs(odds - odds.round()) > 0.01).any(axis=1).all()
+        return bool(is_off_grid) and any(
+            float(f"{x:.9g}") != x != float(np.float32(x)) for x in got
+        )
+
+
+def _is_a_mask(answer: Answer) -> bool:
+    """Whether it is, to nine digits, what a known wrong mask gives."""
     strict = Answer(answer.question, answer.reply, FLOAT64)
     key, sample = answer.differences[0].key, _sample(strict)
-    return any(
-        all(_explains(form, key, a) for a in (sample, strict))
-        for _, form in _suspects(strict, rare=False)
-        if form.masks
-    )
+    forms = (form for _, form in _suspects(strict, rare=False) if form.masks)
+    return any(all(_explains(form, key, a) for a in (sample, strict)) for form in forms)
 
 
 def _sample(answer: Answer) -> Answer:

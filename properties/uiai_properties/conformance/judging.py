@@ -202,7 +202,9 @@ def _numbers(truth: Any, got: Any, place: str) -> Numbers:
     if isinstance(truth, Enclosure | np.ndarray):
         lower, upper = truth if isinstance(truth, Enclosure) else (truth, truth)
         try:
-            array = np.asarray(got if isinstance(got, np.ndarray) else mapped(number, got), float)
+            array = np.asarray(
+                mapped(lambda x: x if isinstance(x, np.ndarray) else number(x), got), float
+            )
         except (ValueError, TypeError):
             raise Misshapen(f"{place}: expected rows of equal length, got {shown(got)}") from None
         if array.shape != lower.shape:
@@ -278,7 +280,7 @@ def _difference(kind: Kind, key: str, index: int, numbers: Numbers) -> Differenc
     elif kind == "nan" and str(got).lower() not in _NAN:
         kind = "shape"
     expected = str(written(truth))
-    if len(expected) > 40 and isinstance(truth, fmpq | Fraction):
+    if len(expected) > 20 and isinstance(truth, fmpq | Fraction):
         expected = Real(truth if isinstance(truth, fmpq) else to_flint(truth)).decimal(20)
     text = f"{place}: expected {expected}, got {shown(got)}{_REMARKS.get(kind, '')}"
     return Difference(kind, text, key, index, numbers.lower[index], numbers.got[index])

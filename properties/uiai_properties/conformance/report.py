@@ -112,9 +112,9 @@ class Report:
 
     @property
     def verdict(self) -> str:
-        if self.failures or self.unexpected_passes or not self.run:
+        if self.failures or self.unexpected_passes:
             return "fails"
-        return "inconclusive" if self.inconclusive else "passes"
+        return "inconclusive" if self.inconclusive or not self.run else "passes"
 
     @property
     def _findings(self) -> list[Failure]:

@@ -7,7 +7,7 @@ from typing import Any
 from uiai.oracle import Question
 from uiai.oracle.data import Request, mapped, size, written
 from uiai_properties.conformance.checks import Check, chosen
-from uiai_properties.conformance.diagnosis import guesses, is_a_fault_to_the_digit
+from uiai_properties.conformance.diagnosis import guesses, was_summed_in_doubles
 from uiai_properties.conformance.examiner import Examiner
 from uiai_properties.conformance.judging import Answer
 from uiai_properties.conformance.report import Failure
@@ -87,7 +87,7 @@ def _assert_right(answer: Answer, request: Request) -> None:
         raise AssertionError("the subject gave nothing to compare")
     if not answer.differences:
         return
-    if not answer.kinds and is_a_fault_to_the_digit(answer):
+    if not answer.kinds and was_summed_in_doubles(answer):
         answer = Answer(answer.question, answer.reply, as_tolerance("float64"))
     failure = Failure.of(answer, [answer.question.op], _in_brief)
     failure.request = _in_brief(as_data(request, arrays=True))

@@ -97,7 +97,7 @@ def _fitted_temperatures(answer: Answer) -> Iterator[Form]:
         return bool(numbers.lower[first.flat] > numbers.got[first.flat])
 
     for variant, form in enumerate(_heated(1)):
-        if answer.question.op in form.ops and isfinite(first.got):
+        if answer.question.op in form.ops and isfinite(first.got) and first.got:
             with suppress(LookupError, Misshapen):
                 sides = [(t, is_above(variant, t)) for t in np.geomspace(0.02, 50, 16).tolist()]
                 for (low, side), (high, other) in pairwise(sides):
