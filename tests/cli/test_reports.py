@@ -32,8 +32,7 @@ HOSTILE = (
 
 
 def worked(instance):
-    judged = judge(instance.conjectures[0], instance)
-    return list(working.working(judged.claim.symbols, instance, judged.comparisons[-1], 2))
+    return list(working.working(judge(instance.conjectures[0], instance), instance, 2))
 
 
 def hostile():
@@ -51,7 +50,9 @@ def test_the_failing_slot_is_written_out():
     coins = [
         Hypothesis(p, "1/2", memoryless({"0": 1 - Fraction(p), "1": p})) for p in ("3/4", "1/2")
     ]
-    text = markdown(worked(Instance("01", coins, "3/4", 1, conjectures=["agent_kl <= bound/99"])))
+    text = markdown(
+        worked(Instance("01", coins, "3/4", 1, conjectures=["0 <= agent_kl <= bound/99"]))
+    )
     text = " ".join(text.replace("{}", "").split())
     for by_hand in [
         r"| 3/4 | $`\frac{1}{2}`$ | $`\frac{3}{4}`$ | $`\frac{3}{8}`$ | $`\frac{3}{5}`$ |",
@@ -59,6 +60,7 @@ def test_the_failing_slot_is_written_out():
         r"\frac{1}{4} \ln \frac{1/4}{7/20} + \frac{3}{4} \ln \frac{3/4}{13/20}",
         r"\approx 0.016300",
         r"\ln \frac{1}{1/2} = \ln 2",
+        r"\text{right side} = \text{bound} / 99 = (\ln 2) / 99 = \frac{1}{99} \ln 2",
     ]:
         assert by_hand in text
 

@@ -93,6 +93,8 @@ def _statement(record: Record) -> Iterator[Block]:
     yield Text(f"{record['words']} ({record['place']}.)")
     for premise in record["without"]:
         yield Text(f"The premise “{premise}” is dropped. It says that {PREMISES[premise].words}.")
+    for premise in record["assuming"]:
+        yield Text(f"The premise “{premise}” is kept. It says that {PREMISES[premise].words}.")
 
 
 class Counterexample:
@@ -102,15 +104,15 @@ class Counterexample:
         self.record, self.stem = record, stem
         self.instance = from_document(record["instance"])
         self.statement = self.instance.conjectures[0]
-        judged = judge(self.statement, self.instance)
-        self.symbols, self._failure = judged.claim.symbols, judged.comparisons[-1]
+        self._judged = judge(self.statement, self.instance)
 
     def terms(self) -> list[Block]:
         failing = (
             step["id"] for step in self.record.get("steps", ()) if step["verdict"] == "fails"
         )
         steps = [CLAIMS[step].symbols for step in islice(failing, 1)]
-        return [Text(SETUP), terms([self.record["symbols"], self.symbols, *steps, ALWAYS])]
+        stated = self.record["symbols"], self._judged.claim.symbols
+        return [Text(SETUP), terms([*stated, *steps, ALWAYS])]
 
     def files(self) -> dict[str, str]:
         return {f"{self.stem}.toml": dumps(self.instance), f"{self.stem}.tex": self._latex}
@@ -140,7 +142,7 @@ class Counterexample:
 
     @cached_property
     def _working(self) -> list[Block]:
-        return list(working(self.symbols, self.instance, self._failure, 2))
+        return list(working(self._judged, self.instance, 2))
 
     @cached_property
     def _latex(self) -> str:

@@ -32,7 +32,7 @@ def search_html(headline: str, statement: Statement | None, found: Instance | No
         blocks += [*_verdict(judged), *instance_blocks(found)]
         blocks += [
             Fold("The terms", [Text(SETUP), terms([symbols, ALWAYS])]),
-            Fold("The arithmetic", list(working(symbols, found, judged.comparisons[-1], 4))),
+            Fold("The arithmetic", list(working(judged, found, 4))),
         ]
     return fragment(blocks)
 

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from uiai import Instance, Real, evaluate
 from uiai.display.blocks import Block, Text
 from uiai.display.latex import equation, tex, typeset
+from uiai_properties import CLAIMS, Judgement
 from uiai_properties.claims.claim import Comparison
 from uiai_properties.display.terms import quantities_in
 
@@ -13,9 +14,12 @@ _MOST_WEIGHTS = 8
 _NAME = r"w\(μ\)|ε|[A-Za-z][A-Za-z_]*"
 
 
-def sides_blocks(statement: str, instance: Instance, failure: Comparison) -> Iterator[Block]:
+def sides_blocks(judged: Judgement, instance: Instance) -> Iterator[Block]:
+    statement, failure = judged.claim.symbols.partition("#")[0], judged.comparisons[-1]
     yield from _constants(set(re.findall(_NAME, statement)), instance)
     parts = re.split("[<>=≤≥]+", statement)
+    if len(parts) > 2:  # of a chain a <= b <= c, the link that fails
+        parts = parts[len(judged.comparisons) - 1 :][:2] if judged.claim.id not in CLAIMS else []
     if len(parts) == 2 and failure.history is None and not failure.note:
         values = _values(statement, instance)
         yield from compared(failure, *(_steps(part.strip(), values) for part in parts))

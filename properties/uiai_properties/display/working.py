@@ -17,7 +17,7 @@ from uiai.model.history import History, gate_sequence, stream
 from uiai.model.quantities import QUANTITIES, Quantity, Shares
 from uiai.model.runs import Moment, Step, branches
 from uiai.model.semimeasure import ONE
-from uiai_properties.claims.claim import Comparison
+from uiai_properties.claims.judging import Judgement
 from uiai_properties.display.moments import (
     bracketed,
     completed,
@@ -60,8 +60,8 @@ class _Term(NamedTuple):
         return self.cost * (self.chance * self.weight)
 
 
-def working(statement: str, instance: Instance, failure: Comparison, level: int) -> Iterator[Block]:
-    gate = instance.gate
+def working(judged: Judgement, instance: Instance, level: int) -> Iterator[Block]:
+    statement, failure, gate = judged.claim.symbols, judged.comparisons[-1], instance.gate
     tokens = len(instance.alphabet) ** max(gate.prompt.max_length, gate.action.max_length)
     if len(instance.hypotheses) > _MOST_HYPOTHESES or tokens > _MOST_TOKENS:
         yield Text("This instance has too many hypotheses or tokens to be worked out by hand.")
@@ -70,7 +70,7 @@ def working(statement: str, instance: Instance, failure: Comparison, level: int)
     else:
         yield from _at(statement, instance, failure.history, level)
     yield Heading("The two sides", level)
-    yield from sides_blocks(statement, instance, failure)
+    yield from sides_blocks(judged, instance)
 
 
 def _totals(statement: str, instance: Instance, level: int) -> Iterator[Block]:

@@ -123,7 +123,9 @@ def _mathml(tex: str) -> str:
     for node in math.iter():
         node.text = node.text and unescape(node.text).replace(r"\_", "_")
         # Browsers set these otherwise than TeX does.
-        if node.text == "ln":
+        if node.tag == "mtext":
+            node.tag = "mi"
+        elif node.text == "ln":
             node.set("style", "margin: 0 .17em")
         elif node.text == "/":
             node.attrib |= {"lspace": "0", "rspace": "0"}
