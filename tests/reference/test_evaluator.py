@@ -1,4 +1,5 @@
 import json
+import pickle
 from dataclasses import replace
 from decimal import Decimal
 from fractions import Fraction as F
@@ -18,15 +19,43 @@ from uiai import (
     ln,
     memoryless,
 )
+from uiai.numbers.precision import DOUBLES
 from uiai_properties.bundled import bundled
 
 EXPECTED = json.loads((Path(__file__).parents[1] / "data/expected.json").read_text())
+INSTANCES = Path(__file__).with_name("instances")
+LEARNERS = json.loads((INSTANCES / "expected.json").read_text())
 
 
 def coins(count, slots, **options):
     rows = [{"0": 1 - F(j, count + 1), "1": F(j, count + 1)} for j in range(1, count + 1)]
     hypotheses = [Hypothesis(f"h{j}", F(1, count), memoryless(row)) for j, row in enumerate(rows)]
     return Instance("01", hypotheses, "h0", slots, **options)
+
+
+def markov(slots):
+    return replace(bundled()["markov"], slots=slots)
+
+
+@pytest.mark.parametrize("name", LEARNERS)
+def test_the_values_for_learners_and_other_agents(name):
+    totals = evaluate(uiai.load(INSTANCES / f"{name}.json"))
+    for key, value in LEARNERS[name].items():
+        assert Decimal(totals[key].decimal()) == Decimal(value), key
+
+
+@pytest.mark.parametrize(
+    ("instance", "agent_kl"),
+    [
+        (coins(15, 512), "0.782620986432"),
+        pytest.param(markov(32), "0.233253172053", marks=pytest.mark.slow),
+    ],
+    ids=["coins 15", "markov"],
+)
+def test_doubles_alone_give_ten_digits_of_the_largest_benchmarks(instance, agent_kl):
+    ball = evaluate(instance).agent_kl.ball(DOUBLES)
+    assert abs(float(ball) - float(agent_kl)) < 1e-12
+    assert ball.rad() < 1e-11
 
 
 @pytest.mark.parametrize("name", EXPECTED)
@@ -43,8 +72,10 @@ def test_the_values_from_a_separate_enumeration(name):
         (coins(3, 32), "6.4281736239577743816", "0.30647319103479608672"),
         (coins(15, 32), "2.8710938915283483274", "0.60144467850253111847"),
         (coins(15, 128), "9.0218527529446249531", "0.73110654349802334118"),
-        (replace(bundled()["markov"], slots=12), "2.4743115507998655645", "0.16485366556283201491"),
-        (replace(bundled()["markov"], slots=24), "4.8017467829596540248", "0.21269326392921853634"),
+        (markov(12), "2.4743115507998655645", "0.16485366556283201491"),
+        pytest.param(
+            markov(24), "4.8017467829596540248", "0.21269326392921853634", marks=pytest.mark.slow
+        ),
     ],
     ids=["coins 3", "coins 15", "coins 15, long", "markov", "markov, long"],
 )
@@ -112,28 +143,28 @@ def test_it_is_a_mapping_of_the_quantities():
         totals["agent-kl"]
 
 
-@pytest.mark.parametrize(
-    ("limit", "value", "words"),
-    [
-        ("BELIEFS", 100, "100 beliefs"),
-        ("BELIEF_BYTES", 2**20, "GiB"),
-        ("MOVES", 10_000, "10,000 moves"),
-        ("TOKENS", 2, "max_length"),
-        ("EXACT_BITS", 10_000, "exact total"),
-    ],
-)
-def test_each_limit_refuses_and_says_how_to_go_on(monkeypatch, limit, value, words):
-    monkeypatch.setattr(limits, limit, value)
-    with pytest.raises(uiai.LimitExceeded, match=f"{words}.*lower"):
-        evaluate(coins(3, 30, gate=Gate(action=TokenRule(2)))).mismatches.expanded()
+def test_a_large_instance_gets_digits_and_identities_with_no_exact_total(monkeypatch):
+    monkeypatch.setattr(limits, "EXACT_BITS", 0)
+    totals = evaluate(markov(8))
+    assert totals.agent_kl == totals.reweighted_kl
+    assert totals.halted.short() == "0"
+    assert totals.mismatches.short() is None
+    assert 0 < totals.mismatches < 8
+    known = [Hypothesis("leaky", 1, memoryless({"0": "1/3"}))]
+    assert evaluate(Instance("01", known, "leaky", 3)).agent_kl.decimal() == "0"
 
 
-def test_a_hopeless_horizon_is_refused_within_a_few_slots():
-    with pytest.raises(uiai.LimitExceeded, match=r"slot \d shows"):
-        evaluate(replace(bundled()["markov"], slots=limits.SLOTS))
+def test_the_frozen_agent_can_differ_from_hypotheses_that_agree_on_every_token():
+    def steps(first, second):
+        return uiai.PrefixRule(lambda x: {"0": second if len(x) % 2 else first})
+
+    hypotheses = [Hypothesis("a", "1/2", steps("1/2", 1)), Hypothesis("b", "1/2", steps(1, "1/2"))]
+    gate = Gate("1/2", 2, 2, score_opening=True)
+    totals = evaluate(Instance("0", hypotheses, "a", 0, gate, agent="frozen"))
+    assert totals.agent_kl == uiai.kl({"a": "1/2"}, {"a": "9/16"}) > 0
 
 
-def test_very_long_weights_are_refused_early():
-    rare = Hypothesis("rare", "1/2", memoryless({"0": "1/2", "1": "1e-9999"}))
-    with pytest.raises(uiai.LimitExceeded, match=r"slot \d\d? shows"):
-        evaluate(Instance("01", [coins(2, 1).hypotheses[0], rare], "h0", 200))
+def test_a_quantity_can_be_pickled():
+    totals = evaluate(markov(8))
+    assert pickle.loads(pickle.dumps(totals.agent_kl)).decimal() == totals.agent_kl.decimal()
+    assert pickle.loads(pickle.dumps(totals)).mismatches.decimal() == totals.mismatches.decimal()

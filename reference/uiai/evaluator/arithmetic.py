@@ -133,6 +133,8 @@ class Balls(Arithmetic):
 class Exact(Arithmetic):
     """Rationals, and Reals once a function is applied."""
 
+    size = 60
+
     def ratios(self, numerators: Array, denominators: Any) -> Numbers:
         return _rationals(numerators, denominators)
 
@@ -146,6 +148,9 @@ class Exact(Arithmetic):
 
     def of_reals(self, values: list[Real]) -> Numbers:
         return np.fromiter(values, object, len(values))
+
+    def weights(self, rows: Sequence[Sequence[int]]) -> Array:
+        return objects(rows)
 
 
 EXACT = Exact()

@@ -179,10 +179,12 @@ class Beliefs:
         self.work.spend(5 + len(kept) * (2 + (products[0].bit_length() // 2000) ** 2))
         return tuple(products if divisor == 1 else [n // divisor for n in products])
 
-    def exact_weights(self, ids: Array) -> Array:
-        """Rows of positive integers with no common factor, for beliefs of one context."""
+    def exact_weights(self, context: Context, ids: Array) -> Array:
+        """Rows of positive integers. For a few beliefs, only their ancestors' are worked out."""
         if self._shifts is None:
             return objects([weights for _, weights in self._numbering.keys[ids]])
+        if EXACT in self._weights or 8 * len(ids) > len(self):
+            return self._weights_in(context, ids, EXACT)
         known = len(self._exact)
         found = self._along(ids, self._exact, self._updated)
         self.work.spend(size=(len(self._exact) - known) * _bytes(found[-1]))
@@ -193,12 +195,16 @@ class Beliefs:
     ) -> Numbers:
         """Under each belief, the mean of each column of values, which has a row a hypothesis."""
         if arithmetic is EXACT:
-            weights = self.exact_weights(ids)
+            weights = self.exact_weights(context, ids)
             return weights @ values / weights.sum(axis=1)[:, None]
+        return arithmetic.mean(
+            self._weights_in(context, ids, arithmetic), len(self._births), values
+        )
+
+    def _weights_in(self, context: Context, ids: Array, arithmetic: Arithmetic) -> Array:
         if arithmetic not in self._weights:
             self._weights[arithmetic] = _Weights(self.situations, self.prior, arithmetic)
-        weights = self._weights[arithmetic].of(context, ids, self._births)
-        return arithmetic.mean(weights, len(self._births), values)
+        return self._weights[arithmetic].of(context, ids, self._births)
 
 
 class _Weights:
@@ -223,7 +229,9 @@ class _Weights:
             earlier = self._arrays[fan.source].take(self._rows[parents], axis=0)
             if fan.alive != fan.source:
                 earlier = earlier[..., list(fan.moves[0].update.kept)]
-            work.spend(arithmetic.price * earlier.size, size=arithmetic.size * earlier.size)
+            bits = earlier[0, 0].bit_length() if arithmetic is EXACT else 0
+            price, size = arithmetic.price + bits // 500, arithmetic.size + bits // 7
+            work.spend(price * earlier.size, size=size * earlier.size)
             start, stop = self._used[fan.alive], self._used[fan.alive] + len(parents)
             array = self._arrays.get(fan.alive, earlier[:0])
             if stop > len(array):

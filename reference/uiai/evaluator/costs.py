@@ -44,7 +44,7 @@ class BeliefLaws:
     def counts(self) -> Ratios:
         """P exactly."""
         if self._counts is None:
-            self._counts = self.laws.policy(self.beliefs.exact_weights(self.ids))
+            self._counts = self.laws.policy(self.beliefs.exact_weights(self.laws.context, self.ids))
         return self._counts
 
     def _mean(self, form: Callable[[ContextLaws, Array, Array], Ratios]) -> Numbers:

@@ -75,12 +75,14 @@ class Work:
         slot = len(totals) - 1
         if watcher := _watcher.get():
             watcher(f"{self._task}, slot {slot:,}, {self.beliefs:,} beliefs")
-        if last is not None and slot > 1 and self.spent > self.limit / 30:
-            half = slot // 2
-            power = log2(totals[slot] / totals[half]) / log2(slot / half)
+        if last is not None and slot > 2 and self.spent > self.limit / 30:
+            power = min(log2(totals[slot] / totals[slot // 2]) / log2(slot / (slot // 2)), 20)
+            growth, before = totals[-1] / totals[-2], totals[-2] / totals[-3]
+            doubles = growth > max(2, 0.9 * before)  # as when no two histories merge
+            factor = growth ** min(last - slot, 50) if doubles else (last / slot) ** power
             # Growth may slow down, so only a quarter of its forecast counts.
-            growing = totals[slot] * (last / slot) ** min(power, 20) / 4
-            self.spend(ahead=max((totals[slot] - totals[slot - 1]) * (last - slot), growing))
+            level = (totals[-1] - totals[-2]) * (last - slot)
+            self.spend(ahead=max(level, totals[-1] * factor / (1 if doubles else 4) - totals[-1]))
 
     def _refuse(self, limit: str) -> None:
         shown = f"slot {len(self._by_slot)} shows that " if self._by_slot else ""
