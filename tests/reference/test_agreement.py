@@ -298,6 +298,9 @@ EDGES = {
         2,
         Gate(0),
     ),
+    "the agent writes what nobody does": Instance(
+        "01", ONLY_ZEROS, "zeros", 2, agent=lambda *_: {"1": F(1, 3), "0": F(1, 2)}
+    ),
     "only the opening can halt": Instance("01", SLOW_START, "h", 1),
     "the last token refutes the world": Instance(
         "01",

@@ -23,6 +23,8 @@ from uiai.numbers.real import Real
 
 TINY = 2.0**-500
 """Stands for whatever an operation loses to underflow, and is far more than that."""
+_FLOOR = 2.0**-450
+"""More than the TINYs that the operations behind one chance can gather."""
 _UP = 1 + 2.0**-20
 """Covers the rounding of a radius itself, and second-order terms, for up to 2³⁰ operations."""
 
@@ -197,14 +199,14 @@ class CertifiedDoubles(Arithmetic):
         return self.capped(terms.sum(axis=1))
 
     def plain(self, chances: Enclosures) -> tuple[Array, float]:
-        """Beside the relative error, each chance may be off by 4·TINY."""
-        error = ((chances.rad - 3 * TINY) / (chances.mid + TINY)).max(initial=0)
+        """Beside the relative error, each chance may be off by twice `_FLOOR`."""
+        error = ((chances.rad - _FLOOR) / (chances.mid + TINY)).max(initial=0)
         return chances.mid, float(error) if error >= 0 else inf
 
     def certified(self, mass: Array, roundings: float, underflows: float) -> Enclosures:
         # Errors compound to eʳ − 1 at most, which is under 1.001·r while r is under 1/1000.
         error = 1.001 * roundings if roundings < 1e-3 else inf
-        return Enclosures(mass, error * mass + 8 * TINY * underflows)
+        return Enclosures(mass, error * mass + 8 * _FLOOR * underflows)
 
     def _sums(self, targets: Array, moved: Array, reached: Array) -> Array:
         return np.bincount(targets, moved).take(reached)

@@ -15,7 +15,7 @@ from uiai.evaluator.work import Array, Work
 from uiai.model.agents import Act, likeliest_hypothesis, likeliest_token, mix_symbols, mix_tokens
 from uiai.model.divergence import BOTTOM
 from uiai.model.mixture import Hypothesis
-from uiai.model.semimeasure import Resumed
+from uiai.model.semimeasure import ONE, Resumed
 from uiai.model.standard import Instance
 from uiai.model.tokens import TokenRule
 from uiai.numbers.rational import from_flint
@@ -169,7 +169,9 @@ class ContextLaws:
     @cached_property
     def sameness(self) -> list[Fraction]:
         """By column, the chance that two independent draws from it are the same token."""
-        return [from_flint(squares / (scale * scale or 1)) for scale, squares in self._squares]
+        return [
+            from_flint(squares / scale**2) if scale else ONE for scale, squares in self._squares
+        ]
 
     @cached_property
     def is_certain(self) -> bool:
