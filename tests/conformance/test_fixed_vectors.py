@@ -14,7 +14,7 @@ CHECKS = [check for check in all_checks() if not check.is_family]
 
 
 def test_the_checked_in_vectors_are_what_the_reference_gives():
-    # To renew them, remove vectors.json and write it again with `uiai vectors --out`.
+    # To renew the replies, write `uiai vectors --out` to a new file and move it over vectors.json.
     assert packaged("vectors.json") == vectors_text()
 
 

@@ -36,8 +36,17 @@ class Check:
 
 @cache
 def vectors(operation: Operation) -> list[Check]:
-    op, listed = operation.name, (Vector(*fields) for fields in operation.vectors())
-    return [_fixed(f"{op}/{v.name}", {"op": op, **v.request}, v.needs, v.fault) for v in listed]
+    """Those in `vectors.json`, and then those that the operation declares."""
+    op, declared = operation.name, (Vector(*fields) for fields in operation.vectors())
+    return [check for check in _stored() if check.op == op] + [
+        _fixed(f"{op}/{v.name}", {"op": op, **v.request}, v.needs, v.fault) for v in declared
+    ]
+
+
+@cache
+def _stored() -> list[Check]:
+    entries = json.loads(packaged("vectors.json"))["vectors"]
+    return [_fixed(e["id"], e["request"], e.get("needs", ""), e["fault"]) for e in entries]
 
 
 def _fixed(id: str, request: dict[str, Any], needs: str, fault: str | None = None) -> Check:

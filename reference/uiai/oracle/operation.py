@@ -81,7 +81,7 @@ class Operation:
     optional: tuple[str, ...] = ()
     """The fields that may be left out, which are then None."""
     vectors: Callable[[], Iterable[Sequence[Any]]] = tuple
-    """Each as the fields of a `Vector`."""
+    """Each as the fields of a `Vector`. Those of our own operations are in `vectors.json`."""
     families: Mapping[str, Family] = field(default_factory=dict)
     axes: Mapping[str, str] = field(default_factory=dict)
     """A letter for each axis of a field. A failing request is cut down along each letter."""

@@ -12,7 +12,7 @@ from uiai.oracle import answers, requests, tensors
 from uiai.oracle.evidence import Evidence, of_chances
 from uiai.oracle.operation import OPERATIONS, Operation
 from uiai.oracle.requests import as_chances, as_given
-from uiai.oracle.trials import batches, catalogue, fairness, generated, margins, probes, shrinking
+from uiai.oracle.trials import batches, fairness, generated, margins, probes, shrinking
 
 _BELIEF: dict[str, Any] = {
     "alphabet": as_alphabet,
@@ -31,7 +31,6 @@ for _operation in (
         {"p": as_chances, "q": as_chances},
         answers.divergence,
         requests.divergence,
-        vectors=catalogue.for_divergence,
         families=generated.DIVERGENCE,
         axes={"p": "V", "q": "V"},
         margin=margins.divergence,
@@ -42,7 +41,6 @@ for _operation in (
         "segment",
         {"symbols": requests.as_names, "gate": as_gate},
         answers.segment,
-        vectors=catalogue.for_segment,
         families=generated.SEGMENT,
         axes={"symbols": "T", "gate": "T"},
         is_core=True,
@@ -52,7 +50,6 @@ for _operation in (
         {"prior": requests.as_factors, "likelihoods": requests.as_rows, "gate": as_gate},
         answers.weigh,
         requests.weigh,
-        vectors=catalogue.for_weigh,
         families=generated.WEIGH,
         axes={"gate": "T", "prior": "H", "likelihoods": "HT"},
         moves=[shrinking.blanking(likelihoods=("1/1", 1), gate=(0, 0))],
@@ -67,7 +64,6 @@ for _operation in (
         _BELIEF,
         answers.posterior,
         requests.posterior,
-        vectors=catalogue.for_posterior,
         families=generated.POSTERIOR,
         moves=shrinking.BELIEF,
         margin=margins.weights,
@@ -82,7 +78,6 @@ for _operation in (
         answers.action,
         requests.action,
         optional=("agent",),
-        vectors=catalogue.for_action,
         families=generated.ACTION,
         moves=[*shrinking.BELIEF, shrinking.simpler_action],
         margin=margins.action,
@@ -96,7 +91,6 @@ for _operation in (
         {"instance": from_document, "quantities": requests.as_quantities},
         answers.expectations,
         optional=("quantities",),
-        vectors=catalogue.for_expectations,
         families=generated.EXPECTATIONS,
         moves=[shrinking.simpler_instance],
         margin=margins.expectations,
@@ -110,7 +104,6 @@ for _operation in (
         tensors.log_weigh,
         tensors.read_log_weigh,
         optional=("attention",),
-        vectors=batches.for_log_weigh,
         families=batches.LOG_WEIGH,
         axes=tensors.LOG_WEIGH,
         moves=[
@@ -129,7 +122,6 @@ for _operation in (
         dict.fromkeys(tensors.LOGIT_KL, tensors.as_array),
         tensors.logit_kl,
         tensors.read_logit_kl,
-        vectors=batches.for_logit_kl,
         families=batches.LOGIT_KL,
         axes=tensors.LOGIT_KL,
         moves=[shrinking.blanking(target_logits=(0, 1), policy_logits=(0, 1)), shrinking.rounder],
@@ -142,7 +134,6 @@ for _operation in (
         dict.fromkeys(tensors.SCORE, tensors.as_array),
         tensors.score,
         tensors.read_score,
-        vectors=batches.for_score,
         families=batches.SCORE,
         axes=tensors.SCORE,
         moves=[

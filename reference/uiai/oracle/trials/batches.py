@@ -4,7 +4,7 @@ Sound single precision must pass them in any order of summation. So where a sum 
 are multiples of 1/16, which add up without rounding.
 """
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from math import inf
 from random import Random
 from typing import Any
@@ -13,7 +13,7 @@ import numpy as np
 from numpy.random import Generator, default_rng
 
 from uiai.oracle.data import Array, Request
-from uiai.oracle.operation import Family, Vector
+from uiai.oracle.operation import Family
 from uiai.oracle.trials import generated
 
 _WILD = (1e4, -1e4, -1e9, -3e38, 3e38, 0.0)
@@ -21,63 +21,6 @@ _WILD = (1e4, -1e4, -1e9, -3e38, 3e38, 0.0)
 
 def _family(count: int, make: Callable[..., Request], **sizes: Any) -> Family:
     return Family(count, lambda rng: make(default_rng(rng.getrandbits(64)), **sizes))
-
-
-def log_weigh(prior: Any, logs: Any, gate: Any, attention: Any) -> Request:
-    numbers = {"log_prior": np.array(prior, float), "log_likelihoods": np.array(logs, float)}
-    masks = {"gate": np.array(gate, bool), "attention": np.array(attention, bool)}
-    return {"op": "log_weigh", **numbers, **masks}
-
-
-def logit_kl(target: Any, policy: Any) -> Request:
-    fields = {"target_logits": np.array(target, float), "policy_logits": np.array(policy, float)}
-    return {"op": "logit_kl", **fields}
-
-
-def score(logits: Any, ids: Any) -> Request:
-    return {"op": "score", "logits": np.array(logits, float), "ids": np.array(ids, np.int64)}
-
-
-def for_log_weigh() -> Iterator[Vector]:
-    four = np.array([[-0.5, -1, -2, -0.25], [-1.5, -3, -2.5, -4.25]])
-
-    def rows(*texts: str, logs: Any = four, prior: Any = (-0.75, -1.5)) -> Request:
-        """A is the agent's position, W the world's, and a dot is padding."""
-        marks = np.array([list(text) for text in texts])
-        batch = [np.multiply(logs, 1 + row) for row in range(len(texts))]
-        return log_weigh(prior, batch, marks == "A", marks != ".")
-
-    yield Vector("agent-alone", "own-evidence", rows("AAAA"))
-    yield Vector("world-alone", "mean-for-sum", rows("WWWW"))
-    yield Vector("agent-then-world", "turn-end-counted", rows("AAWW"))
-    yield Vector("world-then-agent", "mask-shifted", rows("WWAA"))
-    yield Vector("two-turns", "last-turn-only", rows("AWAW"))
-    yield Vector("padded-right", "padding-counted", rows("WAWW", "WA.."))
-    yield Vector("padded-left", "padding-side", rows("WAWW", "..AW"))
-    yield Vector("two-requests", "rows-mixed", rows("AWWA", "WAWW"))
-    yield Vector("own-impossible", "dies-on-own-zero", rows("AW", logs=[[-inf, -1], [-1, -2]]))
-    yield Vector("one-refuted", "chances-floored", rows("AW", logs=[[-1, -inf], [-1, -2]]))
-    yield Vector("far-apart", "underflow", rows("WW", logs=[[-512, -512], [-1024, -1024]]))
-
-
-def for_logit_kl() -> Iterator[Vector]:
-    yield Vector("lopsided", "kl-reversed", logit_kl([[0, 0]], [[0, 2]]))
-    yield Vector("two-rows", "batch-softmax", logit_kl([[0, 1, 3], [2, 0, 1]], [[1, 0, 0]] * 2))
-    yield Vector("target-masked", "zero-times-infinity", logit_kl([[0, -inf]], [[0, 1]]))
-    yield Vector("both-masked", "zero-times-infinity", logit_kl([[0, 1, -inf]], [[1, 0, -inf]]))
-    yield Vector("infinite", "infinity-lost", logit_kl([[0, -2]], [[0, -inf]]))
-    yield Vector("far-apart", "out-of-range", logit_kl([[0, 0]], [[1024, 0]]))
-    for name, slope in (("flat-tail", 1 / 256), ("sloping-tail", 1 / 64)):
-        yield Vector(name, "top-k", logit_kl([-slope * np.arange(200)], 6 * np.eye(1, 200)))
-
-
-def for_score() -> Iterator[Vector]:
-    three = np.array([[0, 1, 3], [2, 0, -1], [0.5, 4, 0]])
-    yield Vector("three-positions", "shift-missing", score([three], [[0, 2, 1]]))
-    yield Vector("two-rows", "batch-softmax", score([three, three.T], [[0, 2, 1], [1, 1, 0]]))
-    yield Vector("impossible", "chances-floored", score([[[0, -inf], [0, 0]]], [[0, 1]]))
-    yield Vector("masked", "zero-times-infinity", score([[[0, 1, -inf], [0, 0, 0]]], [[2, 0]]))
-    yield Vector("far-apart", "out-of-range", score([[[1024, 0], [0, 0]]], [[0, 1]]))
 
 
 def _shape(rng: Generator, *ranges: int | tuple[int, int]) -> list[int]:
@@ -123,7 +66,8 @@ def _dialogues(
         logs[refuted] = prior[~spared & (rng.random(count) < 0.1)] = -inf
     padding = rng.choice(_WILD, logs.shape) if wild else rng.integers(-24, 8, logs.shape) / 4
     gate |= ~attention & wild & (rng.random(gate.shape) < 0.5)
-    return log_weigh(prior, np.where(attention[:, None], logs, padding), gate, attention)
+    logs = np.where(attention[:, None], logs, padding)
+    return {"log_prior": prior, "log_likelihoods": logs, "gate": gate, "attention": attention}
 
 
 def _logits(rng: Generator, shape: list[int], spread: float, offset: float) -> Array:
@@ -149,7 +93,7 @@ def _pair(
         gone = rng.random((3, *sizes)) < np.reshape([0.2, 0.2, 0.03], (3, 1, 1))
         gone[..., rng.integers(sizes[1])] = False
         target[gone[0] | gone[1]] = policy[gone[0] | gone[2]] = -inf
-    return logit_kl(target, policy)
+    return {"target_logits": target, "policy_logits": policy}
 
 
 def _text(
@@ -166,7 +110,7 @@ def _text(
         logits[gone] = -inf
     ids = rng.integers(sizes[2], size=sizes[:2])
     ids[rng.random(ids.shape) < 0.2] = sizes[2] - 1
-    return score(logits, ids)
+    return {"logits": logits, "ids": ids}
 
 
 LOG_WEIGH = {
