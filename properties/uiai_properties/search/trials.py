@@ -30,7 +30,7 @@ from uiai_properties.sketch import Sketch
 MAX_MOVES = 500_000
 """For one instance. It lets a deterministic class reach several hundred slots."""
 
-_OVERHEAD = 16_000
+_OVERHEAD = 6_000
 _FAR = -2.0
 
 
@@ -167,13 +167,13 @@ def climb(
         sketch = change(best.sketch, dice)
         if dice.random() < 0.3 and sketch.is_valid():  # a narrow ridge takes two changes at once
             sketch = dice.choice(RETUNING)(sketch, dice)
-        tally.cost += _OVERHEAD // 20
+        tally.cost += _OVERHEAD // 15
         improved = False
         if sketch not in seen and sketch.is_valid():
             seen.add(sketch)
             trial = tally.test(statement, sketch)
             improved = trial.distance < best.distance
-            if improved or (trial.distance == best.distance and trial.cost < 10 * _OVERHEAD):
+            if improved or (trial.distance == best.distance and trial.cost < 15 * _OVERHEAD):
                 best = trial
         if changes is RETUNING and best.margin == first.margin == -1 and dice.random() < 0.25:
             best = first  # with no margin to follow, stay near the shape of the counterexample
