@@ -22,14 +22,12 @@ ROOT = Path(__file__).parents[1]
 COMMANDS = [
     "--help",
     "verify",
-    "verify --out DIR",
+    "prove",
     "check examples/biased-coins.toml",
     "check examples/biased-coins.toml --out DIR",
     "refute universal-bound --without held-gate --out DIR",
     "refute universal-bound",
-    "refute universal-bound --jobs 2",
-    "refute universal-bound --exhaustive --denominator 4",
-    "refute universal-bound --exhaustive --denominator 4 --jobs 2",
+    "check examples/biased-coins.toml --vary slots=2,4,8 --vary gate.rho=1/4,1/2 --csv",
     "simulate examples/biased-coins.toml",
     "vectors --out DIR/vectors.json",
 ]

@@ -3,7 +3,7 @@
 from fractions import Fraction
 from string import ascii_lowercase
 
-from uiai import Automaton, Gate, Hypothesis, Instance, State, TokenRule, memoryless
+from uiai import Automaton, Dirichlet, Gate, Hypothesis, Instance, State, TokenRule, memoryless
 
 MARKOV = [("1/4", "3/4"), ("3/4", "1/4"), ("1/2", "1/2"), ("1/5", "2/3")]
 """For each hypothesis, the chance of 1 after 0 and after 1."""
@@ -53,3 +53,13 @@ def letters(slots):
         for row in weights
     ]
     return uniform([memoryless(row) for row in rows], slots, ascii_lowercase)
+
+
+def rivals(row, slots, longest=1):
+    """A coin of 1/3 and one rival. An action ends at its first 0."""
+    gate = Gate(action=TokenRule(longest, end="0"))
+    return uniform([memoryless(bit("1/3")), memoryless(row)], slots, gate=gate)
+
+
+def learner(slots):
+    return uniform([memoryless(bit("1/4")), Dirichlet(bit("1/2"))], slots)

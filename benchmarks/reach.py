@@ -1,8 +1,8 @@
 """Ratios against the Storm model checker, and time and memory on large instances.
 
-    python benchmarks/reach.py [width] [storm]
+    python benchmarks/reach.py [width] [exact] [float] [costs]
 
-`storm` needs `pip install stormpy`, and takes about two minutes. Each answer is compared with
+`exact` and `float` need `pip install stormpy`, and take two minutes each. Each answer is compared with
 Storm's before its time counts.
 """
 
@@ -12,14 +12,18 @@ import subprocess
 import sys
 import time
 from fractions import Fraction
+from functools import partial
 from pathlib import Path
 from statistics import median
 from tempfile import TemporaryDirectory
 from typing import NamedTuple
 
-from families import coins, labels, letters, markov
+from families import bit, coins, labels, learner, letters, markov, rivals
 
 import uiai
+
+TEN_DIGITS = "--digits", "10"
+COINS = [(15, 128), (15, 512), (7, 700), (31, 400)]
 
 
 class Process(NamedTuple):
@@ -42,10 +46,10 @@ def storm(family, slots, mode):
     return run(Path(__file__).with_name("storm_chain.py"), family, slots, mode)
 
 
-def check(instance):
+def check(instance, *options):
     with TemporaryDirectory() as folder:
         uiai.save(instance, path := Path(folder, "instance.json"))
-        return run("-m", "uiai_cli", "check", "--json", path)
+        return run("-m", "uiai_cli", "check", "--json", path, *options)
 
 
 def middle(repeats, process):
@@ -86,44 +90,82 @@ def against_exact(name, family, instance, fraction_target, process_target):
     report(case, "process, against exact", exact.seconds, ours.seconds, process_target)
 
 
-def against_float(name, family, instance, target):
-    theirs = middle(5, lambda: storm(family, instance.slots, "float"))
-    ours = middle(5, lambda: check(instance))
-    value = Fraction(ours.result["quantities"]["agent_kl"]["value"])
-    assert abs(Fraction(theirs.result["value"]) - value) < 1e-12
-    case = f"{name}, {instance.slots} slots"
-    report(case, "process, against float", theirs.seconds, ours.seconds, target)
-
-
-def ratios():
+def exact():
     print("| case | what | Storm, s | uiai, s | ratio | target |\n" + "| --- " * 6 + "|")
     against_exact("coins 3", 3, coins(3, 32), 100, None)
     against_exact("coins 15", 15, coins(15, 32), 100, 30)
     against_exact("markov", "markov", markov(12), 10, 30)
-    against_float("markov", "markov", markov(24), 1)
-    against_float("coins 15", 15, coins(15, 128), None)
+
+
+def floats():
+    print("| case | Storm, s | uiai, s | ratio | inside the process | Storm, MiB | uiai, MiB |")
+    print("| --- " * 7 + "|")
+    cases = [(f"markov, {n} slots", "markov", markov(n)) for n in (24, 32, 36)]
+    cases += [(f"coins {k}, {n} slots", k, coins(k, n)) for k, n in COINS]
+    for name, family, instance in cases:
+        repeats = 1 if family == "markov" and instance.slots > 24 else 3
+        theirs = middle(repeats, partial(storm, family, instance.slots, "float"))
+        ours = middle(3, partial(check, instance, *TEN_DIGITS, "--quantity", "agent_kl"))
+        value = Fraction(ours.result["quantities"]["agent_kl"]["value"])
+        assert abs(Fraction(theirs.result["value"]) - value) < 1e-10
+        inside = run(__file__, "inside", family, instance.slots).result
+        ratios = theirs.seconds / ours.seconds, theirs.result["seconds"] / inside
+        row = f"{theirs.seconds:.3g} | {ours.seconds:.3g} | {ratios[0]:.1f}× | {ratios[1]:.1f}×"
+        print(f"| {name} | {row} | {theirs.mebibytes} | {ours.mebibytes} |", flush=True)
+
+
+def inside(family, slots):
+    """In a process of its own, so that this script's memory stays small."""
+    instance = markov(int(slots)) if family == "markov" else coins(int(family), int(slots))
+    print(library_seconds(1, lambda: uiai.evaluate(instance).agent_kl.decimal(10)))
+
+
+def hellinger(target, policy):
+    return sum((uiai.sqrt(target[a]) - uiai.sqrt(policy[a])) ** 2 for a in target)
+
+
+def largest_gap(target, policy):
+    return max(abs(target[a] - policy[a]) for a in target)
+
+
+def costs():
+    def seconds(cost, digits):
+        return library_seconds(3, lambda: uiai.evaluate(instance).expected(cost).decimal(digits))
+
+    instance = coins(15, 128)
+    print("| cost | 10 digits | 30 digits |\n" + "| --- " * 3 + "|")
+    ours = {digits: seconds(uiai.kl, digits) for digits in (10, 30)}
+    for cost in hellinger, largest_gap:
+        ratios = (f"{seconds(cost, digits) / ours[digits]:.1f}× |" for digits in ours)
+        print(f"| `{cost.__name__}` |", *ratios, flush=True)
 
 
 def width():
-    print("| `uiai check` on | beliefs | seconds | MiB |\n" + "| --- " * 4 + "|")
+    print("| `uiai check` on | beliefs | 10 digits | 30 digits |\n" + "| --- " * 4 + "|")
     for name, instance in {
         "coins 3, 4 slots": coins(3, 4),
         "coins 15, 128 slots": coins(15, 128),
         "markov, 24 slots": markov(24),
-        "1,000 coins, 16 slots": coins(1000, 16),
         "1,000 coins, 32 slots": coins(1000, 32),
-        "5 deterministic hypotheses, 1,000 slots": labels(5, 1000),
         "5 deterministic hypotheses, 10,000 slots": labels(5, 10_000),
-        "26 symbols, 2 slots": letters(2),
         "26 symbols, 3 slots": letters(3),
-        "coins 3, tokens of 8 symbols, 16 slots": coins(3, 16, length=8),
         "coins 3, tokens of 8 symbols, 32 slots": coins(3, 32, length=8),
+        "two coins, 300 slots": rivals(bit("3/5"), 300),
+        "two coins, tokens of up to 1,000 symbols, 2 slots": rivals(bit("3/5"), 2, 1000),
+        "a chance of 1e-10000, 8 slots": rivals({"0": "1e-10000", "1": "1/2"}, 8),
+        "KT against a coin, 50 slots": learner(50),
+        "coins 3, for ever": coins(3, "inf"),
+        "coins 15, for ever": coins(15, "inf"),
     }.items():
-        seconds, mebibytes, result = check(instance)
-        print(f"| {name} | {result['beliefs']:,} | {seconds:.2f} | {mebibytes} |", flush=True)
+        done = [check(instance, *TEN_DIGITS), *([check(instance)] if "ever" not in name else [])]
+        cells = [f"{each.seconds:.2g} s, {each.mebibytes} MiB" for each in done] + [""]
+        print(f"| {name} | {done[0].result['beliefs']:,} | {cells[0]} | {cells[1]} |", flush=True)
 
 
 if __name__ == "__main__":
-    for part in sys.argv[1:] or ["width", "storm"]:
-        {"storm": ratios, "width": width}[part]()
+    if sys.argv[1:2] == ["inside"]:
+        sys.exit(inside(*sys.argv[2:]))
+    parts = {"width": width, "float": floats, "exact": exact, "costs": costs}
+    for part in sys.argv[1:] or parts:
+        parts[part]()
         print()
