@@ -237,6 +237,7 @@ def test_a_function_is_tried_on_both_symbols():
         search = refute("mismatches < 1/2", agent=writes(symbol), scope=Scope(1, 1, 1, 2))
         assert search.counterexample.mu.emit("only")[symbol] == 0
         assert "in place of the one below" in repr(search)
+        assert repr(search).startswith("mismatches < 1/2 without probability-matching: refuted")
 
 
 def test_the_transfer_identity_needs_a_coin_that_can_show_and_no_bound_on_its_odds():

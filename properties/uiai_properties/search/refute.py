@@ -79,7 +79,10 @@ class Search:
         return not self.counterexample and bool(unsure)
 
     def __repr__(self) -> str:
-        head = f"{self.claim.id}: {self.verdict} after {self.tally.outcomes.total():,} instances"
+        asked = self.claim.id + f" without {' and '.join(self.without)}" * bool(self.without)
+        if assumed := [p for p in self.leeway.assuming if p not in self.claim.premises]:
+            asked += f", assuming {' and '.join(assumed)}"
+        head = f"{asked}: {self.verdict} after {self.tally.outcomes.total():,} instances"
         if self.is_undecided:
             head += ", which leaves it undecided"
         if not (found := self.counterexample):
