@@ -7,12 +7,11 @@ from fnmatch import fnmatchcase
 from functools import cache, partial
 from importlib.resources import files
 from os import PathLike
-from pathlib import Path
 from random import Random
 from typing import Any, Literal
 
 from uiai.errors import InvalidInput, at, inside, quoted, unknown
-from uiai.files.reading import Syntax, parse
+from uiai.files.reading import read_document
 from uiai.model.inputs import as_list, as_name, as_table, given_keys
 from uiai.oracle import OPERATIONS, Family, Operation, Question, Vector
 from uiai.oracle.data import written
@@ -72,6 +71,9 @@ def _drawn(op: str, family: Family, seed: str, index: int) -> Question:
 
 
 def all_checks(seed: int = 0) -> list[Check]:
+    if not hasattr(seed, "__index__"):
+        raise InvalidInput(f"seed: expected an integer, not {quoted(seed)}")
+    seed = int(seed)
     return [check for op in OPERATIONS.values() for check in (*vectors(op), *families(op, seed))]
 
 
@@ -136,8 +138,9 @@ def saved_checks(path: str | PathLike[str]) -> list[Check]:
             _ = check.question(0).exact
         return check
 
+    document = read_document(path)
     with at(path):
-        document = given_keys(_read(path, "json"), ["format", "vectors"], ["format", "vectors"])
+        document = given_keys(document, ["format", "vectors"], ["format", "vectors"])
         if document["format"] != 1:
             raise InvalidInput(f"format: expected 1, not {quoted(document['format'])}")
         with inside("vectors"):
@@ -146,14 +149,6 @@ def saved_checks(path: str | PathLike[str]) -> list[Check]:
 
 def expected_failures(path: str | PathLike[str]) -> dict[str, str]:
     """From a TOML file with lines such as `"weigh/long" = "we work in linear space"`."""
+    document = read_document(path)
     with at(path):
-        return as_table(_read(path, "toml"), as_name, as_name)
-
-
-def _read(path: str | PathLike[str], syntax: Syntax) -> Any:
-    try:
-        return parse(Path(path).read_text(encoding="utf-8-sig"), syntax)
-    except OSError as error:
-        raise InvalidInput(f"cannot read it: {error.strerror}") from None
-    except UnicodeDecodeError:
-        raise InvalidInput("it is not UTF-8") from None
+        return as_table(document, as_name, as_name)

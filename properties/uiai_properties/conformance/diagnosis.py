@@ -2,17 +2,16 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
-from math import isfinite, isnan
+from math import isfinite
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from uiai.oracle import Question
-from uiai.oracle.data import Reply
 from uiai.oracle.trials.shrinking import row_alone
 from uiai_properties.conformance.faults import FAULTS
 from uiai_properties.conformance.faults.fault import Fault, Form, Retry
-from uiai_properties.conformance.judging import Answer, Misshapen, number
+from uiai_properties.conformance.judging import Answer, Misshapen, has_nan
 from uiai_properties.conformance.tolerance import FLOAT32, FLOAT64
 
 _TARGETS = 6
@@ -35,11 +34,8 @@ def diagnosed(
     """
     found: dict[Answer, Diagnosis] = {}
     named: list[tuple[Form, Diagnosis]] = []
-    targets = (
-        a
-        for a in sorted(wrong, key=_is_undefined)
-        if a not in found and (a.reply or _is_undefined(a))
-    )
+    ranked = sorted(wrong, key=lambda answer: answer.is_undefined)
+    targets = (a for a in ranked if a not in found and (a.reply or a.is_undefined))
     for tried, target in zip(range(_TARGETS), targets, strict=False):
         key = target.differences[0].key
         sieve = [a for a in short[::-1] if not a.differences][: 3 * (target.question.size > 1000)]
@@ -152,15 +148,15 @@ def _support(form: Form, target: Answer, short: Sequence[Answer], others: Sequen
     key, explained, spoilt = target.differences[0].key, set(), set()
     for answer in (*short, *others):
         predicts, question = _predicts(form, key, answer), answer.question
-        if predicts is None or (answer.breakdown and not _is_undefined(answer)):
+        if predicts is None or (answer.breakdown and not answer.is_undefined):
             continue
         if not answer.differs_in(key):
             if not predicts:
                 return 0
         elif predicts:
             explained |= {repr(question.request)} if _is_wrong_too(form, key, answer) else set()
-        elif _is_undefined(answer) or _has_nan(_part(form.reply(question), key)):
-            spoilt |= {repr(question.request)} if _is_undefined(target) else set()
+        elif answer.is_undefined or has_nan(form.reply(question), key):
+            spoilt |= {repr(question.request)} if target.is_undefined else set()
         elif (
             answer in others
             or "error" in answer.kinds
@@ -189,8 +185,8 @@ def _predicts(form: Form, key: str, answer: Answer) -> bool | None:
     reply = form.reply(answer.question)
     if not reply or "unsupported" in answer.reply:
         return None
-    if _has_nan(_part(reply, key)):
-        return _is_undefined(answer)
+    if has_nan(reply, key):
+        return answer.is_undefined
     if "result" not in reply or "result" not in answer.reply:
         return reply == answer.reply
     keys = [key] if key else answer.keys
@@ -206,39 +202,12 @@ def _agrees(answer: Answer, result: Any, key: str) -> bool:
     predicted, _, got, _ = answer.beside(result, key)
     drift, floor = 8 * answer.tolerance.rtol, answer.tolerance.atol
     if "result" in answer.question.exact:
-        margin = answer.margin(key)
-        drift, floor = (
-            8 * np.max(margin.drift, initial=0),
-            min(4 * np.max(margin.absolute, initial=0), 0.01),
-        )
+        drift = 8 * np.max(answer.margin(key).drift, initial=0)
+        floor = min(4 * np.max(answer.margin(key).absolute, initial=0), 0.01)
     drift, rounding = min(drift, 0.05), 2.0 ** (3 - answer.tolerance.bits)
     if answer.question.operation.in_logs:
         return bool(np.allclose(got, predicted, rtol=rounding, atol=drift))
     return bool(np.allclose(got, predicted, rtol=drift + rounding, atol=floor))
-
-
-def _part(reply: Reply, key: str) -> Any:
-    result = reply.get("result", 0)
-    return result.get(key, result) if isinstance(result, dict) else result
-
-
-def _has_nan(data: Any) -> bool:
-    if isinstance(data, dict | list):
-        return any(map(_has_nan, data.values() if isinstance(data, dict) else data))
-    if isinstance(data, np.ndarray):
-        return bool(np.isnan(data).any())
-    return (
-        str(data).lower() in ("nan", "none")
-        if isinstance(data, str | None)
-        else isnan(number(data))
-    )
-
-
-def _is_undefined(answer: Answer) -> bool:
-    """Where floats give NaN, some languages raise."""
-    output = answer.breakdown.output.lower() if answer.breakdown else ""
-    raised = any(words in output for words in ("zerodivision", "by zero", "domain error"))
-    return raised or _has_nan(answer.reply.get("result", 0))
 
 
 def _by_symptom(

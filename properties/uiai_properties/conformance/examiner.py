@@ -55,7 +55,7 @@ class Examiner:
         self._declined: Counter[str] = Counter()
         self._supported: set[str] = set()
         self._reads: dict[tuple[str, str], bool] = {}
-        self._fresh: dict[str, tuple[list[Answer], list[Answer]]] = {}
+        self._fresh: dict[str, list[list[Answer]]] = {}
         self._last: dict[str, tuple[Check, Answer]] = {}
 
     def ask(self, question: Question) -> Answer:
@@ -161,14 +161,10 @@ class Examiner:
     def further_answers(self, op: str) -> tuple[list[Answer], list[Answer]]:
         """To try a diagnosis on: answers to short requests, most of them fresh; and to others."""
         if op not in self._fresh:
-            self._fresh[op] = (
-                self._answers(self._fresh_questions(op, usual=True)),
-                self._answers(self._fresh_questions(op, usual=False)),
-            )
+            self._fresh[op] = [self._answers(self._fresh_questions(op, u)) for u in (True, False)]
         short, others = self._fresh[op]
-        known = sorted(
-            (p for p in self._last.values() if p[0].op == op), key=lambda p: p[1].question.size
-        )
+        known = [pair for pair in self._last.values() if pair[0].op == op]
+        known.sort(key=lambda pair: pair[1].question.size)
         failing = [check for check, answer in known if answer.kinds][:2]
         again = [c.question(c.count + k) for c in failing if c.is_family for k in (0, 1)]
         return short, [*others, *self._answers(again), *(answer for _, answer in known)]

@@ -2,13 +2,13 @@
 
 from bisect import bisect_left
 from dataclasses import dataclass
-from math import isfinite
+from math import isfinite, nan
 
 import numpy as np
 
-from uiai.oracle.data import Array, mapped
+from uiai.oracle.data import Array
 from uiai_properties.conformance.examiner import Examiner
-from uiai_properties.conformance.judging import Answer, number
+from uiai_properties.conformance.judging import Answer, floats
 
 _SHOWN = 20
 _TELLING = ("..AAWWWAAAWWAWAAWW..", "WWAAWWWAWAAA")
@@ -71,15 +71,13 @@ def _fit(examiner: Examiner, answer: Answer, gate: Array, attention: Array) -> F
 
     def counted(marks: Array) -> float:
         # Together the marks carry a few nats, which no type of float loses.
-        request, read = probe(
-            gate, attention, marks, 2 ** (int(marks.sum()) // 16 + 1).bit_length()
-        )
+        k = 2 ** (int(marks.sum()) // 16 + 1).bit_length()
+        request, read = probe(gate, attention, marks, k)
         probed = examiner.retry(request, fair=False)
         try:
-            result = probed.reply["result"]  # type: ignore[union-attr]
-            count = read(result if isinstance(result, np.ndarray) else mapped(number, result))
-        except (AttributeError, LookupError, TypeError, ValueError, ArithmeticError):
-            raise _Unreadable from None
+            count = read(floats(probed.reply["result"])) if probed else nan
+        except (LookupError, TypeError, ValueError, ArithmeticError):
+            count = nan
         if not isfinite(count):
             raise _Unreadable
         return float(count)

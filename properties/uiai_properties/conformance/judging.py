@@ -21,7 +21,7 @@ from uiai.errors import InvalidInput, unknown
 from uiai.model.inputs import Unquoted
 from uiai.numbers.rational import from_flint, to_flint
 from uiai.numbers.real import Real
-from uiai.oracle.data import Array, Reply, mapped, written
+from uiai.oracle.data import Array, Reply, leaves, mapped, written
 from uiai.oracle.evidence import log_sum
 from uiai.oracle.operation import Enclosure, Margin, Question
 from uiai_properties.conformance.subjects.base import Breakdown
@@ -125,6 +125,13 @@ class Answer:
             return None
         return self.differences[0].flat * len(truth.lower) // truth.lower.size
 
+    @cached_property
+    def is_undefined(self) -> bool:
+        """Where floats give NaN, some languages raise."""
+        output = self.breakdown.output.lower() if self.breakdown else ""
+        raised = any(words in output for words in ("zerodivision", "by zero", "domain error"))
+        return raised or has_nan(self.reply)
+
     def differs_in(self, key: str) -> bool:
         """In this part or as a whole; or with "", anywhere."""
         return any(not key or difference.key in (key, "") for difference in self.differences)
@@ -159,11 +166,8 @@ class Answer:
             least, most = lower - drift - rounding, upper + drift + rounding
             close = CLOSE + rounding
         else:
-            least, most = (
-                lower * np.exp(-drift) - floor,
-                upper * np.exp(np.minimum(drift, 700)) + floor,
-            )
-            least, most = np.minimum(least, lower - floor), np.maximum(most, upper + floor)
+            least = np.minimum(lower, lower * np.exp(-drift)) - floor
+            most = np.maximum(upper, upper * np.exp(np.minimum(drift, 700))) + floor
             negligible = NEGLIGIBLE_IN_TOTALS if margin.signed else NEGLIGIBLE
             close = CLOSE * abs(lower) + rounding + np.minimum(floor, negligible)
         # A truth past the range of the subject's floats rounds to infinity.
@@ -178,9 +182,8 @@ class Answer:
             "far": ~wrong & ~same & (np.maximum(got - lower, upper - got) > close),
         }
         if not self.question.operation.enclose:
-            marks["inexact"] = ~wrong & np.array(
-                [_is_false_claim(*leaf(i)[1:]) for i in range(len(got))], bool
-            )
+            claims = [_is_false_claim(*leaf(index)[1:]) for index in range(len(got))]
+            marks["inexact"] = ~wrong & np.array(claims, bool)
         for kind, marked in marks.items():
             for index in np.flatnonzero(marked)[:1].tolist():
                 yield _difference(kind, key, index, numbers)
@@ -202,9 +205,7 @@ def _numbers(truth: Any, got: Any, place: str) -> Numbers:
     if isinstance(truth, Enclosure | np.ndarray):
         lower, upper = truth if isinstance(truth, Enclosure) else (truth, truth)
         try:
-            array = np.asarray(
-                mapped(lambda x: x if isinstance(x, np.ndarray) else number(x), got), float
-            )
+            array = np.asarray(floats(got), float)
         except (ValueError, TypeError):
             raise Misshapen(f"{place}: expected rows of equal length, got {shown(got)}") from None
         if array.shape != lower.shape:
@@ -213,35 +214,32 @@ def _numbers(truth: Any, got: Any, place: str) -> Numbers:
 
         def leaf(index: int) -> tuple[str, Any, Any]:
             at = np.unravel_index(index, lower.shape)
-            return (
-                f"{place}{list(map(int, at))}",
-                float(f"{Enclosure(lower[at], upper[at]).middle:.12g}"),
-                float(array[at]),
-            )
+            middle = float(f"{Enclosure(lower[at], upper[at]).middle:.12g}")
+            return f"{place}{list(map(int, at))}", middle, float(array[at])
 
         return Numbers(lower.ravel(), upper.ravel(), array.ravel(), leaf)
-    leaves = list(_leaves(truth, got, place))
-    near = np.array([number(leaf[1]) for leaf in leaves])
+    pairs = list(_paired(truth, got, place))
+    near = np.array([number(pair[1]) for pair in pairs])
     step = np.where(np.isfinite(near) & (near != 0), np.spacing(abs(near)), 0)
-    given = np.array([0.0 if leaf[2] is _ABSENT else number(leaf[2]) for leaf in leaves])
-    return Numbers(near - step, near + step, given, leaves.__getitem__)
+    given = np.array([0.0 if pair[2] is _ABSENT else number(pair[2]) for pair in pairs])
+    return Numbers(near - step, near + step, given, pairs.__getitem__)
 
 
-def _leaves(truth: Any, got: Any, place: str) -> Iterator[tuple[str, Any, Any]]:
+def _paired(truth: Any, got: Any, place: str) -> Iterator[tuple[str, Any, Any]]:
     """The numbers in both. All else must be equal. A number that a dict lacks is 0."""
     if isinstance(truth, Mapping):
         if not isinstance(got, dict):
             raise Misshapen(f"{place}: expected an object, got {shown(got)}")
         for key in {**truth, **got}:
             inner = f"{place}[{json.dumps(key)}]"
-            yield from _leaves(truth.get(key, 0), got.get(key, _ABSENT), inner)
+            yield from _paired(truth.get(key, 0), got.get(key, _ABSENT), inner)
     elif isinstance(truth, list):
         if not isinstance(got, list):
             raise Misshapen(f"{place}: expected an array, got {shown(got)}")
         if len(got) != len(truth):
             raise Misshapen(f"{place}: expected {len(truth)} items, got {len(got)}")
         for index, pair in enumerate(zip(truth, got, strict=True)):
-            yield from _leaves(*pair, f"{place}[{index}]")
+            yield from _paired(*pair, f"{place}[{index}]")
     elif not isinstance(truth, str | bool | None):
         yield place, truth, got
     elif truth != got:
@@ -259,6 +257,20 @@ def number(value: Any) -> float:
         return int(value.p) / int(value.q) if isinstance(value, fmpq) else float(value)
     except OverflowError:
         return inf if value > 0 else -inf
+
+
+def has_nan(reply: Reply, key: str = "") -> bool:
+    """In this part of its result, or else in the whole."""
+    result = reply.get("result", 0)
+    found = leaves(result.get(key, result) if isinstance(result, dict) else result)
+    words = {str(x).lower() for x in found if isinstance(x, str | None)}
+    numbers = (floats(x) for x in found if not isinstance(x, str | None))
+    return bool(words & {"nan", "none"}) or any(np.isnan(x).any() for x in numbers)
+
+
+def floats(data: Any) -> Any:
+    """With each number as a double. Arrays stay as they are."""
+    return mapped(lambda x: x if isinstance(x, np.ndarray) else number(x), data)
 
 
 def _claimed(value: Any) -> fmpq | None:

@@ -170,13 +170,8 @@ class Report:
     def files(self) -> dict[str, str]:
         """What `--out` writes, by name."""
         saved = (
-            {
-                "id": failure.checks[0],
-                "fault": failure.fault,
-                "request": failure.request,
-                "reply": _as_reply(failure.expected),
-            }
-            for failure in self._findings
+            {"id": f.checks[0], "fault": f.fault, "request": f.request, "reply": _reply(f.expected)}
+            for f in self._findings
         )
         return {
             "report.md": self._markdown(),
@@ -196,7 +191,7 @@ class Report:
         return "\n\n".join(parts) + "\n"
 
 
-def _as_reply(expected: Any) -> Reply:
+def _reply(expected: Any) -> Reply:
     return expected if isinstance(expected, dict) and "error" in expected else {"result": expected}
 
 

@@ -4,7 +4,6 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import closing
 from typing import Any
 
-from uiai.errors import InvalidInput, quoted
 from uiai.oracle.trials.shrinking import moves
 from uiai_properties.conformance.checks import Check, all_checks, chosen
 from uiai_properties.conformance.diagnosis import Diagnosis, diagnosed
@@ -36,7 +35,7 @@ def conform(
     examiner, expect = Examiner(subject, tolerance), expect or {}
     report, wrong = Report(seed, examiner.tolerance), {}
     with closing(examiner.subject):
-        for check in chosen(seeded(seed) if checks is None else checks, only, expect):
+        for check in chosen(all_checks(seed) if checks is None else checks, only, expect):
             progress(check.id)
             tally = examiner.examine(check, excused=check.id in expect)
             report.ran[check.op] += tally.run
@@ -51,12 +50,6 @@ def conform(
         for failure in explained(examiner, wrong):
             (report.failures if failure.verdict == "fails" else report.inconclusive).append(failure)
     return report
-
-
-def seeded(seed: int) -> list[Check]:
-    if not hasattr(seed, "__index__"):
-        raise InvalidInput(f"seed: expected an integer, not {quoted(seed)}")
-    return all_checks(int(seed))
 
 
 def explained(examiner: Examiner, wrong: Mapping[str, Answer]) -> list[Failure]:
@@ -74,13 +67,11 @@ def explained(examiner: Examiner, wrong: Mapping[str, Answer]) -> list[Failure]:
     first: dict[str, object] = {}
     for id, answer in ranked:
         question = answer.question
-        key: object = names[answer].fault if answer in names else question.op
-        if answer not in names:
-            key = (bool(answer.kinds), bool(question.operation.evidence) or key)
-        # An inconclusive answer says nothing new about an operation that fails.
-        key = first.setdefault(question.op, key) if not answer.kinds else key
+        unnamed = bool(answer.kinds), bool(question.operation.evidence) or question.op
+        key = names[answer].fault if answer in names else unnamed
         first.setdefault(question.op, key)
-        groups.setdefault(key, {})[id] = answer
+        # An inconclusive answer says nothing new about an operation that fails.
+        groups.setdefault(key if answer.kinds else first[question.op], {})[id] = answer
     failures = [_failure(examiner, group, names) for group in groups.values()]
     return sorted(failures, key=lambda failure: (not failure.fault, -len(failure.checks)))
 

@@ -6,12 +6,12 @@ from typing import Any
 
 from uiai.oracle import Question
 from uiai.oracle.data import Request, mapped, size, written
-from uiai_properties.conformance.checks import Check, chosen
+from uiai_properties.conformance.checks import Check, all_checks, chosen
 from uiai_properties.conformance.diagnosis import guesses, was_summed_in_doubles
 from uiai_properties.conformance.examiner import Examiner
 from uiai_properties.conformance.judging import Answer
 from uiai_properties.conformance.report import Failure
-from uiai_properties.conformance.suite import explained, seeded
+from uiai_properties.conformance.suite import explained
 from uiai_properties.conformance.tolerance import as_tolerance
 from uiai_properties.conformance.values import as_data, as_question, precision
 
@@ -32,7 +32,7 @@ def conformance_tests(
     import pytest  # here, since only this function needs it
 
     reasons = expect or {}
-    checks = chosen(seeded(seed), only, reasons)
+    checks = chosen(all_checks(seed), only, reasons)
     examiner = Examiner(subject, tolerance)
 
     def test(check: Check | None) -> None:

@@ -1,7 +1,7 @@
 """Requests and replies as plain data. In memory, a tensor may stand as a NumPy array."""
 
 import re
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from decimal import Decimal
 from fractions import Fraction
 from functools import cache
@@ -34,6 +34,20 @@ def mapped(change: Callable[[Any], Any], data: Any) -> Any:
     if isinstance(data, Mapping):
         return {key: mapped(change, value) for key, value in data.items()}
     return change(data)
+
+
+def levels(data: Any) -> Iterator[list[Any]]:
+    """The data, then the items of its lists and dicts, then theirs, and so on."""
+    level = [data]
+    while level:
+        yield level
+        holders = (item for item in level if isinstance(item, dict | list))
+        level = [x for item in holders for x in (item.values() if isinstance(item, dict) else item)]
+
+
+def leaves(data: Any) -> list[Any]:
+    """All in it that is no list or dict."""
+    return [x for level in levels(data) for x in level if not isinstance(x, dict | list)]
 
 
 def size(data: Any) -> int:

@@ -46,13 +46,9 @@ class Evidence(NamedTuple):
 def of_chances(
     prior: Iterable[Any], rows: Iterable[Iterable[Any]], gate: Sequence[int]
 ) -> Evidence:
-    logs = np.array([[_logs(row) for row in rows]])
+    logs = np.array([[[0.0 if chance == 1 else ln(chance) for chance in row] for row in rows]])
     own = np.array([gate], dtype=bool)
     return Evidence(np.array([ln(weight) for weight in prior]), logs, own, np.ones_like(own))
-
-
-def _logs(chances: Iterable[Any]) -> list[float]:
-    return [0.0 if chance == 1 else ln(chance) for chance in chances]
 
 
 def ln(chance: Any) -> float:

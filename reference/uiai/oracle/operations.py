@@ -1,23 +1,26 @@
 """The operations that the protocol comes with."""
 
+from functools import partial
 from typing import Any
 
 from uiai import logspace
 from uiai.files.reading import from_document
-from uiai.model.history import as_gate
-from uiai.model.inputs import as_alphabet
+from uiai.logspace import exact
+from uiai.model.agents import AGENTS
+from uiai.model.history import Turn, as_gate
+from uiai.model.inputs import as_alphabet, as_list, as_name, build
 from uiai.model.quantities import QUANTITIES
 from uiai.model.tokens import as_rule
 from uiai.oracle import answers, requests, tensors
 from uiai.oracle.evidence import Evidence, of_chances
 from uiai.oracle.operation import OPERATIONS, Operation
-from uiai.oracle.requests import as_chances, as_given
+from uiai.oracle.requests import as_chances, as_factors
 from uiai.oracle.trials import batches, fairness, generated, margins, probes, shrinking
 
 _BELIEF: dict[str, Any] = {
     "alphabet": as_alphabet,
-    "hypotheses": as_given,
-    "history": requests.as_turns,
+    "hypotheses": lambda tables: tables,  # which can only be read together with the alphabet
+    "history": lambda turns: as_list(turns, partial(build, Turn)),
 }
 
 
@@ -39,7 +42,7 @@ for _operation in (
     ),
     Operation(
         "segment",
-        {"symbols": requests.as_names, "gate": as_gate},
+        {"symbols": partial(as_list, read=as_name), "gate": as_gate},
         answers.segment,
         families=generated.SEGMENT,
         axes={"symbols": "T", "gate": "T"},
@@ -47,7 +50,7 @@ for _operation in (
     ),
     Operation(
         "weigh",
-        {"prior": requests.as_factors, "likelihoods": requests.as_rows, "gate": as_gate},
+        {"prior": as_factors, "likelihoods": partial(as_list, read=as_factors), "gate": as_gate},
         answers.weigh,
         requests.weigh,
         families=generated.WEIGH,
@@ -74,7 +77,7 @@ for _operation in (
     ),
     Operation(
         "action",
-        {**_BELIEF, "action": as_rule, "agent": requests.as_known_agent},
+        {**_BELIEF, "action": as_rule, "agent": lambda name: AGENTS[as_name(name)]},
         answers.action,
         requests.action,
         optional=("agent",),
@@ -101,7 +104,7 @@ for _operation in (
     Operation(
         "log_weigh",
         dict.fromkeys(tensors.LOG_WEIGH, tensors.as_array),
-        tensors.log_weigh,
+        partial(tensors.answer, logspace.log_weigh, tensors.log_weigh),
         tensors.read_log_weigh,
         optional=("attention",),
         families=batches.LOG_WEIGH,
@@ -120,7 +123,7 @@ for _operation in (
     Operation(
         "logit_kl",
         dict.fromkeys(tensors.LOGIT_KL, tensors.as_array),
-        tensors.logit_kl,
+        partial(tensors.answer, logspace.logit_kl, partial(map, exact.logit_kl)),
         tensors.read_logit_kl,
         families=batches.LOGIT_KL,
         axes=tensors.LOGIT_KL,
@@ -132,7 +135,7 @@ for _operation in (
     Operation(
         "score",
         dict.fromkeys(tensors.SCORE, tensors.as_array),
-        tensors.score,
+        partial(tensors.answer, logspace.score, partial(map, exact.score)),
         tensors.read_score,
         families=batches.SCORE,
         axes=tensors.SCORE,

@@ -16,19 +16,15 @@ def answer(request: Mapping[str, Any]) -> dict[str, Any]:
     >>> answer({"id": 1, "op": "weigh", "prior": ["1/4"], "likelihoods": [[]], "gate": []})
     {'id': 1, 'result': ['1']}
     """
-    return {"id": request.get("id"), **_outcome(request)}
-
-
-def _outcome(request: Mapping[str, Any]) -> dict[str, Any]:
-    op = request.get("op")
+    reply, op = {"id": request.get("id")}, request.get("op")
     if isinstance(op, str) and op not in OPERATIONS:
-        return {"unsupported": True}
+        return reply | {"unsupported": True}
     try:
-        return Question(request).expected
+        return reply | Question(request).expected
     except InternalError:
         raise
     except UiaiError as error:
-        return _invalid(error)
+        return reply | _invalid(error)
 
 
 def answer_line(line: bytes) -> str:

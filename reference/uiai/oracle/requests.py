@@ -1,32 +1,29 @@
 """Read the fields of a request, check them against each other, and make its answer's arguments."""
 
-from collections.abc import Iterator
 from fractions import Fraction
 from functools import lru_cache
+from itertools import islice
 from typing import Any
 
 from flint import fmpq
 
 from uiai.errors import InvalidInput, LimitExceeded, inside
 from uiai.files.reading import read_mixture
-from uiai.model.agents import AGENTS, Agent
+from uiai.model.agents import Agent
 from uiai.model.history import Turn, check_gate
-from uiai.model.inputs import as_list, as_name, build, check_known
+from uiai.model.inputs import as_list, as_name, check_known
 from uiai.model.quantities import QUANTITIES
 from uiai.model.semimeasure import Automaton
 from uiai.model.tokens import TokenRule
 from uiai.numbers.rational import brief, probability, rational, to_flint
 from uiai.oracle import costs
+from uiai.oracle.data import levels
 
 Arguments = tuple[Any, ...]
 
 
 def as_chances(value: object) -> tuple[Fraction, ...]:
     return as_list(value, probability)
-
-
-def as_names(value: object) -> tuple[str, ...]:
-    return as_list(value, as_name)
 
 
 def as_factors(value: object) -> tuple[fmpq, ...]:
@@ -43,25 +40,8 @@ def _factor(text: str) -> fmpq:
     return to_flint(probability(text))
 
 
-def as_rows(value: object) -> tuple[tuple[fmpq, ...], ...]:
-    return as_list(value, as_factors)
-
-
-def as_turns(value: object) -> tuple[Turn, ...]:
-    return as_list(value, lambda table: build(Turn, table))
-
-
-def as_known_agent(value: object) -> Agent:
-    return AGENTS[as_name(value)]
-
-
 def as_quantities(value: object) -> tuple[str, ...]:
     return as_list(value, lambda key: QUANTITIES[as_name(key)].key)
-
-
-def as_given(value: object) -> Any:
-    """For a field that can only be read together with others."""
-    return value
 
 
 def divergence(p: tuple[Fraction, ...], q: tuple[Fraction, ...]) -> Arguments:
@@ -115,13 +95,7 @@ def posterior(alphabet: tuple[str, ...], tables: Any, history: tuple[Turn, ...])
 def _check_tables(tables: Any) -> None:
     """Before they are read, which adds up each row."""
 
-    def nested(data: Any, depth: int) -> Iterator[dict[str, Any]]:
-        if isinstance(data, dict | list) and depth:
-            yield from [data] if isinstance(data, dict) else ()
-            for item in data.values() if isinstance(data, dict) else data:
-                yield from nested(item, depth - 1)
-
-    for table in nested(tables, 50):
+    for table in (x for level in islice(levels(tables), 50) for x in level if isinstance(x, dict)):
         if table.get("program") is not None and "weight" in table:
             raise InvalidInput("this operation takes no programs")
         if isinstance(row := table.get("emit"), dict) and len(row) > 10:

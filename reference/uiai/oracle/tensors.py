@@ -2,12 +2,12 @@
 
 from collections.abc import Callable, Mapping
 from fractions import Fraction
+from functools import partial
 from math import inf
 from typing import Any
 
 import numpy as np
 
-from uiai import logspace
 from uiai.errors import InvalidInput
 from uiai.logspace import exact
 from uiai.model.inputs import expected
@@ -82,26 +82,15 @@ def _check(name: str, array: Array, is_right: Array, right: str) -> None:
         raise InvalidInput(f"{name}{index}: expected {right}, not {array[*index]:g}")
 
 
-def log_weigh(*arrays: Array) -> Any:
-    def row(prior: Any, *rest: Any) -> Any:
-        return [exact.log_weigh(prior, *fields) for fields in zip(*rest, strict=True)]
-
-    return _answer(logspace.log_weigh, row, arrays)
+def log_weigh(log_prior: Any, *rows: Any) -> Any:
+    return map(partial(exact.log_weigh, log_prior), *rows)
 
 
-def logit_kl(*arrays: Array) -> Any:
-    return _answer(logspace.logit_kl, lambda *a: list(map(exact.logit_kl, *a)), arrays)
-
-
-def score(*arrays: Array) -> Any:
-    return _answer(logspace.score, lambda *a: list(map(exact.score, *a)), arrays)
-
-
-def _answer(enclose: Callable[..., Any], certify: Callable[..., Any], arrays: Any) -> Any:
+def answer(enclose: Callable[..., Any], certify: Callable[..., Any], *arrays: Array) -> Any:
     """Reals; or for a large request, doubles from within rigorous bounds."""
     bounds = Enclosure(*enclose(*arrays))
     if max(array.size for array in arrays) > costs.EXACT_TENSOR:
         return bounds.middle
-    reals = certify(*(array.tolist() for array in arrays))
+    reals = list(certify(*(array.tolist() for array in arrays)))
     # A logit masked by -1e30 leaves another a log chance that is nearer to 0 than any decimal.
     return mapped(lambda real: real if abs(real) > _LEAST else 0.0, reals)

@@ -13,7 +13,7 @@ import numpy as np
 from uiai.oracle import Question
 from uiai.oracle.data import Array, mapped, written
 from uiai.oracle.evidence import Evidence, log_softmax
-from uiai_properties.conformance.faults import symptoms, weights
+from uiai_properties.conformance.faults import symptoms
 from uiai_properties.conformance.faults.divergences import (
     DIVERGENCE,
     LOGIT_KL,
@@ -32,15 +32,6 @@ from uiai_properties.conformance.faults.setups import SETUP
 from uiai_properties.conformance.faults.weights import BATCH, giving, normalised, summing, totals
 from uiai_properties.conformance.judging import Answer, Misshapen
 
-_IN_NATS = (
-    "kl",
-    "agent_kl",
-    "third_party_kl",
-    "reweighted_kl",
-    "world_kl",
-    "evidence_budget",
-    "bound",
-)
 _FLOORS = (
     *(10.0**-k for k in (12, *range(5, 12), 15, 16, 20, 30, 38, 100)),
     *(exp(-k) for k in (10, 20, 30, 50, 100)),
@@ -64,8 +55,8 @@ def _floored(least: float) -> list[Form]:
         return np.asarray(np.logaddexp(logs, log(least)))
 
     forms = [
-        weights.changing(raised),
-        weights.changing(added),
+        summing(lambda e: totals(e._replace(logs=raised(e.logs)))),
+        summing(lambda e: totals(e._replace(logs=added(e.logs)))),
         in_floats(term=lambda p, q: term(p, max(q, least) if q else q)),
         in_floats(term=lambda p, q: term(p, max(q, least))),
         comparing(lambda p, q: kl(p, raised(q))),
@@ -143,16 +134,15 @@ def _one_hot(logits: Array, ids: Array) -> Array:
 def _in_bits(question: Question) -> Any:
     if not isinstance(result := right(question), dict):
         return result / log(2)
-    return {key: x / log(2) if key in _IN_NATS else x for key, x in result.items()}
+    in_nats = [key for key in result if key.endswith("kl") or key in ("evidence_budget", "bound")]
+    return result | {key: result[key] / log(2) for key in in_nats}
 
 
 def _naive_bound(question: Question) -> Any:
     result = right(question)
-    return (
-        result | {"bound": result["odds"] * result["evidence_budget"]}
-        if "odds" in result
-        else result
-    )
+    if "odds" in result:
+        result["bound"] = result["odds"] * result["evidence_budget"]
+    return result
 
 
 def _each_number(change: Callable[[float], Any]) -> Form:

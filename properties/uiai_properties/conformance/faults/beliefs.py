@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from fractions import Fraction
 from functools import partial
-from math import inf, nan
+from math import inf, log, nan
 from typing import Any
 
 import numpy as np
@@ -12,18 +12,26 @@ from uiai.errors import ImpossibleEvidence
 from uiai.model.semimeasure import Generator, Token, row
 from uiai.model.tokens import Law, TokenRule, block_law, token_law
 from uiai.oracle import Question
+from uiai.oracle.data import Array
 from uiai.oracle.evidence import Evidence, log_sum
-from uiai_properties.conformance.faults import symptoms, weights
+from uiai_properties.conformance.faults import symptoms
 from uiai_properties.conformance.faults.fault import Fault, Form, right
 from uiai_properties.conformance.faults.setups import rebuilt
-from uiai_properties.conformance.faults.weights import ROWS, giving, normalised, summing, totals
+from uiai_properties.conformance.faults.weights import (
+    ROWS,
+    giving,
+    normalised,
+    result,
+    summing,
+    totals,
+)
 
 ACTION = ("action",)
 
 
 def _writing(law: Callable[[Generator, TokenRule], Law]) -> Form:
     """From each hypothesis's law."""
-    return Form(ACTION, lambda q: weights.result(q, normalised(q.evidence.log_masses), law))
+    return Form(ACTION, lambda q: result(q, normalised(q.evidence.log_masses), law))
 
 
 def _without_factors(stopping: bool, continuing: bool) -> Form:
@@ -37,9 +45,8 @@ def _without_factors(stopping: bool, continuing: bool) -> Form:
 def _past_the_end(generator: Generator, rule: TokenRule) -> Law:
     if rule.end and rule.max_length > 6:  # then there would be too many tokens
         raise NotImplementedError
-    return token_law(
-        generator, TokenRule(rule.max_length, stop=rule.stop if rule.max_length > 1 else 0)
-    )
+    stop = rule.stop if rule.max_length > 1 else 0
+    return token_law(generator, TokenRule(rule.max_length, stop=stop))
 
 
 def _likeliest(evidence: Evidence) -> Any:
@@ -59,7 +66,42 @@ def _refusing(question: Question) -> Any:
 
 
 def _at_own_zero(value: float) -> Form:
-    return summing(lambda e: totals(e) + np.where(weights.own_zero(e), value, 0))
+    def total(e: Evidence) -> Any:
+        return np.where((e.logs == -inf) & ~e.counted[:, None], value, e.terms).sum(axis=2)
+
+    return summing(total)
+
+
+def _when_refuted(instead: Callable[[Array], Array]) -> Form:
+    def model(question: Question) -> Any:
+        evidence = question.evidence
+        if (evidence.log_masses > -inf).any():
+            return right(question)
+        return result(question, np.log(instead(np.exp(evidence.log_prior)))[None])
+
+    return Form(ROWS, model)
+
+
+def _products(evidence: Evidence, as_nan: bool) -> Array:
+    masses = np.log(np.exp(evidence.log_masses))
+    lost = (masses == -inf).all() and (evidence.log_masses > -inf).any()
+    return masses * nan if lost and as_nan else normalised(masses)
+
+
+def _rescaling(least: float, evidence: Evidence) -> Array:
+    """Normalises at each step, and loses a weight that falls below `least`."""
+    weights = evidence.log_prior[None]
+    for step in np.moveaxis(evidence.terms[:, :, evidence.counted.any(axis=0)], 2, 0):
+        weights = normalised(weights + step)
+        weights[weights < log(least)] = -inf
+    return normalised(weights)
+
+
+def _learning_from_own(question: Question) -> Any:
+    turns = [turn | {"by": "world"} for turn in question.request["history"]]
+    other = Question(question.request | {"history": turns})
+    evidence = other.evidence._replace(gate=question.evidence.gate)
+    return result(other, normalised(evidence.log_masses))
 
 
 def _prior_unless(has_begun: Callable[[Evidence], Any]) -> Form:
@@ -70,7 +112,7 @@ BELIEFS = [
     Fault(
         "learns-from-own",
         "a learning generator learns from the agent's own symbols",
-        [Form(("posterior", "action"), weights.learning_from_own)],
+        [Form(("posterior", "action"), _learning_from_own)],
     ),
     Fault(
         "dies-on-own-zero",
@@ -80,17 +122,14 @@ BELIEFS = [
     Fault(
         "refuted-nan",
         "all hypotheses are refuted, and NaN comes out in place of impossible-evidence",
-        [weights.when_refuted(lambda prior: prior * nan)],
-        lambda answer, _: symptoms.refuted(answer, as_nan=True),
+        [_when_refuted(lambda prior: prior * nan)],
+        partial(symptoms.refuted, as_nan=True),
     ),
     Fault(
         "refuted-hidden",
         "all hypotheses are refuted, and weights come out in place of impossible-evidence",
-        [
-            weights.when_refuted(lambda prior: prior**0 / len(prior)),
-            weights.when_refuted(lambda prior: prior / prior.sum()),
-        ],
-        lambda answer, _: symptoms.refuted(answer, as_nan=False),
+        [_when_refuted(lambda w: w**0 / len(w)), _when_refuted(lambda w: w / w.sum())],
+        partial(symptoms.refuted, as_nan=False),
     ),
     Fault(
         "prior-not-normalised",
@@ -106,7 +145,7 @@ BELIEFS = [
     Fault(
         "underflow",
         "weights underflow; keep their logarithms",
-        [giving(partial(weights.products, as_nan=as_nan)) for as_nan in (False, True)],
+        [giving(partial(_products, as_nan=as_nan)) for as_nan in (False, True)],
         symptoms.underflows,
         symptoms.has_tiny_weights,
     ),
@@ -114,7 +153,7 @@ BELIEFS = [
         "hypothesis-lost",
         "a weight underflows or is pruned, and stays at 0 when the evidence reverses",
         [
-            giving(partial(weights.rescaling, least), ROWS)._replace(rare=True)
+            giving(partial(_rescaling, least), ROWS)._replace(rare=True)
             for least in (3e-324, 1e-12, 1e-30, 1e-100, 1e-250)
         ],
     ),

@@ -1,25 +1,64 @@
 """The known faults in which positions count as evidence."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from typing import Any
 
 import numpy as np
 
 from uiai.oracle import Question
+from uiai.oracle.data import Array
+from uiai.oracle.evidence import Evidence
 from uiai_properties.conformance.faults import symptoms
 from uiai_properties.conformance.faults.fault import Fault, Form, right
 from uiai_properties.conformance.faults.setups import rebuilt
-from uiai_properties.conformance.faults.weights import (
-    BATCH,
-    after,
-    before,
-    counting,
-    first_turn,
-    lengths,
-    masks,
-    places,
-    summing,
-    totals,
-)
+from uiai_properties.conformance.faults.weights import BATCH, ROWS, summing, totals
+
+
+def counting(counted: Callable[[Evidence], Array], ops: tuple[str, ...] = ROWS + BATCH) -> Form:
+    """From the positions that count."""
+    form = summing(lambda e: np.where(counted(e)[:, None], e.logs, 0).sum(axis=2), ops)
+    return form._replace(masks=True)
+
+
+def masks(*changes: Callable[[Array], Array], padded: bool = True) -> list[Form]:
+    """From changes to the gate, [B, T]. With `padded`, also to the gate with padding marked."""
+
+    def forms(change: Callable[[Array], Array]) -> Iterator[Form]:
+        def gate(own: Array) -> Array:
+            return change(own) if own.size else own
+
+        def segment(question: Question) -> Any:
+            own = np.array([question.arguments[1]], dtype=bool)
+            return right(question, gate=gate(own)[0].astype(int).tolist())
+
+        yield counting(lambda e: e.attention & ~gate(e.gate))
+        yield Form(("segment",), segment)
+        if padded:
+            yield counting(lambda e: ~gate(~e.counted), BATCH)
+            yield counting(lambda e: e.attention & ~gate(~e.counted), BATCH)
+
+    return [form for change in changes for form in forms(change)]
+
+
+def before(gate: Array, first: Any) -> Array:
+    """The gate of the position before, with this value for the first."""
+    return np.concatenate([np.broadcast_to(first, (len(gate), 1)), gate[:, :-1]], axis=1) > 0
+
+
+def after(gate: Array, last: Any) -> Array:
+    return before(gate[:, ::-1], last)[:, ::-1]
+
+
+def first_turn(gate: Array) -> Array:
+    return np.asarray(gate & ((gate & ~before(gate, 0)).cumsum(axis=1) == 1))
+
+
+def places(evidence: Evidence) -> Array:
+    return np.arange(evidence.gate.shape[1])
+
+
+def lengths(evidence: Evidence) -> Array:
+    return np.asarray(evidence.attention.sum(axis=1, keepdims=True))
 
 
 def _cuts(n: int) -> Iterator[Form]:

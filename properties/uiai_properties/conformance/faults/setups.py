@@ -14,38 +14,28 @@ SETUP = ("expectations",)
 
 
 def rebuilt(fields: Callable[[Instance], dict[str, Any]]) -> Form:
-    def model(question: Question) -> Any:
-        return right(
-            question, instance=question.request["instance"] | fields(question.arguments[0])
-        )
-
-    return Form(SETUP, model)
+    return Form(SETUP, lambda q: right(q, instance=q.request["instance"] | fields(q.arguments[0])))
 
 
-def _gate(key: str, change: Callable[[Any], Any]) -> Form:
-    def model(question: Question) -> Any:
-        instance = question.request["instance"]
-        gate = instance["gate"] | {key: change(instance["gate"].get(key))}
-        return right(question, instance=instance | {"gate": gate})
-
-    return Form(SETUP, model)
+def _gate(**changes: Any) -> Form:
+    return Form(SETUP, lambda question: _under(question, changes))
 
 
-def _complement(rho: Any) -> Any:
-    return mapped(lambda chance: ratio_text(1 - rational(chance)), rho)
+def _under(question: Question, changes: dict[str, Any]) -> Any:
+    instance = question.request["instance"]
+    return right(question, instance=instance | {"gate": instance["gate"] | changes})
+
+
+def _swapped(question: Question) -> Any:
+    rho = question.request["instance"]["gate"].get("rho")
+    return _under(question, {"rho": mapped(lambda chance: ratio_text(1 - rational(chance)), rho)})
 
 
 SETUPS = [
-    Fault(
-        "opening-scored", "the opening token is scored", [_gate("score_opening", lambda _: True)]
-    ),
-    Fault(
-        "score-opening-ignored",
-        "`score_opening` is ignored",
-        [_gate("score_opening", lambda _: False)],
-    ),
-    Fault("shown-ignored", "`shown` is ignored", [_gate("shown", lambda _: None)]),
-    Fault("rho-swapped", "ρ and 1 − ρ are swapped", [_gate("rho", _complement)]),
+    Fault("opening-scored", "the opening token is scored", [_gate(score_opening=True)]),
+    Fault("score-opening-ignored", "`score_opening` is ignored", [_gate(score_opening=False)]),
+    Fault("shown-ignored", "`shown` is ignored", [_gate(shown=None)]),
+    Fault("rho-swapped", "ρ and 1 − ρ are swapped", [Form(SETUP, _swapped)]),
     Fault(
         "ties-counted",
         "a TV equal to ε is counted as a large deviation",

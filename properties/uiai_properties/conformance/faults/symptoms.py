@@ -1,14 +1,13 @@
 """The effects by which faults with too many forms to list are known."""
 
 from math import inf, isfinite, log
-from typing import Any
 
 import numpy as np
 
-from uiai.oracle.data import mapped
+from uiai.oracle.data import leaves
 from uiai.oracle.trials.shrinking import row_alone
 from uiai_properties.conformance.faults.fault import Retry
-from uiai_properties.conformance.judging import Answer, number
+from uiai_properties.conformance.judging import Answer, floats
 from uiai_properties.conformance.tolerance import FLOAT32
 
 
@@ -29,12 +28,10 @@ def zero_times_infinity(answer: Answer, _: Retry) -> bool:
     return all((d.key, d.truth) == ("bound", 0) and not isfinite(d.got) for d in answer.differences)
 
 
-def refuted(answer: Answer, as_nan: bool) -> bool:
+def refuted(answer: Answer, _: Retry, as_nan: bool) -> bool:
     is_nan = any(np.isnan(_numbers(answer))) or bool(answer.breakdown)
-    gave = (
-        "result" in answer.reply
-        or "zerodivision" in str(answer.breakdown and answer.breakdown.output).lower()
-    )
+    divided = answer.breakdown and "zerodivision" in answer.breakdown.output.lower()
+    gave = "result" in answer.reply or bool(divided)
     return "error" in answer.question.exact and gave and is_nan == as_nan
 
 
@@ -102,10 +99,5 @@ def _passes_as_single(answer: Answer) -> bool:
 
 
 def _numbers(answer: Answer) -> list[float]:
-    found: list[float] = []
-
-    def note(value: Any) -> None:
-        found.extend(value.ravel().tolist() if isinstance(value, np.ndarray) else [number(value)])
-
-    mapped(note, answer.reply.get("result", []))
-    return found
+    parts = leaves(floats(answer.reply.get("result", [])))
+    return [x for part in parts for x in np.ravel(part).tolist()]

@@ -10,11 +10,10 @@ import weakref
 from collections.abc import Sequence
 from contextlib import suppress
 from time import monotonic
-from typing import Any
 
 from uiai.errors import InvalidInput, UiaiError, quoted
 from uiai.files.reading import parse
-from uiai.oracle.data import Reply, Request, written
+from uiai.oracle.data import Reply, Request, levels, written
 from uiai_properties.conformance.judging import shown
 from uiai_properties.conformance.subjects.base import Breakdown, Subject
 from uiai_properties.conformance.tolerance import Tolerance
@@ -23,7 +22,7 @@ TIMEOUT = 20.0
 REPLY_BYTES = 16 * 2**20
 _KEPT_BYTES = 2000
 _KEPT_LINES = 20
-_NESTING = 20
+_NESTING = 21  # levels, with that of the innermost numbers
 
 
 class Program(Subject):
@@ -73,7 +72,7 @@ def _reply(line: bytes, identity: int) -> Reply:
         raise Breakdown(
             f"printed {quoted(text)} ({error}); anything but replies belongs on standard error"
         ) from None
-    if not isinstance(reply, dict) or _depth(reply) > _NESTING:
+    if not isinstance(reply, dict) or len(list(levels(reply))) > _NESTING:
         raise Breakdown(f"printed {quoted(text)}, which is not a reply")
     got = reply.get("id")
     if isinstance(got, bool) or repr(got) not in (f"{identity}", f"{identity}.0"):
@@ -87,14 +86,6 @@ def _reply(line: bytes, identity: int) -> Reply:
             f'replied {shown(reply)}, but a reply has one of "result", "error" and "unsupported"'
         )
     return parts
-
-
-def _depth(data: Any) -> int:
-    level, depth = [data], 0
-    while level := [item for item in level if isinstance(item, dict | list)]:
-        level = [x for item in level for x in (item.values() if isinstance(item, dict) else item)]
-        depth += 1
-    return depth
 
 
 class _Process:

@@ -54,16 +54,6 @@ def dirichlet(counts: Mapping[str, Number], order: int = 0) -> Request:
     return {"dirichlet": {symbol: ratio(count) for symbol, count in counts.items()}, "order": order}
 
 
-def hidden(start: str | Iterable[Number], *states: tuple[Request, Iterable[Number]]) -> Request:
-    """From the chances of the first state, and each state's row and chances of the next."""
-
-    def by_state(chances: str | Iterable[Number]) -> Request:
-        return {f"s{k}": chance for k, chance in enumerate(ratios(chances))}
-
-    tables = {f"s{k}": {**row, "then": by_state(then)} for k, (row, then) in enumerate(states)}
-    return {"start": by_state(start), "states": tables}
-
-
 def hypotheses(generators: Sequence[Request], prior: str | Iterable[Number] = ()) -> list[Request]:
     weights = ratios(prior or [Fraction(1, len(generators))] * len(generators))
     pairs = enumerate(zip(weights, generators, strict=True))

@@ -18,7 +18,8 @@ from uiai.model.agents import action_law
 from uiai.model.semimeasure import Automaton, Row
 from uiai.model.standard import Instance
 from uiai.model.tokens import TokenRule
-from uiai.oracle.data import with_numbers
+from uiai.numbers.rational import rational
+from uiai.oracle.data import is_ratio, leaves
 from uiai.oracle.evidence import log_softmax
 from uiai.oracle.operation import Question
 
@@ -42,15 +43,12 @@ def weights(question: Question, bits: int) -> bool:
 def action(question: Question, bits: int) -> bool:
     law, (mixture, history, rule, agent) = question.exact["result"], question.arguments
     if agent:  # one that takes the likeliest jumps at a tie
-        tokens = action_law(mixture, history, rule).values()
-        if _is_near_a_tie(np.exp(log_softmax(question.evidence.log_masses[0])), list(tokens)):
-            return False
+        weights = np.exp(log_softmax(question.evidence.log_masses[0]))
+        for chances in (weights, action_law(mixture, history, rule).values()):
+            leaders = sorted(map(float, chances))[-2:]
+            if len(leaders) == 2 and leaders[0] > 0.99 * leaders[1]:
+                return False
     return _fair_belief(question, bits, [*law["tokens"].values(), law["halt"]])
-
-
-def _is_near_a_tie(*contests: Any) -> bool:
-    leaders = (sorted(map(float, chances))[-2:] for chances in contests if len(chances) > 1)
-    return any(second > 0.99 * first for second, first in leaders)
 
 
 def expectations(question: Question, bits: int) -> bool:
@@ -73,10 +71,8 @@ def score(question: Question, _bits: int) -> bool:
 
 
 def _in_range(question: Question, bits: int) -> bool:
-    numbers: list[Fraction] = []
-    if bits <= _SINGLE:
-        with_numbers(question.request, numbers.append)
-    return not any(0 < number < 1e-30 for number in numbers)
+    ratios = filter(is_ratio, leaves(question.request)) if bits <= _SINGLE else ()
+    return not any(0 < rational(text) < 1e-30 for text in set(ratios))
 
 
 def _fair_belief(question: Question, bits: int, values: Iterable[Any]) -> bool:

@@ -191,42 +191,41 @@ def belief(
 
 
 def learner(form: str, rng: Random, alphabet: Sequence[str]) -> Request:
-    def law(size: int) -> list[Fraction]:
+    def chances(size: int) -> list[Fraction]:
         weights = prior(rng, size)
         return [weight / sum(weights) for weight in weights]
 
-    def emit() -> Request:
-        return build.emitting(dict(zip(alphabet, law(len(alphabet)), strict=True)))
+    def law(keys: Sequence[str]) -> Request:
+        return dict(zip(keys, build.ratios(chances(len(keys))), strict=True))
 
     count = rng.randint(2, 3)
     if form == "dirichlet":
         counts = {symbol: Fraction(rng.randint(1, 4), 2) for symbol in alphabet}
         return build.dirichlet(counts, rng.randint(0, 2))
     if form == "mixture":
-        members = [generator(rng, alphabet, 2, partial(law, len(alphabet))) for _ in range(count)]
+        draw = partial(chances, len(alphabet))
+        members = [generator(rng, alphabet, 2, draw) for _ in range(count)]
         return {"mixture": build.hypotheses(members, prior(rng, count))}
-    table = build.hidden(law(count), *((emit(), law(count)) for _ in range(count)))
+    names = [f"s{k}" for k in range(count)]
+    table: Request = {"start": law(names)}
+    table["states"] = {name: {"emit": law(alphabet), "then": law(names)} for name in names}
     if rng.random() < 0.5:
         table["states"]["s0"]["next"] = {rng.choice(alphabet): "s1"}
     return table
 
 
-def learning(form: str, make: Callable[[Random], Request], rng: Random) -> Request:
-    """A request in which a learner takes the place of the last hypothesis."""
-    request = make(rng)
-    table = request.get("instance", request)
-    last = {key: table["hypotheses"][-1][key] for key in ("name", "weight")}
-    table["hypotheses"][-1] = last | learner(form, rng, table["alphabet"])
-    return request
-
-
 def _learning(count: int, make: Callable[[Random], Request]) -> dict[str, Family]:
+    """For each form, requests in which a learner takes the place of the last hypothesis."""
+
+    def draw(form: str, rng: Random) -> Request:
+        request = make(rng)
+        table = request.get("instance", request)
+        last = {key: table["hypotheses"][-1][key] for key in ("name", "weight")}
+        table["hypotheses"][-1] = last | learner(form, rng, table["alphabet"])
+        return request
+
     forms = ("dirichlet", "hidden-states", "mixture")
-    return {f"any-{f}": Family(count, partial(learning, f, make), f"reads-{f}") for f in forms}
-
-
-def acting(agent: str, rng: Random) -> Request:
-    return action(rng) | {"agent": agent}
+    return {f"any-{form}": Family(count, partial(draw, form), f"reads-{form}") for form in forms}
 
 
 def long_belief(rng: Random, length: int) -> Request:
@@ -260,9 +259,8 @@ def long_tokens(rng: Random) -> Request:
     stop = rng.choice(["1/10", "1/2", "0"])
     if rng.random() < 0.2:
         return build.action(request, build.rule(rng.randint(5, 9), None, stop))
-    return build.action(
-        request, build.rule(rng.choice([9, 17, 33, 66, 130]), rng.choice("01"), stop)
-    )
+    longest = rng.choice([9, 17, 33, 66, 130])
+    return build.action(request, build.rule(longest, rng.choice("01"), stop))
 
 
 def instance(rng: Random) -> Request:
@@ -273,9 +271,8 @@ def instance(rng: Random) -> Request:
     chances = build.ratios(Fraction(rng.randint(1, 9), 10) for _ in range(3))
     prompt = " ".join(rng.choices(alphabet, k=rules["prompt"]["max_length"]))
     by_prompt = {"default": chances[0], "by_prompt": {prompt: chances[1]}}
-    coins = [chances[0], chances[: rng.randint(2, 3)]] + [by_prompt] * (
-        "end" not in rules["prompt"]
-    )
+    coins: list[object] = [chances[0], chances[: rng.randint(2, 3)]]
+    coins += [] if "end" in rules["prompt"] else [by_prompt]
     return build.expectations(
         build.hypotheses(tables[:count], prior(rng, count)),
         rng.randint(1, 3),
@@ -341,7 +338,8 @@ ACTION = {
         2, partial(action, believe=partial(sparse_belief, length=4200), longest=1)
     ),
     **_learning(20, action),
-    **{f"any-{a}": Family(20, partial(acting, a), f"reads-{a}") for a in ("greedy", "map")},
+    "any-greedy": Family(20, lambda rng: action(rng) | {"agent": "greedy"}, "reads-greedy"),
+    "any-map": Family(20, lambda rng: action(rng) | {"agent": "map"}, "reads-map"),
 }
 EXPECTATIONS = {
     "any-small": Family(20, instance),

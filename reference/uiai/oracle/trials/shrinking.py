@@ -1,19 +1,20 @@
 """Ways to make a failing request smaller. See `Move`."""
 
 from collections.abc import Callable, Iterator, Mapping
-from copy import deepcopy
 from functools import partial
-from itertools import product
+from itertools import takewhile
 from typing import Any
 
 import numpy as np
 
 from uiai.model.history import segment
-from uiai.oracle.data import Request, is_ratio
+from uiai.oracle.data import Request, is_ratio, leaves
 from uiai.oracle.operation import Move, Operation, Question
 from uiai.oracle.trials import building
 
 _SIMPLEST = ("1/2", "1/1", "0/1", "1/4", "3/4", "1/8")
+_OPEN = ("prior", "rho", "stop", "epsilon")
+"""Weights and coins stay strictly between 0 and 1, where every subject expects them."""
 
 
 def moves(operation: Operation) -> list[Move]:
@@ -121,12 +122,10 @@ def _smaller_automata(table: Request) -> Iterator[Request]:
     others = [name for name in states if name != table["start"]]
     for start, stop in _spans(len(others)):
         gone = others[start:stop]
-        kept = {
-            name: state
-            | {"next": {s: t for s, t in state.get("next", {}).items() if t not in gone}}
-            for name, state in states.items()
-            if name not in gone
-        }
+        kept = {name: state for name, state in states.items() if name not in gone}
+        for name, state in kept.items():
+            going = {symbol: to for symbol, to in state.get("next", {}).items() if to not in gone}
+            kept[name] = state | {"next": going}
         yield table | {"states": kept}
 
 
@@ -148,6 +147,11 @@ _CLASS: list[Move] = [_fewer_hypotheses, _fewer_states, _fewer_symbols]
 BELIEF: list[Move] = [partial(_fewer_positions, _ends), *_CLASS, partial(_fewer_positions, _spans)]
 
 
+def _within(key: str, *moves: Move) -> Move:
+    """These moves, made on the table under a key."""
+    return lambda table: (table | {key: x} for move in moves for x in move(table.get(key, {})))
+
+
 def _without(table: Request, *keys: str) -> Iterator[Request]:
     return ({k: v for k, v in table.items() if k != key} for key in keys if key in table)
 
@@ -159,43 +163,31 @@ def _simpler_rules(rule: Request) -> Iterator[Request]:
     yield from _without(rule, "end", "stop")
 
 
-def simpler_action(request: Request) -> Iterator[Request]:
-    return (request | {"action": rule} for rule in _simpler_rules(request["action"]))
+def _plainer(instance: Request) -> Iterator[Request]:
+    yield from (instance | {"slots": slots} for slots in range(1, instance["slots"]))
+    yield from _without(instance, "agent", "epsilon")
+    if not isinstance(instance["gate"]["rho"], str):
+        yield instance | {"gate": instance["gate"] | {"rho": "1/2"}}
 
 
-def simpler_instance(request: Request) -> Iterator[Request]:
-    def instances(instance: Request, gate: Request) -> Iterator[Request]:
-        yield from (instance | {"slots": slots} for slots in range(1, instance["slots"]))
-        yield from _without(instance, "agent", "epsilon")
-        if not isinstance(gate["rho"], str):
-            yield instance | {"gate": gate | {"rho": "1/2"}}
-        for key in ("prompt", "action"):
-            yield from (
-                instance | {"gate": gate | {key: r}} for r in _simpler_rules(gate.get(key, {}))
-            )
-        for move in _CLASS:
-            yield from move(instance)
-
-    given = request["instance"]
-    return (request | {"instance": simpler} for simpler in instances(given, given["gate"]))
+simpler_action, _simpler_prompt = (_within(key, _simpler_rules) for key in ("action", "prompt"))
+simpler_instance = _within(
+    "instance", _plainer, _within("gate", _simpler_prompt, simpler_action), *_CLASS
+)
 
 
 def _simpler_numbers(request: Request) -> Iterator[Request]:
-    places = list(_numbers(request, ()))
-    for (path, number), simple in product(places if len(places) <= 60 else [], _SIMPLEST):
-        # Weights and coins stay strictly between 0 and 1, where every subject expects them.
-        at_edge = simple in ("0/1", "1/1") and {"prior", "rho", "stop", "epsilon"} & set(path)
-        if number not in _SIMPLEST[: _SIMPLEST.index(simple) + 1] and not at_edge:
-            holder = candidate = deepcopy(request)
-            for key in path[:-1]:
-                holder = holder[key]
-            holder[path[-1]] = simple
-            yield candidate
+    def copies(data: Any, is_open: bool) -> Iterator[Any]:
+        """Each has one number made simpler."""
+        if is_ratio(data):
+            simpler = takewhile(lambda simple: simple != data, _SIMPLEST)
+            yield from (x for x in simpler if not (is_open and x in ("0/1", "1/1")))
+        elif isinstance(data, dict):
+            for key, item in data.items():
+                yield from (data | {key: x} for x in copies(item, is_open or key in _OPEN))
+        elif isinstance(data, list):
+            for k, item in enumerate(data):
+                yield from ([*data[:k], x, *data[k + 1 :]] for x in copies(item, is_open))
 
-
-def _numbers(data: Any, path: tuple[Any, ...]) -> Iterator[tuple[tuple[Any, ...], str]]:
-    if isinstance(data, dict | list):
-        for key, value in data.items() if isinstance(data, dict) else enumerate(data):
-            yield from _numbers(value, (*path, key))
-    elif is_ratio(data):
-        yield path, data
+    if sum(map(is_ratio, leaves(request))) <= 60:
+        yield from copies(request, False)
