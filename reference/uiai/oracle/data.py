@@ -13,7 +13,7 @@ from flint import fmpq
 from numpy.typing import NDArray
 
 from uiai.model.inputs import Unquoted
-from uiai.numbers.rational import rational, to_flint
+from uiai.numbers.rational import ratio_text, rational
 from uiai.numbers.real import Real
 
 Request: TypeAlias = dict[str, Any]
@@ -31,7 +31,7 @@ def mapped(change: Callable[[Any], Any], data: Any) -> Any:
     """A copy of nested lists and dicts, with all else changed."""
     if isinstance(data, list):
         return [change(x) if type(x) in _PLAIN else mapped(change, x) for x in data]
-    if isinstance(data, Mapping):
+    if isinstance(data, (dict, Mapping)):  # the first is far quicker to tell
         return {key: mapped(change, value) for key, value in data.items()}
     return change(data)
 
@@ -65,6 +65,10 @@ def written(data: Any) -> Any:
 
 
 def _written(value: Any) -> Any:
+    if type(value) in (str, int):
+        return value
+    if isinstance(value, fmpq):
+        return str(value)
     if isinstance(value, np.ndarray):
         listed = (value.astype(int) if value.dtype == bool else value).tolist()
         return listed if np.isfinite(value).all() else written(listed)
@@ -73,8 +77,8 @@ def _written(value: Any) -> Any:
     if isinstance(value, Real):
         return value.decimal(DIGITS)
     if isinstance(value, Fraction):
-        value = to_flint(value)
-    return str(value).replace("E", "e") if isinstance(value, fmpq | Decimal) else value
+        return ratio_text(value)
+    return str(value).replace("E", "e") if isinstance(value, Decimal) else value
 
 
 def with_numbers(data: Any, number: Callable[[Fraction], Any]) -> Any:

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
 
-from uiai.errors import ImpossibleEvidence, InvalidInput, Registry, at, inside, quoted
+from uiai.errors import ImpossibleEvidence, InvalidInput, Registry, inside, quoted
 from uiai.model.inputs import as_function, as_name, as_symbol, as_table, expected, given_keys
 from uiai.oracle.data import IMPOSSIBLE, Array, Reply, Request, size, written
 from uiai.oracle.evidence import Evidence
@@ -126,7 +126,7 @@ class Question:
         if not isinstance(request, Mapping):
             raise InvalidInput(f'a request is a dict with the key "op", not {quoted(request)}')
         self.request, self.blur, self.op = dict(request), blur, str(request.get("op"))
-        with at("op"):
+        with inside("op"):
             self.operation = OPERATIONS[self.op]
 
     @cached_property
@@ -153,9 +153,7 @@ class Question:
     @property
     def expected(self) -> Reply:
         """The right reply as the protocol writes it."""
-        if self.operation.enclose:
-            return reply_of(lambda: written(self.operation.answer(*self.arguments)))
-        return dict(written(self.exact))
+        return reply_of(lambda: written(self.operation.answer(*self.arguments)))
 
     @cached_property
     def evidence(self) -> Evidence:
