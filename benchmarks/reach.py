@@ -2,8 +2,8 @@
 
     python benchmarks/reach.py [width] [exact] [float] [costs]
 
-`exact` and `float` need `pip install stormpy`, and take two minutes each. Each answer is compared with
-Storm's before its time counts.
+`exact` and `float` need `pip install stormpy`, and take two minutes each. Each answer is compared
+with Storm's before its time counts.
 """
 
 import json
