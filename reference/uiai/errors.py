@@ -67,19 +67,10 @@ def at(place: object) -> Iterator[None]:
         raise type(error)(f"{place}: {error}") from None
 
 
-def place(*path: str | int) -> str:
-    """Such as `hypotheses[1].emit.'0'`. Lists count from 0."""
-    parts = (
-        f"[{key}]" if isinstance(key, int) else f".{key if key.isidentifier() else quoted(key)}"
-        for key in path
-    )
-    return "".join(parts).removeprefix(".")
-
-
 class inside:
-    """Like `at`, for keys and indexes. Those of nested blocks join into one `place`."""
+    """Like `at`, for keys and indexes. Those of nested blocks join: `hypotheses[1].emit.'0'`."""
 
-    def __init__(self, *path: str | int) -> None:
+    def __init__(self, *path: object) -> None:
         self.path = path
 
     def __enter__(self) -> None:
@@ -89,7 +80,15 @@ class inside:
         if error and self.path and isinstance(error, InvalidInput | LimitExceeded):
             within, cause = getattr(error, "placed", ((), str(error)))
             path = (*self.path, *within)
-            error.args, vars(error)["placed"] = (f"{place(*path)}: {cause}",), (path, cause)
+            place = "".join(map(_part, path)).removeprefix(".")
+            error.args, vars(error)["placed"] = (f"{place}: {cause}",), (path, cause)
+
+
+def _part(key: object) -> str:
+    if isinstance(key, int):
+        return f"[{key}]"
+    name = " ".join(key) if isinstance(key, tuple) else str(key)
+    return f".{name if name.isidentifier() else quoted(name)}"
 
 
 class Registry(dict[str, Declaration]):

@@ -11,9 +11,12 @@ from typing import Any, Literal
 
 from uiai import limits
 from uiai.errors import InvalidInput, LimitExceeded, at, inside, quoted
+from uiai.model.automata import Automaton, State, as_states, is_hidden
+from uiai.model.generators import Generator
 from uiai.model.inputs import (
     Symbol,
     Unquoted,
+    as_a,
     as_list,
     as_name,
     as_table,
@@ -22,10 +25,10 @@ from uiai.model.inputs import (
     check_known,
     expected,
     given_keys,
+    read_at,
 )
 from uiai.model.learners import Dirichlet, HiddenStates
 from uiai.model.mixture import Hypothesis, Mixture, check_nesting
-from uiai.model.semimeasure import Automaton, Generator, State, as_state
 from uiai.model.standard import Gate, Instance, check_alphabet
 
 FORMAT = 1
@@ -51,11 +54,10 @@ def load(path: str | PathLike[str]) -> Instance:
 
 def read_document(path: str | PathLike[str]) -> Any:
     """The plain data in a TOML or JSON file."""
-    if not isinstance(path, str | PathLike):
-        raise expected("the path of a file", path)
+    source = as_path(path)
     with at(path):
         try:
-            with Path(path).open(encoding="utf-8-sig") as file:
+            with source.open(encoding="utf-8-sig") as file:
                 text = file.read(limits.FILE_BYTES + 1)
         except OSError as error:
             raise InvalidInput(f"cannot read it: {error.strerror}") from None
@@ -66,14 +68,20 @@ def read_document(path: str | PathLike[str]) -> Any:
                 f"the limit for a file is {limits.FILE_BYTES // 2**20} MiB; "
                 "build a class this large in Python"
             )
-        return parse(text, "json" if Path(path).suffix.lower() == ".json" else None)
+        return parse(text, "json" if source.suffix.lower() == ".json" else None)
+
+
+def as_path(path: object) -> Path:
+    if not isinstance(path, str | PathLike):
+        raise expected("the path of a file", path)
+    return Path(path)
 
 
 def loads(text: str, syntax: Syntax | None = None) -> Instance:
     """The instance in a text."""
-    if not isinstance(text, str):
-        raise expected("the text of a file", text)
-    return from_document(parse(text.removeprefix("\ufeff"), syntax))
+    return from_document(
+        parse(as_a(str, text, "the text of a file").removeprefix("\ufeff"), syntax)
+    )
 
 
 def parse(text: str, syntax: Syntax | None = None) -> Any:
@@ -182,10 +190,8 @@ def _generator(table: dict[str, Any], alphabet: tuple[Symbol, ...], depth: int =
         case {"emit": _} if table.keys() <= {"emit", "demanded"}:
             return Automaton("only", {"only": State(**table)})
         case {"start": start, "states": tables, **others} if not others:
-            with inside("states"):
-                states = as_table(tables, as_name, as_state)
-            hidden = isinstance(start, Mapping) or any(s.is_hidden for s in states.values())
-            return (HiddenStates if hidden else Automaton)(start, states)
+            states = read_at("states", as_states, tables)
+            return (HiddenStates if is_hidden(start, states) else Automaton)(start, states)
         case {"dirichlet": counts, **others} if others.keys() <= {"order"}:
             return Dirichlet(counts, **others)
         case {"mixture": tables, **others} if not others:
@@ -194,10 +200,7 @@ def _generator(table: dict[str, Any], alphabet: tuple[Symbol, ...], depth: int =
         case {"program": program, "steps": steps, **others} if not others:
             from uiai.universal.generator import ProgramGenerator
 
-            with inside("program"):
-                program = as_name(program)
-            with inside("steps"):
-                steps = as_whole(steps)
+            program, steps = read_at("program", as_name, program), read_at("steps", as_whole, steps)
             return ProgramGenerator(program, alphabet, steps)
     if table.keys() in ({"program"}, {"steps"}):
         raise InvalidInput("give both `program` and `steps`")

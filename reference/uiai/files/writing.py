@@ -7,18 +7,18 @@ from fractions import Fraction
 from itertools import starmap
 from math import inf
 from os import PathLike
-from pathlib import Path
 from typing import Any
 
 from uiai.errors import InvalidInput
-from uiai.files.reading import FORMAT, Syntax, as_syntax
+from uiai.files.reading import FORMAT, Syntax, as_path, as_syntax
 from uiai.files.saving import write_file
 from uiai.model.agents import AGENTS, Agent
+from uiai.model.automata import Automaton, NextState, State
 from uiai.model.coins import BySlot, ByToken, Coin
-from uiai.model.inputs import Token, expected
+from uiai.model.generators import Generator
+from uiai.model.inputs import Token, as_a
 from uiai.model.learners import Dirichlet, HiddenStates
 from uiai.model.mixture import Hypothesis, Mixture
-from uiai.model.semimeasure import Automaton, Generator, State, Target
 from uiai.model.standard import Gate, Instance
 from uiai.model.tokens import TokenRule
 from uiai.numbers.rational import ratio_text
@@ -26,9 +26,7 @@ from uiai.numbers.rational import ratio_text
 
 def save(instance: Instance, path: str | PathLike[str]) -> None:
     """Write a new file: JSON if its name ends in `.json`, else TOML."""
-    if not isinstance(path, str | PathLike):
-        raise expected("the path of a file", path)
-    file = Path(path)
+    file = as_path(path)
     write_file(file, dumps(instance, "json" if file.suffix.lower() == ".json" else "toml"))
 
 
@@ -70,9 +68,7 @@ def _inline(value: Any) -> str:
 
 def to_document(instance: Instance) -> dict[str, Any]:
     """Plain data with the structure of a file. Keys at their defaults are left out."""
-    if not isinstance(instance, Instance):
-        raise expected("an Instance", instance)
-    world = instance.world
+    world = as_a(Instance, instance, "an Instance").world
     return {
         "format": FORMAT,
         "alphabet": list(instance.alphabet),
@@ -148,13 +144,13 @@ def _state(state: State) -> dict[str, Any]:
     return {
         "emit": emit,
         **_unless(emit, demanded=_chances(state.demanded)),
-        **_unless({}, next={symbol: _target(to) for symbol, to in state.next.items()}),
-        **({} if state.then is None else {"then": _target(state.then)}),
+        **_unless({}, next={symbol: _next_state(to) for symbol, to in state.next.items()}),
+        **({} if state.then is None else {"then": _next_state(state.then)}),
     }
 
 
-def _target(target: Target) -> str | dict[str, str]:
-    return target if isinstance(target, str) else _chances(target)
+def _next_state(to: NextState) -> str | dict[str, str]:
+    return to if isinstance(to, str) else _chances(to)
 
 
 def _gate(gate: Gate) -> dict[str, Any]:

@@ -18,13 +18,15 @@ from uiai.model.inputs import (
     as_table,
     as_token,
     expected,
+    read_at,
+    set_field,
 )
 from uiai.model.mixture import (
     Hypothesis,
     Mixture,
     as_mixture,
+    as_mixture_and_history,
     check_symbols,
-    checked,
     mix_laws,
     updated,
 )
@@ -86,10 +88,8 @@ class Agent:
     words: str = ""
 
     def __post_init__(self) -> None:
-        with inside("name"):
-            vars(self)["name"] = as_name(self.name)
-        with inside("own_tokens_are_evidence"):
-            as_flag(self.own_tokens_are_evidence)
+        set_field(self, "name", as_name, self.name)
+        read_at("own_tokens_are_evidence", as_flag, self.own_tokens_are_evidence)
         for act in (self.act, self.forecast):
             as_function(act, "belief", "rule")
 
@@ -104,8 +104,7 @@ class Agent:
             law = {a: chance for a, chance in completed.items() if chance and a is not BOTTOM}
             for token in law:
                 check_symbols(belief, token)
-                if not rule.allows(token):
-                    raise InvalidInput(f"the token rule never gives {quoted(' '.join(token))}")
+                rule.check(token)
         return law
 
 
@@ -168,7 +167,7 @@ def belief(
     mixture: Mixture, history: History, agent: str | Agent | Act = "intervention"
 ) -> Mixture:
     """The mixture as this agent holds it after a history."""
-    mixture, history = checked(mixture, history)
+    mixture, history = as_mixture_and_history(mixture, history)
     if as_agent(agent).own_tokens_are_evidence:
         history = [Turn("world", stream(history))]
     return updated(mixture, history)
@@ -186,13 +185,22 @@ def action_law(
 
     `on_demand` tells generators that are not primitive that the agent holds the slot.
     """
-    mixture, rule, agent = as_mixture(mixture), as_rule(rule), as_agent(agent)
-    _check_end(mixture, rule)
+    rule, agent = as_rule(rule), as_agent(agent)
+    now = _belief_to_act_on(mixture, history, rule, agent)
+    return {} if now is None else agent.law(demanding(now) if on_demand else now, rule)
+
+
+def _belief_to_act_on(
+    mixture: Mixture, history: History, rule: TokenRule, agent: str | Agent = "intervention"
+) -> Mixture | None:
+    """None after impossible evidence."""
+    mixture = as_mixture(mixture)
+    with inside("end"):
+        check_symbols(mixture, () if rule.end is None else (rule.end,))
     try:
-        now = belief(mixture, history, agent)
+        return belief(mixture, history, agent)
     except ImpossibleEvidence:
-        return {}
-    return agent.law(demanding(now) if on_demand else now, rule)
+        return None
 
 
 def demanding(now: Mixture) -> Mixture:
@@ -200,16 +208,9 @@ def demanding(now: Mixture) -> Mixture:
     return now.holding(Hypothesis(p.name, p.weight, resume(p.generator, (), True)) for p in now)
 
 
-def _check_end(mixture: Mixture, rule: TokenRule) -> None:
-    if rule.end is not None:
-        with inside("end"):
-            check_symbols(mixture, (rule.end,))
-
-
 def frozen_symbol_law(now: Mixture, prefix: Token) -> dict[Symbol, Fraction]:
     """The next symbol after a prefix, under weights that the prefix has not moved."""
-    rows = [symbol_rule(p.generator)(prefix) for p in now]
-    return mix_laws(now.weights, rows)
+    return mix_laws(now.weights, [symbol_rule(p.generator)(prefix) for p in now])
 
 
 def symbol_law(now: Mixture, prefix: Token) -> dict[Symbol, Fraction]:
@@ -224,11 +225,8 @@ def sample_action(
     mixture: Mixture, history: History, rule: TokenRule, rng: Random
 ) -> Token | Bottom:
     """Posterior sampling: draw one hypothesis, and let it write the whole token."""
-    mixture, rule, rng = as_mixture(mixture), as_rule(rule), as_random(rng)
-    _check_end(mixture, rule)
-    try:
-        now = belief(mixture, history)
-    except ImpossibleEvidence:
+    rule, rng = as_rule(rule), as_random(rng)
+    if (now := _belief_to_act_on(mixture, history, rule)) is None:
         return BOTTOM
     index = draw(dict(enumerate(now.weights)), rng)
     assert index is not BOTTOM, "a posterior has no missing mass"

@@ -5,14 +5,14 @@ from enum import Enum
 from fractions import Fraction
 from typing import Any, Final, TypeAlias, TypeVar
 
-from uiai.errors import InvalidInput, inside
-from uiai.model.inputs import as_list, as_table, as_token
-from uiai.model.semimeasure import ZERO
+from uiai.errors import InvalidInput
+from uiai.model.generators import ZERO
+from uiai.model.inputs import as_list, as_table, as_token, read_at
 from uiai.numbers.rational import Number, brief, probability
 from uiai.numbers.real import INFINITY, Real, ln
 
 Outcome = TypeVar("Outcome", bound=Hashable)
-Chances: TypeAlias = Mapping[Any, Number] | Sequence[Number]
+GivenLaw: TypeAlias = Mapping[Any, Number] | Sequence[Number]
 """Chances by outcome, or a list, whose outcomes are its indexes."""
 
 
@@ -32,23 +32,19 @@ def missing_mass(law: Mapping[Outcome, Fraction]) -> Fraction:
     return 1 - sum(law.values(), ZERO)
 
 
-def _by_outcome(law: object) -> Mapping[Any, Number]:
-    if isinstance(law, Mapping):
-        return law
-    return dict(enumerate(as_list(law, probability, "chances, in a dict or a list")))
-
-
 def complete(law: Mapping[Outcome, Number] | Sequence[Number]) -> dict[Outcome | Bottom, Fraction]:
     """The distribution in which ⊥ has the missing mass."""
-    completed = {z: probability(p) for z, p in _by_outcome(law).items()}
-    missing = missing_mass(completed)
-    if missing < 0:
+    if isinstance(law, Mapping):
+        completed: dict[Any, Fraction] = {z: probability(p) for z, p in law.items()}
+    else:
+        completed = dict(enumerate(as_list(law, probability, "chances, in a dict or a list")))
+    if (missing := missing_mass(completed)) < 0:
         raise InvalidInput(f"the chances sum to {brief(1 - missing)}, which is over 1")
     completed[BOTTOM] = completed.get(BOTTOM, ZERO) + missing
     return completed
 
 
-def as_outcome(value: object) -> Any:
+def _as_outcome(value: object) -> Any:
     """A token however it is written: 0, "0" and ("0",) are one. Other outcomes stay as they are."""
     try:
         return as_token(value)
@@ -56,23 +52,19 @@ def as_outcome(value: object) -> Any:
         return value
 
 
-def _completed(p: Chances, q: Chances) -> list[dict[Any, Fraction]]:
+def _completed(p: GivenLaw, q: GivenLaw) -> list[dict[Any, Fraction]]:
     """Both laws, with their outcomes written alike."""
-    laws = []
-    for name, law in (("p", p), ("q", q)):
-        with inside(name):
-            laws.append(complete(law))
-    if not (isinstance(p, Mapping) and isinstance(q, Mapping)):
-        if isinstance(p, Mapping) or isinstance(q, Mapping):
-            raise InvalidInput("give both laws as dicts, or both as lists")
-        if len(laws[0]) != len(laws[1]):
-            raise InvalidInput(f"p has {len(laws[0]) - 1} chances, but q has {len(laws[1]) - 1}")
-    if laws[0].keys() == laws[1].keys():
-        return laws
-    return [as_table(law, as_outcome, probability) for law in laws]
+    first, second = read_at("p", complete, p), read_at("q", complete, q)
+    if isinstance(p, Mapping) != isinstance(q, Mapping):
+        raise InvalidInput("give both laws as dicts, or both as lists")
+    if first.keys() == second.keys():
+        return [first, second]
+    if not isinstance(p, Mapping):
+        raise InvalidInput(f"p has {len(first) - 1} chances, but q has {len(second) - 1}")
+    return [as_table(law, _as_outcome, probability) for law in (first, second)]
 
 
-def kl(p: Chances, q: Chances) -> Real:
+def kl(p: GivenLaw, q: GivenLaw) -> Real:
     """KL(p ‖ q) between the completed laws, in nats."""
     first, second = _completed(p, q)
     return Real.sum(kl_term(chance, second.get(z, ZERO)) for z, chance in first.items())
@@ -85,7 +77,7 @@ def kl_term(p: Fraction, q: Fraction) -> Real:
     return ln(p / q) * p if q else INFINITY
 
 
-def tv(p: Chances, q: Chances) -> Fraction:
+def tv(p: GivenLaw, q: GivenLaw) -> Fraction:
     """The total variation distance between the completed laws."""
     return half_l1(*_completed(p, q))
 

@@ -4,17 +4,36 @@ from collections.abc import Callable, Hashable
 from contextlib import suppress
 from difflib import get_close_matches
 from io import BytesIO
+from itertools import islice
 from pickle import Pickler
 from types import FunctionType, MethodType
 from typing import Any
 
 from uiai.errors import InvalidInput, inside, quoted
+from uiai.model.generators import BuiltIn, Generator, row
 from uiai.model.inputs import as_function, expected
 
 _METHODS = {"emit": ["state"], "advance": ["state", "symbol"], "intervene": ["state", "symbol"]}
 
 
-def check_members(value: Any) -> None:
+def as_generator(value: Any) -> Generator:
+    """A generator. A user's own is tried on its first moves, which must leave all as it was."""
+    generator: Generator = value
+    if isinstance(value, BuiltIn):
+        return generator
+    _check_members(value)
+    start = generator.start
+    _fingerprint(start)
+    first, before = row(generator, start), _contents(start)
+    for symbol in islice(first, 4):
+        for move in (generator.advance, getattr(generator, "intervene", generator.advance)):
+            watched(generator, move, start, symbol)
+            if row(generator, start) != first or _contents(start) != before:
+                raise _changed_in_place(generator)
+    return generator
+
+
+def _check_members(value: Any) -> None:
     if isinstance(value, type) or not all(hasattr(value, k) for k in ("start", "emit", "advance")):
         kind = "a generator, such as memoryless(...) or an object with start, emit and advance"
         raise expected(kind, value)
@@ -37,7 +56,7 @@ class _Snapshot(Pickler):
         return NotImplemented
 
 
-def contents(state: object) -> bytes:
+def _contents(state: object) -> bytes:
     """Bytes that change when anything inside the state does."""
     written = BytesIO()
     with suppress(Exception):  # it holds something opaque, such as a lock
@@ -45,7 +64,7 @@ def contents(state: object) -> bytes:
     return written.getvalue()
 
 
-def fingerprint(state: object) -> object:
+def _fingerprint(state: object) -> object:
     """The same, but quick for the usual immutable states. A state must be hashable."""
     try:
         number = hash(state)
@@ -54,22 +73,24 @@ def fingerprint(state: object) -> object:
             f"a generator's state must be hashable, so that equal ones can merge, and "
             f"{quoted(state)} is not; use tuples in place of lists, sets and dicts"
         ) from None
-    return number if isinstance(state, (tuple, int, str)) else (number, contents(state))
+    return number if isinstance(state, (tuple, int, str)) else (number, _contents(state))
 
 
 def watched(
     generator: object, move: Callable[[Any, str], Hashable], state: Hashable, symbol: str
 ) -> Hashable:
     """The next state, if the move leaves the old one as it was."""
-    before = fingerprint(state)
+    if isinstance(generator, BuiltIn):
+        return move(state, symbol)
+    before = _fingerprint(state)
     moved = move(state, symbol)
-    if fingerprint(state) != before:
-        raise changed_in_place(generator)
-    fingerprint(moved)
+    if _fingerprint(state) != before:
+        raise _changed_in_place(generator)
+    _fingerprint(moved)
     return moved
 
 
-def changed_in_place(generator: object) -> InvalidInput:
+def _changed_in_place(generator: object) -> InvalidInput:
     return InvalidInput(
         f"{type(generator).__name__} changes a state, or itself, in place; many histories go on "
         "from one state, so keep all that it remembers in the state, and return a new one"

@@ -6,8 +6,8 @@ from itertools import groupby
 from typing import Any, Literal, TypeAlias
 
 from uiai.errors import InvalidInput, quoted
-from uiai.model.inputs import Symbol, Symbols, Token, as_list, as_token, expected
-from uiai.model.semimeasure import Generator, Resumed, resume
+from uiai.model.inputs import Symbol, Symbols, Token, as_a, as_list, as_token
+from uiai.model.semimeasure import Generator, Resumed, as_prefix, resume
 
 Side: TypeAlias = Literal["agent", "world"]
 
@@ -47,10 +47,8 @@ def world(token: Symbols) -> Turn:
 
 def as_history(value: object) -> tuple[Turn, ...]:
     kind = 'a list of turns, such as [agent("0"), world("1 1")]'
-    turns = (value,) if isinstance(value, Turn) else as_list(value, lambda turn: turn, kind)
-    if not all(isinstance(turn, Turn) for turn in turns):
-        raise expected(kind, value)
-    return turns
+    turns = [value] if isinstance(value, Turn) else value
+    return as_list(turns, lambda turn: as_a(Turn, turn, 'a turn, such as agent("0")'), kind)
 
 
 def stream(history: History) -> Token:
@@ -72,14 +70,10 @@ def follow(
 
 def segment(symbols: Symbols, gate: Sequence[int]) -> tuple[Turn, ...]:
     """Cut the stream at each change of γ."""
-    gate, token = as_gate(gate), as_token(symbols)
-    # As in a mass, letters need no spaces between them.
-    symbols = tuple(token[0]) if isinstance(symbols, str) and len(token) == 1 else token
+    gate, symbols = as_gate(gate), as_prefix(symbols, known=())
     check_gate(gate, len(symbols))
     runs = groupby(zip(gate, symbols, strict=True), key=lambda position: position[0])
-    return tuple(
-        Turn("agent" if bit else "world", tuple(symbol for _, symbol in run)) for bit, run in runs
-    )
+    return tuple((agent if bit else world)(tuple(s for _, s in run)) for bit, run in runs)
 
 
 def extend(history: History, by: Side, symbols: Iterable[Symbol]) -> tuple[Turn, ...]:
@@ -105,5 +99,4 @@ def as_gate(value: object) -> tuple[int, ...]:
 def check_gate(gate: Sequence[int], positions: int) -> None:
     if len(gate) != positions:
         raise InvalidInput(f"the gate has {len(gate)} values for {positions} positions")
-    if not set(gate) <= {0, 1}:
-        raise InvalidInput("each value of the gate must be 0 or 1")
+    as_gate(gate)

@@ -30,6 +30,23 @@ def expected(kind: str, value: object) -> InvalidInput:
     return InvalidInput(f"expected {kind}, not {quoted(value)}")
 
 
+def read_at(key: object, read: Callable[[Any], Value], value: object) -> Value:
+    """Read a value, with its key or index in front of any error."""
+    try:
+        return read(value)
+    except UiaiError:
+        with inside(key):
+            raise
+
+
+def set_field(frozen: object, key: str, read: Callable[[Any], object], value: object) -> None:
+    vars(frozen)[key] = read_at(key, read, value)
+
+
+def optional(read: Callable[[Any], Value]) -> Callable[[Any], Value | None]:
+    return lambda value: None if value is None else read(value)
+
+
 def _is_integer(value: object) -> bool:
     return isinstance(value, (int, Integral)) and not isinstance(value, bool)
 
@@ -76,10 +93,14 @@ def as_whole(value: Any, least: int = 0) -> int:
     return whole
 
 
-def as_flag(value: object) -> bool:
-    if not isinstance(value, bool):
-        raise expected("true or false", value)
+def as_a(cls: type[Value], value: object, kind: str) -> Value:
+    if not isinstance(value, cls):
+        raise expected(kind, value)
     return value
+
+
+def as_flag(value: object) -> bool:
+    return as_a(bool, value, "true or false")
 
 
 def as_function(value: Value, *parameters: str) -> Value:
@@ -99,14 +120,7 @@ def as_list(value: Any, read: Callable[[Any], Value], kind: str = "a list") -> t
     """The items in their order, each of them read."""
     if not (isinstance(value, (list, tuple)) or _is_listing(value)):
         raise expected(kind, value)
-    items: list[Value] = []
-    for item in value:
-        try:
-            items.append(read(item))
-        except UiaiError:
-            with inside(len(items)):
-                raise
-    return tuple(items)
+    return tuple([read_at(index, read, item) for index, item in enumerate(value)])
 
 
 def _is_listing(value: Any) -> bool:
@@ -128,11 +142,7 @@ def as_table(
         key = read_key(given)
         if key in table:
             raise InvalidInput(f"{quoted(given)} is listed twice, in different spellings")
-        try:
-            table[key] = read(item)
-        except UiaiError:
-            with inside(" ".join(key) if isinstance(key, tuple) else str(key)):
-                raise
+        table[key] = read_at(key, read, item)
     return table
 
 
@@ -161,14 +171,12 @@ def _parameters(make: Callable[..., object]) -> tuple[list[str], list[str]]:
 
 def check_known(kind: str, names: Iterable[str], valid: Collection[str]) -> None:
     for name in names:
-        if name in valid:
-            continue
-        if kind == "symbol" and is_run_together(name, valid):
-            raise InvalidInput(
-                f"unknown symbol {quoted(name)}; for several symbols, "
-                f"write {quoted(' '.join(name))}"
-            )
-        raise InvalidInput(unknown(kind, name, sorted(valid) if isinstance(valid, Set) else valid))
+        if name not in valid:
+            if kind == "symbol" and is_run_together(name, valid):
+                hint = f"for several symbols, write {quoted(' '.join(name))}"
+                raise InvalidInput(f"unknown symbol {quoted(name)}; {hint}")
+            names = sorted(valid) if isinstance(valid, Set) else valid
+            raise InvalidInput(unknown(kind, name, names))
 
 
 def is_run_together(word: str, alphabet: Collection[Symbol]) -> bool:
@@ -186,7 +194,7 @@ def as_alphabet(value: object) -> tuple[Symbol, ...]:
     alphabet = tuple(map(as_symbol, as_list(value, as_name)))
     if not alphabet:
         raise InvalidInput("needs at least one symbol")
-    symbol, count = Counter(alphabet).most_common(1)[0]
-    if count > 1:
+    if len(set(alphabet)) < len(alphabet):
+        symbol, count = Counter(alphabet).most_common(1)[0]
         raise InvalidInput(f"{quoted(symbol)} is listed {count} times")
     return alphabet

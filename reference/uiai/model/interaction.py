@@ -11,10 +11,11 @@ from uiai import limits
 from uiai.errors import ImpossibleEvidence, InvalidInput, LimitExceeded, inside
 from uiai.model.agents import symbol_law
 from uiai.model.divergence import BOTTOM, Bottom, complete
+from uiai.model.foreign import as_generator
+from uiai.model.generators import ONE, Generator
 from uiai.model.history import Side, Turn, follow, gate_sequence, segment, stream
-from uiai.model.inputs import Symbol, Token, as_flag, as_function, as_whole, expected
+from uiai.model.inputs import Symbol, Token, as_a, as_flag, as_function, as_whole, read_at
 from uiai.model.mixture import Mixture, as_mixture, updated
-from uiai.model.semimeasure import ONE, Generator, as_generator
 from uiai.model.tokens import as_random, block_law, draw, symbol_rule
 from uiai.numbers.rational import Number, probability
 
@@ -38,12 +39,9 @@ class System:
     def __post_init__(self) -> None:
         with inside("gate"):
             as_function(self.gate, "gate", "symbols")
-        for side in ("agent", "world"):
-            writer = getattr(self, side)
-            with inside(side):
-                vars(self)[side] = (as_mixture if isinstance(writer, list) else as_generator)(
-                    writer
-                )
+        for side, writer in (("agent", self.agent), ("world", self.world)):
+            read = as_mixture if isinstance(writer, list) else as_generator
+            vars(self)[side] = read_at(side, read, writer)
 
 
 @dataclass(frozen=True)
@@ -106,7 +104,7 @@ def transcripts(
 ) -> dict[Transcript, Fraction]:
     """The exact law of the transcript after so many more positions."""
     past = Transcript() if past is None else past
-    length, law = _checked(system, past, length), {past: ONE}
+    length, law = _as_length(system, past, length), {past: ONE}
     for _ in range(length):
         longer: dict[Transcript, Fraction] = {}
         for transcript, reach in law.items():
@@ -120,7 +118,7 @@ def transcripts(
 def sample_transcript(system: System, length: int, rng: Random) -> Transcript:
     """One transcript, drawn with exactly its chance."""
     transcript, rng = Transcript(), as_random(rng)
-    for _ in range(_checked(system, transcript, length)):
+    for _ in range(_as_length(system, transcript, length)):
         drawn = draw(one_step(system, transcript), rng)
         assert not isinstance(drawn, Bottom), "halting is a transcript too"
         transcript = drawn
@@ -134,8 +132,7 @@ def branch_ends(system: System, past: Transcript, token: Token) -> Fraction:
 
 def counterfactual_action(system: System, past: Transcript, length: int) -> ActionLaw:
     """Force the gate to 1, let the world draw the symbols, and stop where the gate returns."""
-    length = _checked(system, past, length)
-    _check_potential_action(system, past)
+    length = _as_action_length(system, past, length)
     drawn = block_law(
         lambda token: next_symbol(system, past.then(0, *token), 0),
         lambda token: ONE if len(token) >= length else branch_ends(system, past, token),
@@ -150,8 +147,7 @@ def counterfactual_action(system: System, past: Transcript, length: int) -> Acti
 
 def third_party_action(system: System, past: Transcript, length: int) -> ActionLaw:
     """Let the world keep the gate and really write, then cut what it wrote by the branch gate."""
-    length = _checked(system, past, length)
-    _check_potential_action(system, past)
+    length = _as_action_length(system, past, length)
     law: ActionLaw = defaultdict(Fraction)
     for real, chance in transcripts(replace(system, gate=lambda *_: 0), length, past).items():
         written = real.symbols[len(past.symbols) :]
@@ -164,14 +160,14 @@ def third_party_action(system: System, past: Transcript, length: int) -> ActionL
     return {outcome: chance for outcome, chance in law.items() if chance}
 
 
-def _checked(system: object, past: object, length: object) -> int:
-    for value, kind in ((system, System), (past, Transcript)):
-        if not isinstance(value, kind):
-            raise expected(f"a {kind.__name__}", value)
-    with inside("length"):
-        return as_whole(length)
+def _as_length(system: object, past: object, length: object) -> int:
+    as_a(System, system, "a System")
+    as_a(Transcript, past, "a Transcript")
+    return read_at("length", as_whole, length)
 
 
-def _check_potential_action(system: System, past: Transcript) -> None:
+def _as_action_length(system: System, past: Transcript, length: object) -> int:
+    whole = _as_length(system, past, length)
     if past.halted or past.gate[-1:] != (0,) or not passes(system, past):
         raise InvalidInput("an action starts after a world symbol, where the gate could pass")
+    return whole

@@ -6,25 +6,16 @@ from fractions import Fraction
 from typing import Any, TypeAlias
 
 from uiai.errors import InvalidInput, inside
-from uiai.model.inputs import Symbol, Token, as_symbol, as_table, as_whole
-from uiai.model.mixture import lowest_terms, mix_laws
-from uiai.model.semimeasure import (
-    ONE,
-    ZERO,
-    BuiltIn,
-    Mentions,
-    NamedStates,
-    Row,
-    State,
-    Target,
-    as_target,
-)
+from uiai.model.automata import NamedStates, NextState, State, as_next_state
+from uiai.model.generators import ONE, ZERO, Listable, Mentions, Row
+from uiai.model.inputs import Symbol, Token, as_symbol, as_table, as_whole, read_at, set_field
+from uiai.model.mixture import lowest_terms, mean_row, mix_laws
 from uiai.numbers.rational import Number, brief, rational
 
 Counts: TypeAlias = tuple[Token, tuple[tuple[tuple[Token, Symbol], int], ...]]
 """The present context, and in sorted order how often each symbol has followed each context."""
 
-Shares: TypeAlias = tuple[tuple[str, int], ...]
+StateWeights: TypeAlias = tuple[tuple[str, int], ...]
 """The states that are still possible, in sorted order, with their weights in lowest terms."""
 
 
@@ -35,7 +26,7 @@ def _as_count(value: Number) -> Fraction:
 
 
 @dataclass(frozen=True, init=False)
-class Dirichlet(BuiltIn):
+class Dirichlet(Listable):
     """The chance (α_σ + n_σ) / Σ(α + n), with counts n for each context of `order` symbols.
 
     Prior counts α of 1/2 give the Krichevsky–Trofimov estimator, and of 1 Laplace's rule.
@@ -51,8 +42,7 @@ class Dirichlet(BuiltIn):
             vars(self)["counts"] = as_table(counts, as_symbol, _as_count)
             if not any(self.counts.values()):
                 raise InvalidInput("at least one prior count must be above 0")
-        with inside("order"):
-            vars(self)["order"] = as_whole(order)
+        set_field(self, "order", as_whole, order)
 
     def emit(self, state: Counts) -> Row:
         context, seen = state
@@ -85,42 +75,39 @@ class HiddenStates(NamedStates):
     def __init__(
         self, start: str | int | Mapping[Any, Number], states: Mapping[Any, State]
     ) -> None:
-        with inside("start"):
-            vars(self)["start_chances"] = _chances(as_target(start))
+        vars(self)["start_chances"] = _chances(read_at("start", as_next_state, start))
         super().__init__(self.start_chances, states)
         if any(state.demanded != state.emit for state in self.states.values()):
             raise InvalidInput("hidden states cannot have `demanded` rows")
 
     @property
-    def start(self) -> Shares:
-        return _shares(self.start_chances)
+    def start(self) -> StateWeights:
+        return _weights(self.start_chances)
 
     def moves(self, name: str, symbol: Symbol) -> Mapping[str, Fraction]:
         """The chances of the next state."""
         state = self.states[name]
         return _chances(state.next.get(symbol, name if state.then is None else state.then))
 
-    def emit(self, state: Shares) -> Row:
-        whole = sum(weight for _, weight in state)
-        rows = [self.states[name].emit for name, _ in state]
-        return Row(mix_laws([Fraction(weight, whole) for _, weight in state], rows))
+    def emit(self, state: StateWeights) -> Row:
+        return mean_row([(weight, self.states[name].emit) for name, weight in state])
 
-    def advance(self, state: Shares, symbol: Symbol) -> Shares:
+    def advance(self, state: StateWeights, symbol: Symbol) -> StateWeights:
         masses = [weight * self.states[name].emit[symbol] for name, weight in state]
         # Like any generator it must go on after a symbol of chance 0. Then it only moves.
         return self._move(state, masses, symbol) if any(masses) else self.intervene(state, symbol)
 
-    def intervene(self, state: Shares, symbol: Symbol) -> Shares:
+    def intervene(self, state: StateWeights, symbol: Symbol) -> StateWeights:
         return self._move(state, [Fraction(weight) for _, weight in state], symbol)
 
-    def _move(self, state: Shares, masses: list[Fraction], symbol: Symbol) -> Shares:
-        return _shares(mix_laws(masses, [self.moves(name, symbol) for name, _ in state]))
+    def _move(self, state: StateWeights, masses: list[Fraction], symbol: Symbol) -> StateWeights:
+        return _weights(mix_laws(masses, [self.moves(name, symbol) for name, _ in state]))
 
 
-def _chances(target: Target) -> Mapping[str, Fraction]:
-    return {target: ONE} if isinstance(target, str) else target
+def _chances(to: NextState) -> Mapping[str, Fraction]:
+    return {to: ONE} if isinstance(to, str) else to
 
 
-def _shares(masses: Mapping[str, Fraction]) -> Shares:
+def _weights(masses: Mapping[str, Fraction]) -> StateWeights:
     names = sorted(name for name, mass in masses.items() if mass)
     return tuple(zip(names, lowest_terms([masses[name] for name in names]), strict=True))

@@ -6,50 +6,39 @@ from collections import Counter, defaultdict
 from collections.abc import Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
-from functools import cached_property
+from functools import cached_property, reduce
 from itertools import filterfalse
 from math import gcd, lcm
+from operator import add
 from typing import Any, TypeAlias
 
 from uiai.errors import ImpossibleEvidence, InvalidInput, LimitExceeded, inside, quoted
 from uiai.model.divergence import Outcome
-from uiai.model.history import (
-    History,
-    Side,
-    as_history,
-    as_side,
-    check_gate,
-    gate_sequence,
-    stream,
+from uiai.model.foreign import as_generator
+from uiai.model.generators import (
+    Generator,
+    Listable,
+    Mentions,
+    Row,
+    check_mentions,
+    is_primitive,
+    known_symbols,
+    mentions,
+    row,
 )
+from uiai.model.history import History, Side, as_history, as_side, check_gate, gate_sequence, stream
 from uiai.model.inputs import (
     Symbol,
     Symbols,
     Token,
+    as_a,
     as_list,
     as_name,
     check_known,
-    expected,
     is_run_together,
+    set_field,
 )
-from uiai.model.semimeasure import (
-    BuiltIn,
-    Generator,
-    Mentions,
-    Row,
-    advance,
-    as_generator,
-    as_prefix,
-    check_mentions,
-    intervene,
-    is_primitive,
-    known_symbols,
-    mentions,
-    product,
-    resume,
-    row,
-    steps,
-)
+from uiai.model.semimeasure import advance, as_prefix, intervene, product, resume, steps
 from uiai.numbers.rational import Number, brief, rational
 
 MAX_NESTING = 20
@@ -67,14 +56,15 @@ class Hypothesis:
     generator: Generator
 
     def __init__(self, name: str | int, weight: Number, generator: Generator) -> None:
-        fields = vars(self)
-        with inside("name"):
-            fields["name"] = as_name(name)
-        with inside("weight"):
-            fields["weight"] = rational(weight)
-            if self.weight.numerator <= 0:
-                raise InvalidInput(f"a weight must be above 0, not {brief(self.weight)}")
-        fields["generator"] = as_member(generator)
+        set_field(self, "name", as_name, name)
+        set_field(self, "weight", _as_weight, weight)
+        vars(self)["generator"] = as_member(generator)
+
+
+def _as_weight(value: Number) -> Fraction:
+    if (weight := rational(value)).numerator <= 0:
+        raise InvalidInput(f"a weight must be above 0, not {brief(weight)}")
+    return weight
 
 
 def as_member(value: object) -> Generator:
@@ -92,12 +82,10 @@ def check_nesting(depth: int) -> None:
 
 
 def _as_hypothesis(value: object) -> Hypothesis:
-    if not isinstance(value, Hypothesis):
-        raise expected("a Hypothesis(name, weight, generator)", value)
-    return value
+    return as_a(Hypothesis, value, "a Hypothesis(name, weight, generator)")
 
 
-class Mixture(tuple[Hypothesis, ...], BuiltIn):
+class Mixture(tuple[Hypothesis, ...], Listable):
     """A weighted class of hypotheses. W ≤ 1 is the premise `weights`, and is not enforced here.
 
     It is a generator too, with its weights scaled to sum to 1: evidence updates them, and an
@@ -109,14 +97,13 @@ class Mixture(tuple[Hypothesis, ...], BuiltIn):
 
     def __new__(cls, hypotheses: Iterable[Hypothesis]) -> Mixture:
         listed = [hypotheses] if isinstance(hypotheses, Hypothesis) else hypotheses
-        return super().__new__(cls, as_list(listed, _as_hypothesis, "a list of hypotheses"))
-
-    def __init__(self, hypotheses: Iterable[Hypothesis]) -> None:
-        if not self:
+        mixture = super().__new__(cls, as_list(listed, _as_hypothesis, "a list of hypotheses"))
+        if not mixture:
             raise InvalidInput("a mixture needs at least one hypothesis")
-        name, count = Counter(p.name for p in self).most_common(1)[0]
-        if count > 1:
+        if len({p.name for p in mixture}) < len(mixture):
+            name, count = Counter(p.name for p in mixture).most_common(1)[0]
             raise InvalidInput(f"{count} hypotheses have the name {quoted(name)}")
+        return mixture
 
     @property
     def weights(self) -> list[Fraction]:
@@ -146,9 +133,7 @@ class Mixture(tuple[Hypothesis, ...], BuiltIn):
         return tuple((i, weights[i], p.generator.start) for i, p in enumerate(self))
 
     def emit(self, state: Members) -> Row:
-        whole = sum(weight for _, weight, _ in state)
-        rows = [row(self[i].generator, inner) for i, _, inner in state]
-        return Row(mix_laws([Fraction(weight, whole) for _, weight, _ in state], rows))
+        return mean_row([(weight, row(self[i].generator, inner)) for i, weight, inner in state])
 
     def advance(self, state: Members, symbol: Symbol) -> Members:
         masses = [weight * row(self[i].generator, inner)[symbol] for i, weight, inner in state]
@@ -194,8 +179,7 @@ def check_symbols(mixture: Mixture, symbols: Token) -> None:
     check_known("symbol", (s for s in strange if are_all or is_run_together(s, known)), known)
 
 
-def checked(mixture: object, history: object) -> tuple[Mixture, History]:
-    """The arguments of a function of a class and a history."""
+def as_mixture_and_history(mixture: object, history: object) -> tuple[Mixture, History]:
     both = as_mixture(mixture), as_history(history)
     check_symbols(both[0], stream(both[1]))
     return both
@@ -220,21 +204,21 @@ def mix_laws(
     return dict(mixed)
 
 
+def mean_row(weighted: Sequence[tuple[int, Row]]) -> Row:
+    """The mean of the rows, each counted by its weight."""
+    weights = normalise([Fraction(weight) for weight, _ in weighted])
+    return Row(mix_laws(weights, [chances for _, chances in weighted]))
+
+
 def mix(weights: Sequence[Fraction], values: Iterable[Fraction]) -> Fraction:
-    """Σ w(p) · value(p)."""
-    return total([weight * value for weight, value in zip(weights, values, strict=True)])
-
-
-def total(values: Sequence[Fraction]) -> Fraction:
-    """The sum of one or more numbers, in whatever exact type they have."""
-    return sum(values[1:], values[0])
+    """Σ w(p) · value(p), in whatever exact type the numbers have."""
+    return reduce(add, (weight * value for weight, value in zip(weights, values, strict=True)))
 
 
 def normalise(weights: Sequence[Fraction]) -> list[Fraction]:
-    evidence = total(weights)
-    if not evidence:
+    if not (total := reduce(add, weights)):
         raise ImpossibleEvidence("every hypothesis gives the evidence chance 0")
-    return [weight / evidence for weight in weights]
+    return [weight / total for weight in weights]
 
 
 def mass(mixture: Mixture, symbols: Symbols) -> Fraction:
@@ -268,13 +252,13 @@ def likelihood(generator: Generator, history: History) -> Fraction:
 
 def interventional_mass(mixture: Mixture, history: History) -> Fraction:
     """M(âo) = Σ w(p) ν_p(âo), a different function from M(x)."""
-    mixture, history = checked(mixture, history)
+    mixture, history = as_mixture_and_history(mixture, history)
     return mix(mixture.weights, (likelihood(p.generator, history) for p in mixture))
 
 
 def posterior(mixture: Mixture, history: History, side: Side = "agent") -> list[Fraction]:
     """w(p | h) as one side holds it: its own turns are interventions, the other's evidence."""
-    return _posterior(*checked(mixture, history), as_side(side))
+    return _posterior(*as_mixture_and_history(mixture, history), as_side(side))
 
 
 def _posterior(mixture: Mixture, history: History, side: Side) -> list[Fraction]:
@@ -284,7 +268,7 @@ def _posterior(mixture: Mixture, history: History, side: Side) -> list[Fraction]
 
 def after(mixture: Mixture, history: History, side: Side = "agent") -> Mixture:
     """The mixture that goes on from a history, with its posterior as prior and the refuted gone."""
-    return updated(*checked(mixture, history), as_side(side))
+    return updated(*as_mixture_and_history(mixture, history), as_side(side))
 
 
 def updated(mixture: Mixture, history: History, side: Side = "agent") -> Mixture:

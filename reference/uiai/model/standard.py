@@ -8,13 +8,15 @@ from math import inf
 from typing import Any
 
 from uiai import limits
-from uiai.errors import InvalidInput, LimitExceeded, inside, quoted
+from uiai.errors import InvalidInput, LimitExceeded, inside
 from uiai.model.agents import Act, Agent, as_agent
 from uiai.model.coins import ByAction, ByToken, Coin, coin
+from uiai.model.generators import ZERO, Generator, check_mentions, is_primitive
 from uiai.model.history import History
 from uiai.model.inputs import (
     Symbol,
     Symbols,
+    as_a,
     as_alphabet,
     as_flag,
     as_list,
@@ -22,10 +24,11 @@ from uiai.model.inputs import (
     as_whole,
     build,
     check_known,
-    expected,
+    optional,
+    read_at,
+    set_field,
 )
 from uiai.model.mixture import Hypothesis, Mixture, as_member, as_mixture
-from uiai.model.semimeasure import ZERO, Generator, check_mentions, is_primitive
 from uiai.model.tokens import TokenRule, as_rule
 from uiai.numbers.rational import Number, brief, rational
 from uiai.numbers.real import INFINITY, Real, ln
@@ -72,15 +75,14 @@ class Gate:
         shown: int | None = None,
         score_opening: bool = False,
     ) -> None:
-        _set(self, "rho", coin, rho)
-        _set(self, "prompt", as_rule, prompt)
-        _set(self, "action", as_rule, action)
-        _set(self, "shown", self._as_shown, shown)
-        _set(self, "score_opening", as_flag, score_opening)
+        set_field(self, "rho", coin, rho)
+        set_field(self, "prompt", as_rule, prompt)
+        set_field(self, "action", as_rule, action)
+        set_field(self, "shown", optional(self._as_shown), shown)
+        set_field(self, "score_opening", as_flag, score_opening)
 
-    def _as_shown(self, value: object) -> int | None:
-        shown = None if value is None else as_whole(value)
-        if shown is not None and not 1 <= shown < self.action.max_length:
+    def _as_shown(self, value: object) -> int:
+        if not 1 <= (shown := as_whole(value)) < self.action.max_length:
             raise InvalidInput("must be at least 1, and below the action's max_length")
         return shown
 
@@ -94,8 +96,7 @@ class Gate:
             with inside("rho", self.rho.key):
                 for token in self.rho.chances:
                     check_known("symbol", token, alphabet)
-                    if not rule.allows(token):
-                        raise InvalidInput(f"the token rule never gives {quoted(' '.join(token))}")
+                    rule.check(token)
 
     def with_rules(self, prompt: TokenRule, action: TokenRule) -> "Gate":
         """The gate with other token rules, and without what those leave no room for."""
@@ -145,16 +146,15 @@ class Instance:
         waive: Iterable[str] = (),
         conjectures: Iterable[str] = (),
     ) -> None:
-        _set(self, "alphabet", as_alphabet, alphabet)
-        _set(self, "hypotheses", lambda given: as_mixture(given).over(self.alphabet), hypotheses)
-        _set(self, "world", self._as_world, world)
-        _set(self, "slots", _as_slots, slots)
-        _set(self, "gate", self._as_gate, gate)
-        _set(self, "epsilon", _as_epsilon, epsilon)
-        with inside("agent"):
-            vars(self).update(agent=agent, pi=as_agent(agent))
-        _set(self, "waive", _as_premises, waive)
-        _set(self, "conjectures", _as_texts, conjectures)
+        set_field(self, "alphabet", as_alphabet, alphabet)
+        set_field(self, "hypotheses", self._as_class, hypotheses)
+        set_field(self, "world", self._as_world, world)
+        set_field(self, "slots", _as_slots, slots)
+        set_field(self, "gate", self._as_gate, Gate() if gate is None else gate)
+        set_field(self, "epsilon", _as_epsilon, epsilon)
+        vars(self).update(agent=agent, pi=read_at("agent", as_agent, agent))
+        set_field(self, "waive", _as_premises, waive)
+        set_field(self, "conjectures", _as_texts, conjectures)
         if self.pi.own_tokens_are_evidence and not self.is_primitive:
             raise InvalidInput(
                 "agent: with `demanded` rows it is ambiguous which chances a conditioning agent "
@@ -165,6 +165,9 @@ class Instance:
                 f"hypotheses: the weights sum to {brief(self.total_weight)}, which is over 1; "
                 'lower them, or put "weights" in waive'
             )
+
+    def _as_class(self, hypotheses: object) -> Mixture:
+        return as_mixture(hypotheses).over(self.alphabet)
 
     def _as_world(self, world: object) -> str | Generator:
         if isinstance(world, Hypothesis):
@@ -177,11 +180,8 @@ class Instance:
         return generator
 
     def _as_gate(self, value: object) -> Gate:
-        gate = (
-            Gate() if value is None else build(Gate, value) if isinstance(value, Mapping) else value
-        )
-        if not isinstance(gate, Gate):
-            raise expected("a gate, with its `rho`", gate)
+        given = build(Gate, value) if isinstance(value, Mapping) else value
+        gate = as_a(Gate, given, "a gate, with its `rho`")
         gate.check(self.alphabet)
         return gate
 
@@ -224,13 +224,7 @@ def odds(rho: Fraction) -> Real:
 
 
 def check_alphabet(alphabet: object) -> tuple[Symbol, ...]:
-    with inside("alphabet"):
-        return as_alphabet(alphabet)
-
-
-def _set(frozen: object, key: str, read: Callable[[Any], object], value: object) -> None:
-    with inside(key):
-        vars(frozen)[key] = read(value)
+    return read_at("alphabet", as_alphabet, alphabet)
 
 
 def _as_slots(value: object) -> int | float:
@@ -248,14 +242,10 @@ def _as_epsilon(value: Number) -> Fraction:
 
 
 def _as_texts(value: object) -> tuple[str, ...]:
-    def text(item: object) -> str:
-        if not isinstance(item, str):
-            raise expected("a string", item)
-        return item
-
     if isinstance(value, set | frozenset):
         value = sorted(value, key=str)
-    return (value,) if isinstance(value, str) else as_list(value, text)
+    texts = [value] if isinstance(value, str) else value
+    return as_list(texts, lambda text: as_a(str, text, "a string"))
 
 
 def _as_premises(value: object) -> tuple[str, ...]:

@@ -8,10 +8,11 @@ from random import Random
 from typing import TypeAlias
 
 from uiai import limits
-from uiai.errors import InvalidInput, LimitExceeded, inside
+from uiai.errors import InvalidInput, LimitExceeded, quoted
 from uiai.model.divergence import BOTTOM, Bottom, Outcome, complete
-from uiai.model.inputs import as_symbol, as_whole, build, expected
-from uiai.model.semimeasure import ONE, ZERO, Generator, Symbol, Token, as_generator, resume, row
+from uiai.model.foreign import as_generator
+from uiai.model.inputs import as_a, as_symbol, as_whole, build, expected, optional, set_field
+from uiai.model.semimeasure import ONE, Generator, Symbol, Token, resume, row
 from uiai.numbers.rational import Number, probability
 
 Law: TypeAlias = dict[Token, Fraction]
@@ -32,15 +33,9 @@ class TokenRule:
     def __init__(
         self, max_length: int | None = None, end: Symbol | int | None = None, stop: Number = 0
     ) -> None:
-        fields = vars(self)
-        with inside("max_length"):
-            fields["max_length"] = 1 if max_length is None else as_whole(max_length, least=1)
-            if self.max_length > limits.TOKEN_LENGTH:
-                raise LimitExceeded(f"the limit is {limits.TOKEN_LENGTH:,} symbols; lower it")
-        with inside("end"):
-            fields["end"] = None if end is None else as_symbol(end)
-        with inside("stop"):
-            fields["stop"] = probability(stop)
+        set_field(self, "max_length", _as_length, 1 if max_length is None else max_length)
+        set_field(self, "end", optional(as_symbol), end)
+        set_field(self, "stop", probability, stop)
         if max_length is None and (end is not None or self.stop):
             key = "stop" if end is None else "end"
             raise InvalidInput(
@@ -58,6 +53,16 @@ class TokenRule:
         """Whether the gate can let this token run to its last symbol and end it there."""
         goes_on = all(self.ending(k, symbol) != 1 for k, symbol in enumerate(token[:-1], 1))
         return bool(token) and goes_on and self(token) > 0
+
+    def check(self, token: Token) -> None:
+        if not self.allows(token):
+            raise InvalidInput(f"the token rule never gives {quoted(' '.join(token))}")
+
+
+def _as_length(value: object) -> int:
+    if (length := as_whole(value, least=1)) > limits.TOKEN_LENGTH:
+        raise LimitExceeded(f"the limit is {limits.TOKEN_LENGTH:,} symbols; lower it")
+    return length
 
 
 def as_rule(value: object) -> TokenRule:
@@ -106,16 +111,14 @@ def check_tokens(count: int) -> None:
 
 
 def as_random(value: object) -> Random:
-    if not isinstance(value, Random):
-        raise expected("a source of randomness, such as random.Random(0)", value)
-    return value
+    return as_a(Random, value, "a source of randomness, such as random.Random(0)")
 
 
 def draw(law: Mapping[Outcome, Fraction], rng: Random) -> Outcome | Bottom:
     """One outcome with exactly its chance, or ⊥: each is decided by a random integer."""
     left = ONE
     for outcome, chance in complete(law).items():
-        if chance > ZERO and _flip(chance / left, rng):
+        if chance and _flip(chance / left, rng):
             return outcome
         left -= chance
     raise AssertionError(f"{BOTTOM} takes all that is left")

@@ -1,0 +1,138 @@
+"""Generators with finitely many named states."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from fractions import Fraction
+from functools import cached_property
+from typing import Any, TypeAlias
+
+from uiai.errors import InvalidInput, inside
+from uiai.model.generators import Listable, Mentions, Row
+from uiai.model.inputs import (
+    Symbol,
+    as_name,
+    as_symbol,
+    as_table,
+    build,
+    check_known,
+    optional,
+    set_field,
+)
+from uiai.numbers.rational import Number, brief, probability
+
+NextState: TypeAlias = str | Mapping[str, Fraction]
+"""A state's name, or chances by state."""
+
+
+def as_next_state(value: object) -> NextState:
+    if isinstance(value, str) or not isinstance(value, Mapping):
+        return as_name(value)
+    chances = as_table(value, as_name, probability)
+    if (total := sum(chances.values(), Fraction(0))) != 1:
+        raise InvalidInput(f"the chances by state sum to {brief(total)}, and must sum to 1")
+    return chances
+
+
+def _as_row(chances: Mapping[Any, Number]) -> Row:
+    exact = chances if isinstance(chances, Row) else Row(chances)
+    for symbol in exact.named:
+        as_symbol(symbol)
+    return exact
+
+
+def _as_moves(table: object) -> dict[Symbol, NextState]:
+    return as_table(table, as_symbol, as_next_state)
+
+
+@dataclass(frozen=True, init=False)
+class State:
+    """A state with its row. A symbol moves it by `next`, or else by `then`, or else it stays.
+
+    `demanded` replaces `emit` while the agent holds a slot, which breaks the premise `primitive`.
+    `then` and chances by state are for `HiddenStates`.
+    """
+
+    emit: Row
+    next: Mapping[Symbol, Any]
+    demanded: Row
+    then: NextState | None
+
+    def __init__(
+        self,
+        emit: Mapping[Any, Number],
+        next: Mapping[Any, str | int | Mapping[Any, Number]] | None = None,
+        demanded: Mapping[Any, Number] | None = None,
+        then: str | int | Mapping[Any, Number] | None = None,
+    ) -> None:
+        set_field(self, "emit", _as_row, emit)
+        set_field(self, "next", _as_moves, {} if next is None else next)
+        set_field(self, "demanded", _as_row, self.emit if demanded is None else demanded)
+        set_field(self, "then", optional(as_next_state), then)
+
+
+def as_states(table: object) -> dict[str, State]:
+    return as_table(table, as_name, lambda s: s if isinstance(s, State) else build(State, s))
+
+
+def is_hidden(start: object, states: Mapping[str, State]) -> bool:
+    """Whether these need `HiddenStates`."""
+    return isinstance(start, Mapping) or any(
+        state.then is not None or not all(isinstance(to, str) for to in state.next.values())
+        for state in states.values()
+    )
+
+
+@dataclass(frozen=True, init=False)
+class NamedStates(Listable):
+    states: Mapping[str, State]
+
+    def __init__(self, start: NextState, states: Mapping[Any, State]) -> None:
+        set_field(self, "states", as_states, states)
+        self._check(start, "start")
+        for name, state in self.states.items():
+            self._check({} if state.then is None else state.then, "states", name, "then")
+            for to in state.next.values():
+                self._check(to, "states", name, "next")
+
+    def _check(self, to: NextState, *path: str) -> None:
+        with inside(*path):
+            check_known("state", [to] if isinstance(to, str) else to, self.states)
+
+    def mentions(self) -> Mentions:
+        for name, state in self.states.items():
+            path = () if name == "only" and len(self.states) == 1 else ("states", name)
+            yield (*path, "emit"), state.emit.named
+            yield (*path, "next"), state.next
+            yield (*path, "demanded"), state.demanded.named
+
+
+@dataclass(frozen=True, init=False)
+class Automaton(NamedStates):
+    """A generator with finitely many named states, which the symbols move without chance."""
+
+    start: str
+
+    def __init__(self, start: str | int, states: Mapping[Any, State]) -> None:
+        set_field(self, "start", as_next_state, start)
+        super().__init__(self.start, states)
+        if is_hidden(self.start, self.states):
+            raise InvalidInput("`then` and chances by state need HiddenStates, not an Automaton")
+
+    def emit(self, state: str) -> Row:
+        return self.states[state].emit
+
+    def demanded(self, state: str) -> Row:
+        return self.states[state].demanded
+
+    def advance(self, state: str, symbol: Symbol) -> str:
+        moved: str = self.states[state].next.get(symbol, state)
+        return moved
+
+    @cached_property
+    def is_primitive(self) -> bool:
+        return all(state.demanded == state.emit for state in self.states.values())
+
+
+def memoryless(chances: Mapping[Any, Number]) -> Automaton:
+    """The generator that draws every symbol from the same row."""
+    return Automaton("only", {"only": State(chances)})
