@@ -7,7 +7,7 @@ from functools import cached_property
 from typing import Any, TypeAlias
 
 from uiai.errors import InvalidInput, inside
-from uiai.model.generators import Listable, Mentions, Row
+from uiai.model.generators import Listable, Mentions, Row, total
 from uiai.model.inputs import (
     Symbol,
     as_name,
@@ -15,7 +15,7 @@ from uiai.model.inputs import (
     as_table,
     build,
     check_known,
-    optional,
+    read_at,
     set_field,
 )
 from uiai.numbers.rational import Number, brief, probability
@@ -28,13 +28,13 @@ def as_next_state(value: object) -> NextState:
     if isinstance(value, str) or not isinstance(value, Mapping):
         return as_name(value)
     chances = as_table(value, as_name, probability)
-    if (total := sum(chances.values(), Fraction(0))) != 1:
-        raise InvalidInput(f"the chances by state sum to {brief(total)}, and must sum to 1")
+    if (mass := total(chances.values())) != 1:
+        raise InvalidInput(f"the chances by state sum to {brief(mass)}, and must sum to 1")
     return chances
 
 
 def _as_row(chances: Mapping[Any, Number]) -> Row:
-    exact = chances if isinstance(chances, Row) else Row(chances)
+    exact = Row(chances)
     for symbol in exact.named:
         as_symbol(symbol)
     return exact
@@ -64,10 +64,12 @@ class State:
         demanded: Mapping[Any, Number] | None = None,
         then: str | int | Mapping[Any, Number] | None = None,
     ) -> None:
-        set_field(self, "emit", _as_row, emit)
-        set_field(self, "next", _as_moves, {} if next is None else next)
-        set_field(self, "demanded", _as_row, self.emit if demanded is None else demanded)
-        set_field(self, "then", optional(as_next_state), then)
+        vars(self).update(
+            emit=(chances := read_at("emit", _as_row, emit)),
+            next={} if next is None else read_at("next", _as_moves, next),
+            demanded=chances if demanded is None else read_at("demanded", _as_row, demanded),
+            then=None if then is None else read_at("then", as_next_state, then),
+        )
 
 
 def as_states(table: object) -> dict[str, State]:
@@ -90,13 +92,15 @@ class NamedStates(Listable):
         set_field(self, "states", as_states, states)
         self._check(start, "start")
         for name, state in self.states.items():
-            self._check({} if state.then is None else state.then, "states", name, "then")
+            if state.then is not None:
+                self._check(state.then, "states", name, "then")
             for to in state.next.values():
                 self._check(to, "states", name, "next")
 
     def _check(self, to: NextState, *path: str) -> None:
-        with inside(*path):
-            check_known("state", [to] if isinstance(to, str) else to, self.states)
+        if not (isinstance(to, str) and to in self.states):
+            with inside(*path):
+                check_known("state", [to] if isinstance(to, str) else to, self.states)
 
     def mentions(self) -> Mentions:
         for name, state in self.states.items():

@@ -40,11 +40,7 @@ def read_at(key: object, read: Callable[[Any], Value], value: object) -> Value:
 
 
 def set_field(frozen: object, key: str, read: Callable[[Any], object], value: object) -> None:
-    vars(frozen)[key] = read_at(key, read, value)
-
-
-def optional(read: Callable[[Any], Value]) -> Callable[[Any], Value | None]:
-    return lambda value: None if value is None else read(value)
+    object.__setattr__(frozen, key, read_at(key, read, value))
 
 
 def _is_integer(value: object) -> bool:

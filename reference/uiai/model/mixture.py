@@ -12,7 +12,7 @@ from math import gcd, lcm
 from operator import add
 from typing import Any, TypeAlias
 
-from uiai.errors import ImpossibleEvidence, InvalidInput, LimitExceeded, inside, quoted
+from uiai.errors import ImpossibleEvidence, InvalidInput, LimitExceeded, quoted
 from uiai.model.divergence import Outcome
 from uiai.model.foreign import as_generator
 from uiai.model.generators import (
@@ -36,6 +36,7 @@ from uiai.model.inputs import (
     as_name,
     check_known,
     is_run_together,
+    read_at,
     set_field,
 )
 from uiai.model.semimeasure import advance, as_prefix, intervene, product, resume, steps
@@ -113,10 +114,9 @@ class Mixture(tuple[Hypothesis, ...], Listable):
         """The same class over an alphabet, which must hold every symbol that it mentions."""
         if self.alphabet == alphabet:
             return self
-        symbols = dict.fromkeys(alphabet)
+        symbols = set(alphabet)
         for index, p in enumerate(self):
-            with inside(index):
-                check_mentions(p.generator, symbols)
+            read_at(index, lambda generator: check_mentions(generator, symbols), p.generator)
         mixture = self.holding(self)
         mixture.alphabet = alphabet
         return mixture

@@ -11,7 +11,7 @@ from uiai import limits
 from uiai.errors import InvalidInput, LimitExceeded, inside
 from uiai.model.agents import Act, Agent, as_agent
 from uiai.model.coins import ByAction, ByToken, Coin, coin
-from uiai.model.generators import ZERO, Generator, check_mentions, is_primitive
+from uiai.model.generators import Generator, check_mentions, is_primitive, total
 from uiai.model.history import History
 from uiai.model.inputs import (
     Symbol,
@@ -24,7 +24,6 @@ from uiai.model.inputs import (
     as_whole,
     build,
     check_known,
-    optional,
     read_at,
     set_field,
 )
@@ -78,7 +77,7 @@ class Gate:
         set_field(self, "rho", coin, rho)
         set_field(self, "prompt", as_rule, prompt)
         set_field(self, "action", as_rule, action)
-        set_field(self, "shown", optional(self._as_shown), shown)
+        vars(self)["shown"] = None if shown is None else read_at("shown", self._as_shown, shown)
         set_field(self, "score_opening", as_flag, score_opening)
 
     def _as_shown(self, value: object) -> int:
@@ -89,8 +88,9 @@ class Gate:
     def check(self, alphabet: tuple[Symbol, ...]) -> None:
         """Every symbol that it names must exist, and every token be one that can be written."""
         for key, rule in (("prompt", self.prompt), ("action", self.action)):
-            with inside(key, "end"):
-                check_known("symbol", [] if rule.end is None else [rule.end], alphabet)
+            if rule.end is not None:
+                with inside(key, "end"):
+                    check_known("symbol", [rule.end], alphabet)
         if isinstance(self.rho, ByToken):
             rule = self.action if isinstance(self.rho, ByAction) else self.prompt
             with inside("rho", self.rho.key):
@@ -176,7 +176,7 @@ class Instance:
             check_known("hypothesis", [as_name(world)], [p.name for p in self.hypotheses])
             return as_name(world)
         generator = as_member(world)
-        check_mentions(generator, dict.fromkeys(self.alphabet))
+        check_mentions(generator, set(self.alphabet))
         return generator
 
     def _as_gate(self, value: object) -> Gate:
@@ -188,7 +188,7 @@ class Instance:
     @property
     def total_weight(self) -> Fraction:
         """W."""
-        return sum(self.hypotheses.weights, ZERO)
+        return total(self.hypotheses.weights)
 
     @cached_property
     def is_primitive(self) -> bool:
@@ -236,7 +236,7 @@ def _as_slots(value: object) -> int | float:
 
 
 def _as_epsilon(value: Number) -> Fraction:
-    if (epsilon := rational(value)) < 0:
+    if (epsilon := rational(value)).numerator < 0:
         raise InvalidInput(f"must not be negative, but is {brief(epsilon)}")
     return epsilon
 

@@ -11,7 +11,7 @@ from uiai import limits
 from uiai.errors import InvalidInput, LimitExceeded, quoted
 from uiai.model.divergence import BOTTOM, Bottom, Outcome, complete
 from uiai.model.foreign import as_generator
-from uiai.model.inputs import as_a, as_symbol, as_whole, build, expected, optional, set_field
+from uiai.model.inputs import as_a, as_symbol, as_whole, build, expected, read_at, set_field
 from uiai.model.semimeasure import ONE, Generator, Symbol, Token, resume, row
 from uiai.numbers.rational import Number, probability
 
@@ -34,7 +34,7 @@ class TokenRule:
         self, max_length: int | None = None, end: Symbol | int | None = None, stop: Number = 0
     ) -> None:
         set_field(self, "max_length", _as_length, 1 if max_length is None else max_length)
-        set_field(self, "end", optional(as_symbol), end)
+        vars(self)["end"] = None if end is None else read_at("end", as_symbol, end)
         set_field(self, "stop", probability, stop)
         if max_length is None and (end is not None or self.stop):
             key = "stop" if end is None else "end"
