@@ -57,7 +57,8 @@ def _command(arguments: list[str]) -> int:
     from uiai_cli.options import command
     from uiai_cli.terminal import complain, files_first
 
-    group = click.Group(help=_HELP, context_settings={"max_content_width": 100})
+    settings = {"max_content_width": 100, "help_option_names": ["-h", "--help"]}
+    group = click.Group(help=_HELP, context_settings=settings)
     for name in set(arguments[:1]).intersection(COMMANDS) or COMMANDS:  # one alone starts sooner
         group.add_command(command(name, getattr(import_module(f"uiai_cli.commands.{name}"), name)))
     words = [word.partition("=") if word[:2] == "--" else ("", "", word) for word in arguments]

@@ -51,6 +51,12 @@ def command(name: str, function: Callable[..., None]) -> click.Command:
     )
 
 
+def _path(typed: str) -> Path:
+    if not typed:  # as from an unset variable; it would mean the present folder
+        raise ValueError("the path is empty")
+    return Path(typed)
+
+
 def _parameter(parameter: inspect.Parameter) -> click.Parameter:
     kind, note = get_args(parameter.annotation)
     kind = get_args(kind)[0] if isinstance(kind, UnionType) else kind
@@ -59,7 +65,7 @@ def _parameter(parameter: inspect.Parameter) -> click.Parameter:
     required = parameter.default is parameter.empty
     how: dict[str, Any] = {"type": kind, "metavar": note.metavar, "required": required}
     if kind is Path:
-        how["type"] = click.Path(path_type=Path, readable=False)
+        how |= {"type": _path, "metavar": note.metavar or "PATH"}
     if isinstance(note, Argument):
         return click.Argument([parameter.name], nargs=-1 if repeats else 1, **how)
     if note.min is not None:

@@ -331,3 +331,14 @@ def test_a_slip_on_the_command_line_is_bad_input(uiai, words, cause):
     result = uiai(*words)
     assert (result.status, result.out) == (2, "")
     assert cause in result.err
+
+
+def test_an_empty_folder_name_is_not_the_present_folder(tmp_path):
+    status, _, complaints = outcome(*CHECK, "--out", "", cwd=tmp_path)
+    assert (status, list(tmp_path.iterdir())) == (2, [])
+    assert "the path is empty" in complaints[-1]
+
+
+def test_help_has_its_short_form():
+    status, out, _ = outcome("check", "-h")
+    assert (status, "--digits" in out) == (0, True)

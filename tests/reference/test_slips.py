@@ -416,3 +416,70 @@ def test_the_rows_of_a_function_are_checked_as_they_come(later, cause):
     for engine in (lambda: list(runs(instance)), lambda: uiai.evaluate(instance).agent_kl):
         with pytest.raises(InvalidInput, match=cause):
             engine()
+
+
+def test_a_change_is_caught_in_an_object_that_a_later_tuple_holds():
+    def late(generator, state, one):
+        return (in_place(generator, state[0], one),) if state else (Tally(),)
+
+    generator = Counting((), late, lambda _, state: state[0].ones if state else 0, enough=2)
+    with pytest.raises(InvalidInput, match="in place"):
+        dict(uiai.evaluate(Instance("01", M, generator, 3)))
+
+
+def note(generator, state, one):
+    generator.seen.append(one)
+    return state
+
+
+@pytest.mark.parametrize(
+    "make",
+    [
+        lambda: Counting(
+            0, lambda g, s, one: note(g, s, one) if s else 1, lambda g, _: sum(g.seen)
+        ),
+        lambda: Counting(0, note, lambda g, _: sum(g.seen), enough=60),
+        lambda: Counting(0, lambda g, _, one: note(g, len(g.seen), one), lambda _, s: s, 10**6),
+    ],
+    ids=["after the first symbol", "after a while", "a clock"],
+)
+def test_memory_outside_the_state_is_refused_also_if_it_shows_late(make):
+    with pytest.raises(InvalidInput, match="itself"):
+        Hypothesis("mine", 1, make())
+
+
+def test_a_generator_may_keep_a_log_and_need_not_work_past_its_horizon():
+    def agent_kl(move, ones):
+        return uiai.evaluate(Instance("01", M, Counting(0, move, ones), 1)).agent_kl
+
+    plain = agent_kl(lambda _, s, one: s + 1, lambda _, s: s % 2)
+    assert agent_kl(lambda g, s, one: note(g, s + 1, one), lambda _, s: s % 2) == plain
+    assert agent_kl(lambda _, s, one: s + 1, lambda _, s: [0, 1, 0, 1, 0][s]) == plain
+
+
+def test_both_actions_are_unfinished_at_length_0():
+    for action in (uiai.counterfactual_action, uiai.third_party_action):
+        assert action(SYSTEM, PAST, 0) == {"unfinished": 1}
+
+
+def test_a_token_without_its_spaces_is_named_in_a_divergence():
+    law = uiai.token_law(FAIR.generator, 2)
+    assert uiai.kl({"0 1": 1}, law) == uiai.ln(4)
+    with pytest.raises(InvalidInput, match="write '0 1'"):
+        uiai.kl({"01": 1}, law)
+
+
+def test_commas_between_symbols_are_named():
+    with pytest.raises(InvalidInput, match="unknown symbol ','"):
+        uiai.prefix_mass(FAIR.generator, "1,1,0")
+
+
+def test_only_an_agent_serves_as_one(monkeypatch):
+    monkeypatch.setitem(uiai.AGENTS, "fair", FAIR)
+    with pytest.raises(InvalidInput, match="expected an Agent"):
+        Instance("01", M, "fair", 1, agent="fair")
+
+
+def test_a_path_with_a_null_is_refused():
+    with pytest.raises(InvalidInput, match="the path of a file"):
+        uiai.load("a\0b")

@@ -72,7 +72,7 @@ def read_document(path: str | PathLike[str]) -> Any:
 
 
 def as_path(path: object) -> Path:
-    if not isinstance(path, str | PathLike):
+    if not isinstance(path, str | PathLike) or "\0" in str(path):
         raise expected("the path of a file", path)
     return Path(path)
 

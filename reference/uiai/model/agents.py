@@ -12,6 +12,7 @@ from uiai.model.history import History, Turn, stream
 from uiai.model.inputs import (
     Symbol,
     Token,
+    as_a,
     as_flag,
     as_function,
     as_name,
@@ -89,6 +90,7 @@ class Agent:
 
     def __post_init__(self) -> None:
         set_field(self, "name", as_name, self.name)
+        set_field(self, "words", as_name, self.words)
         read_at("own_tokens_are_evidence", as_flag, self.own_tokens_are_evidence)
         for act in (self.act, self.forecast):
             as_function(act, "belief", "rule")
@@ -160,7 +162,7 @@ def as_agent(agent: str | Agent | Act) -> Agent:
         return Agent(getattr(agent, "__name__", type(agent).__name__), agent)
     if not isinstance(agent, str):
         raise expected("a name, an Agent or a function", agent)
-    return AGENTS[agent]
+    return as_a(Agent, AGENTS[agent], "an Agent in uiai.AGENTS")
 
 
 def belief(

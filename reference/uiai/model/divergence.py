@@ -5,7 +5,7 @@ from enum import Enum
 from fractions import Fraction
 from typing import Any, Final, TypeAlias, TypeVar
 
-from uiai.errors import InvalidInput
+from uiai.errors import InvalidInput, quoted
 from uiai.model.generators import ZERO
 from uiai.model.inputs import as_list, as_table, as_token, read_at
 from uiai.numbers.rational import Number, brief, probability
@@ -61,7 +61,12 @@ def _completed(p: GivenLaw, q: GivenLaw) -> list[dict[Any, Fraction]]:
         return [first, second]
     if not isinstance(p, Mapping):
         raise InvalidInput(f"p has {len(first) - 1} chances, but q has {len(second) - 1}")
-    return [as_table(law, _as_outcome, probability) for law in (first, second)]
+    laws = [as_table(law, _as_outcome, probability) for law in (first, second)]
+    for given, other in ((first, laws[1]), (second, laws[0])):
+        for z in given:
+            if isinstance(z, str) and tuple(z) in other and as_token(z) not in other:
+                raise InvalidInput(f"{quoted(z)} is one symbol; write {quoted(' '.join(z))}")
+    return laws
 
 
 def kl(p: GivenLaw, q: GivenLaw) -> Real:

@@ -3,34 +3,56 @@
 from collections.abc import Callable, Hashable
 from contextlib import suppress
 from difflib import get_close_matches
+from fractions import Fraction
 from io import BytesIO
 from itertools import islice
 from pickle import Pickler
-from types import FunctionType, MethodType
+from random import Random
+from types import FunctionType, MethodType, NoneType
 from typing import Any
 
 from uiai.errors import InvalidInput, inside, quoted
-from uiai.model.generators import BuiltIn, Generator, row
+from uiai.model.generators import BuiltIn, Generator, Row, row
 from uiai.model.inputs import as_function, expected
 
+_ATOMS = {int, bool, float, str, bytes, Fraction, NoneType}
 _METHODS = {"emit": ["state"], "advance": ["state", "symbol"], "intervene": ["state", "symbol"]}
 
 
 def as_generator(value: Any) -> Generator:
-    """A generator. A user's own is tried on its first moves, which must leave all as it was."""
+    """A generator. A user's own is tried out, which must leave all as it was."""
     generator: Generator = value
     if isinstance(value, BuiltIn):
         return generator
     _check_members(value)
-    start = generator.start
-    _fingerprint(start)
-    first, before = row(generator, start), _contents(start)
+    _check_hashable(generator.start)
+    first, before = row(generator, generator.start), _contents(generator)
+    met = _walk(generator, 10)
     for symbol in islice(first, 4):
-        for move in (generator.advance, getattr(generator, "intervene", generator.advance)):
-            watched(generator, move, start, symbol)
-            if row(generator, start) != first or _contents(start) != before:
-                raise _changed_in_place(generator)
+        for move in _moves(generator):
+            watched(generator, move, generator.start, symbol)
+    if _walk(generator, 10) != met:
+        raise _changed_in_place(generator)
+    # What has changed may be a harmless cache, or counts that show only after a while.
+    if _contents(generator) != before and _walk(generator, 200) != _walk(generator, 200):
+        raise _changed_in_place(generator)
     return generator
+
+
+def _moves(generator: Generator) -> list[Callable[[Any, str], Hashable]]:
+    return [generator.advance, getattr(generator, "intervene", generator.advance)]
+
+
+def _walk(generator: Generator, length: int) -> list[tuple[Hashable, Row]]:
+    """The states and rows along one path, which is the same at each call if they are."""
+    met, state, rng = [], generator.start, Random(0)
+    with suppress(Exception):  # it need not work past the horizon that it was written for
+        for _ in range(length):
+            chances = row(generator, state)
+            met.append((state if _is_immutable(state) else None, chances))
+            symbol = rng.choice(list(chances))
+            state = watched(generator, rng.choice(_moves(generator)), state, symbol)
+    return met
 
 
 def _check_members(value: Any) -> None:
@@ -64,16 +86,20 @@ def _contents(state: object) -> bytes:
     return written.getvalue()
 
 
-def _fingerprint(state: object) -> object:
-    """The same, but quick for the usual immutable states. A state must be hashable."""
+def _is_immutable(state: object) -> bool:
+    if isinstance(state, (tuple, frozenset)):
+        return set(map(type, state)) <= _ATOMS or all(map(_is_immutable, state))
+    return type(state) in _ATOMS
+
+
+def _check_hashable(state: object) -> None:
     try:
-        number = hash(state)
+        hash(state)
     except TypeError:
         raise InvalidInput(
             f"a generator's state must be hashable, so that equal ones can merge, and "
             f"{quoted(state)} is not; use tuples in place of lists, sets and dicts"
         ) from None
-    return number if isinstance(state, (tuple, int, str)) else (number, _contents(state))
 
 
 def watched(
@@ -82,11 +108,11 @@ def watched(
     """The next state, if the move leaves the old one as it was."""
     if isinstance(generator, BuiltIn):
         return move(state, symbol)
-    before = _fingerprint(state)
+    before = None if _is_immutable(state) else (hash(state), _contents(state))
     moved = move(state, symbol)
-    if _fingerprint(state) != before:
+    if before and (hash(state), _contents(state)) != before:
         raise _changed_in_place(generator)
-    _fingerprint(moved)
+    _check_hashable(moved)
     return moved
 
 

@@ -132,7 +132,8 @@ def branch_ends(system: System, past: Transcript, token: Token) -> Fraction:
 
 def counterfactual_action(system: System, past: Transcript, length: int) -> ActionLaw:
     """Force the gate to 1, let the world draw the symbols, and stop where the gate returns."""
-    length = _as_action_length(system, past, length)
+    if not (length := _as_action_length(system, past, length)):
+        return {UNFINISHED: ONE}
     drawn = block_law(
         lambda token: next_symbol(system, past.then(0, *token), 0),
         lambda token: ONE if len(token) >= length else branch_ends(system, past, token),

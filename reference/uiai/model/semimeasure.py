@@ -120,6 +120,10 @@ def product(factors: Sequence[Fraction]) -> Fraction:
     return product(factors[: len(factors) // 2]) * product(factors[len(factors) // 2 :])
 
 
+def _is_likely_slip(symbol: Symbol, known: Collection[Symbol]) -> bool:
+    return "," in symbol or is_run_together(symbol, known) or bool(get_close_matches(symbol, known))
+
+
 def prefix_mass(generator: Generator, symbols: Symbols) -> Fraction:
     """ν(x), the product of the steps."""
     generator = as_generator(generator)
@@ -127,6 +131,6 @@ def prefix_mass(generator: Generator, symbols: Symbols) -> Fraction:
         known, _ = known_symbols(generator)
         symbols = as_prefix(symbols, known)
         # One generator need not know the whole alphabet, so only a likely slip is refused.
-        slips = (s for s in symbols if is_run_together(s, known) or get_close_matches(s, known))
+        slips = (s for s in symbols if _is_likely_slip(s, known))
         check_known("symbol", slips, known)
     return product(list(steps(generator, as_token(symbols))))
