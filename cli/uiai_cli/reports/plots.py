@@ -8,7 +8,7 @@ from warnings import catch_warnings
 
 from matplotlib import rc_context
 from matplotlib.figure import Figure
-from matplotlib.ticker import MaxNLocator
+from matplotlib.ticker import LogLocator, MaxNLocator
 
 from uiai.display.blocks import printable
 
@@ -65,7 +65,9 @@ def plot(lines: Sequence[Line], x_label: str, y_label: str, log_x: bool = False)
             axes.set_xlim(-0.5, len(names) - 0.5)
         elif log_x:
             axes.set_xscale("log")
+            axes.xaxis.set_major_locator(LogLocator(subs=(1, 3)))
             axes.xaxis.set_major_formatter("{x:g}")
+            axes.xaxis.set_minor_formatter("")
         elif all(float(x).is_integer() for line in lines for x in line.xs):
             axes.xaxis.set_major_locator(MaxNLocator(integer=True))
         axes.set_ylim(bottom=min(0, axes.get_ylim()[0]))

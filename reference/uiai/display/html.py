@@ -1,5 +1,6 @@
 """Blocks as HTML that needs no script and no other file."""
 
+import re
 from collections.abc import Iterable, Sequence
 from functools import lru_cache
 from html import escape, unescape
@@ -100,6 +101,7 @@ def _table_cell(cell: Cell) -> str:
     """The style sheet colours a cell by its first word."""
     text = cell if isinstance(cell, str) else cell[0]
     size = "short" if len(text) <= _SHORT else "long"
+    size += " digits" * bool(re.fullmatch(r"[-+.e0-9]{20,}", text))
     first = text.partition(" ")[0].rstrip(":,")
     says = f' data-says="{_plain(first)}"' * first[:1].isalpha()
     return f'<td class="{size}"{says}>{_cell(cell)}</td>'
