@@ -28,7 +28,7 @@ _VERDICTS = {
         "none found",
         "The claim held on the instances that a search tried, which proves nothing.",
     ),
-    "not tested": ("not tested", "The claim said nothing on any instance without the premise."),
+    "not tested": ("not tested", "Without the premise, it said nothing on any instance tried."),
     "refuted": ("refuted", "The claim fails without the premise, yet we do not list it."),
 }
 
