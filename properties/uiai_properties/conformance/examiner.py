@@ -2,12 +2,13 @@
 
 from collections import Counter
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
+from functools import cache
 from math import inf
 from typing import Any
 
 from uiai.errors import InternalError, UiaiError
-from uiai.oracle import OPERATIONS, Question
+from uiai.oracle import OPERATIONS, Operation, Question
 from uiai.oracle.data import Request
 from uiai_properties.conformance.checks import Check, families, vectors
 from uiai_properties.conformance.judging import Answer
@@ -33,6 +34,12 @@ def as_subject(subject: Any) -> Subject:
     if offered and all(operation.enclose for operation in offered):
         return Batched(subject, "float64")
     return Implementation(subject)
+
+
+@cache
+def _fresh_families(operation: Operation) -> list[Check]:
+    """Every diagnosis is tried on the same few of their requests, so those are drawn once."""
+    return [replace(c, question=cache(c.question)) for c in families(operation, "fresh")]
 
 
 @dataclass
@@ -172,7 +179,7 @@ class Examiner:
     def _fresh_questions(self, op: str, usual: bool) -> list[Question]:
         """The more requests a family has, the shorter they are."""
         operation, (least, most) = OPERATIONS[op], (20, inf) if usual else (10, 19)
-        checks = [c for c in families(operation, "fresh") if least <= c.count <= most]
+        checks = [c for c in _fresh_families(operation) if least <= c.count <= most]
         questions = [
             check.question(index)
             for check in vectors(operation) * usual + checks

@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from dataclasses import asdict
 from decimal import Decimal
 from fractions import Fraction
+from functools import cache
 from math import inf
 from typing import Any
 
@@ -40,6 +41,8 @@ def as_data(value: Any, arrays: bool = False) -> Any:
 
     A tensor becomes lists, or with `arrays` a NumPy array, whose floats are doubles.
     """
+    if type(value) in (float, int, str):  # of which there may be millions
+        return "inf" if value == inf else value
     if hasattr(value, "dtype") and hasattr(value, "shape"):
         array = _as_array(value)
         if arrays and array.dtype.kind in "fiub":
@@ -97,7 +100,7 @@ def as_question(op: str, fields: Mapping[str, Any], tolerance: Tolerance) -> Que
     """Each float is exact, but a row that sums to 1 within its own rounding is a measure."""
     if Question({"op": op}).operation.enclose:
         return Question({"op": op, **as_data(fields, arrays=True)})
-    scalings = [0.0]
+    scalings, as_ratio = [0.0], cache(lambda number: ratio_text(_exact(number)))
 
     def law(floats: Any) -> Any:
         data = as_data(floats)
@@ -130,7 +133,7 @@ def as_question(op: str, fields: Mapping[str, Any], tolerance: Tolerance) -> Que
             return read(value, None)
         if key == "bit" and value in (0, 1, "0", "1"):
             return int(value)
-        return ratio_text(_exact(value)) if isinstance(value, float) else value
+        return as_ratio(value) if isinstance(value, float) else value
 
     request = {"op": op, **read(fields, None)}
     return Question(request, blur=2 * max(scalings))

@@ -30,6 +30,13 @@ def term(p: float, q: float) -> float:
     return 0 if not p else p * (log(p) - log(q)) if q else inf
 
 
+@lru_cache(maxsize=4)
+def _pairs(question: Question, complete: Callable[[Chances], Any]) -> list[tuple[float, float]]:
+    """Without ⊥ if neither law has it."""
+    pairs = [(float(p), float(q)) for p, q in zip(*map(complete, question.arguments), strict=True)]
+    return pairs[:-1] if len(pairs) > len(question.arguments[0]) and not any(pairs[-1]) else pairs
+
+
 def in_floats(
     complete: Callable[[Chances], Any] = completed,
     term: Callable[[float, float], float] = term,
@@ -40,10 +47,7 @@ def in_floats(
     """With no argument given it is right. With `only`, the other key is."""
 
     def model(question: Question) -> Any:
-        laws = map(complete, question.arguments)
-        pairs = [(float(p), float(q)) for p, q in zip(*laws, strict=True)]
-        if len(pairs) > len(question.arguments[0]) and not any(pairs[-1]):
-            pairs.pop()
+        pairs = _pairs(question, complete)
         kl, tv = sum(term(*pair) for pair in pairs), half * sum(abs(p - q) for p, q in pairs)
         found = {"kl": 0 if clamped and -1e-9 < kl < 0 else kl, "tv": tv}
         return right(question) | {only: found[only]} if only else found

@@ -2,6 +2,7 @@
 
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from typing import Any, NamedTuple, TypeAlias
 
 import numpy as np
@@ -31,6 +32,7 @@ class Form(NamedTuple):
     masks: bool = False
     """Whether it only counts the wrong positions."""
 
+    @lru_cache(maxsize=16)  # noqa: B019  (a diagnosis asks several times in a row)
     def reply(self, question: Question) -> Reply:
         """Empty where the model has nothing to say."""
         try:
