@@ -24,7 +24,10 @@ def listen() -> None:
         if signal.getsignal(ending) != signal.SIG_IGN:  # as under nohup
             signal.signal(ending, _unwind)
     sys.unraisablehook = _send_again
-    Thread(target=_watch, args=_wakeup_line(), daemon=True).start()
+    reader, writer = socket.socketpair()
+    writer.setblocking(False)
+    signal.set_wakeup_fd(writer.fileno())
+    Thread(target=_watch, args=(reader, writer), daemon=True).start()
 
 
 def _unwind(number: int, _frame: object) -> NoReturn:
@@ -40,13 +43,6 @@ def _send_again(lost: "sys.UnraisableHookArgs") -> None:
         again = Timer(0.01, os.kill, (os.getpid(), received[-1]))
         again.daemon = True
         again.start()
-
-
-def _wakeup_line() -> tuple[socket.socket, socket.socket]:
-    reader, writer = socket.socketpair()
-    writer.setblocking(False)
-    signal.set_wakeup_fd(writer.fileno())
-    return reader, writer
 
 
 def _watch(reader: socket.socket, _writer: socket.socket) -> None:

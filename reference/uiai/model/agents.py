@@ -18,7 +18,6 @@ from uiai.model.inputs import (
     as_name,
     as_table,
     as_token,
-    expected,
     read_at,
     set_field,
 )
@@ -156,13 +155,11 @@ AGENTS = Registry(
 
 def as_agent(agent: str | Agent | Act) -> Agent:
     """The agent with this name, or the one that holds the posterior and acts by this function."""
-    if isinstance(agent, Agent):
-        return agent
-    if callable(agent):
+    if isinstance(agent, str):
+        return as_a(Agent, AGENTS[agent], "an Agent in uiai.AGENTS")
+    if callable(agent) and not isinstance(agent, Agent):
         return Agent(getattr(agent, "__name__", type(agent).__name__), agent)
-    if not isinstance(agent, str):
-        raise expected("a name, an Agent or a function", agent)
-    return as_a(Agent, AGENTS[agent], "an Agent in uiai.AGENTS")
+    return as_a(Agent, agent, "a name, an Agent or a function")
 
 
 def belief(

@@ -3,21 +3,12 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 from fractions import Fraction
-from functools import cached_property
+from functools import cached_property, partial
 from typing import Any, TypeAlias
 
 from uiai.errors import InvalidInput, inside
 from uiai.model.generators import Listable, Mentions, Row, total
-from uiai.model.inputs import (
-    Symbol,
-    as_name,
-    as_symbol,
-    as_table,
-    build,
-    check_known,
-    read_at,
-    set_field,
-)
+from uiai.model.inputs import Symbol, as_name, as_symbol, as_table, build, check_known, read_at
 from uiai.numbers.rational import Number, brief, probability
 
 NextState: TypeAlias = str | Mapping[str, Fraction]
@@ -33,15 +24,8 @@ def as_next_state(value: object) -> NextState:
     return chances
 
 
-def _as_row(chances: Mapping[Any, Number]) -> Row:
-    exact = Row(chances)
-    for symbol in exact.named:
-        as_symbol(symbol)
-    return exact
-
-
-def _as_moves(table: object) -> dict[Symbol, NextState]:
-    return as_table(table, as_symbol, as_next_state)
+_as_row = partial(Row, key=as_symbol)
+_as_moves = partial(as_table, read_key=as_symbol, read=as_next_state)
 
 
 @dataclass(frozen=True, init=False)
@@ -89,7 +73,7 @@ class NamedStates(Listable):
     states: Mapping[str, State]
 
     def __init__(self, start: NextState, states: Mapping[Any, State]) -> None:
-        set_field(self, "states", as_states, states)
+        vars(self)["states"] = read_at("states", as_states, states)
         self._check(start, "start")
         for name, state in self.states.items():
             if state.then is not None:
@@ -117,7 +101,7 @@ class Automaton(NamedStates):
     start: str
 
     def __init__(self, start: str | int, states: Mapping[Any, State]) -> None:
-        set_field(self, "start", as_next_state, start)
+        vars(self)["start"] = read_at("start", as_next_state, start)
         super().__init__(self.start, states)
         if is_hidden(self.start, self.states):
             raise InvalidInput("`then` and chances by state need HiddenStates, not an Automaton")

@@ -1,6 +1,6 @@
 """What a generator is, its rows, and the symbols that it knows."""
 
-from collections.abc import Collection, Hashable, Iterable, Mapping, Set
+from collections.abc import Callable, Collection, Hashable, Iterable, Mapping, Set
 from fractions import Fraction
 from functools import cached_property
 from math import lcm
@@ -17,7 +17,7 @@ Mentions: TypeAlias = Iterable[tuple[tuple[str | int, ...], Iterable[Symbol]]]
 
 
 def total(values: Collection[Fraction]) -> Fraction:
-    """The sum. Reducing once, and not at each step, takes half the time."""
+    """The sum. Reducing once, and not at each step, is quicker."""
     common = lcm(*[value.denominator for value in values])
     return Fraction(sum([v.numerator * (common // v.denominator) for v in values]), common)
 
@@ -25,8 +25,8 @@ def total(values: Collection[Fraction]) -> Fraction:
 class Row(dict[Symbol, Fraction]):
     """The chances of the next symbol. They sum to at most 1; a symbol left out has chance 0."""
 
-    def __init__(self, chances: Mapping[Any, Number]) -> None:
-        exact = as_table(chances, as_name, probability)
+    def __init__(self, chances: Mapping[Any, Number], key: Callable[[Any], str] = as_name) -> None:
+        exact = as_table(chances, key, probability)
         super().__init__({symbol: chance for symbol, chance in exact.items() if chance})
         self.named: Token = chances.named if isinstance(chances, Row) else tuple(exact)
         if (mass := total(self.values())).numerator > mass.denominator:
@@ -60,12 +60,8 @@ class Listable(BuiltIn):
         raise NotImplementedError
 
     @cached_property
-    def named(self) -> frozenset[Symbol]:
-        return frozenset().union(*[symbols for _, symbols in self.mentions()])
-
-    @property
     def known_symbols(self) -> tuple[frozenset[Symbol], bool]:
-        return self.named, True
+        return frozenset().union(*[symbols for _, symbols in self.mentions()]), True
 
 
 def row(generator: Generator, state: Hashable, demanded: bool = False) -> Row:
@@ -106,7 +102,7 @@ def known_symbols(generator: Generator) -> tuple[frozenset[Symbol], bool]:
 
 
 def check_mentions(generator: Generator, alphabet: Set[Symbol]) -> None:
-    if isinstance(generator, Listable) and generator.named <= alphabet:
+    if isinstance(generator, Listable) and generator.known_symbols[0] <= alphabet:
         return
     for path, symbols in mentions(generator):
         with inside(*path):

@@ -7,7 +7,6 @@ from collections.abc import Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property, reduce
-from itertools import filterfalse
 from math import gcd, lcm
 from operator import add
 from typing import Any, TypeAlias
@@ -175,8 +174,7 @@ def as_mixture(value: Any) -> Mixture:
 def check_symbols(mixture: Mixture, symbols: Token) -> None:
     """Name a symbol that no hypothesis knows. Where that cannot be told, name a likely slip."""
     known, are_all = known_symbols(mixture)
-    strange = filterfalse(known.__contains__, symbols)
-    check_known("symbol", (s for s in strange if are_all or is_run_together(s, known)), known)
+    check_known("symbol", (s for s in symbols if are_all or is_run_together(s, known)), known)
 
 
 def as_mixture_and_history(mixture: object, history: object) -> tuple[Mixture, History]:

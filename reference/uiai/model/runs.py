@@ -72,15 +72,15 @@ class Moment:
         return self._known(self.instance.pi.law(now, self.rule, self.stage.is_action))
 
     @cached_property
-    def shown(self) -> Laws:
-        return Laws(self.target(), self.policy())
+    def shown(self) -> TargetAndPolicy:
+        return TargetAndPolicy(self.target(), self.policy())
 
     @cached_property
-    def demanded(self) -> Laws:
+    def demanded(self) -> TargetAndPolicy:
         """The same as `shown`, for primitive generators."""
         if self.instance.is_primitive:
             return self.shown
-        return Laws(self.target(on_demand=True), self.policy(on_demand=True))
+        return TargetAndPolicy(self.target(on_demand=True), self.policy(on_demand=True))
 
     def coin_given(self, token: Token | Bottom) -> Fraction:
         """The chance that the agent gets the slot, if this is what the world would write."""
@@ -97,7 +97,7 @@ class Moment:
 
 
 @dataclass(frozen=True)
-class Laws:
+class TargetAndPolicy:
     """T and P at one moment."""
 
     target: Law
@@ -126,7 +126,7 @@ class Step:
     rest: Token | Bottom = ()
 
     @property
-    def laws(self) -> Laws:
+    def laws(self) -> TargetAndPolicy:
         return self.moment.demanded if self.role == "agent" else self.moment.shown
 
     @property

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from fractions import Fraction
 
 from uiai.model.coins import Role
-from uiai.model.semimeasure import ONE, ZERO
+from uiai.model.generators import ONE, ZERO
 from uiai.model.standard import Gate
 from uiai.model.tokens import TokenRule
 
