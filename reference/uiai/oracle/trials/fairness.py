@@ -5,7 +5,6 @@ jumps at a tie. No tolerance covers a jump, so requests keep away from them.
 """
 
 from collections.abc import Iterable, Sequence
-from dataclasses import replace
 from fractions import Fraction
 from math import inf
 from typing import Any
@@ -13,8 +12,9 @@ from typing import Any
 import numpy as np
 from flint import fmpq
 
-from uiai.evaluator.evaluation import evaluate
+from uiai.evaluator.evaluation import Evaluation, evaluate
 from uiai.model.agents import action_law
+from uiai.model.divergence import tv
 from uiai.model.semimeasure import Automaton, Row
 from uiai.model.standard import Instance
 from uiai.model.tokens import TokenRule
@@ -52,7 +52,7 @@ def action(question: Question, bits: int) -> bool:
 
 
 def expectations(question: Question, bits: int) -> bool:
-    return _in_range(question, bits) and _fair_instance(question.arguments[0], bits)
+    return _in_range(question, bits) and _fair_instance(question, bits)
 
 
 def log_weigh(question: Question, _bits: int) -> bool:
@@ -96,7 +96,9 @@ def _binary(chances: Iterable[Fraction], bits: int) -> bool:
     return all(2**bits % chance.denominator == 0 for chance in chances)
 
 
-def _fair_instance(instance: Instance, bits: int) -> bool:
+def _fair_instance(question: Question, bits: int) -> bool:
+    instance = question.arguments[0]
+
     def rows_of(generator: Any) -> list[Row]:
         if isinstance(generator, Automaton):
             return [state.emit for state in generator.states.values()]
@@ -121,14 +123,10 @@ def _fair_instance(instance: Instance, bits: int) -> bool:
         in_class = instance.world_index is not None and instance.agent == "intervention"
         if not in_class or 4 * symbols > bits - 12:
             return False
-    margin = Fraction(1, 2 ** (bits * 2 // 3))
-    below, above = (
-        evaluate(
-            replace(instance, epsilon=max(instance.epsilon + shift, Fraction(0)))
-        ).large_deviations
-        for shift in (-margin, margin)
-    )
-    return below == above
+    margin, result = Fraction(1, 2 ** (bits * 2 // 3)), question.exact["result"]
+    evaluation = result if isinstance(result, Evaluation) else evaluate(instance)
+    below, above = max(instance.epsilon - margin, Fraction(0)), instance.epsilon + margin
+    return evaluation.expected(lambda target, policy: int(below < tv(target, policy) <= above)) == 0
 
 
 def _runs(instance: Instance, world: list[Row], rows: list[Row]) -> int:
