@@ -127,7 +127,7 @@ def test_vectors_that_the_first_release_wrote_still_run(uiai):
         ("""print('{"id": 0, "result": []}')""", "replied with the id 0"),
         ("while True: sys.stdout.write('x' * 99999)", "flooded"),
         ("time.sleep(99)", "timed out"),
-        ("while True: print('last words', file=sys.stderr)", "timed out"),
+        ("while True: print('last words' * 999, file=sys.stderr); time.sleep(0.01)", "timed out"),
     ],
 )
 def test_a_subject_that_breaks_down_is_reported(uiai, code, words):
