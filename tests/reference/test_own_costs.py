@@ -85,3 +85,14 @@ def test_a_cost_that_is_not_exact_is_named(given, words):
 
     with pytest.raises(uiai.InvalidInput, match=f"'sloppy' gave {given}, {words}"):
         evaluate(LARGE).expected(sloppy)
+
+
+def test_a_division_by_0_shows_the_laws():
+    with pytest.raises(ZeroDivisionError) as raised:
+        evaluate(LARGE).expected(lambda t, p: sum(t[a] / p[a] for a in t))
+    assert "⊥: Fraction(0, 1)" in raised.value.__notes__[0]
+
+
+def test_for_ever_it_is_refused_with_the_reason():
+    with pytest.raises(uiai.Undecidable, match="nothing bounds its tail"):
+        evaluate(replace(LARGE, slots="inf")).expected(hellinger)

@@ -54,6 +54,11 @@ class EndlessSum(Sum):
         horizon = self.horizon
         if horizon.endless is not None:
             return self._solved(horizon.endless.get(self.part, np.zeros(0, dtype=int)))
+        if not self.scoring.is_capped:
+            raise Undecidable(
+                'with slots = "inf", a cost of your own is summed only if the agent can hold a few '
+                "hundred beliefs at most, as nothing bounds its tail; give a number of slots"
+            )
         every = horizon.situations.by_shares[self.part.shares].values()
         costly = [each for each in every if self.costs(each)]
         endless = self.scoring.ends_run and horizon.by_evidence and horizon.situations.are_measures
@@ -123,7 +128,7 @@ class EndlessSum(Sum):
             if scoring.per_kl and given:
                 return horizon.evidence_to_come()._replace(factor=scoring.per_kl / shares.world)
         useful = reaching(later, horizon.onward)
-        bounded = scoring.is_capped and (horizon.situations.is_steady or not scoring.is_logarithmic)
+        bounded = horizon.situations.is_steady or not scoring.is_logarithmic
         if bounded and useful and (stages := self._stages_among(useful)):
             cap = (
                 horizon.largest_log(3 * limits.SLOTS + 3 + stages) if scoring.is_logarithmic else 2
@@ -183,8 +188,6 @@ class EndlessSum(Sum):
                 "ask for fewer digits, or for the bracket"
             )
         if remainder is None:
-            if not self.scoring.is_capped:
-                return Enclosure(arb(0), open_below=True, open_above=True)
             with horizon.task(IN_DOUBLES, "costs"):
                 total = self.over(horizon.some_way())
             return Enclosure(total if total.is_finite() else arb(0), open_above=True)

@@ -32,12 +32,14 @@ class Totals:
         self._sums: dict[tuple[Part, int, bool], Real] = {}
         self._values: dict[str, Real] = {}
 
-    def expected(self, cost: Cost, over: Moments = agent_slots) -> Real:
+    def expected(self, cost: Cost | str, over: Moments = agent_slots) -> Real:
         """E Σ cost(T, P), by default over the agent's slots.
 
         The cost gets two dicts with the same keys, from tokens and `BOTTOM` to Fractions. It must
         depend on nothing else, and give a Fraction, an integer or a Real.
         """
+        if isinstance(cost, str) and over is agent_slots:  # a quantity's key
+            return self[QUANTITIES[cost].key]
         if not callable(cost):
             raise InvalidInput(f"cost: expected a function of two laws, not {quoted(cost)}")
         horizon, terms = self._horizon, []

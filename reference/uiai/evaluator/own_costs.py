@@ -192,7 +192,14 @@ def _call(cost: Cost, laws: ContextLaws, chances: list[Any]) -> Any:
             target[outcome], policy[outcome] = Fraction(count, laws.denominator), chance
     target.setdefault(BOTTOM, Fraction(0))
     policy.setdefault(BOTTOM, Fraction(0))
-    return cost(target, policy)
+    try:
+        return cost(target, policy)
+    except ArithmeticError as error:
+        if Chances not in map(type, chances):
+            error.add_note(
+                f"A chance may be 0, as that of ⊥ often is. T = {target}, P = {policy}"[:500]
+            )
+        raise
 
 
 def _may_ask_types(function: object, seen: set[object]) -> bool:

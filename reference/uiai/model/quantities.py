@@ -124,7 +124,10 @@ QUANTITIES: Registry[Quantity | Derived] = Registry(
     _listed("reweighted_kl", kl, world_slots_by_odds, "E Σ ρ/(1−ρ)·Δ over the world's slots"),
     _listed("world_kl", kl, world_tokens, "E Σ Δ over the world's slots and the prompts"),
     _listed(
-        "mismatches", mismatch, agent_slots, "expected agent's tokens that differ from the world's"
+        "mismatches",
+        mismatch,
+        agent_slots,
+        "expected agent's tokens that differ from an independent draw by the world",
     ),
     _listed(
         "large_deviations", large_deviation, agent_slots, "expected agent's slots with TV > ε", True
