@@ -1,6 +1,8 @@
 """An agent, a quantity and an operation are each added from outside by one declaration."""
 
 import json
+import subprocess
+import sys
 from dataclasses import replace
 from fractions import Fraction
 from pathlib import Path
@@ -10,9 +12,12 @@ import numpy as np
 import pytest
 
 import uiai as library
+from uiai import InvalidInput, Quantity
 from uiai.model.runs import expectation
 from uiai.oracle import OPERATIONS, Family, Operation, answer, as_chances
 from uiai_properties import judge
+from uiai_properties.bundled import FOLDER
+from uiai_properties.claims.inequality import SETTINGS
 from uiai_properties.conformance import conform
 
 COINS = replace(library.load(Path(__file__).parents[1] / "examples/biased-coins.toml"), slots=2)
@@ -112,3 +117,28 @@ def test_a_name_is_declared_once():
         library.AGENTS.add(library.Agent("greedy", least_likely))
     with pytest.raises(library.InvalidInput, match="does not declare any agent"):
         library.AGENTS.add(least_likely)
+
+
+@pytest.mark.parametrize("key", [*SETTINGS, "r", "C", "W", "ln", "lambda", "items", "a b", "_x", 3])
+def test_a_quantity_cannot_take_a_name_that_means_something_else(key):
+    with pytest.raises(InvalidInput, match="key"):
+        Quantity(key, lambda target, policy: 0)
+
+
+@pytest.mark.parametrize(
+    "slip", [{"cost": abs}, {"over": "agent"}, {"listed": "no"}, {"meaning": 3}]
+)
+def test_a_quantity_is_checked_at_the_call(slip):
+    with pytest.raises(InvalidInput, match=next(iter(slip))):
+        Quantity(**{"key": "mine", "cost": lambda target, policy: 0, **slip})
+
+
+def test_a_script_brings_its_names_to_the_command_line():
+    script = (
+        "import uiai, uiai_cli.main\n"
+        "uiai.QUANTITIES.add(uiai.Quantity('one', lambda target, policy: 1))\n"
+        "uiai_cli.main.main()"
+    )
+    words = ["check", FOLDER / "tight.toml", "--quantity", "one", "--vary", "slots=3", "--csv"]
+    done = subprocess.run([sys.executable, "-c", script, *words], capture_output=True, text=True)
+    assert done.stdout.splitlines()[1].startswith("3,2.000")  # three slots, with ρ = 2/3

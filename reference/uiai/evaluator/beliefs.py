@@ -54,7 +54,7 @@ class Beliefs:
         self.situations, self.work = situations, situations.work
         depth = 3 * int(min(situations.instance.slots, limits.SLOTS)) + 3
         moves = (move for situation in situations for move in situation.moves)
-        self._shifts = lattice.shifts(moves, depth) if on_lattice else None
+        self._shifts = lattice.shifts(moves, depth, situations.are_automata) if on_lattice else None
         self.prior = primitive(situations.instance.hypotheses.weights)[1]
         if self._shifts is None:
             self._numbering = Numbering((0, self.prior), object, self.work)

@@ -17,6 +17,7 @@ from uiai.numbers.coprime import divide_out, over_coprime_base
 Evidence: TypeAlias = tuple[Vector, Vector]
 """The hypotheses that a move leaves, and the likelihood of each."""
 
+_MOST_EVIDENCE = 64
 _MOST_INTEGERS = 5000
 _MOST_ENTRIES = 1_000_000
 
@@ -25,13 +26,17 @@ def evidence(move: Move) -> Evidence:
     return move.target.alive, move.update.likelihoods
 
 
-def shifts(moves: Iterable[Move], depth: int) -> dict[Vector, dict[Evidence, int]] | None:
+def shifts(
+    moves: Iterable[Move], depth: int, few_states: bool
+) -> dict[Vector, dict[Evidence, int]] | None:
     """For each set of hypotheses, what each evidence that leaves them all adds to their key.
 
     Sums of up to `depth` shifts are equal just if the odds are. With too much different evidence,
     as from a learner, there is nothing to gain, and the answer is None.
     """
     found = list(dict.fromkeys(map(evidence, moves)))
+    if len(found) > _MOST_EVIDENCE and not few_states:
+        return None
     classes = {alive for alive, _ in found}
     integers = {n for _, likelihoods in found for n in likelihoods}
     entries = len(classes) * sum(len(alive) for alive, _ in found)

@@ -117,6 +117,10 @@ class Situations:
         return len(self._situations)
 
     @property
+    def are_automata(self) -> bool:
+        return all(isinstance(each, Automaton) for each in [self._world, *self._generators])
+
+    @property
     def are_measures(self) -> bool:
         """Whether the generators' forms show that none has missing mass in any state."""
         return all(map(_is_measure, [self._world, *self._generators[:-1]]))
@@ -152,8 +156,8 @@ class Situations:
 
     def explore(self) -> bool:
         """Make the situations within the horizon, and say whether they came to an end."""
-        slots, generators = self.instance.slots, [self._world, *self._generators]
-        finite = all(isinstance(generator, Automaton) for generator in generators)
+        slots = self.instance.slots
+        finite = self.are_automata
         enough = self.work.limit / (4 if finite and self.rhos else 100)
         for slot, found in self.reached():
             if self.ends_slot(found[0].stage):

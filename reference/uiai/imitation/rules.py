@@ -17,7 +17,7 @@ Rule: TypeAlias = Callable[[str], str | Mapping[str, Number]]
 Choices: TypeAlias = Callable[[str], Sequence[str]]
 """The actions that a prompt admits."""
 Memory: TypeAlias = tuple[tuple[str, str], ...]
-State: TypeAlias = tuple[Place, Memory]
+Progress: TypeAlias = tuple[Place, Memory]
 
 
 def as_function_of_prompt(value: Any) -> Any:
@@ -47,7 +47,7 @@ class Partition:
 class Framed(BuiltIn):
     """The generator that writes the scheduled prompts, and answers each by a rule."""
 
-    start: State = (OPENING, ())
+    start: Progress = (OPENING, ())
 
     def __init__(self, frame: Frame, rule: Rule) -> None:
         self.frame, self.rule = frame, rule
@@ -63,14 +63,14 @@ class Framed(BuiltIn):
     def remember(self, memory: Memory, prompt: str, action: str) -> Memory:
         return memory
 
-    def emit(self, state: State) -> Row:
+    def emit(self, state: Progress) -> Row:
         (slot, acting, written), memory = state
         if not slot:
             return certain("").next_symbol(written)
         prompt = self.frame.prompt(slot)
         return (self.answers(prompt, memory) if acting else certain(prompt)).next_symbol(written)
 
-    def advance(self, state: State, symbol: Symbol) -> State:
+    def advance(self, state: Progress, symbol: Symbol) -> Progress:
         place, memory = state
         slot, acting, written = place
         if acting and slot and symbol == END:

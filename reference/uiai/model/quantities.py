@@ -4,10 +4,12 @@ from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import partial
+from keyword import iskeyword
 from typing import Any, NamedTuple, TypeAlias
 
-from uiai.errors import InvalidInput, Registry, quoted
+from uiai.errors import InvalidInput, Registry, at, quoted
 from uiai.model.divergence import BOTTOM, Bottom, kl, mismatch, tv
+from uiai.model.inputs import as_a, as_flag, as_function
 from uiai.model.semimeasure import ZERO, Token
 from uiai.model.standard import Instance, evidence_budget, odds
 from uiai.numbers.real import Real, sqrt
@@ -74,6 +76,14 @@ world_tokens = Moments(lambda s: s.world)
 world_draws = Moments(lambda s: s.world_if_halting)
 
 
+_TAKEN = {
+    *("r", "C", "W", "slots", "epsilon", "total_weight", "world_weight", "inf"),
+    *("ln", "log", "sqrt", "exp", "items", "keys", "values", "get", "expected", "bracket"),
+    *("instance", "beliefs", "moves", "by_slot", "status", "note"),
+}
+"""Conjectures, an evaluation's attributes and the columns of a sweep use these."""
+
+
 @dataclass(frozen=True)
 class Quantity:
     """E Σ cost(T, P) over some moments. One that is not `listed` is computed only when named."""
@@ -86,14 +96,19 @@ class Quantity:
     takes_epsilon: bool = False
 
     def __post_init__(self) -> None:
-        if not (isinstance(self.key, str) and self.key.isidentifier()):
-            raise InvalidInput(f"key: expected a name such as 'chi_square', not {quoted(self.key)}")
-        if not callable(self.cost):
-            raise InvalidInput(f"cost: expected a function of two laws, not {quoted(self.cost)}")
-        if not isinstance(self.over, Moments):
-            raise InvalidInput(
-                f"over: expected Moments such as agent_slots, not {quoted(self.over)}"
-            )
+        key = self.key
+        if not (isinstance(key, str) and key.isidentifier() and key.isascii()) or key[0] == "_":
+            raise InvalidInput(f"key: expected a name such as 'chi_square', not {quoted(key)}")
+        if iskeyword(key) or key in _TAKEN:
+            raise InvalidInput(f"key: {quoted(key)} has another meaning; choose another name")
+        with at("cost"):
+            as_function(self.cost, "target", "policy", *["epsilon"] * as_flag(self.takes_epsilon))
+        with at("over"):
+            as_a(Moments, self.over, "Moments such as agent_slots")
+        with at("meaning"):
+            as_a(str, self.meaning, "a text")
+        with at("listed"):
+            as_flag(self.listed)
 
     def cost_on(self, instance: Instance) -> Cost:
         return partial(self.cost, epsilon=instance.epsilon) if self.takes_epsilon else self.cost

@@ -47,7 +47,7 @@ def rational(value: Number) -> Fraction:
 def probability(value: Number) -> Fraction:
     """A rational from 0 to 1."""
     chance = rational(value)
-    if chance < 0 or chance > 1:
+    if not 0 <= chance.numerator <= chance.denominator:
         raise InvalidInput(f"{brief(chance)} is not a chance: it must lie between 0 and 1")
     return chance
 
