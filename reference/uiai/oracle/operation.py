@@ -153,7 +153,9 @@ class Question:
     @property
     def expected(self) -> Reply:
         """The right reply as the protocol writes it."""
-        return reply_of(lambda: written(self.operation.answer(*self.arguments)))
+        if self.operation.enclose:
+            return reply_of(lambda: written(self.operation.answer(*self.arguments)))
+        return dict(written(self.exact))
 
     @cached_property
     def evidence(self) -> Evidence:

@@ -90,11 +90,12 @@ def _products(evidence: Evidence, as_nan: bool) -> Array:
 
 def _rescaling(least: float, evidence: Evidence) -> Array:
     """Normalises at each step, and loses a weight that falls below `least`."""
-    weights = evidence.log_prior[None]
-    for step in np.moveaxis(evidence.terms[:, :, evidence.counted.any(axis=0)], 2, 0):
-        weights = normalised(weights + step)
-        weights[weights < log(least)] = -inf
-    return normalised(weights)
+    terms = evidence.terms[0][:, evidence.counted[0]]
+    masses = evidence.log_prior[:, None] + terms.cumsum(axis=1)
+    while (lost := (normalised(masses, 0) < log(least)) & (masses > -inf)).any():
+        step = lost.any(axis=0).argmax()
+        masses[lost[:, step], step:] = -inf
+    return normalised(masses[None, :, -1] if terms.size else evidence.log_prior[None])
 
 
 def _learning_from_own(question: Question) -> Any:

@@ -41,7 +41,8 @@ def prior(rng: Random, size: int, tiny: bool = False) -> list[Fraction]:
 def gate(rng: Random, length: int, longest: int = 4) -> list[int]:
     bits, bit = list[int](), rng.randint(0, 1)
     while len(bits) < length:
-        bits, bit = bits + [bit] * rng.randint(1, longest), 1 - bit
+        bits += [bit] * rng.randint(1, longest)
+        bit = 1 - bit
     return bits[:length]
 
 
