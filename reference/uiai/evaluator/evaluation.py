@@ -8,6 +8,7 @@ from fractions import Fraction
 from math import inf
 from typing import Any
 
+from uiai import limits
 from uiai.errors import InvalidInput, LimitExceeded, Undecidable, quoted, unknown
 from uiai.evaluator import evidence
 from uiai.evaluator.brackets import LEANS_ON, EndlessSum
@@ -69,19 +70,23 @@ class Totals:
 class Evaluation(Totals, Mapping[str, Real]):
     """A mapping of the listed quantities. Any other can be asked for by its key."""
 
-    def __init__(self, instance: Instance, max_moves: int | None = None) -> None:
+    def __init__(
+        self, instance: Instance, max_moves: int | None = None, later_moves: int | None = None
+    ) -> None:
+        """The first budget is for finding the beliefs, and the second for each pass after that."""
         if not isinstance(instance, Instance):
             raise InvalidInput(
                 f"expected an Instance, such as uiai.load gives, not {quoted(instance)}"
             )
         horizon = (Forever if instance.slots == inf else Horizon)(instance, max_moves)
+        horizon.work.limit = later_moves or limits.MOVES
         super().__init__(horizon, horizon.possible_parts())
         self._by_slot: list[Totals] = []
         self.beliefs = horizon.work.beliefs
         """How many different beliefs were reached. Very unlikely ones are bounded, not followed."""
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return Evaluation, (self.instance, self._horizon.work.max_moves)
+        return Evaluation, (self.instance,)
 
     def _finite(self, what: str) -> Horizon:
         if isinstance(self._horizon, Forever):

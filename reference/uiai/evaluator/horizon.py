@@ -10,7 +10,6 @@ from typing import Any
 
 import numpy as np
 
-from uiai import limits
 from uiai.evaluator.arithmetic import EXACT, Arithmetic, Balls
 from uiai.evaluator.beliefs import Beliefs
 from uiai.evaluator.costs import Scoring, fast_scoring
@@ -44,14 +43,13 @@ class Horizon:
             self.beliefs = Beliefs(self.situations, on_lattice=self.is_closed and not few)
         self.first = self._first_flow(Balls(START_BITS) if few else IN_DOUBLES)
         """It finds the beliefs, and shows how large the instance is."""
-        self.work.limit = max(self.work.limit, limits.MOVES)  # what fits may be worked out
         wide = self.first.moves + 500 * self.first.layers > _MOVES_A_SITUATION * len(
             self.situations
         )
         self._first_rung = self.first.arithmetic if wide else Balls(START_BITS)
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return type(self), (self.instance, self.work.max_moves)
+        return type(self), (self.instance,)
 
     def _has_few_paths(self) -> bool:
         widest = {situation.stage: 1 for situation in self.situations}
