@@ -1,6 +1,7 @@
 import json
 import runpy
 from pathlib import Path
+from types import SimpleNamespace
 
 import numpy as np
 import pytest
@@ -117,6 +118,14 @@ def test_the_mask_shows_padding_and_factors():
     [failure] = conform(Batched(subject), only=["log_weigh/padded-*"]).failures
     expected = [{".": 0.25, "A": 0, "W": 1}[writer] for writer in failure.mask.writers]
     assert (failure.fault, failure.mask.counted) == (None, expected) and 0.25 in expected
+
+
+def test_operations_that_are_not_offered_are_named_and_a_misspelt_one_gets_a_hint():
+    only = ["log_weigh/two-turns", "logit_kl/lopsided", "score/masked", "weigh"]
+    subject = Batched(SimpleNamespace(log_weight=Sound().log_weigh, score=Sound().score))
+    text = str(conform(subject, only=only))
+    assert "the nearest name that it has is 'log_weight'" in text
+    assert "skipped (unsupported): weigh, logit_kl" in text and "1 run, 1 skipped" in text
 
 
 def test_the_tolerance_follows_from_the_result():

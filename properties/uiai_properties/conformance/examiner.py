@@ -97,6 +97,8 @@ class Examiner:
         """A breakdown that is `excused` is no reason to give up on the checks that follow."""
         tally, parts = Tally(), OPERATIONS[check.op].parts
         before = self.is_stuck, self._breakdowns.copy()
+        if reason := self.subject.lacks(check.op):
+            return Tally(skips=Counter({reason: check.count * parts}))
         for index in range(check.count):
             if reason := self._reason_to_skip(check, index, tally):
                 tally.skips[reason] += parts
@@ -111,8 +113,6 @@ class Examiner:
 
     def _reason_to_skip(self, check: Check, index: int, tally: Tally) -> str:
         op, declined = check.op, self._declined[check.op]
-        if reason := self.subject.lacks(op):
-            return reason
         if (tally.worst and tally.worst.kinds) or self._has_given_up(op):
             return "after a failure"
         is_enough = index or (OPERATIONS[op].enclose and declined >= _DECLINED)

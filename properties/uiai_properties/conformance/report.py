@@ -151,11 +151,12 @@ class Report:
             if (skips or self.ran[op]) and op not in absent:
                 lines.append(f"{op:<13}{self.ran[op]:>4,} run{skips}")
         lines += [f"skipped (unsupported): {', '.join(absent)}"] * bool(absent)
+        skipped = sum(n for (op, _), n in self.skips.items() if op not in absent)
         failed, open_ = (
             sum(len(f.checks) for f in fs) for fs in (self.failures, self.inconclusive)
         )
         lines.append(
-            f"{self.verdict}: {self.run:,} run, {self.skipped:,} skipped, {failed:,} failed"
+            f"{self.verdict}: {self.run:,} run, {skipped:,} skipped, {failed:,} failed"
             + f", {open_:,} inconclusive" * bool(open_)
             + f" (seed {self.seed}, rtol {self.tolerance.rtol:g}, atol {self.tolerance.atol:g})"
             + ("" if self.run else "; no check was run, so nothing is shown to be right")

@@ -2,6 +2,7 @@
 
 import traceback
 from collections.abc import Callable
+from difflib import get_close_matches
 from fractions import Fraction
 from inspect import isfunction
 from typing import Any
@@ -30,7 +31,7 @@ class Implementation(Subject):
 
     def lacks(self, op: str) -> str:
         if not getattr(self.target, op, None):
-            return UNSUPPORTED
+            return _absent(self.target, op)
         return "tensors go to `Batched` subjects" if OPERATIONS[op].enclose else ""
 
     def ask(self, request: Request) -> Reply:
@@ -61,7 +62,9 @@ class Batched(Subject):
         self.tolerance = max(preset, FLOAT32, key=lambda tolerance: tolerance.bits)
 
     def lacks(self, op: str) -> str:
-        return "" if getattr(self.target, op, None) and OPERATIONS[op].enclose else UNSUPPORTED
+        if not OPERATIONS[op].enclose:
+            return UNSUPPORTED
+        return "" if getattr(self.target, op, None) else _absent(self.target, op)
 
     def ask(self, request: Request) -> Reply:
         if self.lacks(op := request["op"]):
@@ -79,6 +82,11 @@ class Batched(Subject):
         if (made := precision(tensor)).bits < as_tolerance(self.dtype).bits:
             raise InvalidInput(f"convert: it rounds {self.dtype} to {made.dtype}; give that dtype")
         return tensor
+
+
+def _absent(target: object, op: str) -> str:
+    near = get_close_matches(op, set(dir(target)) - {op, f"_{op}"}, n=1, cutoff=0.85)
+    return UNSUPPORTED + "".join(f"; the nearest name that it has is {name!r}" for name in near)
 
 
 def _check(target: object, **functions: object) -> None:
