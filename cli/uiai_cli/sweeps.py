@@ -121,7 +121,7 @@ def _result(point: Point, checked: Callable[[Instance], Record]) -> Record:
     ]
     numbers = record["quantities"].items()
     open_ += [f"{key} is from {n['lower']} to {n['upper']}" for key, n in numbers if not n["value"]]
-    status = "fails" if failing else "undecided" if open_ else "ok"
+    status = "fails" if failing else "undecided" if open_ else "ok" if claims else "computed"
     return {"status": status, "note": "; ".join(failing or open_), **record}
 
 

@@ -50,7 +50,7 @@ def asked(quantities: Sequence[str]) -> list[str]:
 
 
 def _row(point: Point, keys: list[str]) -> dict[str, Any]:
-    row = {**point.settings, **dict.fromkeys(keys, nan), "status": "ok", "note": ""}
+    row = {**point.settings, **dict.fromkeys(keys, nan), "status": "computed", "note": ""}
     try:
         totals = evaluate(point.build())
         for key in keys:

@@ -38,11 +38,11 @@ def test_a_grid_gives_the_closed_form_in_order(uiai):
 def test_a_point_past_a_limit_loses_no_other(uiai, monkeypatch):
     result = uiai("check", TIGHT, "--vary", "slots=1,200000,2", *COST, "--csv")
     assert result.status == 2
-    assert [row["status"] for row in rows(result)] == ["ok", "past-limit", "ok"]
+    assert [row["status"] for row in rows(result)] == ["computed", "past-limit", "computed"]
     assert [bool(row["agent_kl"]) for row in rows(result)] == [True, False, True]
     monkeypatch.setattr(limits, "BELIEFS", 200)
     first, second = sweep(FOLDER / "markov.toml", {"slots": [12, 1]}, "agent_kl")
-    assert (first["status"], second["status"]) == ("past-limit", "ok")
+    assert (first["status"], second["status"]) == ("past-limit", "computed")
     assert math.isnan(first["agent_kl"]) and "limit" in first["note"]
 
 

@@ -22,12 +22,12 @@ def write_sweep(folder: Path, record: Record) -> None:
     short = sweeps.table(record, lambda number: tables.rounded(number, 6))
     options = [word for k, v in record["vary"].items() for word in ("--vary", f"{k}={','.join(v)}")]
     options += [word for key in record["only"] for word in ("--quantity", key)]
-    marked = sum(row["status"] != "ok" for row in rows)
+    marked = sum(bool(row["note"]) for row in rows)
     blocks: list[Block] = [
         Heading(f"A sweep of {', '.join(record['files'])}", 1),
         Text(
             f"It has {count(len(rows), 'point')}. The table rounds to 6 digits, and sweep.csv has "
-            "them all." + f" At {count(marked, 'point')} the status is not “ok”." * bool(marked)
+            "them all." + f" At {count(marked, 'point')} a note explains the status." * bool(marked)
         ),
         *_figures(record),
         short,
