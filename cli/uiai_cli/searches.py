@@ -110,17 +110,25 @@ def extent(record: Record) -> list[str]:
     if record["partial"]:
         lines[0] += f" In {record['partial']:,}, only the earliest histories were judged."
     lines[0] += f" Found by {record['method']}." if record["instance"] else _caveats(record)
-    for scope in record["scopes"]:
-        cleared = scope["cleared_slots"]
-        if cleared == scope["slots"]:
-            lines.append(f"None among all {scope['instances']:,} instances with {scope['scope']}.")
-        elif cleared:
-            rest = scope["scope"].partition(", ")[2]
-            lines.append(f"None among all instances with slots ≤ {cleared}, {rest}.")
-    if len(lines) > 1:
+    cleared = [_cleared(scope) for scope in record["scopes"] if scope["cleared_slots"]]
+    if cleared and record["instance"]:
+        lines.append(
+            "The counterexample lies outside the simpler instances that were tried first, which "
+            f"were {'; and '.join(cleared)}."
+        )
+    else:
+        lines += [f"None among {each}." for each in cleared]
+    if cleared:
         changes = (f"Without {p}: {_lower(PREMISES[p].instead)}" for p in record["without"])
         lines.append(" ".join([_SHAPE, *changes]))
     return lines + ["Interrupted: this is what had been found."] * record["interrupted"]
+
+
+def _cleared(scope: Record) -> str:
+    if scope["cleared_slots"] == scope["slots"]:
+        return f"all {scope['instances']:,} instances with {scope['scope']}"
+    rest = scope["scope"].partition(", ")[2]
+    return f"all instances with slots ≤ {scope['cleared_slots']}, {rest}"
 
 
 def _lower(sentence: str) -> str:

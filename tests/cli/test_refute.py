@@ -94,7 +94,7 @@ def test_a_failure_with_an_arbitrary_cost_says_so(uiai):
     [
         (["transfer-identity", "--without=bounded-odds"], 0, "None of them breaks bounded-odds"),
         (["evidence-identity", "--without=world-in-class"], 3, "None could be judged"),
-        (["deviation-tail", "--without=world-in-class"], 0, "held only idly"),
+        (["agent_kl <= bound", "--without=world-in-class"], 0, "held only idly"),
         (["sharp-bound", "--without=bounded-odds"], 0, "only as the start of a family"),
         (["pinsker", "--without=blind-coin"], 0, "Without blind-coin: the coin has one ρ for"),
         (["gibbs", "--agent=map"], 0, "gibbs without probability-matching, for the agent map"),
@@ -132,3 +132,34 @@ def test_bad_input(uiai, words, message):
     result = uiai("refute", *words)
     assert (result.status, result.out) == (2, "")
     assert message in result.err
+
+
+def report(uiai, folder, *words):
+    result = uiai("refute", *words, "--out", folder)
+    assert result.status == 1
+    return result.out, " ".join((folder / "report.md").read_text().replace("{}", "").split())
+
+
+def test_a_peeking_coin_is_worked_out(uiai, tmp_path):
+    _, text = report(uiai, tmp_path, "universal-bound", "--without", "blind-coin")
+    for by_hand in [
+        r"\frac{1}{5} \cdot \frac{1}{8} + \frac{4}{5} \cdot \frac{1}{2} = \frac{17}{40}",
+        r"\frac{1}{5} \cdot (1 - \frac{1}{8}) = \frac{7}{40}",
+        r"\frac{17}{40} \cdot \frac{7}{40} + \frac{7}{40} \cdot \frac{17}{40} = \frac{119}{800}",
+        "| 1.14014 | 0.0847979 |",
+        "its chances are “0”: 1.",
+        "| s0 (start) | “0”: 1/5; “1”: 4/5 |",
+        "Where the proof breaks",
+    ]:
+        assert by_hand in text
+
+
+def test_a_report_keeps_to_the_conjecture(uiai, tmp_path):
+    printed, text = report(uiai, tmp_path, "mismatches <= 2 * agent_kl + 1")
+    assert "drawn independently" in text and "lies outside the simpler instances" in printed
+    assert not any(said in printed + text for said in ["proof", "Conjecture", "None among"])
+
+
+def test_a_distance_is_named_as_the_left_side(uiai):
+    printed = uiai("refute", "actions-are-not-evidence", "--without", "intervention").out
+    assert "where the left side, which should be 0, is the TV distance" in printed

@@ -3,7 +3,6 @@
 from collections.abc import Iterator
 from dataclasses import replace
 from functools import cached_property
-from itertools import islice
 from pathlib import Path
 from typing import Any
 
@@ -16,7 +15,7 @@ from uiai_cli.records import Record
 from uiai_cli.reports.plots import BLUE, GREY, RED, Line, height, plot
 from uiai_cli.reports.render import write_report
 from uiai_cli.reports.traces import traces_fold, traces_record
-from uiai_properties import CLAIMS, PREMISES, judge
+from uiai_properties import CLAIMS, CONJECTURES, PREMISES, judge
 from uiai_properties.claims.case import Case
 from uiai_properties.claims.judging import claim_for
 from uiai_properties.display.terms import ALWAYS, SETUP, terms
@@ -90,7 +89,8 @@ def write_search(folder: Path, record: Record) -> None:
 
 def _statement(record: Record) -> Iterator[Block]:
     yield typeset(record["symbols"])
-    yield Text(f"{record['words']} ({record['place']}.)")
+    if record["claim"] in CLAIMS or record["claim"] in CONJECTURES:
+        yield Text(f"{record['words']} ({record['place']}.)")
     for premise in record["without"]:
         yield Text(f"The premise “{premise}” is dropped. It says that {PREMISES[premise].words}.")
     for premise in record["assuming"]:
@@ -105,12 +105,12 @@ class Counterexample:
         self.instance = from_document(record["instance"])
         self.statement = self.instance.conjectures[0]
         self._judged = judge(self.statement, self.instance)
+        # With every premise kept, the main theorem's proof has nothing to show.
+        self._steps = record.get("steps", []) if record["without"] else []
 
     def terms(self) -> list[Block]:
-        failing = (
-            step["id"] for step in self.record.get("steps", ()) if step["verdict"] == "fails"
-        )
-        steps = [CLAIMS[step].symbols for step in islice(failing, 1)]
+        failing = [step["id"] for step in self._steps if step["verdict"] == "fails"]
+        steps = [CLAIMS[step].symbols for step in (*failing[:1], PROOF[-1]) if self._steps]
         stated = self.record["symbols"], self._judged.claim.symbols
         return [Text(SETUP), terms([*stated, *steps, ALWAYS])]
 
@@ -125,13 +125,15 @@ class Counterexample:
         if record["family"]:
             yield Heading("How the cost grows", level)
             yield Table(*searches.growth(record))
-        if "plot" in record:
+        if self._steps:
             yield Heading("Where the proof breaks", level)
-            yield from _first_break(record["steps"])
+            yield from _first_break(self._steps)
             yield _figure(record, f"{self.stem}.svg")
-            yield Fold(
-                "Each step of the proof", [Table(*tables.claims({"claims": record["steps"]}))]
-            )
+            yield Fold("Each step of the proof", [Table(*tables.claims({"claims": self._steps}))])
+        elif "plot" in record and self._judged.comparisons[-1].history is None:
+            yield Heading("At other horizons", level)
+            yield _figure(record, f"{self.stem}.svg")
+        if "traces" in record:
             yield traces_fold(record["traces"])
         yield Heading("To replay it, or to cite it", level)
         yield Code(f"uiai check {self.stem}.toml  # exits with 1\n{searches.command(record)}", "sh")
@@ -166,7 +168,7 @@ class Counterexample:
 
 
 def _first_break(steps: list[Record]) -> Iterator[Block]:
-    proof = f"the proof of {CLAIMS[PROOF[-1]].symbols}"
+    proof = f"the proof of the main theorem {CLAIMS[PROOF[-1]].symbols}"
     if broken := next((CLAIMS[step["id"]] for step in steps if step["verdict"] == "fails"), None):
         yield Text(f"The first step to fail is {broken.id}, in {proof}. {broken.words}")
         yield typeset(broken.symbols)

@@ -136,7 +136,7 @@ def segmentation(case: Case) -> Iterator[Comparison]:
             any(first.by == second.by for first, second in pairwise(turns)),
             (stream(turns), gate_sequence(turns)) != (symbols, gate),
         ]
-        note = "as the number of the three conditions that the tokens break, and 0"
+        note = "where the left side counts how many of the three conditions the tokens break"
         yield Comparison(sum(faults), "==", 0, history, note=note)
 
 
@@ -199,7 +199,7 @@ def _ending_by(rule: TokenRule) -> GateRule:
 
 
 def _no_distance(distance: Fraction, history: History, between: str) -> Comparison:
-    note = f"as the TV distance between {between}, and 0"
+    note = f"where the left side, which should be 0, is the TV distance between {between}"
     return Comparison(distance, "==", 0, history, note=note)
 
 

@@ -165,6 +165,29 @@ def laws_blocks(moment: Moment, by_agent: bool, costs: Iterable[Cost]) -> Iterat
         yield equation(name, formula, around % total, value=Real.sum([cost(target, policy)]))
 
 
+def coin_blocks(slots: Iterable[Moment]) -> Iterator[Block]:
+    """What a coin that sees the world's token does, for each law T that these slots have."""
+    yield Text(
+        "The world draws its token a from T, and the coin then picks the agent with chance ρ(a). "
+        "So the agent gets the slot with the mean chance ρ, which is also what r is taken from, "
+        "and the world is seen to write a with chance T(a) · (1 − ρ(a))."
+    )
+    by_law = {law_text(moment.shown.target): moment for moment in slots}
+    for law, moment in list(by_law.items())[:_MOST_FACTORS]:
+        target = complete(moment.shown.target)
+        drawn = [(a, t, moment.coin_given(a)) for a, t in target.items() if t]
+        yield Text(f"Where T is {law}:")
+        mean = "\n{}+ ".join(_product([t, rho]) for _, t, rho in drawn)
+        yield equation(r"\rho", r"\sum\limits_a T(a) \rho(a)", mean, value=moment.rho)
+        rows: list[list[Cell]] = [
+            [token_text(a), Formula(rf"{tex(t)} \cdot (1 - {tex(rho)}) = {tex(t * (1 - rho))}")]
+            for a, t, rho in drawn
+        ]
+        yield Table(["the world writes", "with chance"], rows)
+    if len(by_law) > _MOST_FACTORS:
+        yield Text("The other laws T are treated alike.")
+
+
 def _mixed(
     moment: Moment,
     now: Mixture | None,

@@ -31,7 +31,7 @@ def compared(made: Comparison, to_left: list[str], to_right: list[str]) -> Itera
     """Each side, after the steps that lead to it."""
     left, right = Real.sum([made.left]), Real.sum([made.right])
     if made.note:
-        yield Text(f"The sides are taken {made.note}.")
+        yield Text(f"This is the comparison {made.note}.")
     yield equation(r"\text{left side}", *to_left, value=left)
     yield equation(r"\text{right side}", *to_right, value=right)
     order = "less than" if left < right else "greater than" if left > right else "equal to"

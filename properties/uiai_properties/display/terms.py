@@ -45,6 +45,12 @@ _TERMS = (
         "the sum of T(a) ln(T(a)/P(a)) over the tokens a and ⊥. The logarithm is natural, a term "
         "with T(a) = 0 is 0, and any other with P(a) = 0 is ∞.",
     ),
+    (
+        r"mismatches",
+        "mismatch",
+        "the chance that two tokens differ, when one is drawn from T and the other is drawn "
+        "independently from P. It can be above 0 even where P = T, and ⊥ differs from everything.",
+    ),
     (r"TV", "TV", "half the sum of |T(a) − P(a)| over the tokens a and ⊥."),
     (r"sup_E", "T(E)", "the total chance of a set E of tokens, which may hold ⊥ too."),
     (r"\bE [Σl]", "E Σ", "a sum along one run, averaged over all the runs by their chances."),

@@ -3,12 +3,12 @@
 import re
 from collections import deque
 from collections.abc import Hashable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from fractions import Fraction
 from itertools import groupby, islice
 from typing import NamedTuple
 
-from uiai import BOTTOM, Instance, Real, evaluate, kl, tv
+from uiai import BOTTOM, ByAction, Instance, Real, evaluate, kl, tv
 from uiai.display.blocks import Block, Cell, Formula, Heading, Table, Text
 from uiai.display.latex import equation, tex, typeset
 from uiai.display.words import token_text
@@ -16,10 +16,12 @@ from uiai.errors import InternalError
 from uiai.model.history import History, gate_sequence, stream
 from uiai.model.quantities import QUANTITIES, Quantity, Shares
 from uiai.model.runs import Moment, Step, branches
+from uiai.model.schedule import SLOT
 from uiai.model.semimeasure import ONE
 from uiai_properties.claims.judging import Judgement
 from uiai_properties.display.moments import (
     bracketed,
+    coin_blocks,
     completed,
     law_text,
     laws_blocks,
@@ -45,6 +47,8 @@ class _Alike:
 
     moment: Moment
     chance: Fraction
+    ways: dict[tuple[Moment, Fraction], Fraction] = field(default_factory=dict)
+    """For each group at the slot before, with its chance: the chance of coming here from it."""
 
 
 class _Term(NamedTuple):
@@ -54,6 +58,7 @@ class _Term(NamedTuple):
     chance: Fraction
     weight: Fraction
     cost: Real
+    ways: dict[tuple[Moment, Fraction], Fraction]
 
     @property
     def value(self) -> Real:
@@ -84,6 +89,10 @@ def _totals(statement: str, instance: Instance, level: int) -> Iterator[Block]:
         yield Heading(f"One history in full, at {_the(moment)}", level)
         yield from posterior_blocks(instance, moment.history)
         yield from laws_blocks(moment, first.over.by_agent, (quantity.cost for quantity in sums))
+    if isinstance(instance.gate.rho, ByAction):
+        slots = [each.moment for each in moments if each.moment.stage is SLOT]
+        yield Heading("The coin that peeks", level)
+        yield from coin_blocks(slots)
     for quantity, terms in sums.items():
         yield Heading(f"The sum {quantity.key}", level)
         if are_all:
@@ -110,10 +119,13 @@ def _merged(instance: Instance) -> tuple[list[_Alike], bool]:
         found += layer
         later: dict[Hashable, _Alike] = {}
         for each in layer:
+            ways = {(each.moment, each.chance): ONE} if each.moment.stage is SLOT else each.ways
             for step, chance in branches(each.moment):
                 if not step.is_last:
                     alike = later.setdefault(_outlook(step.after), _Alike(step.after, Fraction(0)))
                     alike.chance += each.chance * chance
+                    for source, onward in ways.items():
+                        alike.ways[source] = alike.ways.get(source, 0) + onward * chance
         layer = list(later.values())
     return found, not layer
 
@@ -132,7 +144,7 @@ def _terms(quantity: Quantity, moments: list[_Alike]) -> Iterator[_Term]:
         ):
             laws = moment.demanded if quantity.over.by_agent else moment.shown
             cost = quantity.cost_on(moment.instance)(*completed(laws.target, laws.policy))
-            yield _Term(moment, each.chance, weight, Real.sum([cost]))
+            yield _Term(moment, each.chance, weight, Real.sum([cost]), each.ways)
 
 
 def _sum(quantity: Quantity, terms: list[_Term], instance: Instance) -> Iterator[Block]:
@@ -145,13 +157,19 @@ def _sum(quantity: Quantity, terms: list[_Term], instance: Instance) -> Iterator
         yield equation(name, value=total)
     elif len(paying) <= _MOST_ROWS:
         yield Text(
-            "A history's chance is the product of the chances of its tokens and of its coin "
-            "tosses. A row pools the histories that leave the same posterior and the same states "
-            "as the one shown. Its share is the weight that this sum gives it, such as ρ in a sum "
-            "over the agent's slots. Rows that cost 0 are left out."
+            "A row pools the histories that leave the same posterior and the same states as the "
+            "one shown. Rows that cost 0 are left out."
         )
-        rows = [_row(term, quantity) for term in paying]
-        yield Table(["at", "history", "chance", "share", "T", "P", "cost"], rows)
+        rows = [[str(n), *_cost_row(term, quantity)] for n, term in enumerate(paying, 1)]
+        yield Table(["row", "at", "history", "T", "P", "cost"], rows)
+        yield Text(
+            "Each row adds chance · share · cost. Its chance is that of all its histories, with "
+            "their tokens and coin tosses. Where that is written out, each term is a chance at the "
+            "slot before times the chance of coming here from there. Its share is the weight that "
+            "this sum gives it, such as ρ in a sum over the agent's slots."
+        )
+        rows = [[str(n), *_sum_row(term)] for n, term in enumerate(paying, 1)]
+        yield Table(["row", "chance", "share", "cost", "adds"], rows)
         products = (
             rf"{tex(t.chance)} \cdot {tex(t.weight)} \cdot ({tex(t.cost, flat=True)})"
             for t in paying
@@ -170,16 +188,18 @@ def _sum(quantity: Quantity, terms: list[_Term], instance: Instance) -> Iterator
         yield equation(name, value=total)
 
 
-def _row(term: _Term, quantity: Quantity) -> list[Cell]:
+def _cost_row(term: _Term, quantity: Quantity) -> list[Cell]:
     moment = term.moment
     laws = moment.demanded if quantity.over.by_agent else moment.shown
-    return [
-        place(moment),
-        bracketed(moment.history),
-        *(Formula(tex(number)) for number in (term.chance, term.weight)),
-        *map(law_text, (laws.target, laws.policy)),
-        Formula(tex(term.cost)),
-    ]
+    texts = map(law_text, (laws.target, laws.policy))
+    return [place(moment), bracketed(moment.history), *texts, Formula(tex(term.cost))]
+
+
+def _sum_row(term: _Term) -> list[Cell]:
+    ways = [rf"{tex(before)} \cdot {tex(onward)}" for (_, before), onward in term.ways.items()]
+    steps = ["\n{}+ ".join(ways)] * (0 < len(ways) <= 3)
+    chance = Formula("\n{}= ".join([*steps, tex(term.chance)]))
+    return [chance, Formula(tex(term.weight)), term.cost.decimal(6), term.value.decimal(6)]
 
 
 def _at(statement: str, instance: Instance, history: History, level: int) -> Iterator[Block]:

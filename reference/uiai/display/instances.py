@@ -5,7 +5,7 @@ from collections.abc import Iterator, Mapping
 from fractions import Fraction
 from hashlib import sha256
 
-from uiai.display.blocks import Block, Columns, Figure, Items, Table, Text
+from uiai.display.blocks import Block, Columns, Figure, Fold, Items, Table, Text
 from uiai.display.diagrams import diagram
 from uiai.display.words import count, listed, token_text
 from uiai.model.coins import ByAction, BySlot, ByToken, Coin
@@ -92,7 +92,7 @@ def _generator(
                 for symbol in alphabet
             }
             said = (
-                "It draws every symbol with the same chances."
+                "It has no memory."
                 if len(states) == 1
                 else "It draws a symbol with the chances of its state. Each symbol moves it, "
                 "whoever wrote that symbol."
@@ -142,7 +142,7 @@ def _states(
     alphabet: tuple[Symbol, ...],
     drawn: bool,
 ) -> Iterator[Block]:
-    """A diagram where that is readable, and otherwise a table."""
+    """A diagram where that is readable, and the same in text."""
     names = sorted(list(states)[:_MOST_ROWS], key=lambda name: name not in start)
     first = names[0] if start.get(names[0]) == 1 else None
     boxes = {name: _chances(states[name]) for name in names}
@@ -152,20 +152,20 @@ def _states(
     arrows = _arrows(moves, alphabet)
     lines = [*names, *(line for label in (*boxes.values(), *arrows.values()) for line in label)]
     fits = max(len(states), len(alphabet)) <= _MOST_DRAWN and max(map(len, lines)) <= _LONGEST_LINE
-    if drawn and fits:
+    if is_drawn := drawn and fits:
         caption = "A box has each symbol's chance, and an arrow the symbols that lead along it."
         svg = diagram(boxes, arrows, first)
         name = f"states-{sha256(svg.encode()).hexdigest()[:12]}.svg"  # equal ones share a file
         yield Figure(name, svg, caption * (len(states) > 1))
-        return
     if len(states) == 1:
-        yield Text(f"Its chances are {'; '.join(boxes[names[0]])}.")
+        yield Text(f"Whatever came before, its chances are {'; '.join(boxes[names[0]])}.")
         return
     rows = []
     for name in names:
         goes = (f"{to} on {', '.join(arrows[at, to])}" for at, to in arrows if at == name)
         rows.append([name + " (start)" * (name == first), "; ".join(boxes[name]), "; ".join(goes)])
-    yield Table(["state", "chances", "moves to"], rows)
+    table = Table(["state", "chances", "moves to"], rows)
+    yield Fold("The same as a table", [table]) if is_drawn else table
     if len(states) > len(rows):
         yield Text(f"It has {count(len(states) - len(rows), 'more state')}.")
 
