@@ -37,6 +37,8 @@ class Growth:
     words: str
     idle: str
     """Why the bound as stated then says nothing."""
+    steady: Growth | None = None
+    """Where this rate falls to 0, a pattern whose rate does not."""
 
     def coin(self, slots: int) -> BySlot | None:
         return BySlot([self.rho(i) for i in range(1, slots + 1)]) if self.rho else None
@@ -73,7 +75,8 @@ def grows_without(premise: Premise, case: Case) -> bool:
     if growth is None or premise.id not in waived(instance):
         return False
     finite = 1 < instance.slots < inf
-    is_member = finite and instance.gate.rho == growth.coin(int(instance.slots))
+    patterns = filter(None, (growth, growth.steady))
+    is_member = finite and any(instance.gate.rho == p.coin(int(instance.slots)) for p in patterns)
     return is_member or not case.meets(premise.id)
 
 
@@ -196,6 +199,15 @@ def _rising(slot: int) -> Fraction:
     return Fraction(slot, slot + 1)
 
 
+def _rising_fast(slot: int) -> Fraction:
+    return 1 - Fraction(1, (slot + 1) ** 2)
+
+
+def _above_half(slot: int) -> Fraction:
+    """The product of `_rising_fast` up to this slot."""
+    return Fraction(slot + 2, 2 * slot + 2)
+
+
 PREMISES = Registry(
     "premise",
     Premise(
@@ -275,7 +287,15 @@ PREMISES = Registry(
             "2 * {}",
             "With ρ_i = i/(i+1), each below 1, slot i costs a fixed amount times 1/(i+1). "
             "The harmonic series diverges, so the total passes any constant.",
-            "r grows with the horizon, as ρ_i = i/(i+1)",
+            "r grows with the horizon, as ρ_i tends to 1",
+            Growth(
+                _above_half,
+                _rising_fast,
+                "2 * {}",
+                "With ρ_i = 1 − 1/(i+1)², each below 1, slot i costs a fixed amount times "
+                "(i+2)/(2i+2), which stays above 1/2. So the total passes any constant.",
+                "r grows with the horizon, as ρ_i tends to 1",
+            ),
         ),
     ),
     Premise(

@@ -63,6 +63,7 @@ def test_a_cell_says_what_was_tried(monkeypatch):
     assert said("gibbs", "weights", [unchecked]) == "no counterexample found"
     assert said("mixture-semimeasure", "weights", [replace(proof, premises=())]) == "needed"
     assert said("evidence-identity", "world-in-class") == "not tested"
+    assert said("mistake-bound", "blind-coin") == "no counterexample found"
 
 
 def test_only_coq_speaks_for_the_infinite_case():
@@ -113,6 +114,8 @@ def test_the_audit(uiai, folder):
     record = json.loads((folder / "report.json").read_text())
     cells = {(cell["claim"], cell["premise"]): cell["verdict"] for cell in record["matrix"]}
     assert {cells["universal-bound", p] for p in CLAIMS["universal-bound"].premises} == {"needed"}
+    for claim in ("deviation-bound", "deviation-tail"):
+        assert {cells[claim, p] for p in CLAIMS[claim].premises} == {"needed"}
     assert cells["universal-bound", "world-is-measure"] == "not-needed"
     assert cells["transfer-identity", "sometimes-shown"] == "needed"
     assert cells["transfer-identity", "bounded-odds"] == "not-needed"

@@ -259,3 +259,21 @@ def test_a_search_keeps_to_what_is_assumed():
     assert (search.verdict, search.is_undecided) == ("none-found", False)
     found = refute("mismatches ≤ agent_kl / 2", assuming="deterministic-target").counterexample
     assert uiai.evaluate(found).targets_are_certain
+
+
+@pytest.mark.parametrize("claim", ["deviation-bound", slow("deviation-tail")])
+def test_deviations_need_whole_tokens(claim):
+    search = refute(claim, "whole-token")
+    found = search.counterexample
+    assert repr(search).startswith(f"{claim} without whole-token: refuted")
+    assert (found.slots, judge(claim, found).verdict) == (1, "fails")
+    assert judge(claim, restored(found, ("whole-token",))).verdict == "holds"
+
+
+@pytest.mark.parametrize(
+    "premise", ["world-in-class", slow("sometimes-shown"), slow("bounded-odds")]
+)
+def test_a_family_for_the_tail_grows_in_proportion_to_the_horizon(premise):
+    search = refute("deviation-tail", premise)
+    assert search.growth[1024] >= 512 * search.growth[1] > 0
+    assert judge("deviation-tail", search.counterexample).is_idle

@@ -193,6 +193,7 @@ def _result(
             )
         else:
             proof = [Text("The proof does without it.")] * ("proof" in cell)
+            proof += [Text(cell["argument"])] if "argument" in cell else []
             yield Fold(summary, [*proof, *map(Text, searches.extent(search))])
 
 

@@ -15,6 +15,12 @@ from uiai_properties.search.workers import in_order, workers
 
 # A premise that the claim does not list is not expected to matter, and gets a short search.
 _GLANCE = 0.04
+# So does one whose loss cannot show, for a reason that no solver has checked.
+_ARGUED = {
+    ("mistake-bound", "blind-coin"): "The world's token is certain here, so a coin that sees it "
+    "learns nothing that the history does not tell it.",
+    ("evidence-identity", "world-in-class"): "Without it w(μ) has no value, so nothing is stated.",
+}
 # Each verdict in words: its mark in the matrix, and what it means.
 _VERDICTS = {
     "needed": ("needed", "Without the premise there is a counterexample."),
@@ -58,7 +64,9 @@ def cell(claim: Record, premise: str, seed: int) -> Record:
             record |= {"verdict": "not-needed", "proof": proof["statement"]}
     if "proof" in record and not listed:
         return record
-    effort = 1 if listed and "proof" not in record else _GLANCE
+    if argument := _ARGUED.get((claim["id"], premise)):
+        record["argument"] = f"No counterexample is to be expected. {argument}"
+    effort = 1 if listed and not record.keys() & {"proof", "argument"} else _GLANCE
     search = finished(refute(claim["id"], premise, seed=seed, effort=effort))
     record["search"] = searches.search_record(search)
     if search.counterexample:

@@ -179,6 +179,8 @@ CLAIMS = Registry(
         bounds.deviation_tail,
         bounds.tail_reach,
         _BOUND,
+        bounds=("large_deviations", "evidence_budget"),
+        in_tail=True,
     ),
     _on_totals(
         "finite-mistakes",

@@ -110,6 +110,8 @@ class Claim:
     origin: Literal["report", "reconstructed", "ours"] = "report"
     bounds: tuple[str, str] | None = None
     """For a bound at every horizon: the quantity that it bounds, and what r multiplies."""
+    in_tail: bool = False
+    """Whether it bounds only k times the chance that this count reaches k, and not its mean."""
     drops: tuple[str, ...] = ()
     """The premises of the standard setup that it is meant to do without."""
 

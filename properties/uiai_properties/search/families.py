@@ -11,6 +11,10 @@ from uiai_properties.claims import Claim
 from uiai_properties.premises import PREMISES, Growth
 
 CHECKED_SLOTS = 1024
+_IN_TAIL = (
+    "Over n slots the count is at most n and its mean is at least cn, for some c > 0. So it "
+    "reaches k = ⌈cn/2⌉ with chance at least c/2, and k times that chance passes any constant too."
+)
 
 
 @dataclass(frozen=True)
@@ -59,5 +63,9 @@ def family_for(claim: Claim, without: tuple[str, ...]) -> Family | None:
         if claim.bounds and premise.growth and premise.id in set(without) & set(claim.premises):
             quantity, budget = claim.bounds
             ceiling = premise.growth.ceiling.format(budget)
-            return Family(quantity, premise.growth, f"{quantity} <= {ceiling}")
+            pattern = premise.growth
+            if claim.in_tail:  # a mean that grows only slowly can leave the tail bounded
+                pattern = pattern.steady or pattern
+                pattern = replace(pattern, words=f"{pattern.words} {_IN_TAIL}")
+            return Family(quantity, pattern, f"{quantity} <= {ceiling}")
     return None

@@ -11,6 +11,7 @@ from numbers import Real as Number
 from typing import NamedTuple
 
 from uiai import Instance, InvalidInput, Real, dumps, limits, loads
+from uiai.display import words
 from uiai.errors import InternalError, quoted
 from uiai.model.agents import Act, Agent
 from uiai_properties.claims import Claim, judge
@@ -18,7 +19,7 @@ from uiai_properties.claims.judging import Statement, claim_for
 from uiai_properties.leeway import Leeway, leeway_for
 from uiai_properties.premises import PREMISES
 from uiai_properties.search.families import Family, family_for
-from uiai_properties.search.scopes import Scope, corners
+from uiai_properties.search.scopes import Scope, corners, opposites
 from uiai_properties.search.trials import Tally, Trial, climb, shrink, sweep
 from uiai_properties.search.workers import in_order
 from uiai_properties.sketch import Sketch
@@ -179,7 +180,7 @@ def _explore(search: Search, goal: Statement, effort: float) -> None:
     if tally.found and not search.family:
         for smaller in shrink(goal, tally.found, search.seed, int(effort * _SHRINK_BUDGET)):
             tally.found = smaller
-            search.report(f"shrinking a counterexample of {smaller.slots} slots")
+            search.report(f"shrinking a counterexample of {words.count(smaller.slots, 'slot')}")
 
 
 def _climb(search: Search, goal: Statement, starts: list[Sketch], budget: int) -> None:
@@ -271,7 +272,10 @@ def _grid(search: Search, goal: Statement, effort: float) -> list[Sketch]:
     stage = _Stage(search, goal, effort, "trying a coarse grid")
     for sketch in corners(search.leeway):
         stage.margin(sketch)
-    return stage.nearest(lambda sketch: sketch.machines)
+    starts = stage.nearest(lambda sketch: sketch.machines)
+    if search.claim.names("epsilon", "ε"):
+        stage.margin(opposites(search.leeway))
+    return starts
 
 
 def _sample(search: Search, goal: Statement, effort: float, max_slots: int) -> list[Sketch]:

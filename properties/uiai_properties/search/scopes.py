@@ -123,6 +123,16 @@ class Scope:
         )
 
 
+def opposites(leeway: Leeway) -> Sketch:
+    """A certain world, and a rival that differs in every symbol of the action, with a large ε."""
+    zeros, ones = (Fraction(1), Fraction(0)), (Fraction(0), Fraction(1))
+    length, half = leeway.shortest_action, Fraction(1, 2)
+    machines = tuple(clock([*[row] * length, zeros]) for row in (zeros, ones))
+    weights, rule = (half, half)[leeway.world_outside :], TokenRule(length)
+    rho, epsilon = Fraction(1, 5), Fraction(2, 3)
+    return Sketch(machines, weights, 1, (rho,), action=rule, epsilon=epsilon, leeway=leeway)
+
+
 def corners(leeway: Leeway) -> Iterator[Sketch]:
     """A coarse grid at longer horizons: two hypotheses that differ in one symbol of the action."""
     zero, one, half = Fraction(0), Fraction(1), Fraction(1, 2)
