@@ -61,15 +61,15 @@ class EndlessSum(Sum):
             )
         every = horizon.situations.by_shares[self.part.shares].values()
         costly = [each for each in every if self.costs(each)]
-        endless = self.scoring.ends_run and horizon.by_evidence and horizon.situations.are_measures
-        if endless or (not costly and (horizon.is_closed or self._is_opening())):
+        never = self.scoring.ends_run and horizon.by_evidence and horizon.situations.are_measures
+        if never or (not costly and (horizon.is_closed or self._is_early())):
             return Real(0)
         if (infinite := self.infinite(costly)) is not None:
             return infinite
         return INFINITY if self._diverges() else self.real()
 
-    def _is_opening(self) -> bool:
-        """Or another part that lies wholly before the settled slot, where the coin goes by slot."""
+    def _is_early(self) -> bool:
+        """Whether a coin that goes by slot puts this part wholly before the settled slot."""
         rhos, shares = self.horizon.situations.rhos, self.part.shares
         return bool(
             rhos
@@ -119,7 +119,7 @@ class EndlessSum(Sum):
     def _remainder(self) -> Remainder | None:
         horizon, scoring, shares = self.horizon, self.scoring, self.part.shares
         later = self._later() if horizon.is_closed else []
-        if self._is_opening() or (horizon.is_closed and not later):
+        if self._is_early() or (horizon.is_closed and not later):
             return self._among(set(), 0)
         if horizon.by_evidence and shares.world:
             given = scoring.below_kl is None or (
