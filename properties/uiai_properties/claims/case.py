@@ -35,7 +35,7 @@ class Case:
 
     @cached_property
     def evaluation(self) -> Evaluation:
-        return Evaluation(self.instance, self._max_moves)
+        return Evaluation(self.instance, self._max_moves, self._max_moves and 2 * self._max_moves)
 
     @cached_property
     def telescopes(self) -> bool:
