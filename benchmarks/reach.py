@@ -23,7 +23,7 @@ from families import bit, coins, labels, learner, letters, markov, rivals
 import uiai
 
 TEN_DIGITS = "--digits", "10"
-COINS = [(15, 128), (15, 512), (7, 700), (31, 400)]
+COINS = [(15, 128), (15, 512), (7, 400), (31, 400)]
 
 
 class Process(NamedTuple):

@@ -11,7 +11,7 @@ from hypothesis import settings
 
 import uiai
 from uiai import Automaton, Gate, Hypothesis, Instance, State, TokenRule, dumps, evaluate
-from uiai.evaluator import doubles, flow, horizon, numbering, routes
+from uiai.evaluator import arithmetic, doubles, flow, horizon, numbering, routes
 from uiai.evaluator.work import Work
 from uiai.numbers.precision import DOUBLES, working_precision
 from uiai_properties.bundled import bundled
@@ -162,3 +162,17 @@ def test_check_catches_a_broken_flow(uiai, tmp_path, monkeypatch, name, slots):
     result = uiai("check", tmp_path / "a.toml", "--digits", 10)
     assert (result.status, result.out) == (4, "")
     assert "sum to 1" in result.err or "evidence identity" in result.err
+
+
+@pytest.mark.parametrize("leak", [0, F(1, 100)], ids=["a measure", "a world that halts"])
+def test_a_flow_in_integers_holds_the_one_in_balls(monkeypatch, leak):
+    rows = [{"0": chance, "1": 1 - chance} for chance in (F(9, 10), F(2, 3))]
+    hypotheses = [Hypothesis(f"h{i}", "1/2", uiai.memoryless(r)) for i, r in enumerate(rows)]
+    world = uiai.memoryless({"0": F(9, 10) - leak, "1": F(1, 10)})
+    instance = Instance("01", hypotheses, world, 40, Gate("1/3"))
+    in_balls = evaluate(instance).brier.ball(400)
+    monkeypatch.setattr(horizon, "_WORTH_PRUNING", 0)
+    totals = evaluate(instance)
+    assert totals.brier.ball(128).contains(in_balls)
+    assert totals.brier.ball(128).rel_accuracy_bits() > 104
+    assert arithmetic.FixedPoint in {type(f.arithmetic) for f in totals._horizon._flows.values()}

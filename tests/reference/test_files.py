@@ -286,3 +286,9 @@ def test_a_folder_is_rewritten_only_where_it_is_still_ours(tmp_path):
         write_folder(folder, {"c": "3"})
     with pytest.raises(uiai.InvalidInput, match="cannot write"):
         write_folder(folder / "a", {"x": ""})
+
+
+def test_the_smallest_chance_is_saved_so_that_it_opens():
+    rare = uiai.Hypothesis("rare", 1, uiai.memoryless({"0": "1e-10000", "1": "1/2"}))
+    instance = uiai.Instance("01", [rare], "rare", 1)
+    assert uiai.loads(uiai.dumps(instance)) == instance

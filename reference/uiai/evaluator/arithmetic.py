@@ -67,6 +67,16 @@ class Arithmetic:
         """The chances as they flow, and their relative error."""
         return chances, 0
 
+    def start(self) -> Array:
+        return self.plain(self.one())[0]
+
+    def rescaled(self, products: Any) -> Any:
+        """Sums of products of a mass and a plain chance, as a mass."""
+        return products
+
+    def roughly(self, mass: Array) -> Array:
+        return mass.astype(float)
+
     def certified(self, mass: Array, roundings: float, underflows: float) -> Numbers:
         return mass
 
@@ -128,6 +138,38 @@ class Balls(Arithmetic):
         sums = (arb_mat(len(weights), len(values), weights.ravel().tolist()) * with_total).entries()
         table = np.fromiter(sums, object, len(sums)).reshape(len(weights), -1)
         return table[:, :-1] / table[:, -1:]
+
+
+@dataclass(unsafe_hash=True)
+class FixedPoint(Balls):
+    """Balls, but the flow is in integers, as all its chances are multiples of 1/`denominator`.
+
+    That is three times as quick. Each sum is rounded down, and loses less than one unit.
+    """
+
+    denominator: int
+
+    def __post_init__(self) -> None:
+        super().__post_init__()
+        self.price, self._units = self.price / 2, 2 ** (self.bits + 48)
+
+    def start(self) -> Array:
+        return objects([self._units])
+
+    def plain(self, chances: Numbers) -> tuple[Array, float]:
+        return objects([int((chance * self.denominator).unique_fmpz()) for chance in chances]), 0
+
+    def rescaled(self, products: Any) -> Any:
+        return products // self.denominator
+
+    def roughly(self, mass: Array) -> Array:
+        return mass.astype(float) / float(self._units)
+
+    def may_be_one(self, total: Any, rounding: float) -> bool:
+        return bool(0 <= self._units - total <= rounding * self._units)
+
+    def certified(self, mass: Array, roundings: float, underflows: float) -> Numbers:
+        return (_balls(mass) + objects([arb(0, underflows)])) / objects([arb(self._units)])
 
 
 class Exact(Arithmetic):

@@ -104,7 +104,7 @@ class Flow:
         """The last stage of all, where `ids` and `mass` stand, if any run gets so far."""
         self._routes: dict[Stage, Routes] = {}
         self._roundings, self._kept, self._width, self._step_work = 0.0, _NARROW, 1, 0.0
-        self.ids, self.mass = np.zeros(1, dtype=np.intp), arithmetic.plain(arithmetic.one())[0]
+        self.ids, self.mass = np.zeros(1, dtype=np.intp), arithmetic.start()
         self._gone = self.mass[0] * 0
         slots = situations.instance.slots
         # A sum of balls is dear, and an earlier flow has checked each slot.
@@ -156,7 +156,7 @@ class Flow:
         work.spend(_LAYER_MOVES + self.arithmetic.price * (targets.size + len(self.ids)))
         self.moves, self._width = self.moves + targets.size, max(self._width, len(targets))
         if routes.can_halt and self.arithmetic is not EXACT:
-            self._gone += (self.mass * routes.halts(self.ids)).sum()
+            self._gone += self.arithmetic.rescaled((self.mass * routes.halts(self.ids)).sum())
         if routes.is_ragged:
             real, chances = targets >= 0, np.broadcast_to(chances, targets.shape)
             targets, moved = targets[real], chances[real] * self.mass[real.nonzero()[1]]
@@ -165,7 +165,8 @@ class Flow:
         if not len(targets):
             self.ids, self.mass = self.ids[:0], self.mass[:0]
             return
-        self.ids, self.mass, terms = self.arithmetic.gathered(targets, moved)
+        self.ids, sums, terms = self.arithmetic.gathered(targets, moved)
+        self.mass = self.arithmetic.rescaled(sums)
         # A product, a sum of so many terms, and the sum into a tally.
         self._roundings += routes.error + (terms + 1) * ROUNDING
         self._step_work = work.moves - before
@@ -186,7 +187,7 @@ class Flow:
             self.gave_up or count > 1.1 * self._kept or (pruning.enough and self.layers % 16 == 1)
         ):
             return
-        at_stake = self.mass.astype(float) * pruning.stakes(self.ids)
+        at_stake = self.arithmetic.roughly(self.mass) * pruning.stakes(self.ids)
         done = self.gave_up or at_stake.sum() < pruning.enough
         drop = np.full(count, done) | (at_stake < pruning.negligible)
         if drop.any():

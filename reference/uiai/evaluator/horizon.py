@@ -6,11 +6,12 @@ from collections import defaultdict
 from collections.abc import Hashable, Iterator
 from contextlib import contextmanager
 from functools import cached_property
+from math import lcm
 from typing import Any
 
 import numpy as np
 
-from uiai.evaluator.arithmetic import EXACT, Arithmetic, Balls
+from uiai.evaluator.arithmetic import EXACT, Arithmetic, Balls, FixedPoint
 from uiai.evaluator.beliefs import Beliefs
 from uiai.evaluator.costs import Scoring, fast_scoring
 from uiai.evaluator.doubles import IN_DOUBLES
@@ -108,6 +109,8 @@ class Horizon:
         with self.task(arithmetic, "chances"):
             flow = self._flows.get((key, None)) or self._flows.get((key, kind))
             if flow is None:
+                if pruning and isinstance(arithmetic, Balls):
+                    arithmetic = self._quickest(arithmetic)
                 if self._flows and arithmetic is not IN_DOUBLES and stop is None:
                     self._foresee(arithmetic)
                 flow = Flow(
@@ -120,6 +123,18 @@ class Horizon:
                 )
                 self._flows[key, None if flow.is_whole else kind] = flow
             return flow
+
+    def _quickest(self, balls: Balls) -> Balls:
+        """Integers will do for a flow whose chances are short and do not depend on the weights."""
+        moves = [move for each in self.situations for move in each.moves]
+        varies = any(m.columns for m in moves) or any(s.agent_may_halt for s in self.situations)
+        chances = {*(m.chance for m in moves), *(each.world_halts for each in self.situations)}
+        denominator = 1
+        for chance in chances:
+            if (denominator := lcm(denominator, chance.denominator)) > 2**60:
+                return balls
+        suits = self.is_closed and not varies and balls.bits < 800
+        return FixedPoint(balls.bits, denominator) if suits else balls
 
     def _foresee(self, arithmetic: Arithmetic) -> None:
         """A finer flow does at least what the first one did, and its beliefs are then scored."""

@@ -9,6 +9,7 @@ from math import inf
 from os import PathLike
 from typing import Any
 
+from uiai import limits
 from uiai.errors import InvalidInput
 from uiai.files.reading import FORMAT, Syntax, as_path, as_syntax
 from uiai.files.saving import write_file
@@ -74,7 +75,7 @@ def to_document(instance: Instance) -> dict[str, Any]:
         "alphabet": list(instance.alphabet),
         "world": world if isinstance(world, str) else generator_table(world, instance.alphabet),
         "slots": "inf" if instance.slots == inf else instance.slots,
-        **_unless("1/4", epsilon=ratio_text(instance.epsilon)),
+        **_unless("1/4", epsilon=_number(instance.epsilon)),
         **_unless("intervention", agent=_agent(instance.pi)),
         **_unless([], waive=list(instance.waive), conjectures=list(instance.conjectures)),
         "gate": _gate(instance.gate),
@@ -103,7 +104,7 @@ def _class(instance: Instance) -> dict[str, Any]:
 
 def _hypotheses(hypotheses: Iterable[Hypothesis], alphabet: Token | None) -> list[dict[str, Any]]:
     return [
-        {"name": p.name, "weight": ratio_text(p.weight), **generator_table(p.generator, alphabet)}
+        {"name": p.name, "weight": _number(p.weight), **generator_table(p.generator, alphabet)}
         for p in hypotheses
     ]
 
@@ -135,7 +136,7 @@ def _program(generator: Generator, alphabet: Token | None) -> dict[str, Any]:
 
 
 def rule_table(rule: TokenRule) -> dict[str, Any]:
-    stop = ratio_text(rule.stop)
+    stop = _number(rule.stop)
     return {"max_length": rule.max_length, **_unless(None, end=rule.end), **_unless("0", stop=stop)}
 
 
@@ -166,17 +167,25 @@ def _gate(gate: Gate) -> dict[str, Any]:
 
 def _coin(coin: Coin) -> Any:
     if isinstance(coin, BySlot):
-        chances = list(map(ratio_text, coin.chances))
+        chances = list(map(_number, coin.chances))
         return chances if len(chances) > 1 else chances[0]
     if isinstance(coin, ByToken):
         listed = {" ".join(token): chance for token, chance in coin.chances.items()}
-        return {"default": ratio_text(coin.default), coin.key: _chances(listed)}
+        return {"default": _number(coin.default), coin.key: _chances(listed)}
     raise InvalidInput("a file cannot hold a rho that is a Python function")
 
 
 def _chances(row: Mapping[str, Fraction]) -> dict[str, str]:
-    return {symbol: ratio_text(chance) for symbol, chance in row.items()}
+    return {symbol: _number(chance) for symbol, chance in row.items()}
 
 
 def _unless(default: object, **values: object) -> dict[str, Any]:
     return {key: value for key, value in values.items() if value != default}
+
+
+def _number(value: Fraction) -> str:
+    """A ratio, unless that is too long to be read back and a decimal is not."""
+    text = ratio_text(value)
+    if len(text) > limits.DIGITS and 10**limits.DIGITS % value.denominator == 0:
+        return f"{ratio_text(value * 10**limits.DIGITS)}e-{limits.DIGITS}"
+    return text

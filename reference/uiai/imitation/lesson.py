@@ -12,7 +12,7 @@ from uiai.model.mixture import Hypothesis, Mixture
 from uiai.model.standard import Instance
 from uiai.numbers.rational import Number, brief, probability
 
-QUICK_MOVES = 15_000_000
+QUICK_MOVES = 10_000_000
 """The evaluator's work that `certify` allows itself, in the units of `limits.MOVES`."""
 QUICK_SLOTS = 32
 
