@@ -80,7 +80,7 @@ def against_exact(name, family, instance, fraction_target, process_target):
         return uiai.evaluate(instance).mismatches.expanded()
 
     exact = storm(family, instance.slots, "exact")
-    assert str(fraction()) == exact.result["value"]
+    assert fraction().exact_form() == exact.result["value"]
     case, solving = f"{name}, {instance.slots} slots", exact.result["seconds"]
     report(case, "30 digits, against exact", solving, library_seconds(7, certified), 200)
     report(

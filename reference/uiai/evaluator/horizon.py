@@ -25,7 +25,7 @@ from uiai.model.standard import Instance
 from uiai.numbers.precision import DOUBLES, START_BITS, working_precision
 
 _FEW_PATHS = 300
-_WORTH_PRUNING = 200_000
+_WORTH_PRUNING = 20_000
 _CHEAP_BITS = 400_000
 _MOVES_A_SITUATION = 1000  # below this, balls are quicker than setting up arrays of doubles
 _FEWER_DIGITS = f"ask for 10 digits, or {SMALLER}"
