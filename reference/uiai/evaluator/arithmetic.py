@@ -163,7 +163,7 @@ class FixedPoint(Balls):
         return products // self.denominator
 
     def roughly(self, mass: Array) -> Array:
-        return mass.astype(float) / float(self._units)
+        return np.asarray(mass.astype(float) / float(self._units))
 
     def may_be_one(self, total: Any, rounding: float) -> bool:
         return bool(0 <= self._units - total <= rounding * self._units)
