@@ -53,7 +53,7 @@ def unknown(kind: str, name: object, valid: Iterable[str]) -> str:
     typed = name if isinstance(name, str) else quoted(name)
     if near := get_close_matches(typed[:100].casefold(), by_folded, n=1):
         hint = f"; the nearest is {quoted(by_folded[near[0]])}"
-    elif 0 < len(names) <= 20:
+    elif 0 < len(names) <= 12:
         hint = f"; choose from {', '.join(map(quoted, names))}"
     return f"unknown {kind} {quoted(name)}{hint}"
 

@@ -5,6 +5,7 @@ import shlex
 import pytest
 
 
+@pytest.mark.slow
 def test_a_report_replays_itself(uiai, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     result = uiai("refute", "universal-bound", "--without", "primitive", "--out", ".", "--json")

@@ -29,6 +29,7 @@ def test_only_a_proof_for_every_size_is_called_proved():
     assert verdict([proof], Evidence("fails", 1)) == "fails"
 
 
+@pytest.mark.slow
 def test_a_false_claim_fails_with_a_small_instance(uiai, monkeypatch):
     false = replace(CLAIMS["pinsker"], check=CONJECTURES["bound-without-odds"].check)
     monkeypatch.setattr("uiai_properties.CLAIMS", {"pinsker": false})

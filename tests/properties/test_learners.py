@@ -16,6 +16,7 @@ def drawn():
     return draw_examples(instances(learners=True, max_slots=2, max_symbols=2), 50, seed=0)
 
 
+@pytest.mark.slow
 def test_the_universal_bound_holds_on_classes_of_learners():
     for instance in drawn():
         assert_holds("universal-bound", instance)

@@ -41,6 +41,7 @@ HARD = {
 }
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("case", HARD)
 def test_the_hard_cases_are_reached(case):
     assert any(map(HARD[case], drawn()))

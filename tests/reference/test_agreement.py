@@ -141,6 +141,7 @@ def test_the_evaluator_agrees_with_the_literal_runs(premise, data):
     assert_agrees_with_the_runs(few_runs(data.draw(drawn)))
 
 
+@pytest.mark.slow
 @settings(max_examples=settings().max_examples // 2)
 @given(st.data())
 def test_it_agrees_with_several_premises_broken_at_once(data):
@@ -162,7 +163,9 @@ def contrary(belief, rule):
     return {a: law.get(a, F(0)) / 3 + share * (a == first) for a in {*law, first}}
 
 
-@pytest.mark.parametrize("learners", [False, True], ids=["automata", "learners"])
+@pytest.mark.parametrize(
+    "learners", [False, pytest.param(True, marks=pytest.mark.slow)], ids=["automata", "learners"]
+)
 @pytest.mark.parametrize("agent", [*AGENTS, contrary])
 @settings(max_examples=settings().max_examples // 5)
 @given(st.data())
