@@ -93,9 +93,34 @@ def test_other_files_are_left_alone(prove, tmp_path):
     assert (tmp_path / "project/Claims.v").read_text() == "mine"
 
 
+def test_coq_checks_what_this_run_wrote(prove, coqc, tmp_path):
+    """Another run into the same folder must not lend this one its verdict."""
+    other = (
+        "import pathlib, uiai.files.saving as saving; "
+        f"saving.write_folder(pathlib.Path('{tmp_path}/project'), {{'Claims.v': 'true'}})"
+    )
+    verdict = f"if test -s Claims.v; then {AXIOMS % ''}; else {ERROR % 'No.'}; fi"
+    coqc(f'{sys.executable} -c "{other}"; {verdict}')
+    assert scopes(prove("--json")) == [("every", "z3", "proved")]
+
+
+def test_no_compiled_file_outlives_its_source(prove, tmp_path):
+    (tmp_path / "project").mkdir()
+    (tmp_path / "project/Claims.vo").write_text("of an earlier run")
+    assert prove().status == 0
+    assert not (tmp_path / "project/Claims.vo").exists()
+
+
+def test_coq_does_not_vouch_for_a_file_that_was_edited_meanwhile(prove, coqc, tmp_path):
+    coqc(f"echo edited > {tmp_path}/project/Claims.v; {AXIOMS % ''}")
+    result = prove()
+    assert (result.status, result.out) == (2, "")
+    assert "Claims.v" in result.err
+
+
 @pytest.mark.slow
 def test_a_signal_stops_coqc_too(coqc, tmp_path):
-    coqc(f"echo $$ > ../pid; exec {sys.executable} -c 'import time; time.sleep(600)'")
+    coqc(f"echo $$ > {tmp_path}/pid; exec {sys.executable} -c 'import time; time.sleep(600)'")
     command = [
         sys.executable,
         "-m",

@@ -19,10 +19,14 @@ OPTIONS = "-Q", ".", "Uiai"
 @dataclass(frozen=True)
 class Project:
     files: Mapping[str, str]
-    """The text of each file. Coq reads those that end in `.v`, in this order."""
     has_limits: bool
     gaps: tuple[str, ...]
     """The steps for which no certificate was found. Coq will refuse them."""
+
+    @property
+    def sources(self) -> list[str]:
+        """The files that Coq reads, in this order."""
+        return [name for name in self.files if name.endswith(".v")]
 
 
 def project(proofs: Sequence[Proof]) -> Project:

@@ -9,6 +9,7 @@ from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Literal
 
 from uiai.errors import InternalError
@@ -58,16 +59,14 @@ def export(
     progress("finding certificates for Coq")
     made, path = project(proofs), Path(folder)
     write_folder(path, made.files)
+    for name in made.sources:
+        (path / name).with_suffix(".vo").unlink(missing_ok=True)
     if (coqc := shutil.which("coqc")) is None:
         return Outcome("not-run", failure=next(iter(made.gaps), None))
-    axioms: tuple[str, ...] = ()
     try:
-        for name in (name for name in made.files if name.endswith(".v")):
-            progress(f"Coq is checking {name}")
-            printed = _compile(Path(coqc).absolute(), path, name, made)
-        axioms, failure = _axioms(printed), None
+        axioms, failure = _check(Path(coqc).absolute(), made, path, progress), None
     except _Refusal as refusal:
-        failure = str(refusal)
+        axioms, failure = (), str(refusal)
     verdict: Literal["proved", "unknown"] = "unknown" if failure else "proved"
     rows = [replace(p, verdict=verdict, solver="coq", failure=failure, values={}) for p in proofs]
     if failure:
@@ -88,6 +87,22 @@ def _limits(proofs: Sequence[Proof]) -> list[Proof]:
 
 class _Refusal(Exception):
     """Coq has read the project, and does not accept it."""
+
+
+def _check(
+    coqc: Path, made: Project, folder: Path, progress: Callable[[str], None]
+) -> tuple[str, ...]:
+    """Coq reads a private copy, since an editor or another run may change the folder meanwhile."""
+    with TemporaryDirectory(prefix="uiai-coq-") as private:
+        write_folder(Path(private), made.files)
+        for name in made.sources:
+            progress(f"Coq is checking {name}")
+            printed = _compile(coqc, Path(private), name, made)
+        axioms = _axioms(printed)
+        write_folder(folder, made.files)  # so that the reader finds what was checked
+        for compiled in Path(private).glob("*.vo"):
+            shutil.copy(compiled, folder)
+    return axioms
 
 
 def _compile(coqc: Path, folder: Path, name: str, made: Project) -> str:
