@@ -31,7 +31,7 @@ class Proposition:
 
 
 def _of_letters(claim: str, statement: str, *theorems: Theorem) -> Proposition:
-    """It holds as it stands, whether a letter is a symbol or a token."""
+    """It holds as it stands."""
     return Proposition(claim, statement, theorems)
 
 
@@ -40,13 +40,14 @@ def _of_generators(claim: str, statement: str, *theorems: Theorem) -> Propositio
     return Proposition(claim, statement, tuple(map(tokens.from_symbols, theorems)))
 
 
-_IMITATION = (
+IMITATION = (
     imitation.PROMPTED,
     dovetailing.RECURS,
     dovetailing.NEW,
     imitation.BOUND,
     imitation.FEW_DEVIATIONS,
 )
+"""What the two corollaries both say."""
 
 _PROPOSITIONS = (
     _of_generators(
@@ -91,7 +92,7 @@ _PROPOSITIONS = (
         segmentation.COVER,
         segmentation.JOIN,
     ),
-    _of_generators(
+    _of_letters(
         "actions-are-not-evidence",
         "w(p | h â) = w(p | h), wherever there is a posterior",
         bayes.ACTIONS_ARE_NOT_EVIDENCE,
@@ -151,14 +152,14 @@ _COROLLARIES = (
         "coming, and in a standard setup with its coin, agent_kl ≤ r · C and deviations are few",
         imitation.MEASURE,
         imitation.TARGET,
-        *_IMITATION,
+        *IMITATION,
     ),
     _of_letters(
         "preference-pluralism",
         "the same for a partition of the prompts, with the rule of the prompt's cell as the target",
         imitation.PLURAL_MEASURE,
         imitation.PLURAL_TARGET,
-        *_IMITATION,
+        *IMITATION,
     ),
 )
 PROPOSITIONS = {each.claim: each for each in (*_PROPOSITIONS, *_COROLLARIES)}

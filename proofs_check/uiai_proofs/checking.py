@@ -21,6 +21,7 @@ from uiai_proofs.theory.premises import premise_ids
 from uiai_properties.claims import CLAIMS, CONJECTURES
 
 PROVED_CLAIMS = tuple(PROPOSITIONS)
+KNOWN = {**PROPOSITIONS, CONSISTENT.claim: CONSISTENT}
 _SAMPLES = -1, 0, Fraction(1, 4), 1, 4
 
 
@@ -148,15 +149,14 @@ def prove(
 
     A claim that has no proof gives no entry.
     """
-    known = {**PROPOSITIONS, CONSISTENT.claim: CONSISTENT}
     if isinstance(claims, str):
         raise InvalidInput(f"claims: give a list of ids, such as [{claims!r}]")
-    chosen = dict.fromkeys(known if claims is None else claims)
+    chosen = dict.fromkeys(KNOWN if claims is None else claims)
     for claim in chosen:
-        if claim not in known and claim not in CLAIMS and claim not in CONJECTURES:
-            raise InvalidInput(unknown("claim", claim, known))
+        if claim not in KNOWN and claim not in CLAIMS and claim not in CONJECTURES:
+            raise InvalidInput(unknown("claim", claim, KNOWN))
     check, proofs = checker(solver).check, []
-    for claim in filter(known.__contains__, chosen):
+    for claim in filter(KNOWN.__contains__, chosen):
         progress(claim)
-        proofs.append(check(known[claim]))
+        proofs.append(check(KNOWN[claim]))
     return proofs

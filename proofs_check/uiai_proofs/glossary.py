@@ -30,14 +30,14 @@ READING = (
     "A quantity X that may be ∞ is ∞ where X_inf > 0, and is the real number X where X_inf = 0.",
 )
 
-_MAY_BE_INFINITE = (
-    (laws.kl(x, y), "x ln(x/y)"),
-    (laws.KL(by, h), "the divergence of P from T, both completed with ⊥"),
-    (process.agent_kl(n, h), "E Σ KL over the agent's slots, in the n tokens after h"),
-    (process.third_party_kl(n, h), "E Σ KL over the world's slots"),
-    (process.world_kl(n, h), "E Σ KL over all the world's tokens"),
-    ((chain_rule.joint_kl, chain_rule.lost), "the KL between the laws of n letters"),
-    ((chain_rule.step_kl, chain_rule.lost_by_step), "E Σ one-step KL over n letters"),
+MAY_BE_INFINITE = (
+    (laws.kl, (x, y), "x ln(x/y)"),
+    (laws.KL, (by, h), "the divergence of P from T, both completed with ⊥"),
+    (process.agent_kl, (n, h), "E Σ KL over the agent's slots, in the n tokens after h"),
+    (process.third_party_kl, (n, h), "E Σ KL over the world's slots"),
+    (process.world_kl, (n, h), "E Σ KL over all the world's tokens"),
+    (chain_rule.joint, (n, h), "the KL between the laws of n letters"),
+    (chain_rule.stepwise, (n, h), "E Σ one-step KL over n letters"),
 )
 
 MEANINGS = (
@@ -81,8 +81,8 @@ MEANINGS = (
     (process.scored(h), "whether the agent is scored on what comes next"),
     (process.r, "a bound on the odds"),
     (process.epsilon, "the distance above which a deviation is large"),
-    *((real, f"{said}, where that is finite") for (real, _), said in _MAY_BE_INFINITE),
-    *((inf, f"0 if {real} is finite, else positive") for (real, inf), _ in _MAY_BE_INFINITE),
+    *((f.real(*at), f"{said}, where that is finite") for f, at, said in MAY_BE_INFINITE),
+    *((f.inf(*at), f"0 if {f.real(*at)} is finite, else positive") for f, at, _ in MAY_BE_INFINITE),
     (process.mismatches(n, h), "the expected number of the agent's mistakes"),
     (process.large_deviations(n, h), "the expected number of the agent's slots with TV > ε"),
     (hellinger.hellinger(n, h), "E Σ H2 over the agent's slots"),

@@ -103,12 +103,12 @@ def test_each_theorem_is_the_one_stated_and_rests_on_coqs_own_axioms(whole):
     folder, _ = whole
     script = ["Require Import Uiai.Claims."]
     for name in THEOREMS:
-        models = (
-            ""
-            if re.match(r"premises|(function|preference).*_infinite", name)
-            else "forall model : Model,"
-        )
-        script += [f"Definition stated_{name} : {models} Statements.{name} := {name}."]
+        scope = "forall model : Model,"
+        if name.endswith("_infinite"):
+            scope = "forall system : System,"
+        if re.match(r"premises|(function|preference).*_infinite", name):
+            scope = ""
+        script += [f"Definition stated_{name} : {scope} Statements.{name} := {name}."]
         script += [f"Print Assumptions {name}."]
     (folder / "Each.v").write_text("\n".join(script))
     done = subprocess.run(["coqc", *OPTIONS, "Each.v"], cwd=folder, capture_output=True, text=True)

@@ -1,27 +1,43 @@
 (* The system that is built for a function f, around any countable class that holds its world. *)
 From Coq Require Import Reals Lra Psatz ClassicalEpsilon.
-From Uiai Require Import Statements Limits.
+From Uiai Require Import Statements Support Limits.
 From Uiai Require Proofs.
 
+(** * The order of the prompts. These facts hold whatever the model. *)
+
+Lemma recurs (model : Model) (u n : nat) : exists i : nat, i > n /\ dovetail i = u.
+Proof.
+  exists (visit n u). destruct (Proofs.prompts_recur model n u). auto using real_injective.
+Qed.
+
+Lemma renews (model : Model) (n : nat) :
+  exists i : nat, i > n /\ forall j : nat, 1 <= j < i -> dovetail j <> dovetail i.
+Proof.
+  assert (place : real (S (2 * n)) = 2 * n + 1) by (rewrite !real_INR, S_INR, mult_INR; simpl; lra).
+  exists (S (2 * n)). rewrite place. split; [pose proof (real_nonnegative n); lra|].
+  intros j early same. destruct (Proofs.prompts_are_new model n j) as [first before].
+  apply before; [lra|now rewrite same].
+Qed.
+
 Section Construction.
-Context {model : Model} (is_law : f_is_a_law_of_tokens) (fair : 0 < bias < 1)
-  (positive : weights_are_positive) (total : forall n, Σ (p < n) w p <= 1)
+Context {model : Model} (is_law : f_is_a_law_of_tokens) (coded : a_prompt's_code_is_a_token)
+  (fair : 0 < bias < 1) (positive : weights_are_positive) (total : forall n, Σ (p < n) w p <= 1)
   (chances : chances_are_not_negative) (rows : a_row_sums_to_at_most_1)
   (at_most_1 : forall p h a, ν p h a <= 1)
-  (in_class : forall h a, ν μ h a =
-    If prompting h then (If a = code (due h) :> R then 1 else 0) else f (due h) a).
+  (in_class : forall h a, ν μ h a = If prompting h then ⟦a = code (due h) :> R⟧ else f (due h) a).
 
 (** * The mixture *)
 
 Let share h p := w p * likelihood h p.
 
 Lemma share_seen h a p : share (extend h world a) p = share h p * ν p h a.
-Proof. unfold share. simpl. unfold choose. destruct (decide _); (easy || ring). Qed.
+Proof. unfold share. rewrite likelihood_after. ring. Qed.
 
 Lemma share_in_range h p : 0 <= share h p <= w p.
 Proof.
-  specialize (positive p). unfold share. induction h as [|h IH who a]; simpl; [lra|].
-  specialize (chances h p a). specialize (at_most_1 p h a). unfold choose. destruct (decide _); nra.
+  specialize (positive p). unfold share. induction h as [|h IH who a]; [simpl; lra|].
+  rewrite likelihood_after. specialize (chances h p a). specialize (at_most_1 p h a).
+  destruct who; nra.
 Qed.
 
 Lemma mass_exists h : {s | sums_to (share h) s}.
@@ -92,19 +108,19 @@ Proof. unfold coin, choose. repeat destruct (decide _); lra. Qed.
 Lemma built_process : @standard_process built.
 Proof.
   repeat apply conj; intros h; cbn; intros; pose proof (coin_is_a_chance h); try easy.
-  - split; [apply Rle_ge, Rlt_le, Rdiv_lt_0_compat; lra|]. intros [_ ?].
-    unfold coin, choose. destruct (decide _); [|easy]. right. field. lra.
-  - lra.
   - split; [apply chances|apply Rle_ge, predicted_nonnegative].
   - pose proof (rows h μ). pose proof (predicted_row h). lra.
+  - lra.
   - pose proof (predicted_nonnegative h a). pose proof (chances h μ a). destruct who; cbn; nra.
   - rewrite sum_scaled. assert (sum (A h) (predicted h) <= 1) by apply predicted_row. nra.
+  - split; [apply Rle_ge, Rlt_le, Rdiv_lt_0_compat; lra|]. intros [_ ?].
+    unfold coin, choose. destruct (decide _); [|easy]. right. field. lra.
 Qed.
 
 Lemma built_class : @countable_class built.
 Proof. repeat split; trivial. exists mass. intros h. exact (conj (sums h) (predicts h)). Qed.
 
-Lemma built_certain : (forall u a, f u a = 0 \/ f u a = 1) -> @the_target_is_certain built.
+Lemma built_certain : f_is_deterministic -> @the_target_is_certain built.
 Proof.
   intros certain h a [[_ [answering _]] _]. cbn.
   assert (answers : forall b, ν μ h b = f (due h) b).
@@ -113,13 +129,16 @@ Proof.
   apply Rminus_diag_eq. now symmetry.
 Qed.
 
-Lemma built_imitates : imitates built.
+Lemma built_imitates : @imitates built.
 Proof.
   assert (draws : @the_agent_draws_its_token_from_P built) by easy.
+  assert (answers : @the_world_prompts_and_answers_by_f built) by (intros h who; apply in_class).
+  assert (is_built : @built_for_f built) by easy.
   pose proof built_process as process. pose proof built_class as class.
-  pose proof (Limits.universal_bound_infinite built process class) as [finite bounded].
-  unfold imitates. repeat (apply conj; [easy|]).
-  split; [intros h who; apply in_class|]. repeat (apply conj; [easy|]). split.
+  pose proof (Limits.universal_bound_infinite built process class) as bounded.
+  pose proof (fun h who => proj2 (Proofs.built_is_a_measure built answers coded is_law h who 0)).
+  pose proof (recurs built). pose proof (renews built).
+  unfold imitates. repeat (apply conj; [assumption || easy|]). split.
   - now apply Limits.deviation_tail_infinite.
   - intros certain%built_certain. now apply Limits.mistake_bound_infinite.
 Qed.
@@ -127,7 +146,7 @@ End Construction.
 
 Theorem function_imitation_infinite : function_imitation_infinite.
 Proof.
-  intros model is_law (_ & fair & (positive & total & chances & rows) & at_most_1 & in_class).
+  intros model is_law (coded & fair & (positive & total & chances & rows) & at_most_1 & in_class).
   exists (built positive total chances at_most_1). split; [reflexivity|now apply built_imitates].
 Qed.
 

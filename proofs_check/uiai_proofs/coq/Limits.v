@@ -6,6 +6,14 @@ From Coq Require Import Reals Lra Lia Psatz ClassicalEpsilon.
 From Uiai Require Import Statements Support.
 From Uiai Require Proofs.
 
+Coercion system : Model >-> System.
+
+Lemma likelihood_after {s : System} h who a p :
+  likelihood (extend h who a) p = likelihood h p * match who with agent => 1 | world => ν p h a end.
+Proof. unfold likelihood. simpl. unfold choose at 2. now destruct who, (decide _). Qed.
+
+Arguments likelihood _ !h p /.
+
 (** * Sums and series *)
 
 Lemma sum_nonnegative n u : (forall i, 0 <= u i) -> 0 <= sum n u.
@@ -88,7 +96,7 @@ Let rest h := M h - share h μ.
 
 Lemma share_after h who a p :
   share (extend h who a) p = share h p * match who with agent => 1 | world => ν p h a end.
-Proof. unfold share. simpl. unfold choose. destruct who, (decide _); (easy || ring). Qed.
+Proof. unfold share. rewrite likelihood_after. ring. Qed.
 
 Lemma share_nonnegative h p : 0 <= share h p.
 Proof.
@@ -146,9 +154,8 @@ Definition merged := Proofs.with_class model 2 (two (w μ) (rest start)) (two (�
 Lemma merged_share h p : @w merged p * @likelihood merged h p = two (share h μ) (rest h) p.
 Proof.
   induction h as [|h IH who a]; [destruct p; unfold share; simpl; ring|].
-  cbn [likelihood]. rewrite <- Rmult_assoc, IH. unfold choose.
-  destruct p; cbn; [rewrite share_after; destruct who, (decide _); easy|].
-  unfold law. destruct (decide _); [rewrite rest_unchanged; auto; ring|]. destruct who; [easy|].
+  rewrite likelihood_after, <- Rmult_assoc, IH. destruct p; cbn; [now rewrite share_after|].
+  unfold law. destruct who; [rewrite rest_unchanged; auto; ring|].
   destruct Req_EM_T as [E|]; [rewrite rest_unchanged, E; auto; ring|now field].
 Qed.
 
@@ -270,26 +277,29 @@ Qed.
 End Growth.
 
 Lemma KL_not_negative {model : Model} who h : T_and_P_are_not_negative ->
-  T_and_P_sum_to_at_most_1 -> not_negative (KL who h) (KL_inf who h).
+  T_and_P_sum_to_at_most_1 -> not_negative (KL who h fin) (KL who h inf).
 Proof.
-  intros signs completed. pose proof (Proofs.finite_gibbs model signs completed h who).
+  intros signs completed. pose proof (Proofs.finite_gibbs model (conj signs completed) h who).
   unfold not_negative. lra.
 Qed.
 
 Ltac unpack process := let parts := fresh in
-  pose proof process as parts; unfold standard_process in parts; decompose [and] parts; clear parts.
+  pose proof process as parts;
+  unfold standard_process, gated_process, T_and_P_are_laws in parts;
+  decompose [and] parts; clear parts.
 Ltac by_finite theorem := let finite := fresh in
   apply by_merging; trivial; intros ? ? ? ? finite <- **; apply (theorem finite); trivial.
 
-Theorem universal_bound_infinite model : @universal_bound_infinite model.
+Theorem universal_bound_infinite (model : Model) : @universal_bound_infinite model.
 Proof.
   intros process class. unpack process. apply converges; [easy|by_finite Proofs.finite_bound|].
   intros h. apply paid_not_negative; [apply Rge_le, process|now apply KL_not_negative].
 Qed.
 
-Theorem third_party_bound_infinite model : @third_party_bound_infinite model.
+Theorem third_party_bound_infinite (model : Model) : @third_party_bound_infinite model.
 Proof.
-  intros class ? ? coin **. apply converges; [easy|by_finite Proofs.finite_third_party|].
+  intros process class. unpack process. pose proof process as (_ & coin & _).
+  apply converges; [easy|by_finite Proofs.finite_third_party|].
   intros h. apply paid_not_negative; [specialize (coin h); lra|now apply KL_not_negative].
 Qed.
 
@@ -297,7 +307,7 @@ Lemma divided c x bound : c > 0 -> c * x <= bound -> x <= bound / c.
 Proof. intros. apply (Rmult_le_reg_l c); [easy|]. replace (c * (bound / c)) with bound; [easy|].
   field. lra. Qed.
 
-Theorem deviation_bound_infinite model : @deviation_bound_infinite model.
+Theorem deviation_bound_infinite (model : Model) : @deviation_bound_infinite model.
 Proof.
   intros process class positive. unpack process. apply finite_cost_converges; trivial.
   - intros h. unfold choose. destruct (decide _); lra.
@@ -341,7 +351,7 @@ Proof.
   pose proof (pos_INR m). nra.
 Qed.
 
-Theorem deviation_tail_infinite model : @deviation_tail_infinite model.
+Theorem deviation_tail_infinite (model : Model) : @deviation_tail_infinite model.
 Proof.
   intros process class positive. unpack process. apply tail_limit; intros.
   - now apply Proofs.deviations_grow.
@@ -350,7 +360,7 @@ Proof.
     by_finite Proofs.finite_deviations. now apply Rgt_ge.
 Qed.
 
-Theorem mistake_bound_infinite model : @mistake_bound_infinite model.
+Theorem mistake_bound_infinite (model : Model) : @mistake_bound_infinite model.
 Proof.
   intros process class certain. unpack process. split.
   - apply finite_cost_converges; trivial; [|by_finite Proofs.finite_mean_mistakes].
@@ -384,7 +394,7 @@ Proof.
 Qed.
 
 Lemma spread_likelihood h p : @likelihood spread h p = likelihood h (place p).
-Proof. induction h as [|h IH]; cbn [likelihood]; now rewrite ?IH. Qed.
+Proof. induction h as [|h IH]; now rewrite ?likelihood_after, ?IH. Qed.
 
 Lemma spread_class : weights_are_positive -> the_weights_sum_to_at_most_1 ->
   chances_are_not_negative -> a_row_sums_to_at_most_1 -> the_world_is_in_the_class ->
@@ -405,12 +415,12 @@ Proof.
     + intros a. change (@P spread) with (@P model). rewrite mixes.
       assert (shares : forall p, 0 <= w p * likelihood h p).
       { intros p. apply Rmult_le_pos; [apply Rlt_le, positive|].
-        induction h as [|h IH who b]; simpl; [lra|].
-        specialize (chances h p b). unfold choose. destruct (decide _); nra. }
+        induction h as [|h IH who b]; [simpl; lra|].
+        rewrite likelihood_after. specialize (chances h p b). destruct who; nra. }
       pose proof (shares 0%nat) as S0. pose proof (shares 1%nat) as S1.
       pose proof (believes h 0%nat) as B0. pose proof (believes h 1%nat) as B1.
-      unfold posterior, interventional_mass in *. rewrite two in *. cbn [sum likelihood] in *.
-      unfold choose. destruct (decide _); [easy|]. rewrite <- !Rmult_assoc.
+      unfold posterior, interventional_mass in *. rewrite two in *. cbn [sum] in *.
+      rewrite 2 likelihood_after, <- !Rmult_assoc.
       set (x := w 0 * _) in *. set (y := w 1 * _) in *. destruct (Req_dec (x + y) 0).
       * replace x with 0 by lra. replace y with 0 by lra. ring.
       * rewrite B0, B1 by lra. field. lra.
@@ -420,10 +430,14 @@ End Spreading.
 Theorem premises_consistent_infinite : premises_consistent_infinite.
 Proof.
   pose (model := Proofs.the_model 0). pose proof (Proofs.the_model_holds 0) as held.
-  cbv zeta in held. unfold finite_class in held. fold model in held. decompose [and] held.
+  cbv zeta in held. unfold finite_class, bayesian_agent, built_for_f in held.
+  fold model in held. decompose [and] held.
   assert (class : @countable_class spread) by now apply spread_class.
   exists spread. repeat (apply conj; [assumption|]).
   split; [change (Proofs.meaning_of_ε 0 > 0); unfold Proofs.meaning_of_ε; lra|].
+  assert (certain : @f_is_deterministic spread).
+  { intros u a. cbn. unfold Proofs.meaning_of_f. cbn. unfold Proofs.meaning_of_rule, choose.
+    destruct (decide _); lra. }
   repeat (apply conj; [assumption|]). split; [|repeat (apply conj; [assumption|]); now exists 3%nat].
   assert (fixed : @the_coin_has_a_fixed_bias model) by assumption.
   assert (answers : @the_world_prompts_and_answers_by_f model) by assumption.

@@ -1,47 +1,16 @@
 """What goes into a project: its claims, their assumptions, and the model that meets those."""
 
 from collections.abc import Sequence
-from functools import cache
 
 from uiai.errors import InvalidInput
 from uiai_proofs import consistency, glossary
-from uiai_proofs.catalogue import PROPOSITIONS, Proposition
-from uiai_proofs.checking import Proof
+from uiai_proofs.catalogue import Proposition
+from uiai_proofs.checking import KNOWN, Proof
 from uiai_proofs.coq import limits
-from uiai_proofs.kernel.rules import Theorem, ancestors, assumptions
+from uiai_proofs.coq.bundles import hypotheses
+from uiai_proofs.kernel.rules import ancestors
 from uiai_proofs.kernel.terms import START, functions, then
-from uiai_proofs.theorems.bounds import UNIVERSAL
 from uiai_proofs.theory.calculus import AXIOMS
-from uiai_proofs.theory.premises import premise_ids
-
-Hypothesis = Theorem | str
-"""An assumption, or the name of a bundle of them."""
-
-
-@cache
-def hypotheses(*theorems: Theorem) -> list[Theorem]:
-    """The assumptions that are not facts about the reals, which Coq proves."""
-    return [each for each in assumptions(*theorems) if each not in AXIOMS]
-
-
-def _bundle(assumption: Theorem) -> str:
-    if assumption not in hypotheses(UNIVERSAL) and not premise_ids(assumption):
-        return "tokens_are_spelled"
-    is_of_class = any(function in limits.CLASS for function in functions(assumption.statement))
-    return "finite_class" if is_of_class else "standard_process"
-
-
-_STANDARD = hypotheses(*PROPOSITIONS["universal-bound"].theorems)
-BUNDLES = {
-    name: [each for each in _STANDARD if _bundle(each) == name]
-    for name in ("standard_process", "tokens_are_spelled", "finite_class")
-}
-"""The universal bound's assumptions in three parts. A claim that needs a whole part names that."""
-
-
-def bundled(assumed: Sequence[Theorem]) -> list[Hypothesis]:
-    whole = [name for name, members in BUNDLES.items() if set(members) <= set(assumed)]
-    return [*whole, *(each for each in assumed if not any(each in BUNDLES[b] for b in whole))]
 
 
 class Contents:
@@ -54,22 +23,17 @@ class Contents:
             raise InvalidInput(
                 "proofs: those with a model of their own each need their own project"
             )
-        asked = dict.fromkeys(Proposition(p.claim, p.statement, p.theorems) for p in proofs)
+        asked = [Proposition(p.claim, p.statement, p.theorems) for p in proofs]
         is_tight = self.model is consistency.TIGHT
 
-        main, last = (
-            [PROPOSITIONS[limit.claim] for limit in some]
-            for some in (limits.LIMITS, limits.COROLLARIES)
-        )
-        if not (is_tight and any(each in asked for each in (*main, *last))):
-            main = last = []
-        self.main = main
-        """The claims that stand before the limits. Those that have limits come all or none."""
-        others = (each for each in asked if each not in (*main, *last, consistency.CONSISTENT))
-        self.rest = [*others, *last]
-        self.finite = limits.FINITE if self.main else {}
-        claimed = [theorem for each in (*self.main, *self.rest) for theorem in each.theorems]
-        self.theorems = [*claimed, *self.finite.values()]
+        with_limits = [KNOWN[limit.claim] for limit in limits.ALL]
+        self.has_limits = is_tight and any(each in asked for each in with_limits)
+        """The limits come all or none, with the claims that they extend."""
+        claims = dict.fromkeys(asked + with_limits if self.has_limits else asked)
+        self.claims = [each for each in claims if each != consistency.CONSISTENT]
+        self.finite = limits.FINITE if self.has_limits else {}
+        claimed = [theorem for each in self.claims for theorem in each.theorems]
+        self.theorems = [*self.finite.values(), *claimed]
 
         everything = consistency.WITNESSES if consistency.CONSISTENT in asked else ()
         self.assumed = hypotheses(*self.theorems, *everything)
@@ -89,3 +53,5 @@ class Contents:
             key=lambda field: places.get(field, len(places)),
         )
         """The functions that a model gives a meaning."""
+        self.system = [f for f in self.fields if self.has_limits and f in limits.SYSTEM]
+        """Those that the main results speak of, which form a record of their own."""

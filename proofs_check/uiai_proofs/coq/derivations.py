@@ -188,7 +188,7 @@ class Derivations:
             "nat_ind" if on.sort == "Nat" else "History_ind",
             syntax.fun([on], syntax.forall(others, syntax.text(theorem.statement))),
             syntax.fun(others, self._proof(base, hypotheses)),
-            f"(fun {syntax.name(on.head)} {name} => {later})",
+            f"(fun{syntax.binders([on])} {name} => {later})",
         )
         return self._at(" ".join(parts), [on, *others])
 

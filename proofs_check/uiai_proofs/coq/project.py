@@ -6,10 +6,11 @@ from dataclasses import dataclass
 from uiai_proofs import consistency
 from uiai_proofs.checking import Proof
 from uiai_proofs.coq import limits
-from uiai_proofs.coq.contents import BUNDLES, Contents, bundled, hypotheses
+from uiai_proofs.coq.bundles import assembled, bundled, hypotheses
+from uiai_proofs.coq.contents import Contents
 from uiai_proofs.coq.derivations import ANY, Derivations
-from uiai_proofs.coq.statements import CONSISTENT, Statements, grouped
-from uiai_proofs.coq.syntax import by_hand, conjunction, folded, free
+from uiai_proofs.coq.statements import CONSISTENT, MODEL, SYSTEM, Statements, claimed, grouped
+from uiai_proofs.coq.syntax import IMPLICIT, by_hand, conjunction, folded, free, result
 from uiai_proofs.kernel.rules import Theorem
 from uiai_proofs.kernel.terms import Function
 
@@ -39,12 +40,12 @@ def project(proofs: Sequence[Proof]) -> Project:
         "Checker.v": by_hand("Checker.v"),
         "Steps.v": "\n".join(writer.derivations.steps.lemmas),
         "Proofs.v": derived,
-        **{name: by_hand(name) for name in ("Limits.v", "Imitation.v") if contents.main},
+        **{name: by_hand(name) for name in ("Limits.v", "Imitation.v") if contents.has_limits},
         "Claims.v": "\n".join(writer.claims()),
         "Audit.v": by_hand("Audit.v"),
     }
     files = {"_CoqProject": "\n".join([" ".join(OPTIONS), *sources, ""]), **sources}
-    return Project(files, bool(contents.main), tuple(writer.derivations.steps.gaps))
+    return Project(files, contents.has_limits, tuple(writer.derivations.steps.gaps))
 
 
 class _Writer:
@@ -75,7 +76,8 @@ class _Writer:
         contents, statements, syntax = self.contents, self.statements, self.syntax
         yield "(* The kernel's derivations. Each solver step is a lemma of Steps.v. *)"
         yield "From Coq Require Import Reals.\nFrom Uiai Require Import Statements."
-        yield "From Uiai Require Support Steps.\n"
+        yield "From Uiai Require Support Steps."
+        yield f"{IMPLICIT}\n"
         yield "Section ForAnyModel.\nContext {model : Model}."
         yield from statements.definitions(*contents.terms)
         yield "End ForAnyModel.\n"
@@ -91,28 +93,36 @@ class _Writer:
             group = grouped([theorem])
             yield f"Lemma {name} (model : Model) : {statements.stated(group)}."
             yield f"Proof. exact {statements.proof(group, self.applied)}. Qed.\n"
-        for name, replaced in limits.REPLACED.items() if contents.main else ():
-            new = {field: f"new{i}" for i, field in enumerate(replaced)}
-            record = _record(
-                {field: new.get(field, syntax.name(field)) for field in contents.fields}
-            )
-            yield f"Definition {name} (model : Model) {' '.join(new.values())} := {record}.\n"
+        if contents.has_limits:
+            own: dict[object, str] = {field: syntax.name(field) for field in contents.fields}
+            for name, replaced in limits.REPLACED.items():
+                new: dict[object, str] = {field: f"new{i}" for i, field in enumerate(replaced)}
+                changed = self._record(own | new)
+                yield f"Definition {name} ({MODEL}) {' '.join(new.values())} := {changed}.\n"
+            others = (f"({_any(f)})" for f in contents.fields if f not in contents.system)
+            yield f"Definition as_model ({SYSTEM}) := Build_Model system {' '.join(others)}.\n"
+
+    def _record(self, values: Mapping[object, str]) -> str:
+        system = self.contents.system
+        first = [" ".join(["Build_System", *(f"({values[f]})" for f in system)])] if system else []
+        others = (values[f] for f in self.contents.fields if f not in system)
+        return " ".join(["Build_Model", *(f"({value})" for value in (*first, *others))])
 
     def _the_model(self) -> Iterator[str]:
         """Each function gets its meaning in a model that has the meanings before it."""
         syntax, c = self.syntax, self.c
-        values: dict[object, str] = {
-            field: "fun _ => " * len(field.domain) + (ANY | {"Bool": "True"})[field.sort]
-            for field in self.contents.fields
-        }
+        values: dict[object, str] = {field: _any(field) for field in self.contents.fields}
         for field, pin in self.contents.model.pins.items():
             if pin in self.contents.pins and isinstance(field, Function):
                 left, right = pin.statement.arguments
                 name = syntax.name((field, "meaning"), f"meaning of {field.name}")
-                body = syntax.fun(left.arguments, syntax.value(right, field.sort))
-                yield f"Definition {name} ({c} : R) := let model := {_record(values)} in\n  {body}."
+                yield (
+                    f"Definition {name} ({c} : R){syntax.binders(left.arguments)} : {result(field)}"
+                    f" := let model := {self._record(values)} in\n"
+                    f"  {syntax.value(right, field.sort)}."
+                )
                 values[field] = f"{name} {c}"
-        yield f"Definition the_model ({c} : R) := {_record(values)}.\n"
+        yield f"Definition the_model ({c} : R) := {self._record(values)}.\n"
 
     def _the_model_holds(self) -> Iterator[str]:
         contents, syntax, c = self.contents, self.syntax, self.c
@@ -121,34 +131,39 @@ class _Writer:
         for pin in contents.pins:
             proof = syntax.fun(free(pin.statement), self.derivations.equation(pin.statement))
             yield f"  assert ({self.given[pin]} : {syntax.closed(pin.statement)}) by exact {proof}."
-        members = (BUNDLES[b] if isinstance(b, str) else [b] for b in bundled(contents.assumed))
-        held = [
-            conjunction([self.applied[contents.witnesses[m]] for m in some]) for some in members
-        ]
+        shown = {each: self.applied[witness] for each, witness in contents.witnesses.items()}
+        held = [assembled(each, shown.__getitem__) for each in bundled(contents.assumed)]
         positive = [self.applied[theorem] for theorem in contents.positive]
         yield f"  exact {conjunction([*(held or ['I']), *positive])}.\nQed.\n"
 
     def claims(self) -> Iterator[str]:
         contents, statements = self.contents, self.statements
         proofs = {
-            self.syntax.name(each): f"(fun model => {statements.proof(group, self.applied)})"
-            for each in (*contents.main, *contents.rest)
-            for group in [grouped(each.theorems)]
+            self.syntax.name(
+                each
+            ): f"(fun model => {statements.proof(claimed(each), self.applied)})"
+            for each in contents.claims
         }
         exhibited = f"(fun {self.c} => ex_intro _ (the_model {self.c}) (the_model_holds {self.c}))"
         proofs[CONSISTENT] = exhibited if contents.positive else f"({exhibited} 0)"
-        proofs |= {name: f"{limit.module}.{name}" for name, limit in limits.ALL.items()}
+        for name in statements.claims[SYSTEM]:
+            proofs[name] = f"(fun system => Limits.{name} (as_model system))"
+        proofs |= {limit.name: f"Imitation.{limit.name}" for limit in limits.COROLLARIES}
+        proofs[limits.CONSISTENT.name] = f"Limits.{limits.CONSISTENT.name}"
+
         yield "(* Each claim of Statements.v, as a theorem. *)\nFrom Coq Require Import Reals."
         yield "From Uiai Require Export Statements.\nFrom Uiai Require Import Proofs."
-        yield "From Uiai Require Limits Imitation.\n" * bool(contents.main)
-        for name, text in (statements.of_any_model | statements.of_their_own).items():
-            scope = " forall model : Model," * (name in statements.of_any_model)
-            yield folded(f"Theorem {name} :{scope}\n  {text}.")
-            yield f"Proof. exact {proofs[name]}. Qed.\n"
-        every = conjunction([f"({name} model)" for name in statements.of_any_model] or ["I"])
-        whole = conjunction([f"(fun model => {every})", *statements.of_their_own])
-        yield f"Theorem all_claims : Statements.all_claims.\nProof. exact {whole}. Qed.\n"
+        yield "From Uiai Require Limits Imitation.\n" * contents.has_limits + f"{IMPLICIT}\n"
+        whole: list[str] = []
+        for scope, texts in statements.claims.items():
+            for name, text in texts.items():
+                yield folded(f"Theorem {name} :{f' forall {scope},' * bool(scope)}\n  {text}.")
+                yield f"Proof. exact {proofs[name]}. Qed.\n"
+            if scope and texts:
+                whole.append(f"(fun model => {conjunction([f'({name} model)' for name in texts])})")
+        joint = conjunction([*whole, *statements.claims[""]])
+        yield f"Theorem all_claims : Statements.all_claims.\nProof. exact {joint}. Qed.\n"
 
 
-def _record(values: Mapping[object, str]) -> str:
-    return " ".join(["Build_Model", *(f"({value})" for value in values.values())])
+def _any(field: Function) -> str:
+    return "fun _ => " * len(field.domain) + (ANY | {"Bool": "True"})[field.sort]

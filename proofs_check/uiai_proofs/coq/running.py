@@ -14,9 +14,7 @@ from typing import Literal
 
 from uiai.errors import InternalError
 from uiai.files.saving import write_folder
-from uiai_proofs.catalogue import PROPOSITIONS
-from uiai_proofs.checking import Proof
-from uiai_proofs.consistency import CONSISTENT
+from uiai_proofs.checking import KNOWN, Proof
 from uiai_proofs.coq import limits
 from uiai_proofs.coq.project import OPTIONS, Project, project
 
@@ -76,12 +74,11 @@ def export(
 
 
 def _limits(proofs: Sequence[Proof]) -> list[Proof]:
-    known = {**PROPOSITIONS, CONSISTENT.claim: CONSISTENT}
     return [
         replace(proof, scope="infinite", statement=limit.statement, obligations=0, theorems=())
-        for limit in limits.ALL.values()
+        for limit in limits.ALL
         for proof in proofs
-        if proof.theorems == known[limit.claim].theorems and proof.claim == limit.claim
+        if proof.theorems == KNOWN[limit.claim].theorems and proof.claim == limit.claim
     ]
 
 

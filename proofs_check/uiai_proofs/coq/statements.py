@@ -1,39 +1,54 @@
 """The file of statements. It is what a reader trusts, so it is written to be read."""
 
+import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from uiai_proofs import consistency, glossary
-from uiai_proofs.catalogue import PROPOSITIONS, Proposition
-from uiai_proofs.coq import limits
-from uiai_proofs.coq.contents import BUNDLES, Contents, Hypothesis, bundled, hypotheses
-from uiai_proofs.coq.syntax import TYPES, Syntax, by_hand, comment, conjunction, folded, result
+from uiai_proofs.catalogue import IMITATION, PROPOSITIONS, Proposition
+from uiai_proofs.coq import limits, shapes
+from uiai_proofs.coq.bundles import BUNDLES, Bundle, Hypothesis, assembled, bundled, hypotheses
+from uiai_proofs.coq.contents import Contents
+from uiai_proofs.coq.limits import Entry, Limit
+from uiai_proofs.coq.syntax import (
+    IMPLICIT,
+    PARTS,
+    TYPES,
+    Syntax,
+    by_hand,
+    comment,
+    conjunction,
+    folded,
+    joined,
+    noted,
+    result,
+)
 from uiai_proofs.kernel.definitions import SUMMANDS
 from uiai_proofs.kernel.rules import Theorem
-from uiai_proofs.kernel.terms import Function, Term, functions, subterms, term
-from uiai_proofs.theory.arithmetic import n
-from uiai_proofs.theory.mixture import A, h
+from uiai_proofs.kernel.terms import Function, Term, functions
+from uiai_proofs.theory.mixture import A, w
 from uiai_proofs.theory.premises import premise_ids
-from uiai_proofs.theory.process import in_agent_slot, in_world_slot, onward
+from uiai_proofs.theory.process import mu
 
 CONSISTENT = "premises_consistent"
-_MEANINGS = {part.head: (part, said) for part, said in glossary.MEANINGS}
+SYSTEM, MODEL = "system : System", "model : Model"
+_MEANINGS = {part.head: (part, said.replace("`by`", "`who`")) for part, said in glossary.MEANINGS}
+_MEANINGS |= {f.real: (f.real(*at), said) for f, at, said in glossary.MAY_BE_INFINITE}
 _WORTH_SHARING = 6
 """Neighbouring theorems with so many assumptions in common state them once."""
-_HALTS = """(* the chance of ⊥, which takes the mass that a law leaves over *)
-Notation halts law h := (1 - Σ (a < A h) law h a).
+_HALTS = """(* The mass that a law gives to no letter below A h is that of ⊥, which ends the run. *)
+Notation halts law h := (1 - Σ (a < A h) law h a)."""
+_BUDGET = "Notation C := (ln (1 / w μ)).  (* the evidence budget *)"
+_FINITE = r"""(** * Each finite class and horizon *)
+
+(* A quantity that may be infinite is at most, equal to, or at least a real. *)
+Notation "X ≼ x" := (X inf = 0 /\ X fin <= x) (at level 70, only parsing).
+Notation "X ≐ x" := (X inf = 0 /\ X fin = x) (at level 70, only parsing).
+Notation "X ≽ x" := (X inf > 0 \/ X inf = 0 /\ x <= X fin) (at level 70, only parsing).
+
+Section Finite.
+Context {model : Model}.
 """
-_EXPECTATIONS = {
-    "expected": """(* E Σ cost, over the n tokens after h *)
-Fixpoint expected (cost : History -> R) (n : nat) (h : History) : R :=
-  match n with 0 => 0
-  | S n => cost h + (Σ (a < A h) move h agent a * expected cost n (extend h agent a)
-                   + Σ (a < A h) move h world a * expected cost n (extend h world a)) end.""",
-    "over_agent_slots": """Definition over_agent_slots (cost : History -> R) :=
-    expected (fun h => ρ h * (If scored h then cost h else 0)).""",
-    "over_world_slots": """Definition over_world_slots (cost : History -> R) :=
-    expected (fun h => (1 - ρ h) * (If slot h then cost h else 0)).""",
-}
 
 
 class Group(NamedTuple):
@@ -41,6 +56,8 @@ class Group(NamedTuple):
 
     assumed: list[Hypothesis]
     parts: "list[Theorem | Group]"
+    name: str = ""
+    """If it has one, it is a definition of its own."""
 
 
 def grouped(theorems: Sequence[Theorem], given: frozenset[Theorem] = frozenset()) -> Group:
@@ -60,6 +77,13 @@ def grouped(theorems: Sequence[Theorem], given: frozenset[Theorem] = frozenset()
     return Group(assumed, [grouped(run, known) for run in runs])
 
 
+def claimed(proposition: Proposition) -> Group:
+    own, shared = proposition.theorems[: -len(IMITATION)], proposition.theorems[-len(IMITATION) :]
+    if own and shared == IMITATION:
+        return Group([], [grouped(own), grouped(shared)._replace(name="prompts_and_bounds")])
+    return grouped(proposition.theorems)
+
+
 class Statements:
     """Declares each function and assumption once, just before its first use."""
 
@@ -67,109 +91,120 @@ class Statements:
         self.contents, self.syntax = contents, Syntax()
         self._declared: set[object] = set()
         # The first to ask for a name gets it without a prime.
-        for name in (*BUNDLES, *limits.NAMES, CONSISTENT):
+        for name in (*limits.NAMES, CONSISTENT):
             self.syntax.name(name, name)
-        for proposition in (*contents.main, *contents.rest):
+        for proposition in contents.claims:
             if proposition.claim in PROPOSITIONS:
                 self.syntax.name(proposition, proposition.claim)
-        for thing in (*contents.functions, *contents.assumed):
+        for thing in (*BUNDLES, *contents.functions, *contents.assumed):
             if thing not in SUMMANDS:
                 self.syntax.name(thing)
 
-        self.of_any_model: dict[str, str] = {}
-        self.of_their_own: dict[str, str] = {}
-        """The text of each claim, by its name. Those of the second kind bind their own model."""
-        self.text = "\n".join(self._paragraphs())
+        self.claims: dict[str, dict[str, str]] = {SYSTEM: {}, MODEL: {}, "": {}}
+        """The text of each claim by its name, under what it holds for every one of."""
+        self.text = re.sub("\n{3,}", "\n\n", "\n".join(self._paragraphs()))
 
     def _paragraphs(self) -> Iterator[str]:
         contents = self.contents
-        yield by_hand("Preamble.v")
-        yield from self._model()
-        yield "Section ForAnyModel.\nContext {model : Model}.\n"
-        yield from map(self._proposition, contents.main)
-        if contents.main:
-            yield "(** * An infinite horizon and a countable class *)\n"
-            yield from (*self._assumptions(limits.ASSUMED), *self.definitions(*limits.DEFINED))
-            yield limits.DEFINITIONS
-            for limit in limits.LIMITS:
-                yield _claim(self.of_any_model, limit.name, limit.statement, limit.text)
-            yield "(* The main results end here. *)\n"
-        yield from map(self._proposition, contents.rest)
-        yield from self._assumptions(bundled(contents.assumed))
+        yield f"{by_hand('Preamble.v')}{IMPLICIT}\n"
+        if contents.has_limits:
+            yield from self._limits()
+        else:
+            yield "(** * A model gives a meaning to each of these *)\n"
+            yield from self._record("Model", contents.fields)
+        yield _FINITE
+        for proposition in contents.claims:
+            yield from self._proposition(proposition)
+        yield from self._outline(bundled(contents.assumed))
         yield from self.definitions(*(each.statement for each in contents.positive))
-        yield "End ForAnyModel.\n"
-        if contents.main:
-            yield limits.CONSTRUCTION
-            for limit in limits.COROLLARIES:
-                yield _claim(self.of_their_own, limit.name, limit.statement, limit.text)
-        yield "(** * The assumptions can all hold at once *)\n"
-        said, text = "one model meets every assumption", f"exists model : Model,\n  {self.met()}"
+        yield "End Finite.\n\n(** * The assumptions can all hold at once *)\n"
+        text = f"exists {MODEL},\n  {self.met()}"
         if contents.positive:
-            said = consistency.CONSISTENT.statement
+            yield "(* As c may be near 1, the sharp bound has no smaller constant. *)"
             text = f"forall {self.syntax.name(consistency.c.head)} : R, {text}"
-        yield _claim(self.of_their_own, CONSISTENT, said, text)
-        if contents.main:
-            limit = limits.CONSISTENT
-            yield _claim(self.of_their_own, limit.name, limit.statement, limit.text)
-        every = " /\\ ".join(self.of_any_model) or "True"
-        whole = "\n  /\\ ".join([f"(forall model : Model, {every})", *self.of_their_own])
-        yield folded(f"Definition all_claims :=\n  {whole}.\n")
+        yield self._claim("", CONSISTENT, text)
+        yield from self._outline([limits.CONSISTENT] if contents.has_limits else [])
+        joint = {scope: " /\\ ".join(names) for scope, names in self.claims.items() if names}
+        whole = (f"(forall {scope}, {text})" if scope else text for scope, text in joint.items())
+        yield folded("Definition all_claims :=\n  " + "\n  /\\ ".join(whole) + ".\n")
 
-    def _model(self) -> Iterator[str]:
-        yield "(** * A model gives a meaning to each of these *)\n\nClass Model : Type := {"
-        for field in self.contents.fields:
-            kind = " -> ".join([*(TYPES[sort] for sort in field.domain), result(field)])
+    def _limits(self) -> Iterator[str]:
+        contents = self.contents
+        yield "(** * The main results: an infinite horizon and a countable class *)\n"
+        yield "(* They hold of every system. Finitely many tokens can follow each history. *)"
+        yield from self._record("System", contents.system)
+        yield f"Section Main.\nContext {{{SYSTEM}}}.\n"
+        yield from self._outline(limits.MAIN, SYSTEM)
+        yield "End Main.\n\n(** * The main results end here *)\n"
+        yield "(* A model is a system, with all else that the other claims speak of. *)"
+        others = [field for field in contents.fields if field not in contents.system]
+        yield from self._record("Model", others, "  system :> System;")
+        yield "(** * For every f there is a system that imitates it *)\n"
+        yield f"Section Imitation.\nContext {{{MODEL}}}.\n"
+        yield from self._outline([*limits.CONSTRUCTION, "End Imitation.\n", *limits.COROLLARIES])
+
+    def _record(self, name: str, fields: Sequence[Function], *first: str) -> Iterator[str]:
+        yield from (f"Class {name} : Type := {{", *first)
+        for field in fields:
             if field in _MEANINGS:
-                value = self.syntax.text(_MEANINGS[field][0])
-                yield "  " + comment(f"{value}: {_meaning(field)}")
-            yield f"  {self.syntax.name(field)} : {kind};"
-        yield "}.\n"
-        if A in self.contents.fields:
-            yield _HALTS
+                value, said = _MEANINGS[field]
+                head = self.syntax.name(field) + self.syntax.binders(value.arguments)
+                yield noted(f"  {head} : {result(field)};", said)
+            else:
+                kind = " -> ".join([*(TYPES[sort] for sort in field.domain), result(field)])
+                yield f"  {self.syntax.name(field)} : {kind};"
+        yield "}."
+        yield from [_HALTS] * (A in fields) + [_BUDGET] * (w in fields and mu.head in fields)
+        yield ""
 
-    def _proposition(self, proposition: Proposition) -> str:
-        name, group = (
-            self.syntax.name(proposition, proposition.claim),
-            grouped(proposition.theorems),
-        )
-        needed = "\n".join(self._needed(group)).rstrip()
-        claim = _claim(self.of_any_model, name, proposition.statement, self.stated(group))
-        return "\n\n".join(filter(None, [f"(** * {name} *)", needed, claim]))
+    def _proposition(self, proposition: Proposition) -> Iterator[str]:
+        name, group = self.syntax.name(proposition, proposition.claim), claimed(proposition)
+        yield from self._needed(group)
+        # A paraphrase that is itself a formula would only say the claim twice.
+        if len(proposition.theorems) == 1 and not re.search("[≤≥<>=]", proposition.statement):
+            yield comment(proposition.statement)
+        yield self._claim(MODEL, name, self.stated(group))
+
+    def _claim(self, scope: str, name: str, text: str) -> str:
+        self.claims[scope][name] = text
+        return _defined(name, text) + "\n"
 
     def _needed(self, part: Theorem | Group) -> Iterator[str]:
         if isinstance(part, Theorem):
             yield from self.definitions(part.statement)
-        else:
-            yield from self._assumptions(part.assumed)
-            yield from (line for each in part.parts for line in self._needed(each))
+            return
+        yield from self._outline(part.assumed)
+        yield from (line for each in part.parts for line in self._needed(each))
+        if part.name and self._is_new(part.name):
+            yield _defined(self.stated(part), self.stated(part._replace(name=""))) + "\n"
+
+    def _outline(self, entries: Iterable[Entry], scope: str = "") -> Iterator[str]:
+        name = self.syntax.name
+        for each in filter(self._is_new, entries):
+            if isinstance(each, str):
+                yield each
+            elif isinstance(each, Limit):
+                yield self._claim(scope, each.name, each.text)
+            elif isinstance(each, Term):
+                yield from self.definitions(each)
+            elif isinstance(each, Bundle):
+                yield from self._outline(each.members)
+                yield _defined(name(each), " /\\ ".join(map(name, each.members)))
+            else:
+                yield from self.definitions(each.statement)
+                text = _defined(name(each), self.syntax.closed(each.statement))
+                ids = ", ".join(sorted(premise_ids(each)))
+                yield noted(text, f"premise {ids}") if ids else text
 
     def definitions(self, *terms: Term) -> Iterator[str]:
         for function in functions(*terms):
-            if function.equations and function not in SUMMANDS and self._is_new(function):
-                names, cost = _expectation(function)
-                yield from (_EXPECTATIONS[name] for name in names if self._is_new(name))
-                if function in _MEANINGS:
-                    yield comment(_meaning(function))
-                if names:
-                    body = (
-                        f"{names[-1]} (fun {self.syntax.name(h.head)} => {self.syntax.text(cost)})"
-                    )
-                    yield folded(f"Definition {self.syntax.name(function)} := {body}.")
-                else:
-                    yield folded(self.syntax.definition(function))
-
-    def _assumptions(self, assumed: Iterable[Hypothesis]) -> Iterator[str]:
-        for each in filter(self._is_new, assumed):
-            if isinstance(each, str):
-                yield from self._assumptions(BUNDLES[each])
-                body = " /\\ ".join(map(self.syntax.name, BUNDLES[each]))
-                yield folded(f"Definition {each} := {body}.\n")
-                continue
-            yield from self.definitions(each.statement)
-            if ids := sorted(premise_ids(each)):
-                yield comment(f"premise: {', '.join(ids)}")
-            body = self.syntax.closed(each.statement)
-            yield folded(f"Definition {self.syntax.name(each)} := {body}.")
+            if function in PARTS and function is not PARTS[function].real:
+                yield from self.definitions(*PARTS[function].real.equations)
+            elif function.equations and function not in SUMMANDS and self._is_new(function):
+                shared, text = shapes.definition(function, self.syntax)
+                yield from (shapes.SHARED[name] for name in shared if self._is_new(name))
+                text = folded(text)
+                yield noted(text, _MEANINGS[function][1]) if function in _MEANINGS else text
 
     def _is_new(self, thing: object) -> bool:
         is_new = thing not in self._declared
@@ -179,12 +214,14 @@ class Statements:
     def stated(self, part: Theorem | Group) -> str:
         if isinstance(part, Theorem):
             return self.syntax.closed(part.statement)
+        if part.name:
+            return self.syntax.name(part.name, part.name)
         parts = [self.stated(each) for each in part.parts]
         if len(parts) > 1:
-            notes = (_note(each) for each in part.parts)
-            parts = [f"{note}({text})" for note, text in zip(notes, parts, strict=True)]
+            parts = [_part(each, text) for each, text in zip(part.parts, parts, strict=True)]
+        body = " /\\\n  ".join(parts)
         given = " ".join(f"{self.syntax.name(each)} ->" for each in part.assumed)
-        return "\n  ".join(filter(None, [given, " /\\\n  ".join(parts)]))
+        return joined(given, body) if given else body
 
     def proof(self, part: Theorem | Group, proofs: Mapping[Theorem, str]) -> str:
         """Of what is `stated`, from proofs that use each assumption under its `given` name."""
@@ -192,9 +229,8 @@ class Statements:
             return proofs[part]
         proof = conjunction([self.proof(each, proofs) for each in part.parts])
         for each in reversed(part.assumed):
-            if isinstance(each, str):
-                members = conjunction([self.given(member) for member in BUNDLES[each]])
-                proof = f"let '{members} := {self.given(each)} in {proof}"
+            if isinstance(each, Bundle):
+                proof = f"let '{assembled(each, self.given)} := {self.given(each)} in {proof}"
             proof = f"(fun {self.given(each)} : {self.syntax.name(each)} => {proof})"
         return proof
 
@@ -208,30 +244,14 @@ class Statements:
         return "\n  /\\ ".join([names, *positive])
 
 
-def _expectation(function: Function) -> tuple[list[str], Term]:
-    """If it is E Σ of a cost: the definitions that say so, its own last, and the cost."""
-    first, later = (function.equations[i].arguments[1] for i in (0, -1))
-    if first is not term(0) or function.domain != ("Nat", "History") or later.head != "+":
-        return [], later
-    cost, rest = later.arguments
-    if rest is not onward(function(n, h)) or n in cost.variables:
-        return [], later
-    for name, paid in (("over_agent_slots", in_agent_slot), ("over_world_slots", in_world_slot)):
-        for part in subterms(cost):
-            if part.sort in ("Nat", "Real") and paid(part) is cost:
-                return ["expected", name], part
-    return ["expected"], cost
+def _defined(name: str, text: str) -> str:
+    gap = "\n  " if text.startswith("(") else " "
+    return folded(f"Definition {name} :={gap}{text}.")
 
 
-def _meaning(function: Function) -> str:
-    return _MEANINGS[function][1].replace("`by`", "`who`").replace("(by,", "(who,")
-
-
-def _note(part: Theorem | Group) -> str:
+def _part(part: Theorem | Group, text: str) -> str:
+    """One of several parts of a claim, under the name of its theorem."""
     (first, *others) = part.parts if isinstance(part, Group) else [part]
-    return f"{comment(first.name)}\n  " if isinstance(first, Theorem) and not others else ""
-
-
-def _claim(claims: dict[str, str], name: str, said: str, text: str) -> str:
-    claims[name] = text
-    return f"{comment(said)}\n" + folded(f"Definition {name} :=\n  {text}.\n")
+    if isinstance(first, Theorem) and not others:
+        return joined(comment(first.name), f"({text})")
+    return f"({text})" if " " in text else text

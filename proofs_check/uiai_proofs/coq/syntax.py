@@ -9,9 +9,9 @@ from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
 from fractions import Fraction
 from functools import reduce
 from importlib.resources import files
-from itertools import groupby
-from textwrap import fill
+from textwrap import fill, indent
 
+from uiai_proofs.glossary import MAY_BE_INFINITE
 from uiai_proofs.kernel.definitions import SUMMANDS
 from uiai_proofs.kernel.terms import (
     FALSE,
@@ -24,10 +24,13 @@ from uiai_proofs.kernel.terms import (
     by,
     subterms,
     then,
+    when,
 )
 from uiai_proofs.notation import bound_sum
+from uiai_proofs.theorems.bounds import C
 from uiai_proofs.theory.arithmetic import match
 from uiai_proofs.theory.calculus import ln, sqrt
+from uiai_proofs.theory.extended import ExtendedFunction
 from uiai_proofs.theory.laws import P_HALTS, T_HALTS, policy, target
 from uiai_proofs.theory.mixture import h
 
@@ -41,13 +44,19 @@ BUILT_IN: dict[Hashable, str] = {
 """The functions that are Coq's own, or that the file of statements declares by hand."""
 TYPES = {"History": "History", "Bool": "Writer", "Nat": "nat", "Real": "R"}
 WRITERS = {TRUE: "agent", FALSE: "world"}
+PARTS: dict[object, ExtendedFunction] = {part: f for f, _, _ in MAY_BE_INFINITE for part in f}
+"""For each part of a quantity that may be ∞, both parts. In Coq they are one function."""
+
+_LETTERS = {"History": "h", "Bool": "who", "Nat": "a i j m n p s u", "Real": "c k x y"}
+IMPLICIT = f"Implicit Types {' '.join(f'({_LETTERS[sort]} : {TYPES[sort]})' for sort in TYPES)}."
+"""After this command, a variable with one of these names needs no type."""
 
 _TAKEN = """as at by cofix else end exists fix for forall fun if in let match mod return then using
 where with Axiom CoFixpoint Definition Fixpoint Hypothesis Parameter Prop SProp Set Theorem Type
 Variable If IF _ Σ R S O nat real sum abs ln sqrt agent world start extend History Writer Model
 model decide all_claims choose the_model the_model_holds Build_Model True False I conj
-eq_refl iff_refl eq_ind nat_ind History_ind ex_intro halts expected
-over_agent_slots over_world_slots"""
+eq_refl iff_refl eq_ind nat_ind History_ind ex_intro halts C Part part fin inf
+System system Build_System as_model product expected over_agent_slots over_world_slots tail"""
 _SPELLED = {"∞": "infinity", "⊥": "halt", "′": "'", "#": "u"}
 _INFIX: dict[object, tuple[str, int]] = {
     "=>": ("->", 1),
@@ -60,7 +69,7 @@ _INFIX: dict[object, tuple[str, int]] = {
     QUOTIENT: ("/", 9),
 }
 _WIDTH = 100
-_BREAKS = [re.compile(p) for p in (r"(?<=:=|->)", r" (/\\|\\/|else )", r" [-+=<>]", r" \*", " ")]
+_BREAKS = [re.compile(p) for p in (r"(?<=:=|->)", r" (/\\|\\/|else )", r" [-+=<>≼≐≽]", r" \*", " ")]
 _IFF, _NOT, _SUM, _CALL, TIGHT = 2, 5, 8, 10, 11
 
 
@@ -85,6 +94,20 @@ def comment(text: str) -> str:
     return fill(f"(* {plain}", _WIDTH - 3, subsequent_indent="   ") + " *)"
 
 
+def joined(first: str, second: str) -> str:
+    """On one line, if that leaves room for an indent and a connective."""
+    is_short = len(first) + len(second) < _WIDTH - 6 and "\n" not in first + second
+    return f"{first} {second}" if is_short else f"{first}\n  {second}"
+
+
+def noted(text: str, note: str) -> str:
+    """With a comment, after it if there is room and else above it."""
+    after = f"{text}  {comment(note)}"
+    if len(after) <= _WIDTH and "\n" not in after:
+        return after
+    return indent(comment(note), " " * (len(text) - len(text.lstrip()))) + f"\n{text}"
+
+
 def folded(text: str) -> str:
     """Long lines are broken, outside as many brackets as can be and at a loose operator."""
     lines = []
@@ -97,12 +120,13 @@ def folded(text: str) -> str:
     return "\n".join(lines)
 
 
-def _breaks(line: str) -> Iterator[tuple[int, int, int]]:
-    for at in range(_WIDTH // 4, _WIDTH):
+def _breaks(line: str) -> Iterator[tuple[int, bool, int, int]]:
+    for at in range(_WIDTH // 4, min(_WIDTH, len(line) - 8)):
         if line[at] == " ":
-            ranks = (i for i, pattern in enumerate(_BREAKS) if pattern.match(line, at))
-            rank, depth = next(ranks), line.count("(", 0, at) - line.count(")", 0, at)
-            yield -depth - 9 * (rank == len(_BREAKS) - 1), -rank, at
+            rank = next(i for i, pattern in enumerate(_BREAKS) if pattern.match(line, at))
+            depth = sum((c in "(⟦") - (c in ")⟧") for c in line[:at])
+            is_last = rank <= 1 and len(line) - at < _WIDTH - 3
+            yield -depth - 9 * (rank == len(_BREAKS) - 1), is_last, -rank, at
 
 
 def result(function: Function) -> str:
@@ -113,10 +137,24 @@ def is_writer(part: Term) -> bool:
     return part in WRITERS or (part.sort == "Bool" and isinstance(part.head, Variable))
 
 
-def _halting(part: Term, missing: Term) -> dict[Term, Term] | None:
-    """The writer and the history at which the term is this missing mass, if it is."""
-    at = match(missing, part)
-    return at if at and missing.at(at) is part else None
+def _comparison(part: Term) -> tuple[Term, str, Term] | None:
+    """If the formula compares a quantity that may be ∞ with a real: the two, around their sign."""
+    last = part
+    while last.head in ("and", "or"):
+        last = last.arguments[1]
+    if last.head not in ("<=", "=") or last.arguments[0].sort == "Bool":
+        return None
+    for value, other in (last.arguments, last.arguments[::-1]):
+        if value.head in PARTS:
+            whole = PARTS[value.head](*value.arguments)
+            for sign, meaning in (
+                ("≼", whole <= other),
+                ("≐", whole == other),
+                ("≽", whole >= other),
+            ):
+                if part is meaning:
+                    return value, sign, other
+    return None
 
 
 def free(*terms: Term) -> list[Term]:
@@ -142,15 +180,14 @@ class Syntax:
         return self._names[thing]
 
     def binders(self, variables: Iterable[Term]) -> str:
+        named = ((self.name(x.head), x.sort) for x in variables)
         return "".join(
-            f" ({' '.join(self.name(x.head) for x in same)} : {TYPES[sort]})"
-            for sort, same in groupby(variables, lambda x: x.sort)
+            f" {name}" if name in _LETTERS[sort].split() else f" ({name} : {TYPES[sort]})"
+            for name, sort in named
         )
 
     def forall(self, variables: Iterable[Term], body: str) -> str:
         binders = self.binders(variables)
-        if binders.count("(") == 1:
-            binders = f" {binders[2:-1]}"
         return f"forall{binders}, {body}" if binders else body
 
     def fun(self, variables: Iterable[Term], body: str) -> str:
@@ -161,29 +198,10 @@ class Syntax:
         return self.forall(free(statement), self.text(statement))
 
     def value(self, part: Term, sort: str) -> str:
-        """The term as the body of a definition."""
+        """The term as the body of a definition, whose type is given if it is `nat`."""
         if sort == "Bool":
             return str(part is TRUE) if part in WRITERS else self.text(part)
-        written = self.argument(part, sort, level=TIGHT if sort == "Nat" else 0)
-        return written + "%nat" * (sort == "Nat")
-
-    def definition(self, function: Function) -> str:
-        lefts, rights = zip(*(equation.arguments for equation in function.equations), strict=True)
-        bodies = [self.value(right, function.sort) for right in rights]
-        parameters, name = list(lefts[-1].arguments), self.name(function)
-        if len(bodies) == 1:
-            return (
-                f"Definition {name}{self.binders(parameters)} : {result(function)} := {bodies[0]}."
-            )
-        first, later = (
-            self.argument(left.arguments[0], function.domain[0], level=0) for left in lefts
-        )
-        x = parameters[0] = parameters[0].arguments[0]
-        return (
-            f"Fixpoint {name}{self.binders(parameters)} : {result(function)} :=\n"
-            f"  match {self.name(x.head)} with {first} => {bodies[0]}\n"
-            f"  | {later} => {bodies[1]} end."
-        )
+        return self.argument(part, sort, level=0)
 
     def text(self, part: Term, level: int = 0, reals: Mapping[Term, str] = {}) -> str:
         """A formula or a real. `reals` replaces some natural numbers where they stand for reals."""
@@ -213,7 +231,8 @@ class Syntax:
             return self.argument(side, "Nat", reals, level)
 
         if condition:
-            test = f"decide ({self.text(condition[0], 0, reals)})%R"
+            scope = "%R" * isinstance(condition[0].head, str)
+            test = f"decide ({self.text(condition[0], 0, reals)}){scope}"
             return f"if {test} then {whole(first, 1)} else {whole(second, 1)}", 0
         if part.head == "*":
             return f"{whole(first, 9)} * {whole(second, _CALL)}", 9
@@ -228,34 +247,60 @@ class Syntax:
             return str(head), TIGHT if part.sort == "Nat" else _SUM
         if is_writer(part):
             return f"{self.argument(part, 'Bool')} = agent", 6
+        if short := self._abbreviated(part, reals):
+            return short
         if head == "ite":
-            if part is abs(arguments[1]):
-                return f"abs {self.text(arguments[1], TIGHT, reals)}", _CALL
             texts = (self.text(side, 1, reals) for side in arguments)
             return "If {} then {} else {}".format(*texts), 0
-        if head == "not" and arguments[0].head == "=" and arguments[0].arguments[0].sort == "Real":
-            return " <> ".join(self.text(side, 7, reals) for side in arguments[0].arguments), 6
+        if head == "not" and arguments[0].head == "=" and arguments[0].arguments[0].sort != "Bool":
+            return self._infix(arguments[0], reals, "<>")
         if head == "not":
             return f"~ {self.text(arguments[0], _CALL, reals)}", _NOT
         if head == "=" and all(map(is_writer, arguments)):
             return " = ".join(self.argument(side, "Bool") for side in arguments), 6
         if head == "=" and arguments[0].sort == "Bool":
             return " <-> ".join(self.text(side, _IFF + 1, reals) for side in arguments), _IFF
-        for law, missing in ((target, T_HALTS), (policy, P_HALTS)):
-            if head == "-" and (at := _halting(part, missing)):
-                who, history = (self.argument(at[x], x.sort, reals) for x in (by, h))
-                return f"halts ({self.name(law)} {who}) {history}", _CALL
         if head in _INFIX:
-            sign, level = _INFIX[head]
-            left = self.text(arguments[0], level + (level <= 6), reals)
-            right = self.text(arguments[1], level + (level >= 6), reals)
-            is_whole = arguments[0].sort == "Nat" and not isinstance(arguments[0].head, Fraction)
-            return f"{left} {sign} {right}" + " :> R" * (head == "=" and is_whole), level
+            return self._infix(part, reals)
         if isinstance(head, Function) and head in SUMMANDS:
             index, bound, summand = bound_sum(part)
             inside = {x: name for x, name in reals.items() if x is not index}
             over = f"{self.name(index.head)} < {self.argument(bound, 'Nat', reals, _CALL)}"
             return f"Σ ({over}) {self.text(summand, _SUM, inside)}", _SUM
-        domain = head.domain if isinstance(head, Function) else ()
-        taken = (self.argument(*pair, reals) for pair in zip(arguments, domain, strict=True))
-        return " ".join([self.name(head), *taken]), _CALL if arguments else TIGHT
+        if head in PARTS:
+            return (
+                f"{self._call(part, reals)} {'fin' if head is PARTS[head].real else 'inf'}",
+                _CALL,
+            )
+        return self._call(part, reals), _CALL if arguments else TIGHT
+
+    def _call(self, part: Term, reals: Mapping[Term, str]) -> str:
+        domain = part.head.domain if isinstance(part.head, Function) else ()
+        taken = (self.argument(*pair, reals) for pair in zip(part.arguments, domain, strict=True))
+        head = PARTS[part.head].real if part.head in PARTS else part.head
+        return " ".join([self.name(head), *taken])
+
+    def _infix(self, part: Term, reals: Mapping[Term, str], sign: str = "") -> tuple[str, int]:
+        (usual, level), (first, second) = _INFIX[part.head], part.arguments
+        left = self.text(first, level + (level <= 6), reals)
+        right = self.text(second, level + (level >= 6), reals)
+        is_whole = first.sort == "Nat" and not isinstance(first.head, Fraction)
+        return f"{left} {sign or usual} {right}" + " :> R" * (part.head == "=" and is_whole), level
+
+    def _abbreviated(self, part: Term, reals: Mapping[Term, str]) -> tuple[str, int] | None:
+        """The term in a notation of the file of statements, if there is one for it."""
+        head, arguments = part.head, part.arguments
+        if part is C:
+            return "C", TIGHT
+        if head == "ite" and part is when(arguments[0], 1):
+            return f"⟦{self.text(arguments[0], 0, reals)}⟧", TIGHT
+        if head == "ite" and part is abs(arguments[1]):
+            return f"abs {self.text(arguments[1], TIGHT, reals)}", _CALL
+        for law, missing in ((target, T_HALTS), (policy, P_HALTS)):
+            if head == "-" and (at := match(missing, part)) and missing.at(at) is part:
+                who, history = (self.argument(at[x], x.sort, reals) for x in (by, h))
+                return f"halts ({self.name(law)} {who}) {history}", _CALL
+        if head in ("and", "or") and (found := _comparison(part)):
+            value, sign, other = found
+            return f"{self._call(value, reals)} {sign} {self.text(other, 7, reals)}", 6
+        return None

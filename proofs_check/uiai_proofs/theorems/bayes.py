@@ -1,8 +1,8 @@
 """How the world's posterior weight π moves in one step, for a class of any size."""
 
 from uiai_proofs.kernel.definitions import Sum
-from uiai_proofs.kernel.rules import equals, show
-from uiai_proofs.kernel.terms import a, by, implies
+from uiai_proofs.kernel.rules import Theorem, equals, show
+from uiai_proofs.kernel.terms import Function, a, by, implies
 from uiai_proofs.theorems.dominance import INTERVENTIONAL_DOMINANCE
 from uiai_proofs.theory.arithmetic import by_recursion, quotients, unfold
 from uiai_proofs.theory.laws import Pw, Pw_HALTS, Tw, Tw_HALTS
@@ -37,6 +37,12 @@ from uiai_proofs.theory.process import (
     reach,
 )
 from uiai_proofs.theory.sums import exchange, fold, one_term
+from uiai_proofs.theory.symbols import (
+    SYMBOL_INTERVENTION,
+    symbol_likelihood,
+    symbol_mass,
+    symbol_posterior,
+)
 
 Z, pi = interventional_mass(h), posterior(h, mu)
 POSSIBLE = likelihood(h, mu) > 0
@@ -61,33 +67,34 @@ NORMALISED = show(
     unfold(Z),
 )
 
-SAME_MASS = show(
-    "an action leaves the mass as it was",
-    interventional_mass(acted) == Z,
-    fold(
+
+def _same_mass(mass: Function, single: Function) -> Theorem:
+    terms = fold(
         "an action leaves each term as it was",
         CLASS,
-        lambda S: S(w(p) * likelihood(acted, p)) == S(w(p) * likelihood(h, p)),
-        unfold(likelihood(acted, p)),
-    ),
-    unfold(interventional_mass(acted)),
-    unfold(Z),
-)
+        lambda S: S(w(p) * single(acted, p)) == S(w(p) * single(h, p)),
+        unfold(single(acted, p)),
+    )
+    unfolded = unfold(mass(acted)), unfold(mass(h))
+    return show("an action leaves the mass as it was", mass(acted) == mass(h), terms, *unfolded)
+
+
 SAME_POSTERIOR = show(
     "an action leaves the posterior as it was",
     implies(Z > 0, posterior(acted, p) == posterior(h, p)),
     POSTERIOR,
     POSTERIOR.at({h: acted}),
-    SAME_MASS,
+    _same_mass(interventional_mass, likelihood),
     unfold(likelihood(acted, p)),
 )
 ACTIONS_ARE_NOT_EVIDENCE = show(
     "actions are not evidence",
-    implies(Z > 0, belief(acted, p) == belief(h, p)),
-    SAME_POSTERIOR,
-    SAME_MASS,
-    INTERVENTION,
-    INTERVENTION.at({h: acted}),
+    implies(symbol_mass(h) > 0, belief(acted, p) == belief(h, p)),
+    _same_mass(symbol_mass, symbol_likelihood),
+    unfold(symbol_likelihood(acted, p)),
+    *quotients(symbol_posterior, symbol_posterior.at({h: acted})),
+    SYMBOL_INTERVENTION,
+    SYMBOL_INTERVENTION.at({h: acted}),
 )
 
 NEVER_REFUTED = by_recursion(

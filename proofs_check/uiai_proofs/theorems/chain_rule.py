@@ -6,10 +6,10 @@ parts that carry ∞ on the left and on the right.
 
 from uiai_proofs.kernel.definitions import Sum, recursive
 from uiai_proofs.kernel.rules import induct, show
-from uiai_proofs.kernel.terms import START, Term, by, implies, variables, when
+from uiai_proofs.kernel.terms import START, Function, Term, by, implies, variables, when
 from uiai_proofs.theorems.pinsker import SAME
 from uiai_proofs.theory.arithmetic import by_recursion, n, unfold, x, y, z
-from uiai_proofs.theory.extended import Extended
+from uiai_proofs.theory.extended import by_parts
 from uiai_proofs.theory.laws import (
     CHANCES,
     KL,
@@ -30,24 +30,24 @@ from uiai_proofs.theory.sums import Linear, fold
 MEASURE = premise("T is a measure", implies(first(h) > 0, Tw_HALTS == 0), "world-is-measure")
 
 
-def over_strings(name: str, value: Term) -> Term:
+def over_strings(name: str, value: Term) -> Function:
     """Σ value over the strings that extend h by n letters."""
-    return recursive(name, (n, h), value, lambda rest: Sum(*LETTERS, rest(seen)))(n, h)
+    return recursive(name, (n, h), value, lambda rest: Sum(*LETTERS, rest(seen)))
 
 
-def over_steps(name: str, value: Term) -> Term:
+def over_steps(name: str, value: Term) -> Function:
     """Σ first(x) · value over the strings x that extend h by fewer than n letters."""
     here = first(h) * value
-    return recursive(name, (n, h), 0, lambda rest: here + Sum(*LETTERS, rest(seen)))(n, h)
+    return recursive(name, (n, h), 0, lambda rest: here + Sum(*LETTERS, rest(seen)))
 
 
 kl_here, lost_here = kl(first(h), second(h))
 ruled_out = kl.inf(Tw, Pw)
 
-total = over_strings("total", first(h))
-joint_kl, lost = over_strings("joint_kl", kl_here), over_strings("joint_kl_inf", lost_here)
-step_kl = over_steps("step_kl", KL.real(WORLD, h))
-lost_by_step = over_steps("step_kl_inf", KL.inf(WORLD, h))
+total = over_strings("total", first(h))(n, h)
+joint = by_parts("joint_kl", kl(first(h), second(h)), over_strings)
+stepwise = by_parts("step_kl", KL(WORLD, h), over_steps)
+(joint_kl, lost), (step_kl, lost_by_step) = joint(n, h), stepwise(n, h)
 TOTALS = total, joint_kl, lost, step_kl, lost_by_step
 
 SIGNS = by_recursion(
@@ -148,7 +148,7 @@ FROM_ANY_STRING = induct(
 )
 CHAIN_RULE = show(
     "the chain rule",
-    (Extended(joint_kl, lost) == Extended(step_kl, lost_by_step)).at({h: START}),
+    joint(n, START) == stepwise(n, START),
     FROM_ANY_STRING.at({h: START}),
     unfold(first(START)),
     unfold(second(START)),

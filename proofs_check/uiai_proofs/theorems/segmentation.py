@@ -11,7 +11,7 @@ from uiai_proofs.theory.arithmetic import by_recursion, m, n, unfold, x
 from uiai_proofs.theory.mixture import AGENT, h, longer
 from uiai_proofs.theory.sums import DISCRETE, fold
 
-i, j, k = variables("i j k", "Nat")
+i, j = variables("i j", "Nat")
 bit = when(by == AGENT, 1)
 
 length = recursive("length", (h,), 0, lambda before: before() + 1)
@@ -27,7 +27,7 @@ size = recursive("size", (h, j), 0, lambda before: before(j) + when(grows, 1))
 symbol = recursive(
     "symbol", (h, j, i), 0, lambda before: when(grows & (i == size(h, j)), a, before(j, i))
 )
-offset = Sum(k, j, size(h, k))
+offset = Sum(m, j, size(h, m))
 
 
 def _whole(name: str, count: Term) -> Theorem:
@@ -84,7 +84,7 @@ COVER = by_recursion(
     (offset <= length(h)) & implies(j >= tokens(h), offset == length(h)),
     [length(h), tokens(h)],
     SHIFT,
-    base=[fold("no symbols", (k, j), lambda S: S(size(START, k)) == 0, unfold(size(START, k)))],
+    base=[fold("no symbols", (m, j), lambda S: S(size(START, m)) == 0, unfold(size(START, m)))],
 )
 
 place, later_place = offset + i, later_offset + i

@@ -59,7 +59,8 @@ class Tail:
     """
 
     def __init__(self, name: str, on_token: Term, on_halting: Term) -> None:
-        self.name, self.hit, self.last_hit = name, when(on_token, 1), when(on_halting, 1)
+        self.name, self.on_token, self.on_halting = name, on_token, on_halting
+        self.hit = when(on_token, 1)
         self.chance = recursive(name, (n, h, k), enough, self._later)
         self.now = self.chance(n, h, k)
         self.in_range = self._by_horizon(
@@ -96,7 +97,7 @@ class Tail:
     def _later(self, rest: Callable[..., Term]) -> Term:
         return (
             Sum(*LETTERS, agent_move * rest(acted, k - self.hit))
-            + agent_halts(h) * when(k <= self.last_hit, 1)
+            + agent_halts(h) * when(k <= when(self.on_halting, 1), 1)
             + Sum(*LETTERS, world_move * rest(seen, k))
             + world_halts(h) * enough
         )
