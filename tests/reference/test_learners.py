@@ -263,7 +263,7 @@ def test_a_policy_writes_tokens_as_everything_else_does():
         ({"0": "3/4", "1": HALF}, "the chances sum to 5/4, which is over 1"),
         ({"0": 1, BOTTOM: HALF}, "the chances sum to 3/2"),
         ({"0": 0.5}, "0.5 is a float"),
-        ({"0": uiai.sqrt(HALF)}, "a chance must be a Fraction"),
+        ({"0": uiai.sqrt(HALF)}, "is not known to be rational"),
         ({"0": -1}, "-1 is not a chance"),
         ({"0 1": 1}, "the token rule never gives '0 1'"),
         ({(): 1}, "the token rule never gives ''"),

@@ -253,3 +253,15 @@ def test_mpmath_gets_every_bit_despite_cancellation():
 
 def test_a_ball_around_infinity_has_its_sign():
     assert (-INFINITY).ball(64) < -(10**99) < 10**99 < INFINITY.ball(64)
+
+
+@pytest.mark.parametrize("operation", [operator.floordiv, operator.mod, divmod])
+@pytest.mark.parametrize("x", [Fraction(7, 2), Fraction(-7, 2), 3])
+def test_it_divides_with_a_remainder_as_a_fraction_does(operation, x):
+    for y in (Fraction(3, 2), -2):
+        assert operation(Real(x), y) == operation(x, y) == operation(x, Real(y))
+    assert divmod(ln(9), ln(2)) == (3, ln(Fraction(9, 8)))
+
+
+def test_a_truth_value_counts_as_0_or_1():
+    assert ln(2) * (ln(2) > 0) + False == True * ln(2) == ln(2)

@@ -1,7 +1,7 @@
 """A slip in Python input gives the clean result or an error of ours, and never another value."""
 
 from contextlib import suppress
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from decimal import Decimal
 from fractions import Fraction as F
 from random import Random
@@ -483,3 +483,38 @@ def test_only_an_agent_serves_as_one(monkeypatch):
 def test_a_path_with_a_null_is_refused():
     with pytest.raises(InvalidInput, match="the path of a file"):
         uiai.load("a\0b")
+
+
+def test_a_state_copied_with_another_row_stays_primitive():
+    copied = replace(State(EVEN), emit={"1": 1})
+    assert copied == State({"1": 1})
+    assert replace(State(EVEN, demanded={"0": 1}), emit={"1": 1}).demanded == {"0": 1}
+    assert replace(State(EVEN), demanded={"0": 1}).demanded == {"0": 1}
+
+
+def test_a_rational_result_goes_back_in_as_a_number():
+    assert Gate(rho=uiai.ln(2) / uiai.ln(4)) == Gate(rho=HALF)
+    for irrational in (uiai.ln(2), uiai.exp(-1), uiai.INFINITY):
+        with pytest.raises(InvalidInput, match="not known to be rational"):
+            Gate(rho=irrational)
+
+
+@pytest.mark.parametrize("value", [float("inf"), float("nan")])
+def test_no_spelling_is_advised_that_is_refused_too(value):
+    with pytest.raises(InvalidInput, match="not a number"):
+        uiai.Real(value)
+
+
+def test_a_mixture_names_an_unknown_symbol_also_as_a_generator():
+    with pytest.raises(InvalidInput, match="unknown symbol '2'"):
+        uiai.prefix_mass(M, "1 2")
+
+
+@pytest.mark.parametrize("rho", [np.array([HALF, 1]), iter([HALF, 1])], ids=["array", "iterator"])
+def test_any_listing_gives_rho_by_slot(rho):
+    assert Gate(rho) == Gate([HALF, 1])
+
+
+def test_commas_are_not_taken_for_a_symbol_of_an_alphabet():
+    with pytest.raises(InvalidInput, match="spaces"):
+        Instance("0,1", M, "fair", 1)

@@ -6,7 +6,7 @@ from fractions import Fraction
 from random import Random
 from typing import Any, TypeAlias
 
-from uiai.errors import ImpossibleEvidence, InvalidInput, Registry, at, inside, quoted
+from uiai.errors import ImpossibleEvidence, Registry, at, inside, quoted
 from uiai.model.divergence import BOTTOM, Bottom, complete
 from uiai.model.history import History, Turn, stream
 from uiai.model.inputs import (
@@ -43,7 +43,6 @@ from uiai.model.tokens import (
     token_law,
 )
 from uiai.numbers.rational import Number, probability
-from uiai.numbers.real import Real
 
 Act: TypeAlias = Callable[[Mixture, TokenRule], Mapping[Any, Number]]
 """A law of tokens, from the posterior and the rule that ends the token."""
@@ -101,18 +100,12 @@ class Agent:
         if act in (mix_tokens, mix_symbols, likeliest_token, likeliest_hypothesis):
             return dict(given)
         with at(f"the policy {quoted(self.name)} gave a bad law"):
-            completed = complete(as_table(given, _as_written, _as_chance))
+            completed = complete(as_table(given, _as_written, probability))
             law = {a: chance for a, chance in completed.items() if chance and a is not BOTTOM}
             for token in law:
                 check_symbols(belief, token)
                 rule.check(token)
         return law
-
-
-def _as_chance(value: Any) -> Fraction:
-    if isinstance(value, Real):
-        raise InvalidInput(f"a chance must be a Fraction, and {quoted(value)} is a Real; round it")
-    return probability(value)
 
 
 def _as_written(value: object) -> Any:
@@ -131,7 +124,8 @@ AGENTS = Registry(
         "conditioning",
         mix_tokens,
         own_tokens_are_evidence=True,
-        words="It acts as the report's agent does, but takes its own symbols as evidence too.",
+        words="It acts as the report's agent does, but takes its own symbols as evidence too. So "
+        "a hypothesis that learns treats them as it does the world's.",
     ),
     Agent(
         "frozen",

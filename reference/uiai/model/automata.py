@@ -7,7 +7,7 @@ from functools import cached_property, partial
 from typing import Any, TypeAlias
 
 from uiai.errors import InvalidInput, inside
-from uiai.model.generators import Listable, Mentions, Row, total
+from uiai.model.generators import ONE, Listable, Mentions, Row, total
 from uiai.model.inputs import Symbol, as_name, as_symbol, as_table, build, check_known, read_at
 from uiai.numbers.rational import Number, brief, probability
 
@@ -22,6 +22,18 @@ def as_next_state(value: object) -> NextState:
     if (mass := total(chances.values())) != 1:
         raise InvalidInput(f"the chances by state sum to {brief(mass)}, and must sum to 1")
     return chances
+
+
+def as_chances(to: NextState) -> Mapping[str, Fraction]:
+    return {to: ONE} if isinstance(to, str) else to
+
+
+class _AsEmitted(Row):
+    """Stands for a `demanded` that was left out, so that a copy with another `emit` has none."""
+
+    def __init__(self, emit: Row) -> None:
+        self.update(emit)
+        self.named = emit.named
 
 
 _as_row = partial(Row, key=as_symbol)
@@ -48,10 +60,12 @@ class State:
         demanded: Mapping[Any, Number] | None = None,
         then: str | int | Mapping[Any, Number] | None = None,
     ) -> None:
+        chances = read_at("emit", _as_row, emit)
+        left_out = demanded is None or isinstance(demanded, _AsEmitted)
         vars(self).update(
-            emit=(chances := read_at("emit", _as_row, emit)),
+            emit=chances,
             next={} if next is None else read_at("next", _as_moves, next),
-            demanded=chances if demanded is None else read_at("demanded", _as_row, demanded),
+            demanded=_AsEmitted(chances) if left_out else read_at("demanded", _as_row, demanded),
             then=None if then is None else read_at("then", as_next_state, then),
         )
 
@@ -85,6 +99,11 @@ class NamedStates(Listable):
         if not (isinstance(to, str) and to in self.states):
             with inside(*path):
                 check_known("state", [to] if isinstance(to, str) else to, self.states)
+
+    def moves(self, name: str, symbol: Symbol) -> Mapping[str, Fraction]:
+        """The chances of the next state."""
+        state = self.states[name]
+        return as_chances(state.next.get(symbol, name if state.then is None else state.then))
 
     def mentions(self) -> Mentions:
         for name, state in self.states.items():

@@ -10,7 +10,16 @@ from typing import Any, ClassVar, Literal, TypeAlias
 
 from uiai.errors import InvalidInput, at, inside
 from uiai.model.history import History, Turn, extend
-from uiai.model.inputs import Symbol, Token, as_function, as_list, as_table, as_token, build
+from uiai.model.inputs import (
+    Symbol,
+    Token,
+    as_function,
+    as_list,
+    as_table,
+    as_token,
+    build,
+    is_listing,
+)
 from uiai.numbers.rational import Number, probability
 
 Role: TypeAlias = Literal["prompt", "agent", "world"]
@@ -101,7 +110,7 @@ def coin(rho: Any) -> Coin:
     """A coin from a constant, a list by slot, a table by token, or a function of the history."""
     if isinstance(rho, Coin):
         return rho
-    if isinstance(rho, list | tuple):
+    if is_listing(rho):
         return BySlot(rho)
     if isinstance(rho, Mapping):
         return build(_by_token, rho)

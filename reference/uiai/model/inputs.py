@@ -114,17 +114,25 @@ def as_function(value: Value, *parameters: str) -> Value:
 
 def as_list(value: Any, read: Callable[[Any], Value], kind: str = "a list") -> tuple[Value, ...]:
     """The items in their order, each of them read."""
-    if not (isinstance(value, (list, tuple)) or _is_listing(value)):
+    if not (isinstance(value, (list, tuple)) or is_listing(value)):
         raise expected(kind, value)
     return tuple([read_at(index, read, item) for index, item in enumerate(value)])
 
 
-def _is_listing(value: Any) -> bool:
+def is_listing(value: Any) -> bool:
     try:
         iter(value)
     except TypeError:
         return False
     return not isinstance(value, str | bytes | Mapping | set | frozenset)
+
+
+def as_texts(value: object) -> tuple[str, ...]:
+    """One string, or several."""
+    if isinstance(value, set | frozenset):
+        value = sorted(value, key=str)
+    texts = [value] if isinstance(value, str) else value
+    return as_list(texts, lambda text: as_a(str, text, "a string"))
 
 
 def as_table(
@@ -184,6 +192,8 @@ def as_alphabet(value: object) -> tuple[Symbol, ...]:
     """Different symbols. Text without spaces, such as "01", has a symbol in each letter."""
     if isinstance(value, str):
         words = as_token(value)
+        if "," in value and "," not in words:
+            raise InvalidInput(f"{quoted(value)} has a comma; put spaces between the symbols")
         value = words if len(words) > 1 else list(value.strip())
     elif isinstance(value, Set | Mapping):
         value = sorted(value, key=str) if isinstance(value, set | frozenset) else list(value)

@@ -6,8 +6,8 @@ from fractions import Fraction
 from typing import Any, TypeAlias
 
 from uiai.errors import InvalidInput, inside
-from uiai.model.automata import NamedStates, NextState, State, as_next_state
-from uiai.model.generators import ONE, ZERO, Listable, Mentions, Row
+from uiai.model.automata import NamedStates, State, as_chances, as_next_state
+from uiai.model.generators import ZERO, Listable, Mentions, Row
 from uiai.model.inputs import Symbol, Token, as_symbol, as_table, as_whole, read_at, set_field
 from uiai.model.mixture import lowest_terms, mean_row, mix_laws
 from uiai.numbers.rational import Number, brief, rational
@@ -75,7 +75,7 @@ class HiddenStates(NamedStates):
     def __init__(
         self, start: str | int | Mapping[Any, Number], states: Mapping[Any, State]
     ) -> None:
-        vars(self)["start_chances"] = _chances(read_at("start", as_next_state, start))
+        vars(self)["start_chances"] = as_chances(read_at("start", as_next_state, start))
         super().__init__(self.start_chances, states)
         if any(state.demanded != state.emit for state in self.states.values()):
             raise InvalidInput("hidden states cannot have `demanded` rows")
@@ -83,11 +83,6 @@ class HiddenStates(NamedStates):
     @property
     def start(self) -> StateWeights:
         return _weights(self.start_chances)
-
-    def moves(self, name: str, symbol: Symbol) -> Mapping[str, Fraction]:
-        """The chances of the next state."""
-        state = self.states[name]
-        return _chances(state.next.get(symbol, name if state.then is None else state.then))
 
     def emit(self, state: StateWeights) -> Row:
         return mean_row([(weight, self.states[name].emit) for name, weight in state])
@@ -102,10 +97,6 @@ class HiddenStates(NamedStates):
 
     def _move(self, state: StateWeights, masses: list[Fraction], symbol: Symbol) -> StateWeights:
         return _weights(mix_laws(masses, [self.moves(name, symbol) for name, _ in state]))
-
-
-def _chances(to: NextState) -> Mapping[str, Fraction]:
-    return {to: ONE} if isinstance(to, str) else to
 
 
 def _weights(masses: Mapping[str, Fraction]) -> StateWeights:

@@ -55,6 +55,12 @@ class Moment:
         except ImpossibleEvidence:
             return None
 
+    @property
+    def outlook(self) -> Hashable:
+        """All that the future depends on, besides the stage and the slot."""
+        held = tuple((p.name, p.weight, p.generator.start) for p in self.belief or ())
+        return held, self.mu.start, self.coin
+
     def _known(self, law: Law) -> Law:
         """A user's generator may write, in some later state, what the alphabet lacks."""
         check_known("symbol", {s for token in law for s in token}, self.instance.alphabet)

@@ -128,9 +128,10 @@ def prefix_mass(generator: Generator, symbols: Symbols) -> Fraction:
     """ν(x), the product of the steps."""
     generator = as_generator(generator)
     if type(symbols) is not tuple:
-        known, _ = known_symbols(generator)
+        known, are_all = known_symbols(generator)
         symbols = as_prefix(symbols, known)
-        # One generator need not know the whole alphabet, so only a likely slip is refused.
-        slips = (s for s in symbols if _is_likely_slip(s, known))
+        # Unlike a class, one generator need not know every symbol: only a likely slip is refused.
+        is_class = are_all and hasattr(generator, "alphabet")
+        slips = (s for s in symbols if is_class or _is_likely_slip(s, known))
         check_known("symbol", slips, known)
     return product(list(steps(generator, as_token(symbols))))

@@ -19,8 +19,8 @@ from uiai.model.inputs import (
     as_a,
     as_alphabet,
     as_flag,
-    as_list,
     as_name,
+    as_texts,
     as_whole,
     build,
     check_known,
@@ -154,7 +154,7 @@ class Instance:
         set_field(self, "epsilon", _as_epsilon, epsilon)
         vars(self).update(agent=agent, pi=read_at("agent", as_agent, agent))
         set_field(self, "waive", _as_premises, waive)
-        set_field(self, "conjectures", _as_texts, conjectures)
+        set_field(self, "conjectures", as_texts, conjectures)
         if self.pi.own_tokens_are_evidence and not self.is_primitive:
             raise InvalidInput(
                 "agent: with `demanded` rows it is ambiguous which chances a conditioning agent "
@@ -241,14 +241,7 @@ def _as_epsilon(value: Number) -> Fraction:
     return epsilon
 
 
-def _as_texts(value: object) -> tuple[str, ...]:
-    if isinstance(value, set | frozenset):
-        value = sorted(value, key=str)
-    texts = [value] if isinstance(value, str) else value
-    return as_list(texts, lambda text: as_a(str, text, "a string"))
-
-
 def _as_premises(value: object) -> tuple[str, ...]:
-    premises = _as_texts(value)
+    premises = as_texts(value)
     check_known("premise", premises, PREMISES)
     return premises

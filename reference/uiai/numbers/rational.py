@@ -1,15 +1,17 @@
 """Rationals, read and written without loss."""
 
 import re
+from contextlib import suppress
 from decimal import Decimal
 from fractions import Fraction
+from math import isfinite
 from numbers import Rational, Real
 from typing import Any, Protocol, TypeAlias
 
 from flint import fmpq, fmpz
 
 from uiai import limits
-from uiai.errors import InvalidInput, LimitExceeded, quoted
+from uiai.errors import InvalidInput, LimitExceeded, Undecidable, Undefined, quoted
 
 
 class MpmathNumber(Protocol):
@@ -34,13 +36,19 @@ def rational(value: Number) -> Fraction:
         return Fraction(int(value.numerator), int(value.denominator))
     if isinstance(value, str | Decimal):
         return _parse(str(value).strip())
-    if isinstance(value, Real) and not (isinstance(value, bool) or hasattr(value, "_mpf_")):
-        raise InvalidInput(f'{value} is a float, which is inexact; write "{value}" or a Fraction')
+    if hasattr(value, "to_fraction"):  # a `uiai.Real`
+        result: Any = value
+        with suppress(Undecidable, Undefined):
+            if result.is_cheap:
+                return Fraction(result.to_fraction())
+        raise InvalidInput(f"{value!r} is not known to be rational; round it, as in round(x, 9)")
     if hasattr(value, "_mpf_"):
         negative, mantissa, exponent, _ = value._mpf_
         if mantissa or not exponent:  # mpmath marks inf and nan by an exponent with no mantissa
             _within_limit(abs(exponent) // 4, value)
             return (-1 if negative else 1) * int(mantissa) * Fraction(2) ** int(exponent)
+    elif isinstance(value, Real) and not isinstance(value, bool) and isfinite(value):
+        raise InvalidInput(f'{value} is a float, which is inexact; write "{value}" or a Fraction')
     raise _not_a_number(value)
 
 

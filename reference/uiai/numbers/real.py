@@ -142,6 +142,25 @@ class Real(Certified):
     def __rtruediv__(self, other: Number) -> Real:
         return _real(other) / self
 
+    def __divmod__(self, other: Operand) -> tuple[int, Real]:
+        whole = math.floor(self / other)
+        return whole, self - _real(other) * whole
+
+    def __rdivmod__(self, other: Number) -> tuple[int, Real]:
+        return divmod(_real(other), self)
+
+    def __floordiv__(self, other: Operand) -> int:
+        return divmod(self, other)[0]
+
+    def __rfloordiv__(self, other: Number) -> int:
+        return _real(other) // self
+
+    def __mod__(self, other: Operand) -> Real:
+        return divmod(self, other)[1]
+
+    def __rmod__(self, other: Number) -> Real:
+        return _real(other) % self
+
     def __pow__(self, exponent: Operand) -> Real:
         if type(exponent) is int and exponent == 2 and self._terms:
             return _apply(nonlinear.SQUARE, self)
@@ -347,7 +366,7 @@ def _make(constant: fmpq, terms: dict[Term, fmpq], infinite: int = 0) -> Real:
 def _real(value: Operand) -> Real:
     if isinstance(value, Real):
         return value
-    return _make(value if isinstance(value, fmpq) else to_flint(rational(value)), {})
+    return _make(fmpq(value) if isinstance(value, (int, fmpq)) else to_flint(rational(value)), {})
 
 
 def _compared(value: Any) -> Real | None:
@@ -364,9 +383,8 @@ def _compared(value: Any) -> Real | None:
 
 
 def _fraction(value: Operand) -> Fraction:
-    return (
-        from_flint(_real(value)._constant) if isinstance(value, (Real, fmpq)) else rational(value)
-    )
+    """Of a number that is written as a rational."""
+    return value if isinstance(value, Fraction) else from_flint(_real(value)._constant)
 
 
 def _infinity(sign: int) -> Real:
