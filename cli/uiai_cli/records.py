@@ -5,12 +5,11 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable
 from contextlib import suppress
-from decimal import MAX_EMAX, MIN_EMIN, ROUND_CEILING, ROUND_FLOOR, Context
 from math import inf
 from typing import TYPE_CHECKING, Any, TypeAlias
 
 from uiai import Evaluation, Instance, LimitExceeded, Real, Undecidable
-from uiai.model.history import History
+from uiai.display.words import history_text, outwards
 from uiai.model.quantities import QUANTITIES
 from uiai.numbers.precision import DOUBLES
 
@@ -24,7 +23,7 @@ Record: TypeAlias = dict[str, Any]
 
 def number(value: Exact, digits: int = 30, exact: bool = False) -> Record:
     """One side of a comparison. A user's expression may be 0, or past any exponent."""
-    real = Real.sum([value])
+    real = Real(value)
     try:
         return _digits(real, digits, exact)
     except (Undecidable, LimitExceeded):
@@ -45,25 +44,12 @@ def quantity(totals: Evaluation, key: str, digits: int, exact: bool) -> Record:
     with suppress(Undecidable):
         record = _digits(totals[key], digits, exact)
     if totals.instance.slots == inf or record["value"] is None:
-        lower, upper = totals.bracket(key, digits)
-        record["lower"] = _outwards(lower, digits + 2, ROUND_FLOOR)
-        record["upper"] = _outwards(upper, digits + 2, ROUND_CEILING)
+        record["lower"], record["upper"] = outwards(*totals.bracket(key, digits), digits + 2)
     return record
 
 
-def _outwards(end: Real, digits: int, rounding: str) -> str:
-    if not end.is_finite:
-        return str(end)
-    context = Context(prec=digits, rounding=rounding, Emin=MIN_EMIN, Emax=MAX_EMAX)
-    return str(context.divide(*end.to_fraction().as_integer_ratio())).lower()
-
-
-def history_text(history: History) -> str:
-    return ", ".join(f"{turn.by} “{' '.join(turn.symbols)}”" for turn in history) or "no symbols"
-
-
 def comparison(made: Comparison, digits: int = 30) -> Record:
-    left, right = Real.sum([made.left]), Real.sum([made.right])
+    left, right = Real(made.left), Real(made.right)
     order = "<" if left < right else ">" if left > right else "="
     apart = order != "=" and left.is_finite and right.is_finite
     return {
@@ -107,9 +93,9 @@ def _default_digits(instance: Instance) -> int:
 
 def checked(case: Case, digits: int | None = None, exact: bool = False) -> Record:
     """The claims of one instance, and the quantities that are listed or that it names."""
-    from uiai_properties import judge_all
+    from uiai_properties.claims.judging import conjectures, judge_all
 
-    named = re.findall(r"\w+", " ".join(case.instance.conjectures))
+    named = re.findall(r"\w+", " ".join(c.symbols for c in conjectures(case.instance).values()))
     keys = [key for key, each in QUANTITIES.items() if each.listed or key in named]
     record = evaluated(case.evaluation, keys, digits, exact)  # first, as it may be refused
     digits = digits or _default_digits(case.instance)

@@ -1,6 +1,5 @@
 """A search as a record, and the sentences that the terminal and the report both draw from it."""
 
-import re
 import shlex
 from dataclasses import asdict
 
@@ -163,10 +162,6 @@ def growth(record: Record) -> Table:
     family = record["family"]
     rows = [[n, rounded(cost)] for n, cost in family["costs"].items()]
     return Table(["slots", family["quantity"]], rows)
-
-
-def side_names(statement: str) -> list[str]:
-    return re.split(r"\s*[<>=≤≥]+\s*", statement)
 
 
 def command(record: Record) -> str:

@@ -28,6 +28,7 @@ def check_sweep(
     quantities: Sequence[str],
     checked: Callable[[Instance], Record],
     *,
+    digits: int | None,
     as_csv: bool,
     as_json: bool,
     out: Path | None,
@@ -54,7 +55,7 @@ def check_sweep(
     for row in rows:  # a conjecture may name a further quantity, and a limit leaves none
         row["quantities"] = {key: row["quantities"].get(key, {"value": None}) for key in columns}
     asked_for = {"files": list(map(str, files)), "vary": typed, "only": list(quantities)}
-    record = {**asked_for, "columns": columns, "rows": rows}
+    record = {**asked_for, "digits": digits, "columns": columns, "rows": rows}
     if out:
         from uiai_cli.reports.sweep import write_sweep
 

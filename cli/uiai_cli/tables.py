@@ -1,6 +1,7 @@
 """Records as tables and sentences, for the terminal and for the reports alike."""
 
 from collections import Counter
+from collections.abc import Iterable
 from decimal import MAX_EMAX, MIN_EMIN, Context, Decimal
 from math import inf
 
@@ -44,8 +45,11 @@ def sizes(record: Record) -> str:
 
 
 def verdicts(record: Record) -> str:
-    counts = Counter(claim["verdict"] for claim in record["claims"])
-    return "Verdicts: " + ", ".join(f"{verdict} {n}" for verdict, n in counts.most_common())
+    return f"Verdicts: {tally(claim['verdict'] for claim in record['claims'])}"
+
+
+def tally(words: Iterable[str]) -> str:
+    return ", ".join(f"{word} {n:,}" for word, n in Counter(words).most_common())
 
 
 def quantities(record: Record, length: int = 40) -> Table:

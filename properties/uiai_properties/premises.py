@@ -9,6 +9,7 @@ from math import inf
 from typing import TYPE_CHECKING, Any
 
 from uiai import ByAction, Instance, State
+from uiai.display.words import history_text
 from uiai.errors import Registry, quoted
 from uiai.model.agents import mix_symbols, mix_tokens
 from uiai.model.coins import BySlot, ByToken
@@ -184,7 +185,8 @@ def _first(case: Case, test: Callable[[Moment], bool]) -> str | None:
 
 
 def _place(moment: Moment) -> str:
-    return f"at slot {moment.slot}, after {list(moment.history)}" if moment.slot else "at the start"
+    after = history_text(moment.history)
+    return f"at slot {moment.slot}, after {after}" if moment.slot else "at the start"
 
 
 def _one(slot: int) -> Fraction:

@@ -4,15 +4,17 @@ import re
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from copy import deepcopy
 from functools import partial
+from inspect import signature
 from itertools import combinations, islice, product
 from math import inf, nan, prod
 from os import PathLike
 from typing import Any, NamedTuple, TypeAlias
 
-from uiai.errors import InvalidInput, LimitExceeded, Undecidable, at, quoted, unknown
+from uiai.errors import InvalidInput, LimitExceeded, Undecidable, at, inside, quoted, unknown
 from uiai.evaluator.evaluation import evaluate
 from uiai.files.reading import from_document, read_document
 from uiai.files.writing import to_document
+from uiai.model.inputs import as_texts
 from uiai.model.quantities import QUANTITIES
 from uiai.model.standard import Instance
 
@@ -39,7 +41,8 @@ def sweep(
     The keys of `vary` are those of a file, such as `gate.rho`, or else the keyword arguments of a
     function that builds the instance. A quantity that cannot be had is NaN, and the row says why.
     """
-    keys = asked([quantities] if isinstance(quantities, str) else list(quantities))
+    with inside("quantities"):
+        keys = asked(as_texts(quantities))
     return [_row(point, keys) for point in grid(source, vary, taken=keys)]
 
 
@@ -59,7 +62,10 @@ def _row(point: Point, keys: list[str]) -> dict[str, Any]:
                 endless = totals.instance.slots == inf
                 row[key] = float(totals[key].decimal(10) if endless else totals[key])
             except Undecidable as error:
-                row |= {"status": "undecided", "note": f"{key}: {error}"}
+                row |= {
+                    "status": "undecided",
+                    "note": f"{key}: {error}",
+                }
     except LimitExceeded as error:
         row |= {"status": "past-limit", "note": str(error)}
     return row
@@ -81,8 +87,25 @@ def grid(
     values = {key: _values(key, given) for key, given in vary.items()}
     if prod(map(len, values.values())) > MOST_POINTS:
         raise LimitExceeded(f"a sweep may have {MOST_POINTS:,} points; give fewer values")
-    build = source if callable(source) else _from_file(source, list(values))
-    settings = (dict(zip(values, chosen, strict=True)) for chosen in product(*values.values()))
+    settings = [dict(zip(values, chosen, strict=True)) for chosen in product(*values.values())]
+    if callable(source):
+        try:
+            signature(source).bind(**values)
+        except TypeError as error:
+            raise InvalidInput(f"vary: the keys do not fit the function: {error}") from None
+        return _checked(source, settings)
+    if isinstance(source, Instance):
+        with at("to vary this instance, give a function that builds it"):
+            document = to_document(source)
+        return _checked(_builder(document, list(values)), settings)
+    if not isinstance(source, str | PathLike):
+        raise InvalidInput(f"expected a file, an Instance or a function, not {quoted(source)}")
+    document = read_document(source)
+    with at(source):
+        return _checked(_builder(document, list(values)), settings)
+
+
+def _checked(build: Callable[..., Instance], settings: list[dict[str, Any]]) -> list[Point]:
     points = [Point(each, partial(build, **each)) for each in settings]
     for point in points:
         _check(point)
@@ -112,14 +135,7 @@ def _check(point: Point) -> None:
         raise InvalidInput(f"the function must give an Instance, not {quoted(built)}")
 
 
-def _from_file(source: object, keys: list[str]) -> Callable[..., Instance]:
-    if isinstance(source, Instance):
-        with at("to vary this instance, give a function that builds it"):
-            document = to_document(source)
-    elif isinstance(source, str | PathLike):
-        document = read_document(source)
-    else:
-        raise InvalidInput(f"expected a file, an Instance or a function, not {quoted(source)}")
+def _builder(document: Any, keys: list[str]) -> Callable[..., Instance]:
     paths = {key: _path(document, key) for key in keys}
     for one, other in combinations(keys, 2):
         if all(a == b for a, b in zip(paths[one], paths[other], strict=False)):

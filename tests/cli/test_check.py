@@ -97,3 +97,14 @@ def test_check_starts_without_the_heavy_libraries():
     imported = subprocess.run(command, capture_output=True, text=True, check=True).stderr.split()
     assert "flint" in imported
     assert not {"hypothesis", "z3", "matplotlib", "jinja2", "mpmath"} & set(imported)
+
+
+def test_a_slip_in_a_conjecture_is_named_before_any_work(uiai, tmp_path, monkeypatch):
+    from uiai_properties.claims import case
+
+    monkeypatch.setattr(case, "Evaluation", None)
+    file = tmp_path / "slip.toml"
+    file.write_text('conjectures = ["agent_lk <= 1"]\n' + (FOLDER / "tight.toml").read_text())
+    result = uiai("check", file)
+    assert result.status == 2
+    assert "conjectures[0]" in result.err

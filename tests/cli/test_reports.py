@@ -188,3 +188,40 @@ def test_the_browser_would_see_each_fault(tmp_path, browse):
     page = tmp_path / "page.html"
     page.write_text('<a href="#x"></a><img src="missing.png"><div style="width: 500px">wide</div>')
     assert {fault.split()[0] for fault in browse(page)} == {"request", "overflow", "link"}
+
+
+def test_a_conjecture_is_shown_as_it_was_read(uiai, tmp_path):
+    statement = "agent_kl ⩽ 1e-3 × slots³ ÷ w(mu) # a<b"
+    assert uiai("refute", statement, "--out", tmp_path).status == 1
+    text = " ".join((tmp_path / "report.md").read_text().replace("{}", "").split())
+    assert r"\le (1 \cdot 10^{-3}) \cdot \text{slots} ^{3} / \text{world\_weight} ```" in text
+    assert r"= (1 \cdot 10^{-3}) \cdot (1) ^{3} / (" in text
+    assert "- **$`\\text{world\\_weight}`$**" in text
+
+
+def test_the_page_of_a_check_opens_with_what_fails(uiai, tmp_path):
+    instance = replace(bundled()["tight"], slots=1, waive=["weights"], conjectures=["odds < 0"])
+    library.save(instance, tmp_path / "a.toml")
+    uiai("check", tmp_path / "a.toml", "--out", tmp_path / "out")
+    opening, _, rest = (tmp_path / "out" / "report.md").read_text().partition("## Quantities")
+    assert r"| odds \< 0 | fails |" in opening
+    for said in ("ε = 1/4", "without weights", CLAIMS["pinsker"].words):
+        assert said in rest
+
+
+def test_a_diagram_or_table_begins_with_the_start():
+    states = {str(i): State({"0": 1}, {"0": str(i // 2)}) for i in range(40)}
+    instance = Instance("0", [Hypothesis("p", 1, Automaton("39", states))], "p", 1)
+    assert "| 39 (start) | “0”: 1 | 19 on any |" in markdown(instance_blocks(instance))
+
+
+def test_a_notebook_shows_the_bracket_of_an_undecided_sum():
+    instance = replace(load(TESTS.parent / "examples/kt.toml"), slots="inf")
+    totals = library.Evaluation(instance, 200_000)
+    assert re.search(r"undecided: from 0\.\d+ to inf", totals._repr_html_())
+
+
+def test_a_notebook_makes_up_no_sides_for_a_predicate():
+    assert (
+        "left" not in judge(lambda _: False, bundled()["tight"])._repr_html_().split("</style>")[1]
+    )

@@ -137,3 +137,29 @@ def test_a_slip_in_python_is_an_error_of_ours(source, vary, quantities):
 def test_a_huge_grid_is_refused():
     with pytest.raises(LimitExceeded, match="10,000 points"):
         sweep(TIGHT, {"slots": range(10**12)})
+
+
+def test_a_slip_names_its_file(uiai):
+    for option in ("hypotheses.nobody.weight=1", "slots=x"):
+        assert f"{TIGHT}: " in uiai("check", TIGHT, "--vary", option).err
+
+
+@pytest.mark.parametrize("quantities", [None, [["agent_kl"]]])
+def test_quantities_are_named_by_their_keys(quantities):
+    with pytest.raises(InvalidInput, match="quantities"):
+        sweep(TIGHT, {"slots": [1]}, quantities)
+
+
+def test_a_key_that_the_function_lacks_is_named():
+    with pytest.raises(InvalidInput, match="'bais'"):
+        sweep(lambda bias=0: None, {"bais": [1]})
+
+
+def test_the_page_says_what_the_rows_show(uiai, tmp_path):
+    vary = "--vary", "agent=greedy,map,intervention", "--vary", "slots=200000"
+    uiai("check", TIGHT, *vary, *COST, "--digits", "4", "--out", tmp_path)
+    text = (tmp_path / "report.md").read_text()
+    for said in ("Statuses: past-limit 3.", "--digits 4", "The logarithm is natural"):
+        assert said in text
+    uiai("check", TIGHT, *vary[:2], *COST, "--out", tmp_path)
+    assert "infinite at greedy and map" in (tmp_path / "sweep-agent_kl.svg").read_text()

@@ -39,6 +39,7 @@ def test_the_text_says_what_was_chosen_and_the_seed_fixes_it(uiai):
     first, again, other = (uiai("teach", "norms", "--seed", seed).out for seed in (1, 1, 2))
     assert first == again != other
     assert "a chosen finite one" in first
+    assert "“memoriser” is the mismatch" in first
     assert "37 prompts never seen before" in first
 
 

@@ -73,7 +73,7 @@ def test_a_world_with_missing_mass_keeps_the_bounds_and_its_row_is_named():
 
 
 def test_an_uncertain_target_and_a_sure_coin_are_placed():
-    assert "chance 3/4 at slot 1, after [agent(" in judge("finite-mistakes", COINS).detail
+    assert "chance 3/4 at slot 1, after agent “0”" in judge("finite-mistakes", COINS).detail
     sure = replace(TIGHT, gate=Gate(["1/2", "1/2", 1]))
     assert judge("transfer-identity", sure).detail == "needs sometimes-shown: ρ is 1 at slot 3"
     assert judge("transfer-identity", replace(sure, slots=2))

@@ -158,3 +158,24 @@ def test_over_all_slots_a_closed_form_is_checked():
     assert (
         judge("universal-bound", replace(bundled()["frozen-agent"], slots="inf")).verdict == "fails"
     )
+
+
+@pytest.mark.parametrize("statement", ["1/½ = 2", "¾² = 9/16", "½ ln(4) = ln(2)", "4 = 2² # 1/2x"])
+def test_a_typeset_fraction_is_one_number(statement):
+    assert judge(statement, TIGHT)
+
+
+@pytest.mark.parametrize("statement", ["3½ > 4", "3 ½ > 4", "2₂ > 4", "1/½C > 0"])
+def test_digits_are_never_run_together(statement):
+    with pytest.raises(uiai.InvalidInput):
+        claim_for(statement)
+
+
+@pytest.mark.parametrize("key", ["halted", "odds"])
+def test_a_number_is_no_answer_of_a_predicate(key):
+    with pytest.raises(uiai.InvalidInput, match="not True, False"):
+        judge(lambda instance: uiai.evaluate(instance)[key], COINS)
+
+
+def test_one_history_is_not_counted_in_the_plural():
+    assert judge("pinsker", replace(TIGHT, slots=0)).detail == "the only history"

@@ -33,26 +33,26 @@ def check(
     keys = [QUANTITIES[key].key for key in quantity or ()]
 
     def checked(instance: Instance, page: bool = False) -> Record:
-        if keys and not page:
-            return records.evaluated(evaluate(instance), keys, digits, exact)
-        from uiai_properties.claims.case import Case  # quantities alone start sooner without it
+        if keys:
+            totals = evaluate(instance)
+            record = records.evaluated(totals, keys, digits, exact)
+        else:
+            from uiai_properties.claims.case import Case  # quantities alone start sooner without it
 
-        case = Case(instance, histories)
-        record = (
-            records.evaluated(case.evaluation, keys, digits, exact)
-            if keys
-            else records.checked(case, digits, exact)
-        )
+            case = Case(instance, histories)
+            record, totals = records.checked(case, digits, exact), case.evaluation
         if page:
             from uiai_cli.reports.instance import instance_record
 
-            record["page"] = instance_record(case)
+            record["page"] = instance_record(totals)
         return record
 
     if vary or csv:
         from uiai_cli.sweeps import check_sweep
 
-        status = check_sweep(files, vary or (), keys, checked, as_csv=csv, as_json=json, out=out)
+        status = check_sweep(
+            files, vary or (), keys, checked, digits=digits, as_csv=csv, as_json=json, out=out
+        )
         raise SystemExit(status)
     instances = [load(file) for file in files]
     answers, pages = [], []

@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from uiai import Instance, LimitExceeded, dumps, from_document, limits
-from uiai.display.blocks import Block, Code, Figure, Fold, Heading, Table, Text
+from uiai.display.blocks import Block, Code, Figure, Fold, Heading, Text
 from uiai.display.instances import instance_blocks
 from uiai.display.latex import latex, typeset
 from uiai_cli import records, searches, tables
@@ -18,6 +18,7 @@ from uiai_cli.reports.traces import traces_fold, traces_record
 from uiai_properties import CLAIMS, CONJECTURES, PREMISES, judge
 from uiai_properties.claims.case import Case
 from uiai_properties.claims.judging import claim_for
+from uiai_properties.display.sides import sides_of
 from uiai_properties.display.terms import ALWAYS, SETUP, terms
 from uiai_properties.display.working import working
 from uiai_properties.explaining import PROOF, proof_steps, restored
@@ -36,7 +37,7 @@ def explained(search: Search) -> Record:
     made = judge(statement, instance).comparisons
     plotted = statement if made[-1].history is None else PROOF[-1]
     symbols = claim_for(plotted).symbols
-    sides = searches.side_names(symbols)
+    sides = sides_of(symbols)
     link = min(len(made) - 1, len(sides) - 2)  # of a chain a <= b <= c, the one that fails
     horizon = int(min(max(8, 2 * instance.slots), limits.SLOTS))
     if search.family:
@@ -81,7 +82,7 @@ def write_search(folder: Path, record: Record) -> None:
     elif record["closest"]:
         closest = from_document(record["closest"])
         blocks += [Heading("The closest instance"), *instance_blocks(closest)]
-        blocks += [Table(*searches.sides(record["closest_comparison"]))]
+        blocks += [searches.sides(record["closest_comparison"])]
         files = {"closest.toml": dumps(closest)}
     blocks += [Heading("How far the search went"), *map(Text, searches.extent(record))]
     write_report(folder, record, blocks, files)
@@ -124,12 +125,12 @@ class Counterexample:
         yield from (b._replace(level=level) if isinstance(b, Heading) else b for b in self._working)
         if record["family"]:
             yield Heading("How the cost grows", level)
-            yield Table(*searches.growth(record))
+            yield searches.growth(record)
         if self._steps:
             yield Heading("Where the proof breaks", level)
             yield from _first_break(self._steps)
             yield _figure(record, f"{self.stem}.svg")
-            yield Fold("Each step of the proof", [Table(*tables.claims({"claims": self._steps}))])
+            yield Fold("Each step of the proof", [tables.claims({"claims": self._steps})])
         elif "plot" in record and self._judged.comparisons[-1].history is None:
             yield Heading("At other horizons", level)
             yield _figure(record, f"{self.stem}.svg")

@@ -7,16 +7,19 @@ from itertools import accumulate
 from math import inf
 from pathlib import Path
 
-from uiai import Evaluation, LimitExceeded, dumps, loads
-from uiai.display.blocks import Block, Code, Figure, Fold, Heading, Table, Text
+from uiai import Evaluation, Instance, LimitExceeded, dumps, loads
+from uiai.display.blocks import Block, Cell, Code, Figure, Fold, Heading, Table, Text
 from uiai.display.instances import instance_blocks
+from uiai.display.latex import typeset
 from uiai.display.words import count
+from uiai.numbers.rational import brief
 from uiai_cli import records, tables
 from uiai_cli.records import Record
 from uiai_cli.reports.plots import BLUE, GREEN, GREY, Line, height, plot
 from uiai_cli.reports.render import write_report
 from uiai_cli.reports.traces import traces_fold, traces_record
-from uiai_properties.claims.case import Case
+from uiai_properties import PREMISES
+from uiai_properties.claims.judging import claim_for
 from uiai_properties.display.terms import ALWAYS, SETUP, terms
 
 _HORIZONS = 2, 4, 8, 16, 32, 64, 128  # for an endless instance, as far as they are cheap
@@ -25,23 +28,23 @@ _MAX_MOVES = 2_000_000
 _LONGEST_FILE = 10_000
 
 
-def instance_record(case: Case) -> Record:
+def instance_record(totals: Evaluation) -> Record:
     """What the report adds to the record of a check."""
+    instance = totals.instance
+    finite = _first_slots(instance) if instance.slots == inf else totals
     return {
-        "instance": dumps(case.instance),
-        "agent_kl_by_slot": [slot.agent_kl.decimal(10) for slot in _finite(case).by_slot],
-        "bound": records.quantity(case.evaluation, "bound", 10, exact=False)["value"],
-        "traces": traces_record(case.instance),
+        "instance": dumps(instance),
+        "agent_kl_by_slot": [slot.agent_kl.decimal(10) for slot in finite.by_slot],
+        "bound": records.quantity(totals, "bound", 10, exact=False)["value"],
+        "traces": traces_record(instance),
     }
 
 
-def _finite(case: Case) -> Evaluation:
-    if case.instance.slots != inf:
-        return case.evaluation
-    totals = Evaluation(replace(case.instance, slots=1))
+def _first_slots(instance: Instance) -> Evaluation:
+    totals = Evaluation(replace(instance, slots=1))
     with suppress(LimitExceeded):
         for slots in _HORIZONS:
-            longer = Evaluation(replace(case.instance, slots=slots), _MAX_MOVES)
+            longer = Evaluation(replace(instance, slots=slots), _MAX_MOVES)
             totals = longer if longer.by_slot else totals
     return totals
 
@@ -58,18 +61,29 @@ def write_checks(folder: Path, checks: list[Record]) -> None:
 
 
 def _blocks(record: Record, suffix: str, level: int) -> Iterator[Block]:
+    instance, claims = loads(record["instance"]), record.get("claims", [])
     yield Heading(record["file"], level)
-    verdicts = f" {tables.verdicts(record)}." if record.get("claims") else ""
+    verdicts = f" {tables.verdicts(record)}." if claims else ""
     yield Text(f"It has {tables.sizes(record)}.{verdicts}")
+    if troubles := [c for c in claims if c.get("answer", c["verdict"]) in ("fails", "undecided")]:
+        yield tables.claims({"claims": troubles})
     yield _figure(record, f"cost{suffix}.svg")
     yield Heading("Quantities", level + 1)
-    yield Table(*tables.quantities(record))
-    yield Fold("What they mean", [Text(SETUP), terms([*record["quantities"], ALWAYS])])
-    if record.get("claims"):
+    yield tables.quantities(record)
+    meanings = terms([*record["quantities"], ALWAYS, "ε"])
+    yield Fold("What they mean", [Text(f"{SETUP} Here ε = {brief(instance.epsilon)}."), meanings])
+    if claims:
         yield Heading("Claims", level + 1)
-        yield Table(*tables.claims(record))
+        for premise in instance.waive:
+            yield Text(
+                f"They are judged without {premise}, which says that {PREMISES[premise].words}."
+            )
+        yield tables.claims(record)
+        stated = [claim_for(claim["id"]) for claim in claims]
+        says: list[list[Cell]] = [[c.id, typeset(c.symbols), c.words] for c in stated]
+        yield Fold("What they say", [Table(["claim", "statement", "in words"], says)])
     yield Heading("The instance", level + 1)
-    yield from instance_blocks(loads(record["instance"]))
+    yield from instance_blocks(instance)
     yield traces_fold(record["traces"])
     if len(record["instance"]) < _LONGEST_FILE:
         yield Fold(f"The file instance{suffix}.toml", [Code(record["instance"], "toml")])

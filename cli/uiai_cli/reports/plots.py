@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from io import StringIO
-from math import inf, nan
+from math import inf, isinf, nan
 from typing import NamedTuple
 from warnings import catch_warnings
 
@@ -81,16 +81,17 @@ def plot(lines: Sequence[Line], x_label: str, y_label: str, log_x: bool = False)
 
 
 def _label(line: Line) -> str:
-    """With the first point that is too high to draw."""
+    """With the first points that are too high to draw."""
     if line.dashed and all(y == inf for y in line.ys):
         return f"{_short(line.label)} (infinite)"
-    notes = (
-        f" ({'infinite' if abs(y) == inf else 'off the scale'} at "
-        f"{_short(x, 20) if isinstance(x, str) else f'{x:g}'})"
-        for x, y in zip(line.xs, line.ys, strict=True)
-        if abs(y) > _TALLEST
-    )
-    return (_short(line.label) + next(notes, "")).strip()
+    high = {x: y for x, y in zip(line.xs, line.ys, strict=True) if abs(y) > _TALLEST}
+    if not high:
+        return _short(line.label)
+    places = [_short(x, 20) if isinstance(x, str) else f"{x:g}" for x in high]
+    if len(places) > 2:
+        places[1:] = [f"{len(places) - 1} more"]
+    how = "infinite" if all(map(isinf, high.values())) else "off the scale"
+    return f"{_short(line.label)} ({how} at {' and '.join(places)})".strip()
 
 
 def _short(text: str, length: int = 52) -> str:

@@ -6,15 +6,15 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from uiai import UiaiError
-from uiai.display.blocks import Block, Code, Columns, Figure, Heading, Table, Terms, Text
+from uiai.display.blocks import Block, Code, Columns, Figure, Fold, Heading, Table, Text
 from uiai.display.latex import latex
 from uiai.display.words import count
-from uiai.model.quantities import QUANTITIES
 from uiai.numbers.rational import rational
 from uiai_cli import sweeps, tables
 from uiai_cli.records import Record
 from uiai_cli.reports.plots import COLOURS, Line, height, plot
 from uiai_cli.reports.render import write_report
+from uiai_properties.display.terms import SETUP, terms
 
 
 def write_sweep(folder: Path, record: Record) -> None:
@@ -22,16 +22,17 @@ def write_sweep(folder: Path, record: Record) -> None:
     short = sweeps.table(record, lambda number: tables.rounded(number, 6))
     options = [word for k, v in record["vary"].items() for word in ("--vary", f"{k}={','.join(v)}")]
     options += [word for key in record["only"] for word in ("--quantity", key)]
-    marked = sum(bool(row["note"]) for row in rows)
+    options += ["--digits", str(record["digits"])] if record["digits"] else []
     blocks: list[Block] = [
         Heading(f"A sweep of {', '.join(record['files'])}", 1),
         Text(
-            f"It has {count(len(rows), 'point')}. The table rounds to 6 digits, and sweep.csv has "
-            "them all." + f" At {count(marked, 'point')} a note explains the status." * bool(marked)
+            f"It has {count(len(rows), 'point')}. Statuses: "
+            f"{tables.tally(row['status'] for row in rows)}. The table has up to 6 digits, and "
+            "sweep.csv has all that were computed."
         ),
         *_figures(record),
         short,
-        Terms([(key, QUANTITIES[key].meaning) for key in keys]),
+        Fold("What the quantities mean", [Text(SETUP), terms(keys)]),
         Code(shlex.join(["uiai", "check", *record["files"], *options, "--csv"]), "sh"),
     ]
     without_notes = Table(short.headings[:-1], [row[:-1] for row in short.rows])

@@ -47,7 +47,7 @@ def teach_record(
 
 
 def _number(value: Exact) -> Record:
-    return {"value": Real.sum([value]).decimal(_DIGITS)}
+    return {"value": Real(value).decimal(_DIGITS)}
 
 
 def _run(run: SampledRun) -> Record:
@@ -88,7 +88,7 @@ def summary(record: Record) -> Iterator[Block]:
     yield from _setting(record)
     yield from _expected(record)
     if any(claim["verdict"] in ("fails", "undecided") for claim in record["claims"]):
-        yield Table(*tables.claims(record))
+        yield tables.claims(record)
     yield from _sampled(record)
 
 
@@ -98,8 +98,8 @@ def page(record: Record) -> Iterator[Block]:
     yield from [*_expected(record), expected]
     yield from [*_sampled(record), cost, mismatches]
     yield Heading("Quantities and claims, over the certified slots")
-    yield Table(*tables.quantities(record))
-    yield Table(*tables.claims(record))
+    yield tables.quantities(record)
+    yield tables.claims(record)
 
 
 def _setting(record: Record) -> Iterator[Block]:
@@ -120,7 +120,7 @@ def _setting(record: Record) -> Iterator[Block]:
 
 
 def _expected(record: Record) -> Iterator[Block]:
-    totals = record["quantities"]
+    totals, merged = record["quantities"], record["hypotheses"]
     yield Heading(f"Expected cost, certified over every run of {_slots(record['slots'])}")
     yield Table(
         ["slots", *map(str, range(1, record["slots"] + 1)), "bound"],
@@ -129,6 +129,8 @@ def _expected(record: Record) -> Iterator[Block]:
     yield Text(
         f"agent_kl = {tables.rounded(totals['agent_kl'])} nats, against the bound "
         f"r·C = {tables.rounded(totals['bound'])}. {tables.verdicts(record)}."
+        + f" Merging the hypotheses that these slots cannot tell apart leaves {merged:,}."
+        * (merged < record["class_size"])
     )
 
 
@@ -138,6 +140,11 @@ def _sampled(record: Record) -> Iterator[Block]:
     yield Heading(f"One sampled run of {_slots(len(slots))}, with seed {run['seed']}")
     headings = ["slot", "prompt", "new", "by", "action", "KL", "mismatch", "memoriser", "leader"]
     yield Table(headings, list(map(_row, _some(slots))))
+    yield Text(
+        "The table has some of the slots. KL and mismatch compare the agent's law of the action "
+        "with the world's, whoever then wrote it. “memoriser” is the mismatch of a rule that only "
+        "repeats what followed the same prompt before, and “leader” is the likeliest hypothesis."
+    )
     dropped = run["dropped_on_halting"]
     yield Text(
         f"The agent's slots cost {tables.rounded(run['agent_kl'], 4)} nats in all. The bound is "

@@ -4,10 +4,9 @@ from collections.abc import Iterator, Mapping
 from dataclasses import replace
 from fractions import Fraction
 
-from uiai import ImpossibleEvidence, Instance, LimitExceeded, complete
+from uiai import Instance, LimitExceeded, complete
 from uiai.display.blocks import Block, Fold, Heading, Table, Text
 from uiai.display.words import token_text
-from uiai.model.agents import belief
 from uiai.model.runs import Run, Step
 from uiai_cli import records, tables
 from uiai_cli.records import Record
@@ -51,18 +50,13 @@ def traces_record(instance: Instance) -> Record:
 
 def _step(step: Step) -> Record:
     moment = step.moment
-    try:
-        held = belief(moment.instance.hypotheses, moment.history, moment.instance.agent)
-        posterior = {p.name: p.weight for p in held}
-    except ImpossibleEvidence:
-        posterior = {}
     return {
         "slot": moment.slot,
         "stage": moment.stage.name,
         "by": "agent" if step.role == "agent" else "world",
         "token": token_text(step.token),
         "rest": token_text(step.rest) if step.rest else "",
-        "posterior": _law(posterior),
+        "posterior": _law({p.name: p.weight for p in moment.belief or ()}),
         "target": _law({token_text(a): p for a, p in complete(step.laws.target).items()}),
         "policy": _law({token_text(a): p for a, p in complete(step.laws.policy).items()}),
         "delta": records.number(step.laws.kl),

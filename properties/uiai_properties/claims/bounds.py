@@ -32,7 +32,7 @@ def _transfer_sides(moments: Iterable[Visit], delta: Delta) -> tuple[Real, Real]
     by_agent, by_world = [], []
     for moment, reach, branches in moments:
         if moment.stage is SLOT:
-            cost = Real.sum([delta(moment.history)]) * reach
+            cost = Real(delta(moment.history)) * reach
             by_agent += [cost * p for step, p in branches if step.role == "agent"]
             by_world += [
                 cost * p * odds(moment.rho) for step, p in branches if step.role == "world"

@@ -139,7 +139,8 @@ class Case:
         every = len(self._visits_and_one_more) == count
         self.is_partial |= not every or bool(self.cuts)
         reach = f"{'all' if every else 'the first'} {count} histories"
-        reach = "the first history" if count == 1 and not every else reach
+        if count == 1:
+            reach = f"the {'only' if every else 'first'} history"
         reach += " and the first slot" * (len(self.visits[:most]) > count)
         return ", ".join([reach, *self.cuts])
 

@@ -4,7 +4,7 @@ import operator
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from fractions import Fraction
-from math import isfinite, isinf
+from math import isfinite, isnan
 from typing import Any, Literal, TypeAlias
 
 from uiai import INFINITY, Instance, InvalidInput, Real
@@ -72,11 +72,9 @@ def _exact(side: Any) -> Exact:
     """A float counts as the number that it is, as in a comparison with a Fraction."""
     if isinstance(side, Exact):
         return side
-    if isinstance(side, float) and isinf(side):
-        return INFINITY if side > 0 else -INFINITY
+    if isinstance(side, float) and not isnan(side):
+        return Fraction(side) if isfinite(side) else INFINITY if side > 0 else -INFINITY
     with at("a side of a comparison"):
-        if isinstance(side, float):
-            return Fraction(side) if isfinite(side) else rational("nan")
         return rational(side)
 
 

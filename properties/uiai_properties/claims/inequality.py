@@ -35,7 +35,8 @@ _LETTERS = {"r": "odds", "C": "evidence_budget", "W": "total_weight", "ε": "eps
 _SIGNS = {"≤⩽≦": "<=", "≥⩾≧": ">=", "−–": "-", "·⋅×∗": "*", "÷⁄": "/", "^": "**", "∞": "inf"}
 _TYPESET = str.maketrans({sign: typed for signs, typed in _SIGNS.items() for sign in signs})
 # A number straight before a name or a bracket, with any sign that would make that ambiguous.
-_FACTOR = re.compile(r"(/ ?|\*\* ?)?(?<![\w.])((?>\.?\d[\d._]*(?:[eE][-+]?\d+)?)) ?(?=[^\W\d_]|\()")
+_NUMBER = r"(?>\.?\d[\d._]*(?:[eE][-+]?\d+)?|\(\d/\d\))"
+_FACTOR = re.compile(rf"(/ ?|\*\* ?)?(?<![\w.])({_NUMBER}) ?(?=[^\W\d_]|\()")
 _RELATIONS: dict[type, Relation] = {
     ast.LtE: "<=",
     ast.Lt: "<",
@@ -62,7 +63,10 @@ _FUNCTIONS: dict[str, Callable[[Real], Real]] = {"ln": _ln, "log": _ln, "sqrt": 
 
 def plain(text: str) -> str:
     """A statement as it would be typed, where it uses the signs that we print."""
-    text = re.sub("[⁰¹²³⁴-⁹]+", lambda power: f"^{power[0]}", text)
+    text = re.sub("[⁰¹²³⁴-⁹]+", lambda power: f"^{power[0]}", text.partition("#")[0])
+    if mixed := re.search(r"\d ?[¼-¾⅐-⅞₀-₉]", text):  # 3½ would become 31/2
+        raise InvalidInput(f"put + or * inside {quoted(mixed[0])}")
+    text = re.sub("[¼-¾⅐-⅞]", r"(\g<0>)", text)
     text = " ".join(normalize("NFKC", text).translate(_TYPESET).split())
     text = re.sub(r"\bw ?\( ?(μ|mu) ?\)", "world_weight", text).replace("√(", "sqrt(")
     return re.sub(r"(?<![<>=!])=(?![<>=])", "==", text)
@@ -102,7 +106,7 @@ def inequality(text: str) -> Claim:
             parts = parts if len(parts) > 2 else ()
             yield Comparison(left, _RELATIONS[type(op)], right, terms=parts)
 
-    return Claim(text, " ".join(text.split()), "A conjecture on the totals.", "Conjecture", check)
+    return Claim(text, source, "A conjecture on the totals.", "Conjecture", check)
 
 
 def _value(node: ast.expr, source: str) -> Value:
@@ -112,7 +116,8 @@ def _value(node: ast.expr, source: str) -> Value:
             number = Real(rational(typed))
             return lambda _case, _known: number
         case ast.Name(id=name):
-            return _named(name if name in QUANTITIES else _LETTERS.get(name, name))
+            value = named(name)
+            return lambda case, _known: value(case)
         case ast.BinOp(left, ast.Pow(), ast.Constant(value=int(power))) if power <= 8:
             return _apply(node, lambda base: base**power, [left], source)
         case ast.BinOp(left, op, right) if type(op) in _OPERATORS:
@@ -150,9 +155,11 @@ def _terms(node: ast.expr) -> list[ast.expr]:
     return [node]
 
 
-def _named(name: str) -> Value:
-    if name in QUANTITIES:
-        return lambda case, _known: case.evaluation[name]
-    if name not in SETTINGS:
-        raise InvalidInput(unknown("quantity", name, [*QUANTITIES, *SETTINGS]))
-    return lambda case, _known: SETTINGS[name](case.instance)
+def named(name: str) -> Callable[[Case], Real]:
+    """What a name in an inequality stands for."""
+    key = name if name in QUANTITIES else _LETTERS.get(name, name)
+    if key in QUANTITIES:
+        return lambda case: case.evaluation[key]
+    if key not in SETTINGS:
+        raise InvalidInput(unknown("quantity", key, [*QUANTITIES, *SETTINGS]))
+    return lambda case: SETTINGS[key](case.instance)

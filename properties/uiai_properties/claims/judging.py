@@ -4,10 +4,11 @@ import re
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, replace
+from fractions import Fraction
 from math import inf
 from typing import Literal, TypeAlias
 
-from uiai import Instance, InvalidInput, LimitExceeded, Undecidable, Undefined
+from uiai import Instance, InvalidInput, LimitExceeded, Real, Undecidable, Undefined
 from uiai.errors import at, quoted, unknown
 from uiai.model.inputs import as_function
 from uiai_properties.claims.case import Case, as_case
@@ -22,6 +23,9 @@ Statement: TypeAlias = str | Claim | Callable[[Instance], bool | Comparison]
 
 A predicate that returns a `Comparison` also tells a search how near it is to failing.
 """
+
+ANSWERED_FALSE = Comparison(0, "==", 1)
+"""Stands for a predicate's False, which has no sides to show."""
 
 
 @dataclass(frozen=True, repr=False)
@@ -94,9 +98,10 @@ def _predicate(function: Callable[[Instance], bool | Comparison]) -> Claim:
         made = function(case.instance)
         if isinstance(made, Comparison):
             return [made]
-        if made not in (True, False):  # None, or an undecided Judgement, refutes nothing
+        # None, a quantity that happens to be 0, or an undecided Judgement refutes nothing.
+        if isinstance(made, Real | Fraction | float) or made not in (True, False):
             raise InvalidInput(f"{name} gave {quoted(made)}, not True, False or a Comparison")
-        return [Comparison(int(made), "==", 1)]
+        return [Comparison(1, "==", 1) if made else ANSWERED_FALSE]
 
     return Claim(name, f"{name}(instance)", "A predicate.", "Conjecture", check, _as_answered)
 
@@ -176,13 +181,19 @@ def _why_idle(claim: Claim, case: Case, made: list[Comparison]) -> str | None:
     return "only idly: the bound is ∞" if is_idle else None
 
 
+def conjectures(instance: Instance) -> dict[str, Claim]:
+    """Those that the instance lists, by id."""
+    claims = []
+    for index, statement in enumerate(instance.conjectures):
+        with at(f"conjectures[{index}]"):
+            claims.append(claim_for(statement))
+    return {claim.id: claim for claim in claims}
+
+
 def judge_all(instance: Instance | Case) -> list[Judgement]:
     """Every claim, and the conjectures that the instance carries."""
-    case, asked = as_case(instance), {}
-    for index, statement in enumerate(case.instance.conjectures):
-        with at(f"conjectures[{index}]"):
-            claim = claim_for(statement)
-        asked[claim.id] = claim
+    case = as_case(instance)
+    asked = conjectures(case.instance)
     # This refuses an instance past a limit, and has the evaluator check its own flow.
     _ = case.telescopes
     judged = (judge(claim, case) for claim in {**CLAIMS, **asked}.values())

@@ -63,12 +63,8 @@ class _Futures:
 
     def number(self, moment: Moment) -> int:
         if moment not in self._numbers:
-            now = moment.belief
-            held = now and tuple((p.name, p.weight, p.generator.start) for p in now)
             new = len(self._moments)
-            self._numbers[moment] = self._numbers.setdefault(
-                (held, moment.mu.start, moment.coin), new
-            )
+            self._numbers[moment] = self._numbers.setdefault(moment.outlook, new)
             if self._numbers[moment] == new:
                 self._moments.append(_without_history(moment))
         return self._numbers[moment]

@@ -4,16 +4,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping
 from fractions import Fraction
 from math import prod
 
-from uiai import (
-    BOTTOM,
-    Instance,
-    Mixture,
-    Real,
-    complete,
-    kl,
-    token_law,
-    tv,
-)
+from uiai import BOTTOM, Instance, Mixture, complete, kl, token_law, tv
 from uiai.display.blocks import Block, Cell, Formula, Table, Text
 from uiai.display.latex import equation, tex
 from uiai.display.words import token_text
@@ -162,7 +153,7 @@ def laws_blocks(moment: Moment, by_agent: bool, costs: Iterable[Cost]) -> Iterat
         summed = (a for a in tokens if a in target and not (cost is mismatch and a is BOTTOM))
         terms = filter(None, (term(target[a], policy[a]) for a in summed))
         total = "\n{}+ ".join(terms) or "0"
-        yield equation(name, formula, around % total, value=Real.sum([cost(target, policy)]))
+        yield equation(name, formula, around % total, value=cost(target, policy))
 
 
 def coin_blocks(slots: Iterable[Moment]) -> Iterator[Block]:

@@ -5,7 +5,7 @@ from uiai.display.blocks import Block, Fold, Table, Text
 from uiai.display.html import fragment
 from uiai.display.instances import instance_blocks
 from uiai.display.latex import typeset
-from uiai_properties.claims.judging import Judgement, Statement, judge
+from uiai_properties.claims.judging import ANSWERED_FALSE, Judgement, Statement, judge
 from uiai_properties.display.moments import bracketed
 from uiai_properties.display.sides import compared
 from uiai_properties.display.terms import ALWAYS, SETUP, terms
@@ -14,8 +14,7 @@ from uiai_properties.display.working import working
 
 def judgement_html(judged: Judgement) -> str:
     blocks = _verdict(judged)
-    if judged.verdict == "fails":
-        failure = judged.comparisons[-1]
+    if judged.verdict == "fails" and (failure := judged.comparisons[-1]) is not ANSWERED_FALSE:
         if failure.history is not None:
             where = bracketed(failure.history)
             blocks.append(Text(f"The history is {where}, with the agent's symbols in brackets."))
@@ -38,5 +37,6 @@ def search_html(headline: str, statement: Statement | None, found: Instance | No
 
 
 def _verdict(judged: Judgement) -> list[Block]:
-    row = [judged.claim.id, judged.verdict, judged.detail]
-    return [typeset(judged.claim.symbols), Table(["claim", "verdict", "reach or reason"], [row])]
+    claim = judged.claim
+    row = [claim.id, judged.verdict, "" if judged.detail == claim.symbols else judged.detail]
+    return [typeset(claim.symbols), Table(["claim", "verdict", "reach or reason"], [row])]

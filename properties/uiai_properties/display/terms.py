@@ -34,7 +34,9 @@ _TERMS = (
         "the posterior: w(p) times the chances that ν_p gave to the symbols that count as "
         "evidence in h, scaled to sum to 1.",
     ),
-    (r"\bW\b|total_weight", "W", "the sum of the weights w(p)."),
+    (r"\bW\b", "W", "the sum of the weights w(p)."),
+    (r"total_weight", "total_weight", "W."),
+    (r"world_weight", "world_weight", "w(μ), or 0 if the world is no hypothesis."),
     (r"\bM\(", "M", "the mixture, Σ w(p) ν_p. Symbols with a hat add no factor to it."),
     (r"\bT(\b|_i)", "T", "the chances with which the world μ would write the next token."),
     (r"\bP\b", "P", "the chances with which the agent would write it."),

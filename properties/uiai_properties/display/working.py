@@ -122,17 +122,12 @@ def _merged(instance: Instance) -> tuple[list[_Alike], bool]:
             ways = {(each.moment, each.chance): ONE} if each.moment.stage is SLOT else each.ways
             for step, chance in branches(each.moment):
                 if not step.is_last:
-                    alike = later.setdefault(_outlook(step.after), _Alike(step.after, Fraction(0)))
+                    alike = later.setdefault(step.after.outlook, _Alike(step.after, Fraction(0)))
                     alike.chance += each.chance * chance
                     for source, onward in ways.items():
                         alike.ways[source] = alike.ways.get(source, 0) + onward * chance
         layer = list(later.values())
     return found, not layer
-
-
-def _outlook(moment: Moment) -> Hashable:
-    held = tuple((p.name, p.weight, p.generator.start) for p in moment.belief or ())
-    return held, moment.mu.start, moment.coin
 
 
 def _terms(quantity: Quantity, moments: list[_Alike]) -> Iterator[_Term]:
@@ -144,7 +139,7 @@ def _terms(quantity: Quantity, moments: list[_Alike]) -> Iterator[_Term]:
         ):
             laws = moment.demanded if quantity.over.by_agent else moment.shown
             cost = quantity.cost_on(moment.instance)(*completed(laws.target, laws.policy))
-            yield _Term(moment, each.chance, weight, Real.sum([cost]), each.ways)
+            yield _Term(moment, each.chance, weight, Real(cost), each.ways)
 
 
 def _sum(quantity: Quantity, terms: list[_Term], instance: Instance) -> Iterator[Block]:

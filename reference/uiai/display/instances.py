@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from fractions import Fraction
 from hashlib import sha256
+from itertools import product
 
 from uiai.display.blocks import Block, Columns, Figure, Fold, Items, Table, Text
 from uiai.display.diagrams import diagram
@@ -12,7 +13,7 @@ from uiai.model.coins import ByAction, BySlot, ByToken, Coin
 from uiai.model.divergence import BOTTOM, complete
 from uiai.model.learners import Dirichlet, HiddenStates
 from uiai.model.mixture import Mixture
-from uiai.model.semimeasure import ONE, Automaton, Generator, State, Symbol
+from uiai.model.semimeasure import ONE, Automaton, Generator, NamedStates, State, Symbol
 from uiai.model.standard import Instance
 from uiai.model.tokens import TokenRule
 from uiai.numbers.rational import brief
@@ -85,33 +86,24 @@ def _generator(
     title: str, generator: Generator, alphabet: tuple[Symbol, ...], drawn: bool
 ) -> Iterator[Block]:
     match generator:
-        case Automaton(start=start, states=states):
-            moves = {
-                (name, symbol): {generator.advance(name, symbol): ONE}
-                for name in list(states)[:_MOST_ROWS]
-                for symbol in alphabet
-            }
+        case Automaton():
             said = (
                 "It has no memory."
-                if len(states) == 1
+                if len(generator.states) == 1
                 else "It draws a symbol with the chances of its state. Each symbol moves it, "
                 "whoever wrote that symbol."
             )
             yield Text(f"{title} {said}")
-            yield from _states({start: ONE}, states, moves, alphabet, drawn)
+            yield from _states(generator, {generator.start: ONE}, alphabet, drawn)
         case HiddenStates():
             yield Text(
                 f"{title} Its state is hidden, so it averages the states' chances under a belief. "
-                "The world's symbols reweight that belief and move it. The agent's only move it."
+                "The world's symbols reweight that belief and move it. The agent's symbols only "
+                "move it."
             )
-            moves = {
-                (name, symbol): dict(generator.moves(name, symbol))
-                for name in list(generator.states)[:_MOST_ROWS]
-                for symbol in alphabet
-            }
-            yield from _states(generator.start_chances, generator.states, moves, alphabet, drawn)
+            yield from _states(generator, generator.start_chances, alphabet, drawn)
         case Dirichlet():
-            context = f" after the same context, the {count(generator.order, 'symbol')} before it"
+            context = f" after the same {count(generator.order, 'symbol')} of context"
             yield Text(
                 f"{title} It is a Dirichlet learner: a symbol's chance is proportional to its "
                 "prior count plus the number of times that the world has written it"
@@ -120,6 +112,7 @@ def _generator(
             total = sum(generator.counts.values())
             rows = [[_symbol(s), brief(n), brief(n / total)] for s, n in generator.counts.items()]
             yield Table(["symbol", "prior count", "first chance"], rows[:_MOST_ROWS])
+            yield from _more(len(rows) - _MOST_ROWS, "symbol")
         case Mixture():
             yield Text(
                 f"{title} It is itself a mixture, of {count(len(generator), 'member')}. "
@@ -129,27 +122,29 @@ def _generator(
             for p in generator[:_MOST_GENERATORS]:
                 member = f"Its member “{p.name}” has the share {brief(p.weight / total)}."
                 yield from _generator(member, p.generator, alphabet, drawn)
+            yield from _more(len(generator) - _MOST_GENERATORS, "member")
         case _:
             program = getattr(generator, "program", None)
             what = f"the program {program}" if program else f"a Python {type(generator).__name__}"
             yield Text(f"{title} It is {what}.")
 
 
+def _more(left: int, kind: str) -> list[Text]:
+    return [Text(f"It has {count(left, f'more {kind}')}.")] if left > 0 else []
+
+
 def _states(
-    start: Mapping[str, Fraction],
-    states: Mapping[str, State],
-    moves: Mapping[tuple[str, Symbol], Mapping[str, Fraction]],
-    alphabet: tuple[Symbol, ...],
-    drawn: bool,
+    generator: NamedStates, start: Mapping[str, Fraction], alphabet: tuple[Symbol, ...], drawn: bool
 ) -> Iterator[Block]:
     """A diagram where that is readable, and the same in text."""
-    names = sorted(list(states)[:_MOST_ROWS], key=lambda name: name not in start)
+    states = generator.states
+    names = sorted(states, key=lambda name: not start.get(name))[:_MOST_ROWS]
     first = names[0] if start.get(names[0]) == 1 else None
     boxes = {name: _chances(states[name]) for name in names}
     if not first:
         for name in boxes.keys() & start.keys():
             boxes[name].append(f"at the start: {brief(start[name])}")
-    arrows = _arrows(moves, alphabet)
+    arrows = _arrows(generator, names, alphabet)
     lines = [*names, *(line for label in (*boxes.values(), *arrows.values()) for line in label)]
     fits = max(len(states), len(alphabet)) <= _MOST_DRAWN and max(map(len, lines)) <= _LONGEST_LINE
     if is_drawn := drawn and fits:
@@ -166,8 +161,7 @@ def _states(
         rows.append([name + " (start)" * (name == first), "; ".join(boxes[name]), "; ".join(goes)])
     table = Table(["state", "chances", "moves to"], rows)
     yield Fold("The same as a table", [table]) if is_drawn else table
-    if len(states) > len(rows):
-        yield Text(f"It has {count(len(states) - len(rows), 'more state')}.")
+    yield from _more(len(states) - len(rows), "state")
 
 
 def _chances(state: State) -> list[str]:
@@ -181,12 +175,12 @@ def _chances(state: State) -> list[str]:
 
 
 def _arrows(
-    moves: Mapping[tuple[str, Symbol], Mapping[str, Fraction]], alphabet: tuple[Symbol, ...]
+    generator: NamedStates, names: list[str], alphabet: tuple[Symbol, ...]
 ) -> dict[tuple[str, str], list[str]]:
     """For each pair of states, the symbols that lead from one to the other, with their chance."""
     grouped: dict[tuple[str, str, Fraction], list[Symbol]] = defaultdict(list)
-    for (source, symbol), targets in moves.items():
-        for target, chance in targets.items():
+    for source, symbol in product(names, alphabet):
+        for target, chance in generator.moves(source, symbol).items():
             if chance:
                 grouped[source, target, chance].append(symbol)
     arrows = defaultdict(list)

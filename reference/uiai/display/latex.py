@@ -83,6 +83,7 @@ def typeset(statement: str, notation: Mapping[str, str] | None = None) -> Formul
         rf"|(?P<known>{'|'.join(whole)})(?!(?<=[a-z])_[a-z]{{2}})"
         r"|(?P<name>[a-z]{2,}(?:_[a-z]{2,})+)"
         rf"|(?P<words>{_WORD}(?: {_WORD}(?![A-Za-z_]))*)"
+        r"|(?P<scientific>[0-9.]+[eE][-+]?[0-9]+)"
         r"|(?<!_.)_(?P<index>[^\W_])|[0-9.]+|\S"
     )
     parts: list[str] = []
@@ -91,6 +92,8 @@ def typeset(statement: str, notation: Mapping[str, str] | None = None) -> Formul
             part = known[token[0]]
         elif token["power"]:
             part = f"{{}}^{{{token['power']}}}"
+        elif token["scientific"]:
+            part = f"({_scientific(token[0].lower())})"
         elif token["index"]:
             part = f"_{{{_symbol(token['index'])}}}"
         elif token["name"] or token["words"]:
@@ -104,17 +107,17 @@ def typeset(statement: str, notation: Mapping[str, str] | None = None) -> Formul
 
 def tex(value: Real | Fraction | int, flat: bool = False) -> str:
     """The exact form, or six digits where that is long. `flat` writes a fraction with a slash."""
-    number = Real.sum([value])
-    return exact_tex(number, flat) or _decimal(number)
+    number = Real(value)
+    return exact_tex(number, flat) or _scientific(number.decimal(6))
 
 
 def equation(*steps: str, value: Real | Fraction | int) -> Formula:
     """Steps in TeX that are all equal to the value, which ends the line."""
-    number = Real.sum([value])
+    number = Real(value)
     exact = exact_tex(number)
     line = "\n{}= ".join(dict.fromkeys(filter(None, [*steps, exact])))
     is_plain = 0 < len(exact) <= 12 and not re.search("ln|sqrt", exact)
-    return Formula(line if is_plain else f"{line}\n{{}}\\approx {_decimal(number)}")
+    return Formula(line if is_plain else f"{line}\n{{}}\\approx {_scientific(number.decimal(6))}")
 
 
 def exact_tex(number: Real, flat: bool = False) -> str:
@@ -127,8 +130,8 @@ def exact_tex(number: Real, flat: bool = False) -> str:
     return text.replace("ln", r"\ln").replace("inf", r"\infty").replace("*", r" \cdot ")
 
 
-def _decimal(number: Real) -> str:
-    return re.sub(r"e\+?(-?\d+)", r" \\cdot 10^{\1}", number.decimal(6))
+def _scientific(decimal: str) -> str:
+    return re.sub(r"e\+?(-?\d+)", r" \\cdot 10^{\1}", decimal)
 
 
 def _words(text: str, before: str, after: str) -> str:
