@@ -217,7 +217,7 @@ def test_a_diagram_or_table_begins_with_the_start():
 
 def test_a_notebook_shows_the_bracket_of_an_undecided_sum():
     instance = replace(load(TESTS.parent / "examples/kt.toml"), slots="inf")
-    totals = library.Evaluation(instance, 200_000)
+    totals = library.Evaluation(instance, 200_000, 200_000)
     assert re.search(r"undecided: from 0\.\d+ to inf", totals._repr_html_())
 
 

@@ -149,7 +149,7 @@ def actions_are_not_evidence(case: Case) -> Iterator[Comparison]:
             history = (*moment.history, Turn("agent", token))
             after = _weights(replace(moment, history=history))
             between = "the posteriors before and after the agent's last token"
-            yield _no_distance(tv(before, after), history, between)
+            yield _same_law(before, after, history, between)
 
 
 def posterior_sampling(case: Case) -> Iterator[Comparison]:
@@ -166,7 +166,7 @@ def _three_readings(moment: Moment, now: Mixture) -> Iterator[Comparison]:
     by_symbol = block_law(lambda prefix: symbol_law(now, prefix), moment.rule)
     one_hypothesis = {token: mass(now, token) * gate_factors(token) for token in by_symbol}
     for law, how in ((by_symbol, "symbol by symbol"), (one_hypothesis, "of one drawn hypothesis")):
-        yield _no_distance(tv(moment.shown.policy, law), moment.history, f"P and the law {how}")
+        yield _same_law(moment.shown.policy, law, moment.history, f"P and the law {how}")
 
 
 def counterfactual_is_third_party(case: Case) -> Iterator[Comparison]:
@@ -196,6 +196,12 @@ def _ending_by(rule: TokenRule) -> GateRule:
         return 1 - rule(last.symbols) if last.by == "agent" else Fraction(1, 2)
 
     return gate
+
+
+def _same_law(
+    p: dict[Any, Fraction], q: dict[Any, Fraction], history: History, between: str
+) -> Comparison:
+    return _no_distance(ZERO if p == q else tv(p, q), history, between)
 
 
 def _no_distance(distance: Fraction, history: History, between: str) -> Comparison:

@@ -6,7 +6,7 @@ from fractions import Fraction
 from typing import Any, Final, TypeAlias, TypeVar
 
 from uiai.errors import InvalidInput, quoted
-from uiai.model.generators import ZERO
+from uiai.model.generators import ZERO, total
 from uiai.model.inputs import as_list, as_table, as_token, read_at
 from uiai.numbers.rational import Number, brief, probability
 from uiai.numbers.real import INFINITY, Real, ln
@@ -29,7 +29,7 @@ BOTTOM: Final = Bottom.BOTTOM
 
 
 def missing_mass(law: Mapping[Outcome, Fraction]) -> Fraction:
-    return 1 - sum(law.values(), ZERO)
+    return 1 - total(law.values())
 
 
 def complete(law: Mapping[Outcome, Number] | Sequence[Number]) -> dict[Outcome | Bottom, Fraction]:
@@ -88,7 +88,7 @@ def tv(p: GivenLaw, q: GivenLaw) -> Fraction:
 
 
 def half_l1(p: Mapping[Any, Fraction], q: Mapping[Any, Fraction]) -> Fraction:
-    return sum((abs(p.get(z, ZERO) - q.get(z, ZERO)) for z in {**p, **q}), ZERO) / 2
+    return total([abs(p.get(z, ZERO) - q.get(z, ZERO)) for z in {**p, **q}]) / 2
 
 
 def mismatch(p: Mapping[Outcome, Fraction], q: Mapping[Outcome, Fraction]) -> Fraction:

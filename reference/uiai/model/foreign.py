@@ -4,16 +4,19 @@ from collections.abc import Callable, Hashable
 from contextlib import suppress
 from difflib import get_close_matches
 from fractions import Fraction
+from functools import partial
 from io import BytesIO
 from itertools import islice
 from pickle import Pickler
 from random import Random
 from types import FunctionType, MethodType, NoneType
-from typing import Any
+from typing import Any, TypeAlias
 
 from uiai.errors import InvalidInput, inside, quoted
 from uiai.model.generators import BuiltIn, Generator, Row, row
 from uiai.model.inputs import as_function, expected
+
+Move: TypeAlias = Callable[[Any, str], Hashable]
 
 _ATOMS = {int, bool, float, str, bytes, Fraction, NoneType}
 _METHODS = {"emit": ["state"], "advance": ["state", "symbol"], "intervene": ["state", "symbol"]}
@@ -29,8 +32,8 @@ def as_generator(value: Any) -> Generator:
     first, before = row(generator, generator.start), _contents(generator)
     met = _walk(generator, 10)
     for symbol in islice(first, 4):
-        for move in _moves(generator):
-            watched(generator, move, generator.start, symbol)
+        for move in moves(generator):
+            move(generator.start, symbol)
     if _walk(generator, 10) != met:
         raise _changed_in_place(generator)
     # What has changed may be a harmless cache, or counts that show only after a while.
@@ -39,8 +42,12 @@ def as_generator(value: Any) -> Generator:
     return generator
 
 
-def _moves(generator: Generator) -> list[Callable[[Any, str], Hashable]]:
-    return [generator.advance, getattr(generator, "intervene", generator.advance)]
+def moves(generator: Generator) -> tuple[Move, Move]:
+    """`advance` and `intervene`. Those of a user's generator are watched."""
+    advance, intervene = generator.advance, getattr(generator, "intervene", generator.advance)
+    if isinstance(generator, BuiltIn):
+        return advance, intervene
+    return partial(_watched, generator, advance), partial(_watched, generator, intervene)
 
 
 def _walk(generator: Generator, length: int) -> list[tuple[Hashable, Row]]:
@@ -51,7 +58,7 @@ def _walk(generator: Generator, length: int) -> list[tuple[Hashable, Row]]:
             chances = row(generator, state)
             met.append((state if _is_immutable(state) else None, chances))
             symbol = rng.choice(list(chances))
-            state = watched(generator, rng.choice(_moves(generator)), state, symbol)
+            state = rng.choice(moves(generator))(state, symbol)
     return met
 
 
@@ -102,12 +109,8 @@ def _check_hashable(state: object) -> None:
         ) from None
 
 
-def watched(
-    generator: object, move: Callable[[Any, str], Hashable], state: Hashable, symbol: str
-) -> Hashable:
+def _watched(generator: object, move: Move, state: Hashable, symbol: str) -> Hashable:
     """The next state, if the move leaves the old one as it was."""
-    if isinstance(generator, BuiltIn):
-        return move(state, symbol)
     before = None if _is_immutable(state) else (hash(state), _contents(state))
     moved = move(state, symbol)
     if before and (hash(state), _contents(state)) != before:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections import Counter, defaultdict
+from collections import Counter
 from collections.abc import Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
@@ -195,11 +195,12 @@ def mix_laws(
     weights: Sequence[Fraction], laws: Sequence[Mapping[Outcome, Fraction]]
 ) -> dict[Outcome, Fraction]:
     """Σ w(p) · law(p), outcome by outcome, in whatever exact type the numbers have."""
-    mixed: dict[Outcome, Any] = defaultdict(int)
+    mixed: dict[Outcome, Fraction] = {}
     for weight, law in zip(weights, laws, strict=True):
         for outcome, chance in law.items():
-            mixed[outcome] += weight * chance
-    return dict(mixed)
+            share = weight * chance
+            mixed[outcome] = mixed[outcome] + share if outcome in mixed else share
+    return mixed
 
 
 def mean_row(weighted: Sequence[tuple[int, Row]]) -> Row:

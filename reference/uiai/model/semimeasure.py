@@ -11,7 +11,7 @@ from uiai.model.automata import Automaton as Automaton
 from uiai.model.automata import NamedStates as NamedStates
 from uiai.model.automata import State as State
 from uiai.model.automata import memoryless as memoryless
-from uiai.model.foreign import as_generator, watched
+from uiai.model.foreign import as_generator, moves
 from uiai.model.generators import ONE as ONE
 from uiai.model.generators import ZERO as ZERO
 from uiai.model.generators import BuiltIn as BuiltIn
@@ -67,12 +67,12 @@ class Resumed(BuiltIn):
 
 def advance(generator: Generator, state: Hashable, symbol: Symbol) -> Hashable:
     """The state after a symbol that is evidence, or part of a token still under way."""
-    return watched(generator, generator.advance, state, symbol)
+    return moves(generator)[0](state, symbol)
 
 
 def intervene(generator: Generator, state: Hashable, symbol: Symbol) -> Hashable:
     """The state after a symbol of the agent's finished token: as `advance`, unless it learns."""
-    return watched(generator, getattr(generator, "intervene", generator.advance), state, symbol)
+    return moves(generator)[1](state, symbol)
 
 
 def as_prefix(symbols: Symbols, known: Collection[Symbol]) -> Token:
@@ -87,9 +87,10 @@ def _states(
     generator: Generator, symbols: Iterable[Symbol], gate: Iterable[int] = ()
 ) -> Iterator[Hashable]:
     """The state before each symbol and after the last. Where `gate` is 1, it is an intervention."""
+    as_evidence, as_intervention = moves(generator)
     yield (state := generator.start)
     for symbol, own in zip(symbols, chain(gate, repeat(0)), strict=False):
-        yield (state := (intervene if own else advance)(generator, state, symbol))
+        yield (state := (as_intervention if own else as_evidence)(state, symbol))
 
 
 def resume(
@@ -115,9 +116,12 @@ def steps(
 
 def product(factors: Sequence[Fraction]) -> Fraction:
     """Multiplying halves keeps a long product from taking quadratic time."""
-    if len(factors) <= 8:
-        return prod(factors[1:], start=factors[0]) if factors else ONE
-    return product(factors[: len(factors) // 2]) * product(factors[len(factors) // 2 :])
+    if len(factors) > 16:
+        return product(factors[: len(factors) // 2]) * product(factors[len(factors) // 2 :])
+    if factors and not isinstance(factors[0], Fraction):  # the oracle's rationals and balls
+        return prod(factors[1:], start=factors[0])
+    # Reducing once, and not at each step, is quicker.
+    return Fraction(prod([f.numerator for f in factors]), prod([f.denominator for f in factors]))
 
 
 def _is_likely_slip(symbol: Symbol, known: Collection[Symbol]) -> bool:

@@ -83,11 +83,15 @@ def block_law(next_symbol: NextSymbol, ending: Callable[[Token], Fraction]) -> L
     while unfinished:
         prefix, reach = unfinished.pop()
         for symbol, chance in next_symbol(prefix).items():
-            token, mass = (*prefix, symbol), reach * chance
-            stop = ending(token)
-            if mass and stop:
+            if not chance:
+                continue
+            token, mass = (*prefix, symbol), reach * chance if prefix else chance
+            if (stop := ending(token)) == 1:
+                law[token] = mass
+            elif not stop:
+                unfinished.append((token, mass))
+            else:
                 law[token] = mass * stop
-            if mass and stop != 1:
                 unfinished.append((token, mass * (1 - stop)))
         check_tokens(len(law) + len(unfinished))
     return law
