@@ -8,7 +8,7 @@ from functools import partial
 from itertools import count, cycle, islice
 from math import inf
 from numbers import Real as Number
-from typing import NamedTuple
+from typing import NamedTuple, TypeAlias
 
 from uiai import Instance, InvalidInput, Real, dumps, limits, loads
 from uiai.display import words
@@ -32,6 +32,8 @@ _SHRINK_BUDGET = 12_000_000
 _STAGE_BUDGET = 7_500_000
 _SHORT = 3_000_000
 _CHUNK = 50
+
+Results: TypeAlias = Generator[Tally, None, None]
 
 
 class Swept(NamedTuple):
@@ -163,12 +165,18 @@ def _explore(search: Search, goal: Statement, effort: float) -> None:
         if not tally.found:
             scope = Scope(slots=3, denominator=2, length=length, clocks=clocks)
             _sweep(search, goal, scope, int(effort * _STAGE_BUDGET))
-    starts = _grid(search, goal, effort) + _sample(search, goal, effort, max_slots=4)
-    budget = _CLIMB_BUDGET
-    if not search.closest:
-        # An identity or a plain predicate has no margin to climb, so look widely and wander.
-        starts, budget = starts + _sample(search, goal, 2 * effort, max_slots=24), budget // 3
-    _climb(search, goal, list(islice(cycle(starts), round(effort * _CLIMBS))), budget)
+    if isinstance(search.executor, ProcessPoolExecutor) and not tally.found:
+        for _ in range(_CLIMBS):
+            search.executor.submit(Tally)  # so that the workers start up meanwhile
+    starts, budget, climbs = _grid(search, goal, effort), _CLIMB_BUDGET, round(effort * _CLIMBS)
+    early = starts[:climbs] if search.closest else []
+    with closing(_climbs(search, goal, early, budget)) as begun:
+        starts += _sample(search, goal, effort, max_slots=4)
+        if not search.closest:
+            # An identity or a plain predicate has no margin to climb, so look widely and wander.
+            starts, budget = starts + _sample(search, goal, 2 * effort, max_slots=24), budget // 3
+        later = islice(cycle(starts), len(early), climbs)
+        _finish(search, begun, _climbs(search, goal, later, budget, len(early)))
     for again in range(3):
         # The best goes on once, and further while it is near but not merely tight in the limit.
         if (
@@ -176,37 +184,41 @@ def _explore(search: Search, goal: Statement, effort: float) -> None:
             and best.margin > -1
             and (not again or -0.1 < best.margin < -1e-6)
         ):
-            _climb(search, goal, [best.sketch] * 4, int(effort * budget * 3 / 4))
+            _finish(search, _climbs(search, goal, [best.sketch] * 4, int(effort * budget * 3 / 4)))
     if tally.found and not search.family:
         for smaller in shrink(goal, tally.found, search.seed, int(effort * _SHRINK_BUDGET)):
             tally.found = smaller
             search.report(f"shrinking a counterexample of {words.count(smaller.slots, 'slot')}")
 
 
-def _climb(search: Search, goal: Statement, starts: list[Sketch], budget: int) -> None:
+def _climbs(
+    search: Search, goal: Statement, starts: Iterable[Sketch], budget: int, first: int = 0
+) -> Results:
     """Every third climb keeps to readable fractions."""
-    tally = search.tally
-    if not tally.found:
-        search.method = "climbing on the margin"
-        spent = tally.cost
-        climbs = (
-            partial(climb, goal, start, f"{search.seed} {spent} {i}", budget, i % 3 == 0)
-            for i, start in enumerate(starts)
-        )
-        for _ in _run(search, climbs):
-            search.report(f"climbing, {tally.outcomes.total():,} instances so far")
+    seed = f"{search.seed} {search.tally.cost}"
+    climbs = (
+        partial(climb, goal, start, f"{seed} {i}", budget, i % 3 == 0)
+        for i, start in enumerate(() if search.tally.found else starts, first)
+    )
+    return in_order(climbs, search.executor)
 
 
-def _run(search: Search, tasks: Iterable[Callable[[], Tally]]) -> Iterator[Tally]:
-    with closing(_results(search, iter(tasks))) as results:
-        for result in results:
+def _finish(search: Search, *climbs: Results) -> None:
+    for results in climbs:
+        for _ in _added(search, results):
+            search.method = "climbing on the margin"
+            search.report(f"climbing, {search.tally.outcomes.total():,} instances so far")
+
+
+def _added(search: Search, results: Results) -> Iterator[Tally]:
+    """Up to the first counterexample."""
+    with closing(results):
+        while not search.tally.found and (result := next(results, None)):
             search.tally.add(result)
             yield result
-            if result.found:
-                return
 
 
-def _results(search: Search, tasks: Iterator[Callable[[], Tally]]) -> Generator[Tally, None, None]:
+def _here_at_first(search: Search, tasks: Iterator[Callable[[], Tally]]) -> Results:
     """A search that is still short stays here, as it may end before a worker could start."""
     while search.tally.cost < _SHORT and (task := next(tasks, None)):
         yield task()
@@ -221,7 +233,8 @@ def _sweep(search: Search, goal: Statement, scope: Scope, budget: int | None) ->
     chunks = iter(lambda: list(islice(listed, _CHUNK)), [])
     search.swept.append(Swept(scope, 0, 0))
     done, histories = Tally(), limits.RUNS if budget is None else None
-    for result in _run(search, (partial(sweep, goal, chunk, histories) for chunk in chunks)):
+    tasks = (partial(sweep, goal, chunk, histories) for chunk in chunks)
+    for result in _added(search, _here_at_first(search, tasks)):
         done.add(result)
         search.swept[-1] = Swept(
             scope, done.outcomes.total(), _cleared(search, done, done.slots - 1)
@@ -281,9 +294,6 @@ def _grid(search: Search, goal: Statement, effort: float) -> list[Sketch]:
 def _sample(search: Search, goal: Statement, effort: float, max_slots: int) -> list[Sketch]:
     stage = _Stage(search, goal, effort, "sampling with Hypothesis")
     if not search.tally.found:
-        if isinstance(search.executor, ProcessPoolExecutor):
-            for _ in range(_CLIMBS):
-                search.executor.submit(Tally)  # so that the workers start up meanwhile
         from uiai_properties.strategies import draw_examples, sketches  # slow to load
 
         strategy = sketches(search.leeway, max_slots=max_slots)

@@ -1,5 +1,6 @@
 """Where the units of a search run: here, on this machine's cores, or on a Dask cluster."""
 
+import gc
 import os
 import signal
 import sys
@@ -38,18 +39,27 @@ def workers(jobs: int = 1, scheduler: str | None = None) -> Iterator[Executor | 
 def in_order(
     tasks: Iterable[Callable[[], Value]], executor: Executor | None
 ) -> Generator[Value, None, None]:
-    """Results in the order of the tasks, so that how they are spread changes nothing."""
+    """Results in the order of the tasks, so that how they are spread changes nothing.
+
+    Workers begin at once. Without them, a task is run when its result is asked for.
+    """
     if executor is None:
-        yield from (task() for task in tasks)
-        return
-    waiting = iter(tasks)
-    running: deque[Future[Value]] = deque()
+        return (task() for task in tasks)
+    results = _from_workers(iter(tasks), executor)
+    next(results)
+    return results
+
+
+def _from_workers(
+    waiting: Iterator[Callable[[], Any]], executor: Executor
+) -> Generator[Any, None, None]:
+    running: deque[Future[Any]] = deque()
     try:
-        while True:
-            running.extend(executor.submit(task) for task in islice(waiting, _AHEAD - len(running)))
-            if not running:
-                return
+        running.extend(map(executor.submit, islice(waiting, _AHEAD)))
+        yield
+        while running:
             yield running.popleft().result()
+            running.extend(map(executor.submit, islice(waiting, 1)))
     except BrokenExecutor:
         running.clear()  # the executor is failing them, and would trip over a cancelled one
         raise ChildProcessError("a worker died; was it killed, or out of memory?") from None
@@ -90,6 +100,7 @@ def _start_worker() -> None:
             parent.join()
             os._exit(0)
 
+    gc.set_threshold(200_000)  # as in the command itself
     signal.signal(signal.SIGINT, signal.SIG_IGN)
     Thread(target=follow_parent, daemon=True).start()
 

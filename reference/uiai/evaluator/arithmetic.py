@@ -82,11 +82,13 @@ class Arithmetic:
 
     def gathered(self, targets: Array, moved: Array) -> tuple[Array, Array, int]:
         """The targets in order, the sum of what moved to each, and the most terms in a sum."""
-        least = int(targets.min())
-        targets = np.subtract(targets, least, dtype=np.intp)
+        least = targets.item(targets.argmin())  # `min` and `max` take four times as long to start
+        targets = targets.astype(np.intp)
+        targets -= least
         arrivals = np.bincount(targets)
-        reached = (arrivals > 0).nonzero()[0]
-        return reached + least, self._sums(targets, moved, reached), int(arrivals.max())
+        reached = arrivals.astype(bool).nonzero()[0]
+        most = arrivals.item(arrivals.argmax())
+        return reached + least, self._sums(targets, moved, reached), most
 
     def _sums(self, targets: Array, moved: Array, reached: Array) -> Array:
         # One arrival is simply kept, as adding it to 0 would be a third of all additions.

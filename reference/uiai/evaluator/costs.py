@@ -34,6 +34,8 @@ class BeliefLaws:
 
     def blocks(self) -> list[tuple[slice, BeliefLaws]]:
         step = 1 + _BLOCK // sum(self.laws.chances.shape)
+        if len(self.ids) <= step:
+            return [(slice(None), self)]
         blocks = [slice(start, start + step) for start in range(0, len(self.ids), step)]
         return [(block, self.among(self.ids[block])) for block in blocks]
 

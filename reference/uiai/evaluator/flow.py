@@ -158,8 +158,9 @@ class Flow:
         if routes.can_halt and self.arithmetic is not EXACT:
             self._gone += self.arithmetic.rescaled((self.mass * routes.halts(self.ids)).sum())
         if routes.is_ragged:
-            real, chances = targets >= 0, np.broadcast_to(chances, targets.shape)
-            targets, moved = targets[real], chances[real] * self.mass[real.nonzero()[1]]
+            real = targets >= 0
+            moved = np.multiply(chances, self.mass, where=real, out=None)[real]
+            targets = targets[real]
         else:
             targets, moved = targets.ravel(), (chances * self.mass).ravel()
         if not len(targets):

@@ -14,18 +14,16 @@ from uiai.model.schedule import Stage
 
 def agent_chances(situation: Situation, at: BeliefLaws) -> dict[int, Numbers]:
     """By belief, the chance of each move that depends on P, and under −1 that of halting."""
-    columns = {place: move.columns for place, move in enumerate(situation.moves) if move.columns}
-    if situation.agent_may_halt:
-        columns[-1] = [-1]
-    if not columns:
+    if not situation.chosen:
         return {}
-    share, halts = (at.constant([x]) for x in (situation.shares.agent, situation.world_halts))
-    written = at.policy * share
+    written = at.policy * at.constant([situation.shares.agent])
     found = {
         place: written[:, c].sum(axis=1) if c[1:] else written[:, c[0]]
-        for place, c in columns.items()
+        for place, c in situation.chosen.items()
     }
-    return found | ({-1: found[-1] + halts} if -1 in found else {})
+    if situation.agent_may_halt and situation.world_halts:
+        found[-1] = found[-1] + at.constant([situation.world_halts])
+    return found
 
 
 def fixed_chances(situation: Situation, at: BeliefLaws) -> Numbers:
@@ -82,9 +80,8 @@ class Routes:
                 for _, at in every.blocks():
                     self._fill(situation, at)
         targets = self._targets.take(ids, axis=1)
-        return targets, self._chances[1:].take(ids, axis=1) if self._same is None else self._same[
-            1:
-        ]
+        chances = self._chances[1:].take(ids, axis=1) if self._same is None else self._same[1:]
+        return targets, chances
 
     def halts(self, ids: Array) -> Array:
         halts: Array = self._chances[0, ids] if self._same is None else self._same[0]

@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Hashable, Iterator
 from dataclasses import dataclass
 from fractions import Fraction
+from functools import cached_property
 from itertools import compress
 from math import inf
 from typing import NamedTuple, TypeAlias
@@ -68,13 +69,19 @@ class Situation:
     def laws(self, by_agent: bool) -> ContextLaws:
         return self.demanded if by_agent else self.shown
 
-    @property
+    @cached_property
     def world_halts(self) -> Fraction:
         return self.shown.world_halts and self.shares.world_if_halting * self.shown.world_halts
 
-    @property
+    @cached_property
     def agent_may_halt(self) -> bool:
         return bool(self.demanded.agent_may_halt and self.shares.agent)
+
+    @cached_property
+    def chosen(self) -> dict[int, list[int]]:
+        """The columns of each move whose chance depends on P, and under −1 that of halting."""
+        columns = {place: move.columns for place, move in enumerate(self.moves) if move.columns}
+        return columns | ({-1: [-1]} if self.agent_may_halt else {})
 
 
 Destination: TypeAlias = tuple[Update, Context]

@@ -65,7 +65,7 @@ class Work:
             self._refuse(f"{limits.BELIEFS:,} beliefs")
         if self.bytes * _OVERHEAD > limits.BELIEF_BYTES:
             self._refuse(f"{limits.BELIEF_BYTES / 2**30:g} GiB of memory")
-        if self.spent + ahead > self.limit:
+        if self.moves - self._before + ahead > self.limit:
             self._refuse(f"{self.limit:,} moves between beliefs")
 
     def end_slot(self, last: float | None) -> None:

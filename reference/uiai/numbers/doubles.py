@@ -59,7 +59,7 @@ def _exp(x: Doubles) -> Doubles:
     # x = k·ln(2)/256 + r, with |r| < 0.0014. As k has 19 bits and `high` 32, their product is
     # exact, and r is off by under 0.003u.
     (high, low), powers = _powers_of_two()
-    x = x.clip(-750, 750)
+    x = np.minimum(np.maximum(x, -750.0), 750.0)
     k = np.rint(x * (1 / (high + low)))
     r = x - k * high - k * low
     # The series for eʳ − 1 is cut at r⁶/720 < 0.001u, and its roundings add under 0.003u.
