@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
+from collections.abc import Callable, Hashable
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import partial
@@ -68,17 +68,24 @@ class BeliefLaws:
     def target(self) -> Numbers:
         return self.arithmetic.ratios(self.laws.target, self.laws.denominator)
 
+    def once(self, name: Hashable, compute: Callable[[BeliefLaws], Array]) -> Array:
+        """Dear values are kept, as a prompt and a slot often have the same laws and beliefs."""
+        if len(self.ids) < _FEW:
+            return compute(self)
+
+        def charged(ids: Array) -> Array:
+            values = compute(self.among(ids))
+            self.beliefs.work.spend(size=values.size * self.arithmetic.size)
+            return values
+
+        key = name, self.laws.kind, len(self.laws.target), self.arithmetic
+        return self.beliefs.once(key, self.ids, charged)
+
     @property
     def policy(self) -> Numbers:
-        if self.arithmetic is IN_DOUBLES or len(self.ids) < _FEW:
+        if self.arithmetic is IN_DOUBLES:
             return self._mean(_policy)
-
-        def compute(ids: Array) -> Numbers:
-            self.beliefs.work.spend(size=len(ids) * len(self.laws.target) * self.arithmetic.size)
-            return self.among(ids)._mean(_policy)
-
-        key = self.laws.kind, len(self.laws.target), self.arithmetic
-        return self.beliefs.once(key, self.ids, compute)
+        return self.once("policy", lambda at: at._mean(_policy))
 
     @property
     def gap(self) -> Numbers:
@@ -111,6 +118,10 @@ def _kl(at: BeliefLaws) -> Numbers:
     if at.arithmetic is IN_DOUBLES:
         both, columns = at._mean(_policy_and_gap), len(at.laws.target)
         return IN_DOUBLES.kl(at.target, both[:, :columns], both[:, columns:])
+    return at.once("kl", _kl_by_logarithms)
+
+
+def _kl_by_logarithms(at: BeliefLaws) -> Numbers:
     log, possible = partial(at.arithmetic.apply, "log"), at.laws.target.nonzero()[0]
     target = at.target[possible]
     return objects([log(target) @ target]) - log(at.policy[:, possible]) @ target
@@ -141,16 +152,20 @@ def _squared_tv(at: BeliefLaws) -> Numbers:
 
 
 def _large_deviations(epsilon: Fraction, at: BeliefLaws) -> Numbers:
+    large = at.among(at.ids, IN_DOUBLES).once(epsilon, partial(_is_large, epsilon))
+    return at.constant([0, 1])[large.astype(int)]
+
+
+def _is_large(epsilon: Fraction, at: BeliefLaws) -> Array:
     """Doubles decide most beliefs, and integers the rest."""
     large, open_ = np.zeros(len(at.ids), dtype=bool), np.ones(len(at.ids), dtype=bool)
     if len(at.ids) * len(at.laws.target) > _FEW:
-        rough = at.among(at.ids, IN_DOUBLES)
-        margin = abs(rough.gap).sum(axis=1) - rough.constant([2 * epsilon])
+        margin = abs(at.gap).sum(axis=1) - at.constant([2 * epsilon])
         large, open_ = margin.mid > 0, ~(abs(margin.mid) > margin.rad)
     if open_.any():
         gaps, units = _gap(at.laws, *at.among(at.ids[open_]).counts)
         large[open_] = abs(gaps).sum(axis=1) * epsilon.denominator > units * 2 * epsilon.numerator
-    return at.constant([0, 1])[large.astype(int)]
+    return large
 
 
 def _margin(laws: ContextLaws) -> Fraction:

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections import defaultdict
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Hashable, Iterator
 from fractions import Fraction
 from math import inf
 from typing import Any, NamedTuple
@@ -98,6 +98,7 @@ class Flow:
         situations, work = beliefs.situations, beliefs.work
         self.tallies: dict[Part, Tally] = defaultdict(lambda: Tally(work, arithmetic))
         self.dropped = Tally(work, arithmetic)
+        self.sums: dict[Hashable, Any] = {}
         self.layers = self.moves = self.visits = 0
         self.is_whole, self.is_stopped, self.gave_up = True, stop is not None, False
         self.last: tuple[Stage, int] | None = None

@@ -126,14 +126,14 @@ class Sum(Total):
 
     def over(self, flow: Flow) -> Any:
         """The sum over what a flow has tallied."""
-        arithmetic, (ids, mass) = flow.arithmetic, flow.tallies[self.part].result()
-        return add(
-            arithmetic,
-            [
+        if (key := (self.part, self.scoring, self.by_agent)) not in flow.sums:
+            arithmetic, (ids, mass) = flow.arithmetic, flow.tallies[self.part].result()
+            totals = [
                 arithmetic.total(flow.certified(mass[places]), self.scoring.values(at))
                 for places, at in self.blocks(ids, arithmetic)
-            ],
-        )
+            ]
+            flow.sums[key] = add(arithmetic, totals)
+        return flow.sums[key]
 
     def in_arithmetic(self, arithmetic: Arithmetic) -> Any:
         if arithmetic is EXACT and (meeting := self._meeting()):

@@ -74,7 +74,9 @@ class Work:
         totals.append(self.moves - self._start + 1)
         slot = len(totals) - 1
         if watcher := _watcher.get():
-            watcher(f"{self._task}, slot {slot:,}, {self.beliefs:,} beliefs")
+            watcher(
+                f"{self._task}, slot {slot:,}" + f", {self.beliefs:,} beliefs" * (self.beliefs > 1)
+            )
         if last is not None and slot > 2 and self.spent > self.limit / 30:
             power = min(log2(totals[slot] / totals[slot // 2]) / log2(slot / (slot // 2)), 20)
             growth, before = totals[-1] / totals[-2], totals[-2] / totals[-3]
