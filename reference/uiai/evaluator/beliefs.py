@@ -56,6 +56,8 @@ class Beliefs:
         moves = (move for situation in situations for move in situation.moves)
         self._shifts = lattice.shifts(moves, depth, situations.are_automata) if on_lattice else None
         self.prior = primitive(situations.instance.hypotheses.weights)[1]
+        self.hold_weights = self._shifts is None
+        """Whether the exact weights are the keys."""
         if self._shifts is None:
             self._numbering = Numbering((0, self.prior), object, self.work)
         else:
@@ -152,7 +154,7 @@ class Beliefs:
         self.context = work.with_room(self.context, len(self))
         self.context[births.first : len(self)] = births.fan.contexts[births.moves]
         self._births.append(births)
-        held = _bytes(self._numbering.keys[births.first][1]) if self._shifts is None else 0
+        held = _bytes(self._numbering.keys[births.first][1]) if self.hold_weights else 0
         work.spend(beliefs=new, size=500 + new * (16 + held))
 
     def _along(self, ids: Array, known: dict[int, T], step: Callable[[T, Move], T]) -> list[T]:
@@ -181,7 +183,7 @@ class Beliefs:
 
     def exact_weights(self, context: Context, ids: Array) -> Array:
         """Rows of positive integers. For a few beliefs, only their ancestors' are worked out."""
-        if self._shifts is None:
+        if self.hold_weights:
             return objects([weights for _, weights in self._numbering.keys[ids]])
         if EXACT in self._weights or 8 * len(ids) > len(self):
             return self._weights_in(context, ids, EXACT)

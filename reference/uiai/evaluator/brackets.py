@@ -202,7 +202,7 @@ class EndlessSum(Sum):
             total, rest = self._finest
         elif arithmetic is not IN_DOUBLES and not flow.gave_up:
             # The work grows a little faster than the square of the bits.
-            work = arithmetic.price * (flow.moves + flow.visits) + 500 * flow.layers
+            work = arithmetic.price * (flow.moves + flow.visits) + flow.overhead
             wanted, allowed = (
                 arithmetic.accuracy - 53 + bits,
                 bits * (horizon.allowance / 3 / work) ** 0.4,

@@ -52,7 +52,8 @@ class BeliefLaws:
     def _mean(self, form: Callable[[ContextLaws, Array, Array], Ratios]) -> Numbers:
         """A linear function of P, which `form` gives for rows of counts with their units."""
         laws, arithmetic = self.laws, self.arithmetic
-        if arithmetic is EXACT or not laws.acting.is_linear:
+        at_hand = self.beliefs.hold_weights and len(self.ids) < _FEW
+        if at_hand or arithmetic is EXACT or not laws.acting.is_linear:
             numerators, units = form(laws, *self.counts)
             return arithmetic.ratios(numerators, units[:, None])
         if (form, arithmetic) not in laws.memo:

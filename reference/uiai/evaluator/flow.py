@@ -21,7 +21,7 @@ from uiai.model.quantities import Shares
 from uiai.model.schedule import Stage
 from uiai.numbers.doubles import ROUNDING
 
-_LAYER_MOVES = 300  # what a stage costs however few beliefs it has
+_LAYER_MOVES = 500  # what a stage costs however few beliefs it has
 _WAITING = 2000
 _NARROW = 256  # with so few beliefs, dropping some saves nothing
 
@@ -126,6 +126,11 @@ class Flow:
                 if checked or slot + 1 == slots:
                     self._check_sum(slot)
                 work.end_slot(None if slots == inf else slots)
+
+    @property
+    def overhead(self) -> int:
+        """What its stages cost apart from their beliefs, in moves."""
+        return _LAYER_MOVES * self.layers
 
     def routes(self, stage: Stage, slot: int) -> Routes:
         routes = self._routes.get(stage)

@@ -11,7 +11,7 @@ from typing import Any
 
 import numpy as np
 
-from uiai.evaluator.arithmetic import EXACT, Arithmetic, Balls, FixedPoint
+from uiai.evaluator.arithmetic import Arithmetic, Balls, FixedPoint
 from uiai.evaluator.beliefs import Beliefs
 from uiai.evaluator.costs import Scoring, fast_scoring
 from uiai.evaluator.doubles import IN_DOUBLES
@@ -42,11 +42,11 @@ class Horizon:
             self.is_closed = self.situations.explore()
             few = self._has_few_paths()
             self.beliefs = Beliefs(self.situations, on_lattice=self.is_closed and not few)
-        self.first = self._first_flow(Balls(START_BITS) if few else IN_DOUBLES)
+        # A learner has a context for nearly each belief, so doubles would have nothing to batch.
+        narrow = few or (self.beliefs.hold_weights and not self.situations.are_automata)
+        self.first = self._first_flow(Balls(START_BITS) if narrow else IN_DOUBLES)
         """It finds the beliefs, and shows how large the instance is."""
-        wide = self.first.moves + 500 * self.first.layers > _MOVES_A_SITUATION * len(
-            self.situations
-        )
+        wide = self.first.overhead + self.first.moves > _MOVES_A_SITUATION * len(self.situations)
         self._first_rung = self.first.arithmetic if wide else Balls(START_BITS)
 
     def __reduce__(self) -> tuple[Any, ...]:
@@ -91,16 +91,15 @@ class Horizon:
     ) -> Flow:
         """With `pruned`, it may drop beliefs that are too unlikely to show in any of our costs."""
         pruning = None
-        if pruned and arithmetic is not IN_DOUBLES:  # a finer flow would drop less
-            pruned = (
-                arithmetic is not EXACT
-                and bool(self._flows)
-                and self.first.moves > _WORTH_PRUNING
-                and not self.first.is_whole
-            )
-        if pruned and self.situations.is_steady:
+        if pruned and self.situations.is_steady and self._gains_by_pruning(arithmetic):
             pruning = Pruning(lambda _: self.most_to_come, 2.0 ** -(arithmetic.accuracy + 14))
         return self.cached_flow((arithmetic, by_slot, stop), pruning is not None, pruning)
+
+    def _gains_by_pruning(self, arithmetic: Arithmetic) -> bool:
+        """Balls drop less than doubles do, so they try only where the first flow dropped some."""
+        if isinstance(arithmetic, Balls) and self._flows:
+            return self.first.moves > _WORTH_PRUNING and not self.first.is_whole
+        return arithmetic is IN_DOUBLES
 
     def cached_flow(
         self, key: tuple[Arithmetic, bool, int | None], kind: Hashable, pruning: Pruning | None
@@ -127,7 +126,7 @@ class Horizon:
     def _quickest(self, balls: Balls) -> Balls:
         """Integers will do for a flow whose chances are short and do not depend on the weights."""
         moves = [move for each in self.situations for move in each.moves]
-        varies = any(m.columns for m in moves) or any(s.agent_may_halt for s in self.situations)
+        varies = any(each.chosen for each in self.situations)
         chances = {*(m.chance for m in moves), *(each.world_halts for each in self.situations)}
         denominator = 1
         for chance in chances:

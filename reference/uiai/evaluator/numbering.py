@@ -8,7 +8,7 @@ import numpy as np
 
 from uiai.evaluator.work import Array, Work
 
-_MANY = 4000
+_MANY = 1000
 _PLACES = 4_194_301  # a prime
 _ENTRY_BYTES = 150  # a key and its number, as Python objects in a dictionary
 

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 import numpy as np
@@ -91,12 +91,12 @@ class Sum(Total):
 
     def settled(self) -> Real:
         """The sum, written as 0 or ±∞ where that is plain from the situations."""
-        costly = [each for each in self.situations.values() if self.costs(each)]
-        if not costly:
+        if not any(map(self.costs, met := self.situations.values())):
             return Real(0)
-        return self.real() if (infinite := self.infinite(costly)) is None else infinite
+        infinite = self.infinite(filter(self.costs, met))
+        return self.real() if infinite is None else infinite
 
-    def infinite(self, costly: list[Situation]) -> Real | None:
+    def infinite(self, costly: Iterable[Situation]) -> Real | None:
         horizon, scoring = self.horizon, self.scoring
         if scoring.is_capped and horizon.situations.is_steady:
             unexplained = (each.laws(self.by_agent).is_unexplained for each in costly)
@@ -128,8 +128,9 @@ class Sum(Total):
         """The sum over what a flow has tallied."""
         if (key := (self.part, self.scoring, self.by_agent)) not in flow.sums:
             arithmetic, (ids, mass) = flow.arithmetic, flow.tallies[self.part].result()
+            mass = flow.certified(mass)
             totals = [
-                arithmetic.total(flow.certified(mass[places]), self.scoring.values(at))
+                arithmetic.total(mass[places], self.scoring.values(at))
                 for places, at in self.blocks(ids, arithmetic)
             ]
             flow.sums[key] = add(arithmetic, totals)
