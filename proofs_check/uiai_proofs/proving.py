@@ -25,7 +25,7 @@ from uiai_proofs.kernel.terms import (
     variables,
     when,
 )
-from uiai_proofs.theorems.bounds import SHARP, THIRD_PARTY, UNIVERSAL, C
+from uiai_proofs.theorems.bounds import BUDGET, SHARP, THIRD_PARTY, UNIVERSAL, C
 from uiai_proofs.theorems.hellinger import H2, HELLINGER_BOUND, hellinger
 from uiai_proofs.theorems.mistakes import DEVIATION_BOUND, MISTAKE_BOUND
 from uiai_proofs.theorems.pinsker import NONNEGATIVE as GIBBS
@@ -36,7 +36,19 @@ from uiai_proofs.theory.calculus import LN_ONE, ROOT, ln, sqrt
 from uiai_proofs.theory.extended import Extended, by_parts
 from uiai_proofs.theory.laws import CHANCES, COMPLETED, KL, P_HALTS, T_HALTS, TV, P, T, kl, mismatch
 from uiai_proofs.theory.logarithm import MONOTONE, PRODUCT, RATIO, TANGENT
-from uiai_proofs.theory.mixture import AGENT, CLASS, LETTERS, WORLD, W, h, p, posterior, w
+from uiai_proofs.theory.mixture import (
+    AGENT,
+    CLASS,
+    LETTERS,
+    WEIGHT,
+    WEIGHTS,
+    WORLD,
+    W,
+    h,
+    p,
+    posterior,
+    w,
+)
 from uiai_proofs.theory.process import (
     BOUNDED_ODDS,
     COIN,
@@ -70,7 +82,7 @@ __all__ = [  # noqa: RUF022
     "show", "assume", "equals", "induct", "unfold", "quotients", "fold", "one_term", "from_start",
     "from_symbols",
     # facts
-    "CHANCES", "COMPLETED", "COIN", "BOUNDED_ODDS",
+    "CHANCES", "COMPLETED", "COIN", "BOUNDED_ODDS", "WEIGHT", "WEIGHTS", "BUDGET",
     "LN_ONE", "PRODUCT", "RATIO", "TANGENT", "MONOTONE", "ROOT",
     "GIBBS", "PINSKER", "THIRD_PARTY", "UNIVERSAL", "SHARP", "DEVIATION_BOUND", "MISTAKE_BOUND",
     "HELLINGER_BOUND",

@@ -110,11 +110,36 @@ def test_comparisons_mean_what_they_do_in_the_extended_reals(name):
         (lambda: over_agent_slots("tv", TV(by, h)), "put a value for by"),
         (lambda: over_agent_slots("kl", KL(AGENT, h)), "by_parts"),
         (lambda: from_start("early", squared_tv(n, START) >= 0), r"at \(n, h\)"),
+        (lambda: over_agent_slots("late", n * TV(AGENT, h)), "put a value for n"),
+        (lambda: KL(by, h) + -1 * KL(by, h), "negative"),
+        (lambda: KL(by, h) / -2, "negative"),
+        (lambda: TV(by, h) - KL(by, h), r"\.real and \.inf"),
+        (lambda: proving.Sum(*proving.LETTERS, KL(by, h)), r"\.real and \.inf"),
     ],
 )
 def test_a_newcomers_slip_is_named(slip, hint):
     with pytest.raises(proving.Unsound, match=hint):
         slip()
+
+
+def test_fair_odds_cost_at_most_the_budget():
+    claim = implies(r <= 1, agent_kl(n, START) <= C)
+    assert check(show("fair odds", claim, UNIVERSAL, proving.BUDGET)).verdict == "proved"
+    assert check(show("any odds", claim.arguments[1], UNIVERSAL, proving.BUDGET)).failure
+
+
+def test_what_may_be_infinite_unfolds_too():
+    cost = agent_kl(0, h)
+    assert check(show("no tokens", cost == 0, proving.unfold(cost))).verdict == "proved"
+
+
+def test_a_summand_may_be_a_number():
+    total = proving.Sum(proving.a, 0, 1)
+    assert check(show("no terms", total == 0, proving.unfold(total))).verdict == "proved"
+
+
+def test_a_function_prints_its_name():
+    assert repr(squared_tv) == "squared_tv(Nat, History)"
 
 
 def test_only_a_theorem_is_checked():

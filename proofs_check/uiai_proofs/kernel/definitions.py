@@ -75,7 +75,7 @@ def _equation(left: Term, right: Operand, parameters: Sequence[Term]) -> Term:
     return equation
 
 
-def Sum(index: Term, bound: Operand, summand: Term) -> Term:
+def Sum(index: Term, bound: Operand, summand: Operand) -> Term:
     """Σ summand over 0 ≤ index < bound, as a function defined by recursion on the bound.
 
     Each largest part that is free of the index becomes an argument. So there is no bound variable
@@ -91,7 +91,7 @@ def Sum(index: Term, bound: Operand, summand: Term) -> Term:
         parameters.append(build(Variable(f"#{len(parameters)}", part.sort)))
         return parameters[-1]
 
-    lifted = lift(summand)
+    lifted = lift(term(summand))
     return _sum(index, lifted, *parameters)(bound, *arguments)
 
 

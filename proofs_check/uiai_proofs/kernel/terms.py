@@ -39,6 +39,9 @@ class Function:
     def __call__(self, *arguments: Operand) -> Term:
         return build(self, *arguments)
 
+    def __repr__(self) -> str:
+        return f"{self.name}({', '.join(self.domain)})"
+
 
 @dataclass(frozen=True, init=False, eq=False, repr=False)
 class Term:
@@ -125,7 +128,8 @@ def term(value: Operand) -> Term:
     if isinstance(value, Term):
         return value
     if type(value) not in (int, Fraction):
-        raise Unsound(f"{value!r} is not a term, an int or a Fraction")
+        hint = "; it may be ∞, so take its .real and .inf apart" * hasattr(value, "inf")
+        raise Unsound(f"{value!r} is not a term, an int or a Fraction{hint}")
     return build(Fraction(value))
 
 

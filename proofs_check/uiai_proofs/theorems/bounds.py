@@ -23,13 +23,14 @@ from uiai_proofs.theory.process import (
 C = ln(1 / w(mu))
 
 BUDGET = show(
-    "ln(W / w(μ)) is at most C",
-    ln(W / w(mu)) <= C,
+    "ln(W / w(μ)) lies from 0 to C",
+    (ln(W / w(mu)) >= 0) & (ln(W / w(mu)) <= C),
     AT_START,
     WEIGHTS,
     WEIGHT.at({p: mu}),
     RATIO.at({x: W, y: w(mu)}),
     RATIO.at({x: 1, y: w(mu)}),
+    MONOTONE.at({x: w(mu), y: W}),
     MONOTONE.at({x: W, y: 1}),
 )
 SHARP_THIRD_PARTY = show(

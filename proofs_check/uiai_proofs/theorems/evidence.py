@@ -62,10 +62,10 @@ NOT_NEGATIVE = show(
 )
 AT_START = show(
     "Φ starts at ln(W / w(μ))",
-    (W > 0) & (surprise(START) == ln(W / w(mu))),
+    (w(mu) <= W) & (surprise(START) == ln(W / w(mu))),
     show(
         "the posterior starts as the normalised prior",
-        (W > 0) & (posterior(START, mu) > 0) & (posterior(START, mu) * W == w(mu)),
+        (w(mu) <= W) & (posterior(START, mu) > 0) & (posterior(START, mu) * W == w(mu)),
         starts_whole(interventional_mass, likelihood),
         unfold(likelihood(START, mu)),
         IN_RANGE.at({h: START}),

@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from uiai_proofs.kernel.rules import Theorem, assume, definition, induct
+from uiai_proofs.kernel.rules import Theorem, assume, definition, induct, show
 from uiai_proofs.kernel.terms import (
     QUOTIENT,
     Function,
@@ -14,6 +14,7 @@ from uiai_proofs.kernel.terms import (
     term,
     variables,
 )
+from uiai_proofs.theory.extended import Extended
 
 x, y, z = variables("x y z")
 m, n = variables("m n", "Nat")
@@ -37,8 +38,11 @@ def equation_for(value: Term) -> Theorem | None:
     return None
 
 
-def unfold(value: Term) -> Theorem:
+def unfold(value: Term | Extended) -> Theorem:
     """What a defined function is at these arguments."""
+    if isinstance(value, Extended):
+        real, inf = map(unfold, value)
+        return show(f"both parts of {real.name}", real.statement & inf.statement, real, inf)
     if equation := equation_for(term(value)):
         return equation
     raise Unsound(

@@ -4,9 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass
+from fractions import Fraction
 from typing import NamedTuple
 
-from uiai_proofs.kernel.terms import Function, Operand, Term, term
+from uiai_proofs.kernel.terms import Function, Operand, Term, Unsound, term
 
 _ZERO = term(0)
 
@@ -39,10 +40,10 @@ class Extended:
         return Extended(self.real + other, self.inf)
 
     def __mul__(self, factor: Operand) -> Extended:
-        return self.map(lambda part: term(factor) * part)
+        return self.map(lambda part: _scale(factor) * part)
 
     def __truediv__(self, divisor: Operand) -> Extended:
-        return self.map(lambda part: part / divisor)
+        return self.map(lambda part: part / _scale(divisor))
 
     __radd__, __rmul__ = __add__, __mul__
 
@@ -73,6 +74,13 @@ class Extended:
 
     def __ne__(self, other: Extended | Operand) -> Term:  # type: ignore[override]
         return (self < other) | (self > other)
+
+
+def _scale(value: Operand) -> Term:
+    number = term(value).head
+    if isinstance(number, Fraction) and number < 0:
+        raise Unsound(f"what may be ∞ cannot be scaled by the negative number {number}")
+    return term(value)
 
 
 def _extended(value: Extended | Operand) -> Extended:

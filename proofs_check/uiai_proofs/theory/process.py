@@ -114,7 +114,7 @@ def in_world_slot(cost: Term) -> Term:
 def _of_history(cost: Term) -> Term:
     if isinstance(cost, Extended):
         raise Unsound(f"a cost that may be ∞ is summed with by_parts: {cost}")
-    if others := sorted(map(str, term(cost).variables - {h, n})):
+    if others := sorted(map(str, term(cost).variables - {h})):
         raise Unsound(f"a cost depends on h alone; put a value for {' and '.join(others)}")
     return cost
 
