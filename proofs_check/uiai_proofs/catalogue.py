@@ -31,7 +31,7 @@ class Proposition:
 
 
 def _of_letters(claim: str, statement: str, *theorems: Theorem) -> Proposition:
-    """It holds as it stands."""
+    """It holds as it stands, with nothing put in place of its assumptions."""
     return Proposition(claim, statement, theorems)
 
 
@@ -40,13 +40,9 @@ def _of_generators(claim: str, statement: str, *theorems: Theorem) -> Propositio
     return Proposition(claim, statement, tuple(map(tokens.from_symbols, theorems)))
 
 
-IMITATION = (
-    imitation.PROMPTED,
-    dovetailing.RECURS,
-    dovetailing.NEW,
-    imitation.BOUND,
-    imitation.FEW_DEVIATIONS,
-)
+PROMPTS = imitation.PROMPTED, dovetailing.RECURS, dovetailing.NEW
+BOUNDS = imitation.BOUND, imitation.FEW_DEVIATIONS
+IMITATION = *PROMPTS, *BOUNDS
 """What the two corollaries both say."""
 
 _PROPOSITIONS = (

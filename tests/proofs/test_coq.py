@@ -130,7 +130,12 @@ def test_a_theorem_of_ones_own(tmp_path):
     facts = enough.at({m: whole, other: AGENT}), P.unfold(division(x)), P.equals(P.ln(y), y, n, z)
     goal = (limit(whole, AGENT) >= n) & (2 * division(x) == x) & implies(z == n, P.ln(n) == P.ln(z))
     disc = show("it takes a square", implies(x * x + y * y <= 1, 2 * x * y <= 1))
-    first = show("universal-bound", goal & disc.statement, *facts, disc)
+    (k,) = P.variables("k", "Nat")
+    count = P.Sum(P.a, k, 1)
+    unfolded = [P.unfold(count.at({k: at})) for at in (0, k + 1)]
+    counted = P.induct("a count", k, count == k, unfolded, lambda less: [less, *unfolded])
+    goal &= disc.statement & counted.statement
+    first = show("universal-bound", goal, *facts, disc, counted)
     proof = check(first, model={limit(m, other): m})
     outcome = coq.export([proof], tmp_path)
     assert (proof.verdict, outcome.verdict, outcome.failure) == ("proved", "accepted", None)

@@ -138,12 +138,10 @@ class _Writer:
 
     def claims(self) -> Iterator[str]:
         contents, statements = self.contents, self.statements
-        proofs = {
-            self.syntax.name(
-                each
-            ): f"(fun model => {statements.proof(claimed(each), self.applied)})"
-            for each in contents.claims
-        }
+        proofs = {}
+        for each in contents.claims:
+            proof = statements.proof(claimed(each), self.applied)
+            proofs[self.syntax.name(each)] = f"(fun model => {proof})"
         exhibited = f"(fun {self.c} => ex_intro _ (the_model {self.c}) (the_model_holds {self.c}))"
         proofs[CONSISTENT] = exhibited if contents.positive else f"({exhibited} 0)"
         for name in statements.claims[SYSTEM]:

@@ -1,17 +1,17 @@
 """Definitions in Coq. Recursions of one shape share a definition, so that it is read only once.
 
-Nothing is lost if a shape is mistaken: Coq then refuses the equations that the proofs use.
+Coq checks that each still has the kernel's equations, when it reads the proofs that use them.
 """
 
 import re
 
 from uiai_proofs.coq.syntax import PARTS, Syntax, joined, result
-from uiai_proofs.kernel.terms import Function, Term, a, by, functions, subterms, term
+from uiai_proofs.kernel.terms import Function, Term, a, by
 from uiai_proofs.theorems import tails
 from uiai_proofs.theory.arithmetic import n
 from uiai_proofs.theory.laws import kl
-from uiai_proofs.theory.mixture import h
-from uiai_proofs.theory.process import in_agent_slot, in_world_slot, onward
+from uiai_proofs.theory.mixture import FACTORS, h
+from uiai_proofs.theory.process import COSTS
 
 SHARED = {
     "product": """(* the product of a factor for each letter a, which `who` wrote after h *)
@@ -59,12 +59,13 @@ def definition(function: Function, syntax: Syntax) -> tuple[list[str], str]:
         hit = syntax.fun([h, a], syntax.text(tail.on_token))
         last = syntax.fun([h], syntax.text(tail.on_halting))
         return ["tail"], f"Definition {syntax.name(function)} := tail {hit} {last}."
-    if (factor := _factor(function(*parameters), *rights)) is not None:
-        each = syntax.fun([h, by, a], written(factor))
-        return ["product"], f"Definition {head} := product {each} {syntax.name(h.head)}."
-    if found := _cost(function(*parameters), *rights):
-        shared, cost = found
-        body = f"{shared[-1]} {syntax.fun([h], written(cost))}"
+    if function in FACTORS:
+        each = syntax.fun([h, by, a], written(FACTORS[function]))
+        return ["product"], f"Definition {head} := product {each} {syntax.text(h)}."
+    if function in COSTS:
+        rule, cost = COSTS[function]
+        shared = ["expected", rule]
+        body = f"{rule} {syntax.fun([h], written(cost))}"
         if function in PARTS:
             return shared, f"Definition {head} := {body} {syntax.text(n)} {syntax.text(h)}."
         return shared, f"Definition {syntax.name(function)} := {body}."
@@ -74,26 +75,3 @@ def definition(function: Function, syntax: Syntax) -> tuple[list[str], str]:
         f"match {syntax.text(parameters[0])} with {first} => {written(rights[0])}",
         f"| {later} => {written(rights[1])} end.",
     )
-
-
-def _factor(value: Term, first: Term, later: Term) -> Term | None:
-    """If the value is a product along h: its factor for each letter."""
-    if value.arguments[0] is not h or value.sort != "Real" or first is not term(1):
-        return None
-    if later.head != "*" or later.arguments[0] is not value:
-        return None
-    return None if value.head in functions(later.arguments[1]) else later.arguments[1]
-
-
-def _cost(value: Term, first: Term, later: Term) -> tuple[list[str], Term] | None:
-    """If the value is E Σ of a cost: the definitions that say so, its own last, and the cost."""
-    if first is not term(0) or later.head != "+" or value.variables != {n, h}:
-        return None
-    cost, rest = later.arguments
-    if value.arguments[0] is not n or rest is not onward(value) or n in cost.variables:
-        return None
-    for name, paid in (("over_agent_slots", in_agent_slot), ("over_world_slots", in_world_slot)):
-        for part in subterms(cost):
-            if part.sort in ("Nat", "Real") and paid(part) is cost:
-                return ["expected", name], part
-    return ["expected"], cost

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from uiai_proofs import consistency, glossary
-from uiai_proofs.catalogue import IMITATION, PROPOSITIONS, Proposition
+from uiai_proofs.catalogue import BOUNDS, IMITATION, PROMPTS, PROPOSITIONS, Proposition
 from uiai_proofs.coq import limits, shapes
 from uiai_proofs.coq.bundles import BUNDLES, Bundle, Hypothesis, assembled, bundled, hypotheses
 from uiai_proofs.coq.contents import Contents
@@ -34,8 +34,6 @@ CONSISTENT = "premises_consistent"
 SYSTEM, MODEL = "system : System", "model : Model"
 _MEANINGS = {part.head: (part, said.replace("`by`", "`who`")) for part, said in glossary.MEANINGS}
 _MEANINGS |= {f.real: (f.real(*at), said) for f, at, said in glossary.MAY_BE_INFINITE}
-_WORTH_SHARING = 6
-"""Neighbouring theorems with so many assumptions in common state them once."""
 _HALTS = """(* The mass that a law gives to no letter below A h is that of ⊥, which ends the run. *)
 Notation halts law h := (1 - Σ (a < A h) law h a)."""
 _BUDGET = "Notation C := (ln (1 / w μ)).  (* the evidence budget *)"
@@ -62,26 +60,21 @@ class Group(NamedTuple):
 
 def grouped(theorems: Sequence[Theorem], given: frozenset[Theorem] = frozenset()) -> Group:
     """Each theorem comes to stand under exactly the assumptions that its proof uses."""
-
-    def shared(some: Sequence[Theorem]) -> set[Theorem]:
-        return set.intersection(*(set(hypotheses(theorem)) for theorem in some))
-
-    known, runs = given | shared(theorems), [[theorems[0]]]
-    assumed = bundled([each for each in hypotheses(*theorems) if each in known - given])
+    shared = frozenset.intersection(*(frozenset(hypotheses(theorem)) for theorem in theorems))
+    assumed = bundled([each for each in hypotheses(*theorems) if each in shared - given])
     if len(theorems) == 1:
         return Group(assumed, [*theorems])
-    for theorem in theorems[1:]:
-        if len(shared([*runs[-1], theorem]) - known) < _WORTH_SHARING:
-            runs.append([])
-        runs[-1].append(theorem)
-    return Group(assumed, [grouped(run, known) for run in runs])
+    return Group(assumed, [grouped([theorem], shared) for theorem in theorems])
 
 
 def claimed(proposition: Proposition) -> Group:
-    own, shared = proposition.theorems[: -len(IMITATION)], proposition.theorems[-len(IMITATION) :]
-    if own and shared == IMITATION:
-        return Group([], [grouped(own), grouped(shared)._replace(name="prompts_and_bounds")])
-    return grouped(proposition.theorems)
+    own = [theorem for theorem in proposition.theorems if theorem not in IMITATION]
+    if proposition.theorems != (*own, *IMITATION):
+        return grouped(proposition.theorems)
+    both = Group(
+        [], [*(grouped([each]) for each in PROMPTS), grouped(BOUNDS)], "prompts_and_bounds"
+    )
+    return Group([], [grouped(own), both])
 
 
 class Statements:

@@ -87,6 +87,9 @@ BOUNDED_ODDS = premise(
 )
 OPENING_UNSCORED = premise("only slots are scored", scored(h) == slot(h), "opening-unscored")
 
+COSTS: dict[Function, tuple[str, Term]] = {}
+"""For each expectation, the rule here that made it, and its cost."""
+
 
 def onward(value: Term) -> Term:
     """The mean of a value at the next history, with 0 for a run that halts."""
@@ -100,7 +103,13 @@ def weighted(value: Term) -> Term:
 
 def expected(name: str, cost: Term) -> Function:
     """E Σ cost over the n tokens after h, for a cost that is paid at each history."""
-    return recursive(name, (n, h), 0, lambda rest: cost + onward(rest(h)))
+    return _expectation(name, cost, "expected", cost)
+
+
+def _expectation(name: str, paid: Term, rule: str, cost: Term) -> Function:
+    function = recursive(name, (n, h), 0, lambda rest: paid + onward(rest(h)))
+    COSTS[function] = rule, term(cost)
+    return function
 
 
 def in_agent_slot(cost: Term) -> Term:
@@ -121,12 +130,12 @@ def _of_history(cost: Term) -> Term:
 
 def over_agent_slots(name: str, cost: Term) -> Function:
     """E Σ cost over the agent's slots among the n tokens after h."""
-    return expected(name, in_agent_slot(_of_history(cost)))
+    return _expectation(name, in_agent_slot(_of_history(cost)), "over_agent_slots", cost)
 
 
 def over_world_slots(name: str, cost: Term) -> Function:
     """E Σ cost over the world's slots among the n tokens after h."""
-    return expected(name, in_world_slot(_of_history(cost)))
+    return _expectation(name, in_world_slot(_of_history(cost)), "over_world_slots", cost)
 
 
 large = TV(AGENT, h) > epsilon
