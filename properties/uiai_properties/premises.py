@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Collection, Iterator, Mapping
 from dataclasses import dataclass, field
 from fractions import Fraction
 from math import inf
@@ -14,6 +14,7 @@ from uiai.errors import Registry, quoted
 from uiai.model.agents import mix_symbols, mix_tokens
 from uiai.model.coins import BySlot, ByToken
 from uiai.model.divergence import missing_mass
+from uiai.model.generators import is_built_in
 from uiai.model.runs import Moment
 from uiai.model.schedule import OPENING
 from uiai.model.semimeasure import ONE, Generator, NamedStates, is_primitive
@@ -160,9 +161,9 @@ def _leaks(case: Case) -> str | None:
     world = case.instance.mu
     for name, state in _states(world):
         if missing := missing_mass(state.emit) or missing_mass(state.demanded):
-            place = f" in state {quoted(name)}" if len(list(_states(world))) > 1 else ""
+            place = f" in state {quoted(name)}" if len(_states(world)) > 1 else ""
             return f"the world's row{place} falls short of 1 by {brief(missing)}"
-    if isinstance(world, NamedStates) or not case.evaluation.world_can_halt:
+    if _states(world) or not case.evaluation.world_can_halt:
         return None
     for moment in _uncut_moments(case):
         if missing := missing_mass(moment.shown.target):
@@ -170,8 +171,10 @@ def _leaks(case: Case) -> str | None:
     return "the world's law falls short of 1 at a history that is reached"
 
 
-def _states(generator: Generator) -> Iterable[tuple[str, State]]:
-    return generator.states.items() if isinstance(generator, NamedStates) else ()
+def _states(generator: Generator) -> Collection[tuple[str, State]]:
+    if isinstance(generator, NamedStates) and is_built_in(generator):
+        return generator.states.items()
+    return ()
 
 
 def _uncut_moments(case: Case) -> Iterator[Moment]:

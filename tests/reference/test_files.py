@@ -292,3 +292,12 @@ def test_the_smallest_chance_is_saved_so_that_it_opens():
     rare = uiai.Hypothesis("rare", 1, uiai.memoryless({"0": "1e-10000", "1": "1/2"}))
     instance = uiai.Instance("01", [rare], "rare", 1)
     assert uiai.loads(uiai.dumps(instance)) == instance
+
+
+@pytest.mark.parametrize("key", ["slots = 2", 'agent = "map"'])
+@pytest.mark.parametrize("layout", ["{gate}{key}\n{member}", "{gate}{member}{key}\n"])
+def test_a_key_that_slid_into_a_table_is_sent_to_the_top(key, layout):
+    member = '[[hypotheses]]\nname = "a"\nweight = 1\nemit = { "0" = 1 }\n'
+    tables = layout.format(gate="[gate]\nrho = 0.5\n", member=member, key=key)
+    with pytest.raises(uiai.InvalidInput, match=f"'{key[:5]}' belongs at the top"):
+        uiai.loads(f'format = 1\nalphabet = ["0"]\nworld = "a"\n{tables}')

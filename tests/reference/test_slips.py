@@ -518,3 +518,37 @@ def test_any_listing_gives_rho_by_slot(rho):
 def test_commas_are_not_taken_for_a_symbol_of_an_alphabet():
     with pytest.raises(InvalidInput, match="spaces"):
         Instance("0,1", M, "fair", 1)
+
+
+class Naive(Dirichlet):
+    """It counts its own actions too."""
+
+    def intervene(self, state, symbol):
+        return Dirichlet({"0": 1}).advance(state, symbol)
+
+
+def test_a_subclass_is_not_taken_for_the_generator_that_it_changes():
+    instance = Instance("01", [Hypothesis("naive", 1, Naive(EVEN))], "naive", 1)
+    assert "a Python Naive" in instance._repr_html_()
+    for lose_it in (uiai.dumps, lambda it: uiai.sweep(it, {"slots": [1]})):
+        with pytest.raises(InvalidInput, match="written in Python"):
+            lose_it(instance)
+
+
+@pytest.mark.parametrize("move", ["advance", "intervene"])
+def test_a_move_that_lacks_its_return_is_named(move):
+    class Counter:
+        start = 0
+
+        def emit(self, count):
+            return EVEN
+
+        def advance(self, count, symbol):
+            return count + 1
+
+    def forgetful(self, count, symbol):
+        count += 1
+
+    setattr(Counter, move, forgetful)
+    with pytest.raises(InvalidInput, match=f"`{move}` gave None"):
+        Hypothesis("counter", 1, Counter())

@@ -11,6 +11,7 @@ from uiai.display.diagrams import diagram
 from uiai.display.words import count, listed, token_text
 from uiai.model.coins import ByAction, BySlot, ByToken, Coin
 from uiai.model.divergence import BOTTOM, complete
+from uiai.model.generators import is_built_in
 from uiai.model.learners import Dirichlet, HiddenStates
 from uiai.model.mixture import Mixture
 from uiai.model.semimeasure import ONE, Automaton, Generator, NamedStates, State, Symbol
@@ -85,8 +86,8 @@ def _coin(coin: Coin) -> str:
 def _generator(
     title: str, generator: Generator, alphabet: tuple[Symbol, ...], drawn: bool
 ) -> Iterator[Block]:
-    match generator:
-        case Automaton():
+    match generator if is_built_in(generator) else None:
+        case Automaton() as generator:
             said = (
                 "It has no memory."
                 if len(generator.states) == 1
@@ -95,14 +96,14 @@ def _generator(
             )
             yield Text(f"{title} {said}")
             yield from _states(generator, {generator.start: ONE}, alphabet, drawn)
-        case HiddenStates():
+        case HiddenStates() as generator:
             yield Text(
                 f"{title} Its state is hidden, so it averages the states' chances under a belief. "
                 "The world's symbols reweight that belief and move it. The agent's symbols only "
                 "move it."
             )
             yield from _states(generator, generator.start_chances, alphabet, drawn)
-        case Dirichlet():
+        case Dirichlet() as generator:
             context = f" after the same {count(generator.order, 'symbol')} of context"
             yield Text(
                 f"{title} It is a Dirichlet learner: a symbol's chance is proportional to its "
@@ -113,7 +114,7 @@ def _generator(
             rows = [[_symbol(s), brief(n), brief(n / total)] for s, n in generator.counts.items()]
             yield Table(["symbol", "prior count", "first chance"], rows[:_MOST_ROWS])
             yield from _more(len(rows) - _MOST_ROWS, "symbol")
-        case Mixture():
+        case Mixture() as generator:
             yield Text(
                 f"{title} It is itself a mixture, of {count(len(generator), 'member')}. "
                 "The world's symbols update their weights by Bayes' rule, and the agent's do not."

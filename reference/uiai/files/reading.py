@@ -137,6 +137,7 @@ def from_document(document: object) -> Instance:
                     f"this file has a later format than {FORMAT}, the last that this uiai reads; "
                     "upgrade uiai"
                 )
+    _check_placed(document)
     table = given_keys(document, KEYS, REQUIRED_KEYS)
     del table["format"]
     alphabet = check_alphabet(table["alphabet"])
@@ -151,6 +152,17 @@ def from_document(document: object) -> Instance:
         with inside("world"):
             table["world"] = _generator(given_keys(table["world"], GENERATOR_KEYS, []), alphabet)
     return build(Instance, table)
+
+
+def _check_placed(document: object) -> None:
+    """In TOML, a key that follows a table's heading falls into that table."""
+    for name, value in document.items() if isinstance(document, Mapping) else ():
+        for table in value if isinstance(value, list) else [value]:
+            if isinstance(table, Mapping) and (astray := [key for key in table if key in KEYS]):
+                raise InvalidInput(
+                    f"{name}: the key {quoted(astray[0])} belongs at the top of the file, "
+                    "before the first table"
+                )
 
 
 def _with_programs(budgets: object, table: dict[str, Any], alphabet: tuple[Symbol, ...]) -> Mixture:

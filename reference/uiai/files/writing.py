@@ -110,11 +110,12 @@ def _hypotheses(hypotheses: Iterable[Hypothesis], alphabet: Token | None) -> lis
 
 
 def generator_table(generator: Generator, alphabet: Token | None = None) -> dict[str, Any]:
-    if isinstance(generator, Mixture):
+    """By its exact type: the keys of a user's subclass need not say what it does."""
+    if type(generator) is Mixture:
         return {"mixture": _hypotheses(generator, alphabet)}
-    if isinstance(generator, Dirichlet):
+    if type(generator) is Dirichlet:
         return {"dirichlet": _chances(generator.counts), **_unless(0, order=generator.order)}
-    if not isinstance(generator, Automaton | HiddenStates):
+    if type(generator) is not Automaton and type(generator) is not HiddenStates:
         return _program(generator, alphabet)
     states = {name: _state(state) for name, state in generator.states.items()}
     if isinstance(generator, HiddenStates):
@@ -127,7 +128,7 @@ def generator_table(generator: Generator, alphabet: Token | None = None) -> dict
 def _program(generator: Generator, alphabet: Token | None) -> dict[str, Any]:
     from uiai.universal.generator import ProgramGenerator
 
-    if not isinstance(generator, ProgramGenerator):
+    if type(generator) is not ProgramGenerator:
         kind = type(generator).__name__
         raise InvalidInput(f"a file can hold no generator written in Python, such as a {kind}")
     if alphabet not in (None, generator.alphabet):

@@ -13,7 +13,7 @@ from types import FunctionType, MethodType, NoneType
 from typing import Any, TypeAlias
 
 from uiai.errors import InvalidInput, inside, quoted
-from uiai.model.generators import BuiltIn, Generator, Row, row
+from uiai.model.generators import Generator, Row, is_built_in, row
 from uiai.model.inputs import as_function, expected
 
 Move: TypeAlias = Callable[[Any, str], Hashable]
@@ -25,15 +25,16 @@ _METHODS = {"emit": ["state"], "advance": ["state", "symbol"], "intervene": ["st
 def as_generator(value: Any) -> Generator:
     """A generator. A user's own is tried out, which must leave all as it was."""
     generator: Generator = value
-    if isinstance(value, BuiltIn):
+    if is_built_in(value):
         return generator
     _check_members(value)
     _check_hashable(generator.start)
     first, before = row(generator, generator.start), _contents(generator)
     met = _walk(generator, 10)
     for symbol in islice(first, 4):
-        for move in moves(generator):
-            move(generator.start, symbol)
+        for name, move in zip(("advance", "intervene"), moves(generator), strict=True):
+            if move(generator.start, symbol) is None and not _goes_on(generator, None, symbol):
+                raise InvalidInput(f"the generator's `{name}` gave None; return the next state")
     if _walk(generator, 10) != met:
         raise _changed_in_place(generator)
     # What has changed may be a harmless cache, or counts that show only after a while.
@@ -45,9 +46,18 @@ def as_generator(value: Any) -> Generator:
 def moves(generator: Generator) -> tuple[Move, Move]:
     """`advance` and `intervene`. Those of a user's generator are watched."""
     advance, intervene = generator.advance, getattr(generator, "intervene", generator.advance)
-    if isinstance(generator, BuiltIn):
+    if is_built_in(generator):
         return advance, intervene
     return partial(_watched, generator, advance), partial(_watched, generator, intervene)
+
+
+def _goes_on(generator: Generator, state: Hashable, symbol: str) -> bool:
+    try:
+        generator.emit(state)
+        generator.advance(state, symbol)
+    except Exception:
+        return False
+    return True
 
 
 def _walk(generator: Generator, length: int) -> list[tuple[Hashable, Row]]:

@@ -53,6 +53,11 @@ class BuiltIn:
     """A generator of ours. It was checked when it was made, so its moves are not."""
 
 
+def is_built_in(generator: object) -> bool:
+    """A user's subclass is not: its keys need no longer say what it does."""
+    return isinstance(generator, BuiltIn) and type(generator).__module__.startswith("uiai.")
+
+
 class Listable(BuiltIn):
     """One that can list the symbols that it names."""
 
