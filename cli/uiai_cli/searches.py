@@ -5,10 +5,11 @@ from dataclasses import asdict
 
 from uiai import to_document
 from uiai.display.blocks import Table
+from uiai.display.words import count
 from uiai.model.agents import as_agent
 from uiai_cli import records
 from uiai_cli.records import Record
-from uiai_cli.tables import compared, count, rounded
+from uiai_cli.tables import compared, rounded
 from uiai_properties import PREMISES, judge
 from uiai_properties.claims.judging import claim_for
 from uiai_properties.search import Search
@@ -118,7 +119,8 @@ def extent(record: Record) -> list[str]:
     else:
         lines += [f"None among {each}." for each in cleared]
     if cleared:
-        changes = (f"Without {p}: {_lower(PREMISES[p].instead)}" for p in record["without"])
+        instead = {premise: PREMISES[premise].instead for premise in record["without"]}
+        changes = (f"Without {p}: {said[0].lower()}{said[1:]}" for p, said in instead.items())
         lines.append(" ".join([_SHAPE, *changes]))
     return lines + ["Interrupted: this is what had been found."] * record["interrupted"]
 
@@ -128,10 +130,6 @@ def _cleared(scope: Record) -> str:
         return f"all {scope['instances']:,} instances with {scope['scope']}"
     rest = scope["scope"].partition(", ")[2]
     return f"all instances with slots ≤ {scope['cleared_slots']}, {rest}"
-
-
-def _lower(sentence: str) -> str:
-    return sentence[0].lower() + sentence[1:]
 
 
 def _caveats(record: Record) -> str:

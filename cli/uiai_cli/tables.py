@@ -6,7 +6,7 @@ from decimal import MAX_EMAX, MIN_EMIN, Context, Decimal
 from math import inf
 
 from uiai.display.blocks import Table
-from uiai.display.words import count as count
+from uiai.display.words import count
 from uiai_cli.records import Record
 
 

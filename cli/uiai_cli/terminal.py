@@ -14,7 +14,7 @@ from time import monotonic
 from typing import Annotated
 from unicodedata import combining, east_asian_width
 
-from uiai.display.blocks import printable as printable
+from uiai.display.blocks import printable
 from uiai_cli.options import Option
 from uiai_cli.status import Exit as Exit
 

@@ -20,7 +20,7 @@ from uiai.model.standard import Instance
 
 MOST_POINTS = 10_000
 
-_Source: TypeAlias = str | PathLike[str] | Instance | Callable[..., Instance]
+Source: TypeAlias = str | PathLike[str] | Instance | Callable[..., Instance]
 _Path: TypeAlias = tuple[str | int, ...]
 _PART = r'\.(?:"([^"]*)"|([^."\[\]]+))|\[([0-9]{1,9})\]'
 
@@ -32,9 +32,7 @@ class Point(NamedTuple):
 
 
 def sweep(
-    source: str | PathLike[str] | Instance | Callable[..., Instance],
-    vary: Mapping[str, Iterable[Any]],
-    quantities: str | Iterable[str] = (),
+    source: Source, vary: Mapping[str, Iterable[Any]], quantities: str | Iterable[str] = ()
 ) -> list[dict[str, Any]]:
     """A row for each point: its values, the quantities as floats, a `status` and a `note`.
 
@@ -72,7 +70,7 @@ def _row(point: Point, keys: list[str]) -> dict[str, Any]:
 
 
 def grid(
-    source: _Source, vary: Mapping[str, Iterable[Any]], taken: Iterable[str] = ()
+    source: Source, vary: Mapping[str, Iterable[Any]], taken: Iterable[str] = ()
 ) -> list[Point]:
     """The last key varies fastest. A slip at any point is refused before any is evaluated.
 

@@ -205,7 +205,7 @@ def test_the_page_of_a_check_opens_with_what_fails(uiai, tmp_path):
     uiai("check", tmp_path / "a.toml", "--out", tmp_path / "out")
     opening, _, rest = (tmp_path / "out" / "report.md").read_text().partition("## Quantities")
     assert r"| odds \< 0 | fails |" in opening
-    for said in ("ε = 1/4", "without weights", CLAIMS["pinsker"].words):
+    for said in ("ε = 1/4", "“weights” is waived", CLAIMS["pinsker"].words):
         assert said in rest
 
 

@@ -30,9 +30,9 @@ _MAX_MOVES = 500_000
 
 def explained(search: Search) -> Record:
     """What the report adds to the record of a search."""
-    instance = search.counterexample
-    if instance is None:
+    if (instance := search.counterexample) is None:
         return {}
+    steps, traces = list(map(records.judgement, proof_steps(instance))), traces_record(instance)
     statement = instance.conjectures[0]
     made = judge(statement, instance).comparisons
     plotted = statement if made[-1].history is None else PROOF[-1]
@@ -47,13 +47,8 @@ def explained(search: Search) -> Record:
     if premises:
         kept = restored(instance, search.without)
         curves.append(_curve(plotted, link, kept, horizon, f"with {premises}"))
-    return {
-        "steps": [
-            records.judgement(judged) for judged in proof_steps(search.counterexample or instance)
-        ],
-        "traces": traces_record(search.counterexample or instance),
-        "plot": {"statement": symbols, "sides": sides[link : link + 2], "curves": curves},
-    }
+    drawn = {"statement": symbols, "sides": sides[link : link + 2], "curves": curves}
+    return {"steps": steps, "traces": traces, "plot": drawn}
 
 
 def _curve(statement: str, link: int, instance: Instance, horizon: int, label: str) -> Record:

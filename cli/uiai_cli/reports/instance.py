@@ -76,7 +76,7 @@ def _blocks(record: Record, suffix: str, level: int) -> Iterator[Block]:
         yield Heading("Claims", level + 1)
         for premise in instance.waive:
             yield Text(
-                f"They are judged without {premise}, which says that {PREMISES[premise].words}."
+                f"The premise “{premise}” is waived. It says that {PREMISES[premise].words}."
             )
         yield tables.claims(record)
         stated = [claim_for(claim["id"]) for claim in claims]

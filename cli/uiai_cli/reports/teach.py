@@ -5,6 +5,7 @@ from itertools import accumulate
 
 from uiai import Real
 from uiai.display.blocks import Block, Figure, Heading, Table, Text
+from uiai.display.words import count
 from uiai.imitation import ProgramLesson, SampledRun, sample_run
 from uiai.imitation.sampling import Slot
 from uiai_cli import records, tables
@@ -121,7 +122,7 @@ def _setting(record: Record) -> Iterator[Block]:
 
 def _expected(record: Record) -> Iterator[Block]:
     totals, merged = record["quantities"], record["hypotheses"]
-    yield Heading(f"Expected cost, certified over every run of {_slots(record['slots'])}")
+    yield Heading(f"Expected cost, certified over every run of {count(record['slots'], 'slot')}")
     yield Table(
         ["slots", *map(str, range(1, record["slots"] + 1)), "bound"],
         [["agent_kl", *(_short(n) for n in [*record["agent_kl_so_far"], totals["bound"]])]],
@@ -137,7 +138,7 @@ def _expected(record: Record) -> Iterator[Block]:
 def _sampled(record: Record) -> Iterator[Block]:
     run = record["run"]
     slots, late = run["slots"], run["late_new_prompts"]
-    yield Heading(f"One sampled run of {_slots(len(slots))}, with seed {run['seed']}")
+    yield Heading(f"One sampled run of {count(len(slots), 'slot')}, with seed {run['seed']}")
     headings = ["slot", "prompt", "new", "by", "action", "KL", "mismatch", "memoriser", "leader"]
     yield Table(headings, list(map(_row, _some(slots))))
     yield Text(
@@ -149,11 +150,11 @@ def _sampled(record: Record) -> Iterator[Block]:
     yield Text(
         f"The agent's slots cost {tables.rounded(run['agent_kl'], 4)} nats in all. The bound is "
         "on the mean over runs, so one run may pass it. The JSON has every slot."
-        + (f" Before it, {tables.count(dropped, 'run')} ended early on ⊥." if dropped else "")
+        + (f" Before it, {count(dropped, 'run')} ended early on ⊥." if dropped else "")
     )
     if late:
         yield Text(
-            f"The last quarter has {tables.count(late['count'], 'prompt')} never seen before. "
+            f"The last quarter has {count(late['count'], 'prompt')} never seen before. "
             f"There the highest chance of a mismatch is {_short(late['worst_mismatch'])}; "
             f"the lowest for the memoriser alone is {_short(late['memoriser_best_mismatch'])}."
             + ("" if record["deterministic"] else " Two draws from f itself differ, so go by KL.")
@@ -162,10 +163,6 @@ def _sampled(record: Record) -> Iterator[Block]:
         ["leading hypotheses at the last slot", "weight"],
         [[leader["name"], tables.rounded(leader["weight"])] for leader in run["leaders"]],
     )
-
-
-def _slots(count: int) -> str:
-    return tables.count(count, "slot")
 
 
 def _short(number: Record) -> str:

@@ -1,12 +1,13 @@
 """The runs that cost most, as numbered traces."""
 
 from collections.abc import Iterator, Mapping
+from contextlib import suppress
 from dataclasses import replace
 from fractions import Fraction
 
 from uiai import Instance, LimitExceeded, complete
 from uiai.display.blocks import Block, Fold, Heading, Table, Text
-from uiai.display.words import token_text
+from uiai.display.words import count, token_text
 from uiai.model.runs import Run, Step
 from uiai_cli import records, tables
 from uiai_cli.records import Record
@@ -24,12 +25,10 @@ def traces_record(instance: Instance) -> Record:
     tokens = len(instance.alphabet) ** max(gate.prompt.max_length, gate.action.max_length)
     width = min(BEAM, _WORK // (tokens * len(instance.hypotheses)))
     slots = int(min(instance.slots, _SLOTS))
-    try:
-        runs, every = (
-            costliest_runs(replace(instance, slots=slots), width) if width else ([], False)
-        )
-    except LimitExceeded:
-        runs, every = [], False
+    runs, every = list[Run](), False
+    if width:
+        with suppress(LimitExceeded):
+            runs, every = costliest_runs(replace(instance, slots=slots), width)
     unlike: dict[object, Run] = {}
     for run in runs:  # many differ only in what the agent happened to write
         unlike.setdefault(tuple((step.role, step.laws.kl.decimal(12)) for step in run.steps), run)
@@ -80,7 +79,7 @@ def _blocks(record: Record) -> Iterator[Block]:
     among = "all {} runs" if record["complete"] else "the {} runs that a beam search kept"
     yield Text(
         f"The costliest of {among.format(record['compared'])}, over "
-        f"{tables.count(record['slots'], 'slot')}, leaving out those that repeat another's "
+        f"{count(record['slots'], 'slot')}, leaving out those that repeat another's "
         "turns and costs. Each row has the agent's posterior before the "
         "token, the world's law T, the agent's law P, and Δ = KL(T ‖ P). A run's cost adds up Δ "
         "where the agent is scored."

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from fractions import Fraction
 
 from uiai import BOTTOM, INFINITY, Real, ln
+from uiai.display.words import history_text
 from uiai.model.divergence import half_l1, kl_term
 from uiai.model.history import History, stream
 from uiai.model.runs import Run, Step
@@ -59,5 +60,5 @@ def gateless_decoding(case: Case) -> Iterator[Comparison]:
     for run in each_run(case):
         history = run.steps[-1].after.history
         first = readings.setdefault(stream(history), history)
-        note = "" if first == history else f"counting it and {list(first)}"
+        note = "" if first == history else f"counting it and {history_text(first)}"
         yield Comparison(len({first, history}), "<=", 1, history, note=note)

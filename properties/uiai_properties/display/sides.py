@@ -67,8 +67,8 @@ def _constants(names: set[str], case: Case) -> Iterator[Block]:
         steps = r"\ln \frac{1}{w(\mu)}", rf"\ln \frac{{1}}{{{weight}}}"
         yield equation("C", *steps, value=totals["evidence_budget"])
     if names & {"r", "odds", "bound"}:
-        r = totals["odds"]
-        rho = tex(r.to_fraction() / (1 + r.to_fraction()) if r.is_finite else 1, flat=True)
-        yield equation("r", r"\max \frac{\rho}{1 - \rho}", rf"\frac{{{rho}}}{{1 - {rho}}}", value=r)
+        rho = tex(totals.largest_rho, flat=True)
+        steps = r"\max \frac{\rho}{1 - \rho}", rf"\frac{{{rho}}}{{1 - {rho}}}"
+        yield equation("r", *steps, value=totals["odds"])
     if names & {"ε", "epsilon", "large_deviations"}:
         yield equation(r"\varepsilon", value=instance.epsilon)

@@ -29,11 +29,10 @@ def instance_blocks(instance: Instance, drawn: bool = True) -> Iterator[Block]:
     """Unless they are `drawn`, the states stand in tables."""
     yield Items(list(_rules(instance)))
     ordered = sorted(instance.hypotheses, key=lambda p: p.name != instance.world)
-    titled = [
-        (f"“{p.name}”{', the world μ,' * (p.name == instance.world)} has weight {brief(p.weight)}.")
-        for p in ordered[:_MOST_GENERATORS]
-    ]
-    generators = list(zip(titled, (p.generator for p in ordered), strict=False))
+    generators = []
+    for p in ordered[:_MOST_GENERATORS]:
+        role = ", the world μ," * (p.name == instance.world)
+        generators.append((f"“{p.name}”{role} has weight {brief(p.weight)}.", p.generator))
     if instance.world_index is None:
         generators.insert(0, ("The world μ is not among the hypotheses.", instance.mu))
     yield Columns([list(_generator(*each, instance.alphabet, drawn)) for each in generators])
@@ -61,9 +60,8 @@ def _rules(instance: Instance) -> Iterator[str]:
 
 def _rule(rule: TokenRule) -> str:
     early = [f"after the symbol {_symbol(rule.end)}"] if rule.end is not None else []
-    early += [f"with chance {brief(rule.stop)} after any{' other' * bool(early)} symbol"] * bool(
-        rule.stop
-    )
+    if rule.stop:
+        early.append(f"with chance {brief(rule.stop)} after any{' other' * bool(early)} symbol")
     if not early:
         return f"has {count(rule.max_length, 'symbol')}"
     return f"has up to {count(rule.max_length, 'symbol')}, and ends {' or '.join(early)}"

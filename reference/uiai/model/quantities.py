@@ -9,7 +9,7 @@ from typing import Any, NamedTuple, TypeAlias
 
 from uiai.errors import InvalidInput, Registry, at, quoted
 from uiai.model.divergence import BOTTOM, Bottom, kl, mismatch, tv
-from uiai.model.inputs import as_a, as_flag, as_function
+from uiai.model.inputs import as_a, as_flag, as_function, read_at
 from uiai.model.semimeasure import ZERO, Token
 from uiai.model.standard import Instance, evidence_budget, odds
 from uiai.numbers.real import Real, sqrt
@@ -103,12 +103,9 @@ class Quantity:
             raise InvalidInput(f"key: {quoted(key)} has another meaning; choose another name")
         with at("cost"):
             as_function(self.cost, "target", "policy", *["epsilon"] * as_flag(self.takes_epsilon))
-        with at("over"):
-            as_a(Moments, self.over, "Moments such as agent_slots")
-        with at("meaning"):
-            as_a(str, self.meaning, "a text")
-        with at("listed"):
-            as_flag(self.listed)
+        read_at("over", lambda over: as_a(Moments, over, "Moments such as agent_slots"), self.over)
+        read_at("meaning", lambda text: as_a(str, text, "a text"), self.meaning)
+        read_at("listed", as_flag, self.listed)
 
     def cost_on(self, instance: Instance) -> Cost:
         return partial(self.cost, epsilon=instance.epsilon) if self.takes_epsilon else self.cost
