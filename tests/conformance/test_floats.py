@@ -94,6 +94,19 @@ def test_so_does_a_mask_error_of_no_known_kind(tolerance):
     assert outcome("weigh", got, tolerance=tolerance, **fields) == "fails"
 
 
+@pytest.mark.parametrize(("length", "first"), [(800, 0.5), (1400, 0.85)])
+def test_a_weight_does_not_pay_twice_for_its_own_rounding(length, first):
+    got, fields = np.float32([first * 0.85, 1 - first * 0.85]), even(length)
+    assert outcome("weigh", got, **fields | {"prior": [first, 1 - first]}) == "fails"
+
+
+def test_a_sound_long_sum_in_single_precision_can_be_15_percent_off():
+    fields = even(3000) | {"likelihoods": [[0.02] * 3000, [0.005, 0.08] * 1500]}
+    got = weighing(total=one_by_one).weigh(**fields)
+    assert abs(got[0] / 0.5 - 1) > 0.15
+    assert outcome("weigh", got, **fields) == "inconclusive"
+
+
 @pytest.mark.parametrize("prior_type", [np.float32, np.float64])
 def test_a_coarse_sum_that_is_finished_in_doubles_does_not_fail(prior_type):
     logs = np.float32([[[-3.1] * 8192, [-2.2, -4] * 4096]])

@@ -113,6 +113,110 @@ def test_a_fault_as_people_write_it_is_named_once_with_code_to_paste(fault):
     exec(failure.code, {"subject": Batched(Sound(), "float32")})
 
 
+def test_the_edges_of_a_turn_are_named_whatever_is_done_at_the_end_of_a_row():
+    subject = weighing(lambda x, g, a: masked(x, a & ~np.where(g, beside(g, -1), beside(g, 1))))
+    [failure] = conform(Batched(subject), only=["log_weigh/any-small"]).failures
+    assert failure.fault == "turn-edge-swapped"
+
+
+def test_a_lost_first_position_is_not_called_a_whole_turn():
+    subject = weighing(lambda x, g, a: masked(x[..., 1:], (a & ~g)[..., 1:]))
+    [failure] = conform(Batched(subject), only=["log_weigh/any-small"]).failures
+    assert "only its first position" in failure.diagnosis
+
+
+def test_a_mask_that_comes_from_another_row_is_shown():
+    subject = weighing(lambda x, g, a: masked(x, a[:1] & ~g))
+    [failure] = conform(Batched(subject), only=["log_weigh/any-small"]).failures
+    assert failure.mask.wrong and failure.position
+
+
+class Limited(Sound):
+    def log_weigh(self, log_prior, logs, gate, attention):
+        assert gate.shape[1] <= 64
+        return super().log_weigh(log_prior, logs, gate, attention)
+
+    def logit_kl(self, target, policy):
+        assert target.shape[1] <= 64
+        return super().logit_kl(target, policy)
+
+
+class OneMaximum:
+    def log_weigh(self, log_prior, logs, gate, attention):
+        masses = log_prior + masked(logs, (attention & ~gate)[:, None])
+        masses -= masses.max()
+        return masses - np.log(np.exp(masses).sum(axis=1, keepdims=True))
+
+
+class Chunked:
+    """A chunk that is all -inf gives ∞ − ∞."""
+
+    def score(self, logits, ids):
+        chunks = np.split(logits, range(512, logits.shape[2], 512), axis=2)
+        totals = [np.log(np.exp(c - c.max(2, keepdims=True)).sum(2)) + c.max(2) for c in chunks]
+        logs = logits - np.logaddexp.reduce(totals)[..., None]
+        return np.take_along_axis(logs[:, :-1], ids[:, 1:, None], axis=2)[..., 0]
+
+
+class Thresholded(Sound):
+    def logit_kl(self, target, policy):
+        return (kl := super().logit_kl(target, policy)) * (kl > 1e-3)
+
+
+@pytest.mark.parametrize(
+    ("target", "only", "true_name"),
+    [
+        (Limited(), "log_weigh/any-uneven", None),
+        (Limited(), "logit_kl/any-medium", None),
+        (OneMaximum(), "log_weigh/any-uneven", "underflow"),
+        (Chunked(), "score/any-restricted", None),
+        (Thresholded(), "logit_kl/any-near", None),
+        (weighing(lambda x, g, a: masked(x.clip(max=-1e-3), a & ~g)), "log_weigh/any-sure", None),
+    ],
+)
+def test_an_unknown_fault_is_caught_and_not_named_by_a_like_effect(target, only, true_name):
+    [failure] = conform(Batched(target), only=[only]).failures
+    assert failure.fault in (None, true_name)
+
+
+def test_a_far_negative_kl_is_not_put_down_to_rounding():
+    given = {"target_logits": [[100, 100]], "policy_logits": [[100, 100.5]]}
+    with pytest.raises(AssertionError, match="below 0") as error:
+        assert_matches("logit_kl", np.float16([-0.01]), **given)
+    assert "clamp" not in str(error.value)
+
+
+@pytest.mark.parametrize("shift", [0.015, 1])
+def test_weights_that_do_not_sum_to_1_get_no_idle_guess(shift):
+    given = fields(length=32_768)
+    given["log_likelihoods"][:, 1] = given["log_likelihoods"][:, 0]
+    with pytest.raises(AssertionError, match="FAILS") as error:
+        assert_matches("log_weigh", Sound().log_weigh(**given) + np.float32(shift), **given)
+    assert "consistent" not in str(error.value)
+
+
+def test_a_running_log_sum_over_a_wide_vocabulary_is_sound():
+    logits = np.random.default_rng(0).normal(-100, 3, (1, 2, 50_257)).astype(np.float32)
+    logs = logits - np.logaddexp.reduce(logits, axis=2, keepdims=True)
+    assert_matches("score", logs[:, :1, 7], logits=logits, ids=[[0, 7]])
+
+
+@pytest.mark.parametrize("tolerance", ["float16", "bfloat16"])
+def test_half_precision_does_not_excuse_every_softmax(tolerance):
+    logits = np.random.default_rng(0).normal(0, 2, (1, 2, 50_257))
+    for op, given in {
+        "score": {"logits": logits, "ids": np.array([[0, 7]])},
+        "logit_kl": {"target_logits": logits[:, 0], "policy_logits": logits[:, 1]},
+    }.items():
+        with pytest.raises(AssertionError, match="FAILS"):
+            assert_matches(op, 2 * getattr(Sound(), op)(**given), tolerance=tolerance, **given)
+
+
+def test_a_chance_over_1_always_fails():
+    with pytest.raises(AssertionError, match="FAILS"):
+        assert_matches("score", np.float16([[0.1]]), logits=[[[900, 0], [0, 0]]], ids=[[0, 0]])
+
+
 def test_the_mask_shows_padding_and_factors():
     subject = weighing(lambda x, g, a: masked(x, a & ~g) + masked(x, ~a) / 4)
     [failure] = conform(Batched(subject), only=["log_weigh/padded-*"]).failures

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
-from math import isfinite
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -74,11 +73,13 @@ def guesses(answer: Answer) -> list[str]:
 
 def _is_far_nearer(form: Form, answer: Answer) -> bool:
     """Than the truth is. Where all numbers are near 0, rounding alone lets any form agree."""
-    first, reply = answer.differences[0], form.reply(answer.question)
-    if not answer.question.operation.enclose or not isfinite(first.got - first.truth):
+    if not answer.question.operation.enclose or "shape" in answer.kinds:
         return True
-    predicted = reply["result"].ravel()[first.flat]
-    return bool(abs(predicted - first.got) <= abs(first.truth - first.got) / 100)
+    predicted, _, got, _ = answer.beside(form.reply(answer.question)["result"], "")
+    with np.errstate(invalid="ignore"):
+        miss = abs(predicted - got) - 2.0**-answer.tolerance.bits * abs(got)
+        error = abs(answer.question.exact["result"].lower.ravel() - got)
+    return bool(np.nan_to_num(miss).max() <= np.nan_to_num(error).max() / 100)
 
 
 def was_summed_in_doubles(answer: Answer) -> bool:

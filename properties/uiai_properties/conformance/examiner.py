@@ -57,6 +57,7 @@ class Examiner:
         self.subject = as_subject(subject)
         self.given = None if tolerance is None else as_tolerance(tolerance)
         self.tolerance = self.loosest = self.given or self.subject.tolerance
+        self._sent = as_tolerance(self.subject.dtype or self.tolerance)
         self.has_failed = self.is_stuck = self._has_replied = False
         self._breakdowns: Counter[str] = Counter()
         self._declined: Counter[str] = Counter()
@@ -66,7 +67,7 @@ class Examiner:
         self._last: dict[str, tuple[Check, Answer]] = {}
 
     def ask(self, question: Question) -> Answer:
-        question = in_dtype(question, self.subject.dtype or self.tolerance.dtype)
+        question = in_dtype(question, self._sent.dtype)
         try:
             reply = self.subject.ask(question.request)
         except Breakdown as breakdown:
@@ -80,7 +81,7 @@ class Examiner:
     def retry(self, request: Request, fair: bool = True) -> Answer | None:
         """The answer to a changed request, unless that is invalid, or unfair if that matters."""
         try:
-            question = in_dtype(Question(request), self.subject.dtype or self.tolerance.dtype)
+            question = in_dtype(Question(request), self._sent.dtype)
             if self.is_stuck or (fair and not (question.exact and self._fits(question, True))):
                 return None
         except InternalError:
@@ -90,7 +91,7 @@ class Examiner:
         return self.ask(question)
 
     def _fits(self, question: Question, changed: bool = False) -> bool:
-        bits = self.tolerance.bits
+        bits = min(self.tolerance.bits, self._sent.bits)
         return (bits >= FLOAT64.bits and not changed) or question.is_fair(min(bits, FLOAT64.bits))
 
     def examine(self, check: Check, excused: bool = False) -> Tally:

@@ -53,9 +53,11 @@ def fits(examiner: Examiner, answer: Answer) -> tuple[Fit | None, Fit | None]:
     if not question.operation.probe or answer.breakdown:
         return None, None
     evidence, row = question.evidence, answer.row or 0
-    own = _fit(examiner, answer, evidence.gate[row], evidence.attention[row])
+    own = _fit(examiner, answer, evidence.gate[row, None], evidence.attention[row, None])
+    if not own and len(evidence.gate) > 1:  # the mask may come from another row
+        own = _fit(examiner, answer, evidence.gate, evidence.attention, row)
     for text in _TELLING:
-        writers = np.array(list(text if "attention" in question.request else text.strip(".")))
+        writers = np.array([list(text if "attention" in question.request else text.strip("."))])
         if telling := _fit(examiner, answer, writers == "A", writers != "."):
             return telling, own
     return own, own
@@ -65,17 +67,24 @@ class _Unreadable(Exception):
     """The answer to a probe holds no odds."""
 
 
-def _fit(examiner: Examiner, answer: Answer, gate: Array, attention: Array) -> Fit | None:
-    probe, should, index = answer.question.operation.probe, attention & ~gate, np.arange(len(gate))
+def _fit(
+    examiner: Examiner, answer: Answer, gates: Array, attentions: Array, row: int = 0
+) -> Fit | None:
+    probe, gate, attention = answer.question.operation.probe, gates[row], attentions[row]
+    should, index = attention & ~gate, np.arange(len(gate))
     assert probe
 
     def counted(marks: Array) -> float:
         # Together the marks carry a few nats, which no type of float loses.
         k = 2 ** (int(marks.sum()) // 16 + 1).bit_length()
         request, read = probe(gate, attention, marks, k)
+        if len(gates) > 1:
+            logs = request["log_likelihoods"] * (np.arange(len(gates)) == row)[:, None, None]
+            request |= {"log_likelihoods": logs, "gate": gates, "attention": attentions}
         probed = examiner.retry(request, fair=False)
         try:
-            count = read(floats(probed.reply["result"])) if probed else nan
+            result = floats(probed.reply["result"] if probed else [])
+            count = read(result[row:] if row else result)
         except (LookupError, TypeError, ValueError, ArithmeticError):
             count = nan
         if not isfinite(count):

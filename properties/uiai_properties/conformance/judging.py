@@ -163,7 +163,7 @@ class Answer:
         in_logs, drift, floor = self.question.operation.in_logs, margin.drift, margin.absolute
         rounding = 2.0**-self.tolerance.bits * abs(got)
         if in_logs:
-            least, most = lower - drift - rounding, upper + drift + rounding
+            least, most = lower - drift - rounding, np.minimum(upper + drift + rounding, CLOSE)
             close = CLOSE + rounding
         else:
             least = np.minimum(lower, lower * np.exp(-drift)) - floor

@@ -33,14 +33,18 @@ class Evidence(NamedTuple):
         """A bound on the error of each log weight, if each operation rounds by `unit`.
 
         In any order, an addition rounds at no more than the size of the whole sum, unless it adds
-        0. A weight also inherits the errors of those that it is normalised against.
+        0. A weight then moves only by its error against the others, each by its share.
         """
         terms, masses = self.terms, self.log_masses
         additions = terms.any(axis=1).sum(axis=1, keepdims=True) + 4
         steps = self.counted.sum(axis=1, keepdims=True) + len(self.log_prior)
         sizes = abs(self.log_prior) + abs(terms).sum(axis=2)
-        own = unit * np.where(masses > -inf, additions * sizes + 4 * steps, 0)
-        return np.asarray(own + np.nan_to_num(log_sum(masses + own) - log_sum(masses)))
+        own, weights = unit * np.where(masses > -inf, additions * sizes, 0), log_softmax(masses)
+        raised = np.pad(weights + own, [(0, 0), (1, 1)], constant_values=-inf)
+        before, after = (np.logaddexp.accumulate(x, axis=1) for x in (raised, raised[:, ::-1]))
+        against = np.logaddexp(weights, own + np.logaddexp(before[:, :-2], after[:, -3::-1]))
+        normalising = unit * (4 * abs(masses.max(axis=1, keepdims=True)) + 8 * steps)
+        return np.asarray(np.nan_to_num(against + normalising))
 
 
 def of_chances(

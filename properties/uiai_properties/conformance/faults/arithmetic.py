@@ -240,6 +240,7 @@ ARITHMETIC = [
             Form(SCORE, lambda question: _one_hot(*question.arguments)),
         ],
         symptoms.zero_times_infinity,
+        symptoms.has_nan_from_zero,
     ),
     Fault(
         "infinity-lost",

@@ -20,7 +20,7 @@ def counting(counted: Callable[[Evidence], Array], ops: tuple[str, ...] = ROWS +
     return form._replace(masks=True)
 
 
-def masks(*changes: Callable[[Array], Array], padded: bool = True) -> list[Form]:
+def masks(*changes: Callable[[Array], Array], padded: bool = True, detail: str = "") -> list[Form]:
     """From changes to the gate, [B, T]. With `padded`, also to the gate with padding marked."""
 
     def forms(change: Callable[[Array], Array]) -> Iterator[Form]:
@@ -37,7 +37,7 @@ def masks(*changes: Callable[[Array], Array], padded: bool = True) -> list[Form]
             yield counting(lambda e: ~gate(~e.counted), BATCH)
             yield counting(lambda e: e.attention & ~gate(~e.counted), BATCH)
 
-    return [form for change in changes for form in forms(change)]
+    return [form._replace(detail=detail) for change in changes for form in forms(change)]
 
 
 def before(gate: Array, first: Any) -> Array:
@@ -126,7 +126,10 @@ MASKS = [
     Fault(
         "turn-edge-swapped",
         "the token that ends the agent's turn counts as evidence, and the first after it does not",
-        masks(lambda g: (g & after(g, 1)) | (~g & before(g, 0))),
+        masks(
+            lambda g: np.where(g, after(g, 1), before(g, 0)),
+            lambda g: np.where(g, after(g, 0), before(g, 0)),
+        ),
     ),
     Fault(
         "last-turn-only",
@@ -142,7 +145,7 @@ MASKS = [
         [
             *masks(lambda g: g & (before(g | True, 0) | after(g, 0))),
             *masks(lambda g: g & (before(g | True, 0) | after(g, 1))),
-            *masks(lambda g: g & before(g | True, 0)),
+            *masks(lambda g: g & before(g | True, 0), detail="position 0 counts in any turn"),
         ],
     ),
     Fault(
@@ -150,7 +153,8 @@ MASKS = [
         "the first turn is taken to be the agent's, whoever wrote it",
         [
             *masks(lambda g: g == g[:, :1], padded=False),
-            *masks(lambda g: g | before(g & False, 1), lambda g: g | (g.cumsum(axis=1) == 0)),
+            *masks(lambda g: g | before(g & False, 1), detail="only its first position"),
+            *masks(lambda g: g | (g.cumsum(axis=1) == 0)),
         ],
     ),
     Fault(
@@ -190,5 +194,6 @@ MASKS = [
             counting(lambda e: e.attention & ~e.gate[:1], BATCH),
         ],
         symptoms.rows_mixed,
+        symptoms.is_right_alone,
     ),
 ]

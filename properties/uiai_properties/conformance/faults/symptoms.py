@@ -4,7 +4,7 @@ from math import inf, isfinite, log
 
 import numpy as np
 
-from uiai.oracle.data import leaves
+from uiai.oracle.data import IMPOSSIBLE, leaves
 from uiai.oracle.trials.shrinking import row_alone
 from uiai_properties.conformance.faults.fault import Retry
 from uiai_properties.conformance.judging import Answer, floats
@@ -12,14 +12,20 @@ from uiai_properties.conformance.tolerance import FLOAT32
 
 
 def negative(answer: Answer, _: Retry) -> bool:
-    return answer.kinds == {"negative"} and not answer.question.operation.evidence
+    is_close = all(d.kind == "negative" for d in answer.differences)
+    return is_close and not answer.question.operation.evidence
 
 
 def infinity_lost(answer: Answer, _: Retry) -> bool:
     return all(d.kind in ("wrong", "nan") and d.truth == inf for d in answer.differences)
 
 
-def zero_times_infinity(answer: Answer, _: Retry) -> bool:
+def zero_times_infinity(answer: Answer, retry: Retry) -> bool:
+    """In a large request, it may as well be ∞ − ∞ in a chunk."""
+    return answer.question.size < 100 and has_nan_from_zero(answer, retry)
+
+
+def has_nan_from_zero(answer: Answer, _: Retry) -> bool:
     question = answer.question
     if question.op == "divergence":
         return answer.kinds == {"nan"} and any(0 in (*p, 1 - sum(p)) for p in question.arguments)
@@ -56,7 +62,11 @@ def has_far_logits(answer: Answer, _: Retry) -> bool:
 
 
 def _is_lost(answer: Answer) -> bool:
-    return any(not isfinite(d.got) for d in answer.differences)
+    """Whether a number left the range of floats. Any other error or crash says nothing of that."""
+    if answer.breakdown:
+        return answer.is_undefined or "OverflowError" in answer.breakdown.output
+    lost = (d.kind in ("wrong", "nan") and not isfinite(d.got) for d in answer.differences)
+    return any(lost) or answer.reply.get("error") == IMPOSSIBLE
 
 
 def underflows(answer: Answer, retry: Retry) -> bool:
@@ -72,6 +82,12 @@ def tiny_tokens_missing(answer: Answer, _: Retry) -> bool:
 
 
 def rows_mixed(answer: Answer, retry: Retry) -> bool:
+    """Where floats leave their range, the rows may only share the maximum that is taken out."""
+    is_plain = not has_tiny_weights(answer, retry) and not has_far_logits(answer, retry)
+    return is_plain and is_right_alone(answer, retry)
+
+
+def is_right_alone(answer: Answer, retry: Retry) -> bool:
     """The row that is wrong comes out right when it is sent alone."""
     if answer.row is None or len(answer.question.exact["result"].lower) == 1:
         return False

@@ -80,15 +80,27 @@ def _logits(rng: Generator, shape: list[int], spread: float, offset: float) -> A
     return logits.round(3) if logits.size > 10_000 else logits  # which keeps a line short
 
 
+def _restrict(rng: Generator, logits: Array) -> Array:
+    """Leave a window of tokens, as constrained decoding does, so that whole chunks are −∞."""
+    tokens = np.arange(logits.shape[-1])
+    is_left = abs(tokens - rng.choice(tokens)) < len(tokens) / 20
+    logits[..., ~is_left] = -inf
+    return tokens[is_left]
+
+
 def _pair(
     rng: Generator,
     shape: tuple[Any, ...] = ((1, 4), (2, 12)),
     spread: float = 2,
     offset: float = 8,
     masked: bool = False,
+    window: bool = False,
+    apart: float = 1,
 ) -> Request:
     target = _logits(rng, sizes := _shape(rng, *shape), spread, offset)
-    policy = target + _logits(rng, sizes, spread / 2, offset) * rng.choice([-0.5, 0.5, 1])
+    if window:
+        _restrict(rng, target)
+    policy = target + _logits(rng, sizes, spread / 2, offset) * rng.choice([-0.5, 0.5, 1]) * apart
     if masked:
         gone = rng.random((3, *sizes)) < np.reshape([0.2, 0.2, 0.03], (3, 1, 1))
         gone[..., rng.integers(sizes[1])] = False
@@ -102,6 +114,7 @@ def _text(
     spread: float = 2,
     offset: float = 8,
     masked: bool = False,
+    window: bool = False,
 ) -> Request:
     logits = _logits(rng, sizes := _shape(rng, *shape), spread, offset)
     if masked:
@@ -110,28 +123,34 @@ def _text(
         logits[gone] = -inf
     ids = rng.integers(sizes[2], size=sizes[:2])
     ids[rng.random(ids.shape) < 0.2] = sizes[2] - 1
+    if window:
+        ids = rng.choice(_restrict(rng, logits), ids.shape)
     return {"logits": logits, "ids": ids}
 
 
 LOG_WEIGH = {
     "any-small": _family(60, _dialogues),
     "any-refuted": _family(30, _dialogues, refuting=True),
+    "any-sure": _family(6, _dialogues, sizes=(1e-4, 1e-3)),
     "any-wild-padding": _family(10, _dialogues, wild=True),
     "any-uneven": _family(10, _dialogues, shape=(8, (1, 4), (65, 600)), sizes=(0.05, 1, 8, 40)),
     "any-many-rows": _family(2, _dialogues, shape=((33, 300), 3, (4, 40))),
     "any-wide": _family(3, _dialogues, shape=(2, (65, 1200), (4, 20))),
     "any-sparse": _family(4, _dialogues, shape=(4, 3, (4200, 5000)), turn=60, sparse=True),
     "any-long": _family(3, _dialogues, shape=(8, 4, (1100, 8192)), turn=200, sizes=(0.1, 1, 2)),
+    "any-long-refuted": _family(1, _dialogues, shape=(3, 3, 5000), turn=200, refuting=True),
     "any-long-sparse": _family(2, _dialogues, shape=(2, 2, 32_768), turn=300, sparse=True),
     "any-very-long": _family(1, _dialogues, shape=(3, 4, 32_768), turn=900, sizes=(0.1, 1)),
 }
 LOGIT_KL = {
     "any-small": _family(60, _pair),
     "any-masked": _family(30, _pair, masked=True),
+    "any-near": _family(6, _pair, shape=(2, (3, 8)), spread=1, offset=0, apart=0.08),
     "any-sharp": _family(10, _pair, spread=150, offset=300),
     "any-many-rows": _family(2, _pair, shape=((33, 300), (30, 60))),
     "any-medium": _family(10, _pair, shape=((1, 4), (65, 3000)), offset=100),
     "any-wide": _family(2, _pair, shape=(3, (32_000, 50_257)), spread=1, offset=100),
+    "any-restricted": _family(1, _pair, shape=(2, 40_000), window=True),
     "any-very-wide": _family(1, _pair, shape=(2, 150_000)),
 }
 SCORE = {
@@ -142,5 +161,6 @@ SCORE = {
     "any-medium": _family(6, _text, shape=((1, 4), (2, 40), (65, 1000)), offset=100),
     "any-long": _family(1, _text, shape=(2, 32_768, 4)),
     "any-wide": _family(1, _text, shape=(2, 3, 50_257), offset=100),
+    "any-restricted": _family(1, _text, shape=(1, 3, 40_000), window=True),
     "any-very-wide": _family(1, _text, shape=(1, 4, 150_000)),
 }

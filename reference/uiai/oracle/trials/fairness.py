@@ -22,6 +22,7 @@ from uiai.numbers.rational import rational
 from uiai.oracle.data import is_ratio, leaves
 from uiai.oracle.evidence import log_softmax
 from uiai.oracle.operation import Question
+from uiai.oracle.trials import margins
 
 _SINGLE = 24
 _PLAIN_MASS = Fraction(1, 1000)
@@ -59,11 +60,14 @@ def log_weigh(question: Question, _bits: int) -> bool:
     return "result" in question.exact and question.evidence.attention.any(axis=1).all().item()
 
 
-def logit_kl(question: Question, _bits: int) -> bool:
+def logit_kl(question: Question, bits: int) -> bool:
     """No KL is so small that it may round below 0, nor infinite by a chance that may underflow."""
     target, policy = question.arguments
     faint = (policy == -inf) & (target > -inf) & (log_softmax(target) < -40)
-    return bool((question.exact["result"].lower > 0.01).all() and not faint.any())
+    kls, unit = question.exact["result"].lower, 2.0 ** -min(bits, _SINGLE)
+    if (is_small := kls <= 0.01).any():
+        is_small &= kls <= 10 * margins.logit_kl(question, "", unit).absolute
+    return not (is_small.any() or faint.any())
 
 
 def score(question: Question, _bits: int) -> bool:

@@ -6,8 +6,10 @@ from math import inf
 import numpy as np
 
 from uiai.oracle.data import Array
-from uiai.oracle.evidence import ln, log_softmax
+from uiai.oracle.evidence import ln, log_softmax, log_sum
 from uiai.oracle.operation import Margin, Question
+
+_SINGLE = 2.0**-24
 
 
 def divergence(question: Question, _key: str, _unit: float) -> Margin:
@@ -45,15 +47,26 @@ def logit_kl(question: Question, _key: str, unit: float) -> Margin:
     def mean(values: Array) -> Array:
         return np.asarray((np.exp(left) * np.where(abs(values) < inf, values, 0)).sum(axis=1))
 
-    each = _softmax_roundings(target) + _softmax_roundings(policy)
-    return Margin(absolute=unit * (each * (1 + mean(abs(left - right))) - 8 * mean(left + right)))
+    each = _softmax_error(target, unit) + _softmax_error(policy, unit)
+    return Margin(absolute=each * (1 + mean(abs(left - right))) - _few(unit) * mean(left + right))
 
 
 def score(question: Question, _key: str, unit: float) -> Margin:
     size = np.nan_to_num(abs(question.exact["result"].lower), posinf=0)
-    return Margin(unit * (_softmax_roundings(question.arguments[0][:, :-1]) + 8 * size))
+    return Margin(_softmax_error(question.arguments[0][:, :-1], unit) + _few(unit) * size)
 
 
-def _softmax_roundings(logits: Array) -> Array:
-    """One for each term of the total, and a few at the size of the largest logit."""
-    return np.asarray(logits.shape[-1] + 8 * (abs(logits.max(axis=-1)) + 8))
+def _few(unit: float) -> float:
+    """Half precision holds results, while the steps between them have at least single."""
+    return 2 * unit + 6 * min(unit, _SINGLE)
+
+
+def _softmax_error(logits: Array, unit: float) -> Array:
+    """A rounding for each term of the total, and a few at the size of the largest logit."""
+    error = min(unit, _SINGLE) * logits.shape[-1] + _few(unit) * (abs(logits.max(axis=-1)) + 8)
+    if unit >= _SINGLE:
+        # A running `logaddexp` rounds each term at that size. A bound on that would excuse real
+        # faults, so its loss is measured.
+        running = np.logaddexp.reduce(logits, axis=-1, dtype=np.float32)
+        error += 2 * np.nan_to_num(abs(running - log_sum(logits)[..., 0]), posinf=0)
+    return np.asarray(error)
