@@ -227,6 +227,16 @@ def test_each_agent_has_the_exact_law_on_every_kind_of_learner(agent, history, r
     assert found["tokens"] == pytest.approx(exact, rel=1e-10, abs=0)
 
 
+@pytest.mark.parametrize("agent", ["intervention", "conditioning", "frozen", "map"])
+def test_sampled_tokens_of_learners_have_the_law_of_listed_ones(monkeypatch, agent):
+    gate, keys = uiai.Gate("1/2", RAGGED, RAGGED), ["agent_kl", "world_kl", "mismatches", "halted"]
+    instance = uiai.Instance("01", CLASS, "nested", 2, gate, agent=agent)
+    listed = fast.simulate(instance, 4000, quantities=keys).estimates
+    monkeypatch.setattr(tokens, "LISTED_TOKENS", 1)
+    for key, (mean, error) in fast.simulate(instance, 4000, quantities=keys).estimates.items():
+        assert abs(mean - listed[key].mean) <= 4.5 * (error + listed[key].standard_error), key
+
+
 @pytest.mark.parametrize("listed", [1, 2048])
 @pytest.mark.parametrize("agent", ["intervention", "conditioning"])
 def test_transcripts_carry_the_exact_posterior_of_learners(monkeypatch, listed, agent):

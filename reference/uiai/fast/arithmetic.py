@@ -15,9 +15,10 @@ PRIME = 2_017_233_961
 
 def ln(chance: Fraction | int) -> float:
     """Also for a number outside the range of a float."""
-    if 1e-300 < chance < 1e300:
-        return log_of_integer(chance)
-    return log_of_integer(chance.numerator) - log_of_integer(chance.denominator) if chance else -inf
+    top, bottom = chance.numerator, chance.denominator
+    if top and abs(top.bit_length() - bottom.bit_length()) < 1000:
+        return log_of_integer(top / bottom)
+    return log_of_integer(top) - log_of_integer(bottom) if top else -inf
 
 
 class Logs:
@@ -41,13 +42,6 @@ class Logs:
 
     def scaled(self, x: Array, chance: Fraction) -> Array:
         return x if chance == 1 else self.times(x, self.number(chance))
-
-    def product(self, x: Array) -> Array:
-        """Along the first axis, by halves, so that rounding grows slowly."""
-        while len(x) > 1:
-            half = len(x) // 2
-            x = np.concatenate([self.times(x[:half], x[half : 2 * half]), x[2 * half :]])
-        return np.asarray(x[0])
 
     def over(self, x: Array, y: Array) -> Array:
         """0/0 is 0."""

@@ -20,7 +20,8 @@ def log(chances: ArrayLike) -> Array:
 def log_sum(logs: Array, axis: int = 0) -> Array:
     """ln Σ exp, which is −∞ if all the terms are."""
     top = logs.max(axis=axis, keepdims=True, initial=np.finfo(float).min)
-    total: Array = log(np.exp(logs - top).sum(axis=axis)) + top.squeeze(axis)
+    gaps = logs - top
+    total: Array = log(np.exp(gaps, out=gaps).sum(axis=axis)) + top.squeeze(axis)
     return total
 
 
@@ -34,9 +35,11 @@ def log_normalise(logs: Array, axis: int = 0) -> Array:
 def kl(log_p: Array, log_q: Array, axis: int = -1) -> Array:
     """Between completed laws, given as logarithms."""
     with np.errstate(invalid="ignore"):
-        gaps = np.where(log_p == -np.inf, 0, log_p - log_q)
-        terms = np.where(gaps == np.inf, gaps, np.exp(log_p) * gaps)
-    divergence: Array = np.maximum(terms.sum(axis=axis), 0)
+        terms = log_p - log_q
+        is_infinite = (terms == np.inf).any(axis=axis)
+        terms *= np.exp(log_p)
+    terms[np.isnan(terms)] = 0
+    divergence: Array = np.where(is_infinite, np.inf, terms.sum(axis=axis).clip(min=0))[()]
     return divergence
 
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from fractions import Fraction
+from itertools import accumulate
 from typing import NamedTuple, get_args
 
 import numpy as np
@@ -9,10 +10,10 @@ import numpy as np
 from uiai.errors import LimitExceeded
 from uiai.fast import tokens
 from uiai.fast.agents import WRITERS, arithmetic_for, laws
-from uiai.fast.arrays import Array, log
+from uiai.fast.arrays import Array
 from uiai.fast.costs import Listed, Sampled
 from uiai.fast.machines import Machine
-from uiai.fast.writers import Joined, Setting, Writers, mixed, writers
+from uiai.fast.writers import Mixed, Setting, Writers, mixed, writers
 from uiai.model.agents import Act
 from uiai.model.coins import BySlot, Role
 from uiai.model.schedule import OPENING, Stage
@@ -68,9 +69,6 @@ class Batch:
         write = self._listed if tokens.is_listed(self.setting.bottom, rule) else self._sampled
         act = agent.act if stage.is_action else agent.forecast
         compared, letters, halted = write(act, rule, by_agent)
-        own = np.broadcast_to(by_agent, letters.shape)
-        _, self.world = self.world.along(letters, own)
-        self.belief = self.belief.after_all(letters, own & (not agent.own_tokens_are_evidence))
         for position in letters if self.coin_moves else ():
             self._move_coin(position, by_agent, stage)
         self.live = live & ~halted
@@ -94,49 +92,73 @@ class Batch:
         compared = Listed(logs[:, 0], logs[:, 1], float(min(self.instance.epsilon, Fraction(2))))
         law = compared.t if by_agent is self.nobody else np.where(by_agent, compared.p, compared.t)
         drawn = np.where(self.live, self._draw(law), len(law) - 1)
-        return compared, letters.take(drawn, axis=1), self.live & (drawn == len(law) - 1)
+        self._hear(letters := letters.take(drawn, axis=1), by_agent)
+        return compared, letters, self.live & (drawn == len(law) - 1)
 
     def _sampled(self, act: Act, rule: TokenRule, by_agent: Array) -> tuple[Sampled, Array, Array]:
         """The same, where only a token drawn from T is compared."""
-        refuted, writer = self.belief.refuted, WRITERS[act](self.belief)
-        both = Joined(self.setting, [self.world, writer])
-        letters, (target, policy), halted = self._write(both, rule, self.live)
+        writer = WRITERS[act](self.belief)
+        letters, target, ending, halted = self._write(self.world, rule, self.live)
         if halted.any():
             raise LimitExceeded(
                 f"max_length: a world with missing mass can be simulated with at most "
                 f"{tokens.LISTED_TOKENS:,} tokens and prefixes; lower it"
             )
+        # Hearing the world's token gives its chance too, unless another agent or token is meant.
+        runs = np.flatnonzero(by_agent | (writer is not self.belief))
+        unheard = writer.take(runs).log_chance(letters.take(runs, axis=1)) if len(runs) else 0
         if by_agent is not self.nobody:
-            mine, _, halted = self._write(writer, rule, self.live & by_agent & ~refuted)
-            letters = np.where(by_agent, mine, letters)
-            halted |= self.live & by_agent & refuted
-        longest = max(1, (letters != self.setting.bottom).any(axis=1).sum())
-        return Sampled(target, np.where(refuted, -np.inf, policy)), letters[:longest], halted
+            writing = self.live & by_agent & ~writer.refuted
+            own, *_, halted = self._write(self._sampler(writer), rule, writing)
+            halted |= self.live & by_agent & writer.refuted
+            both = np.full((2, max(len(own), len(letters)), self.size), self.setting.bottom)
+            both[0, : len(own)], both[1, : len(letters)] = own, letters
+            letters = np.where(by_agent, *both)
+        policy = self._hear(letters, by_agent).real
+        policy[runs], policy[writer.refuted] = unheard, -np.inf
+        return Sampled(target + ending, policy + ending), letters, halted
 
-    def _write(self, some: Writers, rule: TokenRule, where: Array) -> tuple[Array, Array, Array]:
-        """A token from the first generator, the log of each one's law at it, and if it is ⊥."""
+    def _sampler(self, writer: Mixed) -> Writers:
+        """Unless it is frozen, a mixture has one member write the whole token."""
+        return (
+            writer
+            if writer.frozen
+            else writer.members.only(self._draw(np.exp(writer.weights.real)))
+        )
+
+    def _write(self, some: Writers, rule: TokenRule, where: Array) -> tuple[Array, ...]:
+        """A token; the log chances of its symbols, and of its ending there; and whether it is ⊥."""
         bottom, runs = self.setting.bottom, np.flatnonzero(where)
-        letters, halted = np.full((rule.max_length, self.size), bottom), self.nobody.copy()
-        logs, going_on = np.zeros((2, self.size)), runs
+        some = some.take(runs)
+        endings = np.array([*(float(rule.ending(1, s)) for s in self.setting.alphabet), 1])
+        letters, logs = np.full((rule.max_length, self.size), bottom), np.zeros((2, self.size))
+        halted = self.nobody.copy()
         for length, position in enumerate(letters, 1):
-            if not len(runs):
+            rows = some.rows[:, 0].real
+            drawn = position[runs] = self._draw(np.exp(rows))
+            logs[0][runs] += rows.take(drawn * len(runs) + np.arange(len(runs)))
+            halted[runs[drawn == bottom]] = True
+            if length < rule.max_length and (ending := endings[drawn]).any():
+                ends = self.rng.random(len(runs)) < ending
+                logs[1][runs] += np.log(np.where(ends, ending, 1 - ending))
+                left = np.flatnonzero(~ends)
+                some, runs, drawn = some.take(left), runs[left], drawn[left]
+            if length == rule.max_length or not len(runs):
                 break
-            some = some.take(going_on)
-            drawn = position[runs] = self._draw(np.exp(some.rows[:, 0].real))
-            halted[runs] = drawn == bottom
-            endings = [float(rule.ending(length, symbol)) for symbol in self.setting.alphabet]
-            ending = np.array([*endings, 1])[drawn]
-            ends = self.rng.random(len(runs)) < ending
-            logs[:, runs] += some.chances(drawn).real + log(np.where(ends, ending, 1 - ending))
-            some, going_on, runs = (
-                some.after(drawn, self.nobody[runs]),
-                np.flatnonzero(~ends),
-                runs[~ends],
-            )
-        return letters, logs, halted
+            some = some.after(drawn, self.nobody[:1])
+        return letters[:length], *logs, halted
+
+    def _hear(self, letters: Array, by_agent: Array) -> Array:
+        """Move the world and the belief. Gives the chance that the belief gave the evidence."""
+        own = np.broadcast_to(by_agent, letters.shape)
+        _, self.world = self.world.along(letters, own)
+        own = own & (not self.instance.pi.own_tokens_are_evidence)
+        chance, self.belief = self.belief.heard(letters, own)
+        return chance
 
     def _draw(self, law: Array) -> Array:
         """An outcome in each run. One of chance 0 is never drawn, whatever the rounding."""
-        ladder = law.cumsum(axis=0)
+        # NumPy's own running sum is slow along a short axis.
+        ladder = np.array([*accumulate(law)]) if len(law) < 64 else law.cumsum(axis=0)
         drawn: Array = (ladder[:-1] <= self.rng.random(law.shape[1]) * ladder[-1]).sum(axis=0)
         return drawn

@@ -39,7 +39,9 @@ class Machine:
         return number
 
     def follow(self, states: Array, moves: Array) -> Array:
-        cells = states * self.moves + moves
+        return self._follow(states * self.moves + moves)
+
+    def _follow(self, cells: Array) -> Array:
         later: Array = self._next.take(cells)
         if later.min(initial=0) >= 0:
             return later
@@ -60,6 +62,7 @@ class GeneratorMachine(Machine):
         self.generators, self.alphabet, self.numbers = generators, alphabet, numbers
         self.start = np.array([self.number((i, g.start)) for i, g in enumerate(generators)])
         self._rows, self._tabled = numbers.array([[0]] * (len(alphabet) + 1)), 0
+        self._evidence = numbers.array([1])
 
     def _after(self, state: tuple[int, Hashable], move: int) -> Hashable:
         (index, inner), (letter, own) = state, divmod(move, 2)
@@ -70,19 +73,28 @@ class GeneratorMachine(Machine):
 
     def rows(self, states: Array) -> Array:
         """By letter, and then as `states` is."""
-        return self._table().take(states, axis=1)
+        self._table()
+        return self._rows.take(states, axis=1)
 
-    def chances(self, states: Array, letters: Array) -> Array:
-        table = self._table()
-        return np.asarray(table.take(letters * table.shape[1] + states))
+    def along(self, states: Array, moves: Array) -> tuple[Array, Array]:
+        """For moves by position and run: their evidence, and the states after them."""
+        evidence = None
+        for move in moves:
+            self._table()
+            cells = states * self.moves + move
+            factor, states = self._evidence.take(cells), self._follow(cells)
+            evidence = factor if evidence is None else self.numbers.times(evidence, factor)
+        return np.asarray(evidence), states
 
-    def _table(self) -> Array:
-        if self._tabled < (count := len(self.states)):
-            new = (row(self.generators[i], state) for i, state in self.states[self._tabled :])
+    def _table(self) -> None:
+        if (done := self._tabled) < (count := len(self.states)):
+            new = (row(self.generators[i], state) for i, state in self.states[done:])
             logs = self.numbers.array([by_letter(chances, self.alphabet) for chances in new])
             self._rows = _with_room(self._rows, count, 0)
-            self._rows[:, self._tabled : count], self._tabled = logs.T, count
-        return self._rows
+            self._rows[:, done:count], self._tabled = logs.T, count
+            self._evidence = _with_room(self._evidence, count * self.moves, self.numbers.number(1))
+            cells = self._evidence[done * self.moves : count * self.moves]
+            cells.reshape(-1, self.moves)[:, :-2:2] = logs[:, :-1]
 
 
 def by_letter(chances: Row, alphabet: Sequence[Symbol]) -> list[Fraction]:
@@ -91,7 +103,7 @@ def by_letter(chances: Row, alphabet: Sequence[Symbol]) -> list[Fraction]:
     return [*(chances[symbol] for symbol in alphabet), missing_mass(chances)]
 
 
-def _with_room(array: Array, length: int, filler: int) -> Array:
+def _with_room(array: Array, length: int, filler: complex) -> Array:
     if length <= array.shape[-1]:
         return array
     return np.concatenate([array, np.full((*array.shape[:-1], length), filler, array.dtype)], -1)

@@ -20,6 +20,8 @@ from uiai.model.tokens import as_rule
 
 Tables = Sequence[Mapping[str, Any]]
 
+_BLOCK = 64  # positions between normalisations, so that no sum grows large enough to lose digits
+
 
 def segment(symbols: Sequence[str], gate: Sequence[int]) -> list[dict[str, Any]]:
     symbols, gate = as_token(symbols), histories.as_gate(gate)
@@ -71,9 +73,11 @@ def _belief(alphabet: Sequence[str], hypotheses: Tables, history: Tables, agent:
         check_known("symbol", histories.stream(turns), symbols)
     belief = mixed(mixture, Setting(symbols, arithmetic_for(agent), runs=1))
     places = {symbol: letter for letter, symbol in enumerate(symbols)}
-    letters = [*map(places.get, histories.stream(turns)), belief.setting.bottom]  # never empty
-    own = np.array([*histories.gate_sequence(turns), 0], bool) & (not agent.own_tokens_are_evidence)
-    return belief.after_all(np.array(letters)[:, None], own[:, None])
+    letters = np.array([places[symbol] for symbol in histories.stream(turns)], int)[:, None]
+    own = np.array(histories.gate_sequence(turns), bool) & (not agent.own_tokens_are_evidence)
+    for start in range(0, len(letters), _BLOCK):
+        _, belief = belief.heard(letters[start : start + _BLOCK], own[start : start + _BLOCK, None])
+    return belief
 
 
 def _turn(turn: object) -> histories.Turn:

@@ -38,14 +38,14 @@ def token_laws(writers: Writers, rule: TokenRule) -> Laws:
         reach = numbers.times(rows[:-1], reach).reshape(-1, count, runs)
         last, parents = np.divmod(np.arange(len(reach)), prefixes.shape[1])
         prefixes = np.vstack([prefixes[:, parents], last])
-        possible = (reach.real > -np.inf).any(axis=(1, 2))
+        possible = reach.real.max(axis=(1, 2)) > -np.inf
         goes_on = possible & may_go_on[last] & (len(prefixes) < rule.max_length and rule.stop < 1)
         for ends, chance in ((possible & ~goes_on, ONE), (goes_on & (rule.stop > 0), rule.stop)):
             tokens.append(prefixes[:, ends])
-            logs.append(numbers.scaled(reach[ends], chance))
+            logs.append(numbers.scaled(_chosen(reach, ends), chance))
         check_tokens(sum(map(len, logs)) + int(goes_on.sum()))
         prefixes = prefixes[:, goes_on]
-        reach = numbers.scaled(reach[goes_on], 1 - rule.stop)
+        reach = numbers.scaled(_chosen(reach, goes_on), 1 - rule.stop)
         if goes_on.any():
             writers = writers.take((parents[goes_on, None] * runs + np.arange(runs)).ravel())
             writers = writers.after(last[goes_on].repeat(runs), np.zeros((), dtype=bool))
@@ -54,6 +54,10 @@ def token_laws(writers: Writers, rule: TokenRule) -> Laws:
     for some in tokens:
         letters[: len(some), done : (done := done + some.shape[1])] = some
     return Laws(letters, np.concatenate(logs))
+
+
+def _chosen(array: Array, rows: Array) -> Array:
+    return array if rows.all() else array[rows]
 
 
 def token_count(symbols: int, rule: TokenRule) -> int:

@@ -64,14 +64,40 @@ class Writers:
         cells = letters * (count * runs) + np.arange(count * runs).reshape(-1, runs)
         return np.asarray(self.rows.take(cells))
 
-    def along(self, letters: Array, own: Array) -> tuple[Array, Writers]:
-        """The chances of letters by position and run, and the state after them, committed."""
-        chances = []
+    def only(self, generators: Array) -> Writers:
+        """One of the generators in each run."""
+        return Chosen(self.setting, self, generators)
+
+    def along(self, letters: Array, own: Array, commit: bool = True) -> tuple[Array, Writers]:
+        """The evidence in letters by position and run, and the state after them.
+
+        Without `commit`, this state may be used again.
+        """
+        numbers = self.setting.numbers
+        evidence = one = numbers.number(1)
         for position, is_own in zip(letters, own, strict=True):
-            chances.append(self.chances(position))
+            is_idle = is_own | (position == self.setting.bottom)
+            evidence = numbers.times(np.where(is_idle, one, self.chances(position)), evidence)
             self = self.after(position, is_own)
-            self.commit()
-        return np.array(chances), self
+            if commit:
+                self.commit()
+        return evidence, self
+
+
+@dataclass(frozen=True)
+class Chosen(Writers):
+    among: Writers
+    generators: Array
+
+    @cached_property
+    def rows(self) -> Array:
+        return np.take_along_axis(self.among.rows, self.generators[None, None], axis=1)
+
+    def after(self, letters: Array, own: Array) -> Writers:
+        return self.among.after(letters, own).only(self.generators)
+
+    def take(self, runs: Array) -> Writers:
+        return self.among.take(runs).only(self.generators[runs])
 
 
 @dataclass(frozen=True)
@@ -89,12 +115,14 @@ class Tabled(Writers):
         states = self.machine.follow(self.states, 2 * letters + own)
         return Tabled(self.setting, self.machine, states)
 
-    def along(self, letters: Array, own: Array) -> tuple[Array, Tabled]:
-        states = [self.states]
-        for moves in 2 * letters + own:
-            states.append(self.machine.follow(states[-1], moves))
-        chances = self.machine.chances(np.array(states[:-1]), letters[:, None])
-        return chances, Tabled(self.setting, self.machine, states[-1])
+    def only(self, generators: Array) -> Tabled:
+        return Tabled(
+            self.setting, self.machine, np.take_along_axis(self.states, generators[None], 0)
+        )
+
+    def along(self, letters: Array, own: Array, commit: bool = True) -> tuple[Array, Tabled]:
+        evidence, states = self.machine.along(self.states, 2 * letters + own)
+        return evidence, Tabled(self.setting, self.machine, states)
 
     def take(self, runs: Array) -> Tabled:
         return Tabled(self.setting, self.machine, self.states.take(runs, axis=1))
@@ -177,7 +205,7 @@ class Mixed(Writers):
     members: Writers
     weights: Array
     refuted: Array
-    """Whether `after_all` has met evidence of chance 0. A generator would go on as before."""
+    """Whether `heard` has met evidence of chance 0. A generator would go on as before."""
     frozen: bool = False
     """Whether no symbol moves its weights."""
     positions: int = 0
@@ -191,16 +219,22 @@ class Mixed(Writers):
         weights = self.weights if self.frozen else _reweighed(self, chances, letters, own)
         return replace(self, members=members, weights=weights)
 
-    def after_all(self, letters: Array, own: Array) -> Mixed:
-        """The belief after letters by position and run, with one update for them all."""
-        numbers = self.setting.numbers
-        chances, members = self.members.along(letters, own)
-        is_evidence = ~own & (letters != self.setting.bottom)
-        factors = np.where(is_evidence[:, None], chances, numbers.number(1))
-        masses = numbers.times(self.weights, numbers.product(factors))
+    def heard(self, letters: Array, own: Array) -> tuple[Array, Mixed]:
+        """As `along`, for a belief: it is updated once, and may end up refuted."""
+        numbers, positions = self.setting.numbers, self.positions + len(letters)
+        evidence, members = self.members.along(letters, own)
+        masses = numbers.times(self.weights, evidence)
         total = numbers.sum(masses, 0)
         weights, refuted = numbers.over(masses, total), total.real == -np.inf
-        return Mixed(self.setting, members, weights, refuted, False, self.positions + len(letters))
+        return total, Mixed(self.setting, members, weights, refuted, False, positions)
+
+    def log_chance(self, letters: Array) -> Array:
+        """Of its writing these symbols, by position and run."""
+        members, numbers, logs = self.members, self.setting.numbers, np.zeros(len(self.refuted))
+        for part in letters[:, None] if self.frozen else [letters]:
+            evidence, members = members.along(part, np.zeros_like(part, bool), commit=False)
+            logs += numbers.sum(numbers.times(self.weights, evidence), 0).real
+        return logs
 
     def take(self, runs: Array) -> Mixed:
         members, weights = self.members.take(runs), self.weights.take(runs, axis=1)

@@ -15,7 +15,7 @@ from uiai.errors import ImpossibleEvidence
 from uiai.evaluator.evaluation import evaluate
 from uiai.model import history as histories
 from uiai.model.agents import Agent, action_law
-from uiai.model.divergence import kl, tv
+from uiai.model.divergence import half_l1, kl_term
 from uiai.model.history import History, follow, gate_sequence, stream
 from uiai.model.inputs import Symbol
 from uiai.model.mixture import Mixture, evidence, mix, normalise
@@ -25,6 +25,7 @@ from uiai.model.tokens import Law, TokenRule, token_law
 from uiai.numbers.certified import decimal_text
 from uiai.numbers.precision import working_precision
 from uiai.numbers.rational import to_flint
+from uiai.numbers.real import Real
 from uiai.oracle import costs
 from uiai.oracle.data import DIGITS
 
@@ -35,8 +36,9 @@ Bits = Sequence[int]
 
 
 def divergence(p: Sequence[Fraction], q: Sequence[Fraction]) -> dict[str, Any]:
-    laws = dict(enumerate(p)), dict(enumerate(q))
-    return {"kl": kl(*laws), "tv": tv(*laws)}
+    """The request has been checked, which `kl` and `tv` would each do again."""
+    laws = [dict(enumerate([*law, 1 - sum(law, ZERO)])) for law in (p, q)]
+    return {"kl": Real.sum(map(kl_term, *(law.values() for law in laws))), "tv": half_l1(*laws)}
 
 
 def segment(symbols: Sequence[Symbol], gate: Bits) -> list[dict[str, Any]]:
