@@ -234,7 +234,7 @@ def test_sampled_tokens_of_learners_have_the_law_of_listed_ones(monkeypatch, age
     listed = fast.simulate(instance, 4000, quantities=keys).estimates
     monkeypatch.setattr(tokens, "LISTED_TOKENS", 1)
     for key, (mean, error) in fast.simulate(instance, 4000, quantities=keys).estimates.items():
-        assert abs(mean - listed[key].mean) <= 4.5 * (error + listed[key].standard_error), key
+        assert mean == pytest.approx(listed[key].mean, abs=9 * (error or 0)), key
 
 
 @pytest.mark.parametrize("listed", [1, 2048])

@@ -59,14 +59,14 @@ def size(data: Any) -> int:
     return data.size if isinstance(data, np.ndarray) else 1
 
 
-def written(data: Any) -> Any:
+def written(value: Any) -> Any:
     """As strict JSON data, with its numbers as the protocol writes them."""
-    return mapped(_written, data)
-
-
-def _written(value: Any) -> Any:
     if type(value) in (str, int):
         return value
+    if isinstance(value, list):
+        return [x if type(x) is str else written(x) for x in value]
+    if isinstance(value, dict):
+        return {key: written(item) for key, item in value.items()}
     if isinstance(value, fmpq):
         return str(value)
     if isinstance(value, np.ndarray):
@@ -78,6 +78,8 @@ def _written(value: Any) -> Any:
         return value.decimal(DIGITS)
     if isinstance(value, Fraction):
         return ratio_text(value)
+    if isinstance(value, Mapping):
+        return written(dict(value))
     return str(value).replace("E", "e") if isinstance(value, Decimal) else value
 
 

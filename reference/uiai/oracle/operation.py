@@ -9,7 +9,15 @@ from typing import Any, NamedTuple, TypeAlias
 import numpy as np
 
 from uiai.errors import ImpossibleEvidence, InvalidInput, Registry, inside, quoted
-from uiai.model.inputs import as_function, as_name, as_symbol, as_table, expected, given_keys
+from uiai.model.inputs import (
+    as_function,
+    as_name,
+    as_symbol,
+    as_table,
+    expected,
+    given_keys,
+    read_at,
+)
 from uiai.oracle.data import IMPOSSIBLE, Array, Reply, Request, size, written
 from uiai.oracle.evidence import Evidence
 
@@ -126,8 +134,7 @@ class Question:
         if not isinstance(request, Mapping):
             raise InvalidInput(f'a request is a dict with the key "op", not {quoted(request)}')
         self.request, self.blur, self.op = dict(request), blur, str(request.get("op"))
-        with inside("op"):
-            self.operation = OPERATIONS[self.op]
+        self.operation = read_at("op", OPERATIONS.__getitem__, self.op)
 
     @cached_property
     def size(self) -> int:
@@ -135,12 +142,10 @@ class Question:
 
     @cached_property
     def arguments(self) -> tuple[Any, ...]:
-        readers, values = self.operation.fields, []
+        readers = self.operation.fields
         required = [key for key in readers if key not in self.operation.optional]
         given = given_keys(self.request, ["id", "op", *readers], required)
-        for key, read in readers.items():
-            with inside(key):
-                values.append(read(given[key]) if key in given else None)
+        values = [read_at(k, read, given[k]) if k in given else None for k, read in readers.items()]
         return self.operation.read(*values)
 
     @cached_property
@@ -153,9 +158,7 @@ class Question:
     @property
     def expected(self) -> Reply:
         """The right reply as the protocol writes it."""
-        if self.operation.enclose:
-            return reply_of(lambda: written(self.operation.answer(*self.arguments)))
-        return dict(written(self.exact))
+        return reply_of(lambda: written(self.operation.answer(*self.arguments)))
 
     @cached_property
     def evidence(self) -> Evidence:

@@ -85,7 +85,7 @@ def _restrict(rng: Generator, logits: Array) -> Array:
     tokens = np.arange(logits.shape[-1])
     is_left = abs(tokens - rng.choice(tokens)) < len(tokens) / 20
     logits[..., ~is_left] = -inf
-    return tokens[is_left]
+    return np.flatnonzero(is_left)
 
 
 def _pair(
