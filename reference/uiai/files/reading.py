@@ -5,6 +5,7 @@ import re
 import tomllib
 from collections import Counter
 from collections.abc import Mapping
+from functools import cache
 from os import PathLike
 from pathlib import Path
 from typing import Any, Literal
@@ -91,9 +92,7 @@ def parse(text: str, syntax: Syntax | None = None) -> Any:
     try:
         if syntax == "toml":
             return tomllib.loads(text, parse_float=lambda typed: Unquoted(typed.replace("_", "")))
-        return json.loads(
-            text, parse_float=Unquoted, parse_constant=Unquoted, object_pairs_hook=_without_repeats
-        )
+        return _decoder().decode(text)
     except (tomllib.TOMLDecodeError, json.JSONDecodeError) as error:
         cause = str(error).replace("Cannot overwrite a value", "a key is given twice")
         raise InvalidInput(f"not valid {syntax.upper()}: {cause}{_line(text, cause)}") from None
@@ -103,6 +102,14 @@ def parse(text: str, syntax: Syntax | None = None) -> Any:
         raise
     except ValueError:
         raise LimitExceeded("an integer has over 4,300 digits; put it in quotes") from None
+
+
+@cache
+def _decoder() -> json.JSONDecoder:
+    """Making one takes longer than reading a request to the oracle."""
+    return json.JSONDecoder(
+        parse_float=Unquoted, parse_constant=Unquoted, object_pairs_hook=_without_repeats
+    )
 
 
 def _line(text: str, cause: str) -> str:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
-from itertools import groupby
+from itertools import pairwise
 from typing import Any, Literal, TypeAlias
 
 from uiai.errors import InvalidInput, quoted
@@ -72,8 +72,8 @@ def segment(symbols: Symbols, gate: Sequence[int]) -> tuple[Turn, ...]:
     """Cut the stream at each change of γ."""
     gate, symbols = as_gate(gate), as_prefix(symbols, known=())
     check_gate(gate, len(symbols))
-    runs = groupby(zip(gate, symbols, strict=True), key=lambda position: position[0])
-    return tuple((agent if bit else world)(tuple(s for _, s in run)) for bit, run in runs)
+    edges = [t for t, bit in enumerate(gate) if not t or bit != gate[t - 1]] + [len(gate)]
+    return tuple([Turn("agent" if gate[a] else "world", symbols[a:b]) for a, b in pairwise(edges)])
 
 
 def extend(history: History, by: Side, symbols: Iterable[Symbol]) -> tuple[Turn, ...]:
