@@ -76,13 +76,7 @@ def _sampled(evidence: Record | None) -> str:
 def _solver(proofs: list[Record]) -> str:
     if unproved := [proof["verdict"] for proof in proofs if proof["verdict"] != "proved"]:
         return str(min(unproved))
-    return (
-        "every size"
-        if any(p["scope"] == "every" for p in proofs)
-        else "small shapes"
-        if proofs
-        else "-"
-    )
+    return "every size" if any(proof["scope"] == "every" for proof in proofs) else "-"
 
 
 def _verdict(claim: Record) -> str:

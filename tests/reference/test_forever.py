@@ -104,6 +104,26 @@ def test_a_learner_gets_a_bracket_that_does_not_close(uiai, tmp_path, monkeypatc
     assert F(found["upper"]) < ln(2)
 
 
+def test_a_learner_that_nothing_refutes_never_halts(monkeypatch):
+    monkeypatch.setattr(limits, "MOVES", 10**6)
+    kt, closed = (library.Dirichlet({"0": "1/2", "1": count}) for count in ("1/2", 0))
+    assert evaluate(of(kt, world=coin("1/4"))).halted == 0
+    assert evaluate(of(closed, world=coin("1/4"))).halted > F(1, 2)
+
+
+def test_a_world_that_halts_only_in_a_late_state_is_not_taken_for_a_measure(monkeypatch):
+    class Tiring(library.Dirichlet):
+        def emit(self, state):
+            return {"0": "1/2"} if sum(n for _, n in state[1]) > 500 else super().emit(state)
+
+    monkeypatch.setattr(limits, "MOVES", 10**6)
+    totals = evaluate(of(Tiring({"0": 1, "1": 1})))
+    assert not totals.telescopes()
+    assert totals.bracket("halted")[1] >= 1
+    with pytest.raises(library.Undecidable, match="whether the world can halt"):
+        _ = totals.world_can_halt
+
+
 def test_check_gives_ten_digits_and_both_ends(uiai, tmp_path):
     library.save(coins(3), tmp_path / "a.toml")
     result = uiai("check", tmp_path / "a.toml", "--json")

@@ -20,6 +20,8 @@ from uiai import (
     limits,
     memoryless,
 )
+from uiai.errors import InternalError
+from uiai.evaluator.numbering import Numbering
 from uiai.evaluator.work import watched
 from uiai_properties.bundled import bundled
 
@@ -122,3 +124,15 @@ def test_unfinished_tokens_count_towards_the_limit(monkeypatch):
     doomed = PrefixRule(lambda x: {"0": "1/2", "1": "1/2"} if len(x) < 4 else {})
     with pytest.raises(LimitExceeded):
         evaluate(Instance("01", [Hypothesis("h", 1, doomed)], "h", 0, Gate(action=TokenRule(5))))
+
+
+def test_an_evaluation_that_was_torn_by_ctrl_c_gives_no_value(monkeypatch):
+    def interrupt(_self, _keys):
+        raise KeyboardInterrupt
+
+    totals = evaluate(coins(15, 40))  # 30 digits need beliefs that the doubles dropped
+    with monkeypatch.context() as patch, pytest.raises(KeyboardInterrupt):
+        patch.setattr(Numbering, "_add", interrupt)
+        totals.agent_kl.decimal(30)
+    with pytest.raises(InternalError, match="interrupted"):
+        totals.agent_kl.decimal(30)

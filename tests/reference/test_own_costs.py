@@ -96,3 +96,8 @@ def test_a_division_by_0_shows_the_laws():
 def test_for_ever_it_is_refused_with_the_reason():
     with pytest.raises(uiai.Undecidable, match="nothing bounds its tail"):
         evaluate(replace(LARGE, slots="inf")).expected(hellinger)
+
+
+def test_a_cost_of_one_law_is_refused_at_the_call():
+    with pytest.raises(uiai.InvalidInput, match=r"cost: expected a function of \(target, policy\)"):
+        evaluate(LARGE).expected(lambda target: 0)

@@ -32,7 +32,7 @@ def verify(
     from uiai_properties.testing import on_bundled, on_generated
 
     if coq and not shutil.which("coqc"):
-        raise InvalidInput("--coq needs Coq and Coquelicot, but coqc is not on the path")
+        raise InvalidInput("--coq needs Coq, but coqc is not on the path")
     with progress("starting") as report:
         proofs = _proofs([*CLAIMS, CONSISTENT.claim], coq, report)
         claims = []

@@ -69,6 +69,8 @@ class Beliefs:
         self.context = np.zeros(64, dtype=np.int32)
         """By belief, its context's number."""
         self._births: list[_Births] = []
+        self._is_torn = False
+        """Whether Ctrl-C came while beliefs had their numbers and not yet their parents."""
         self._fans: dict[Situation, list[_Fan]] = {}
         self._exact = {0: self.prior}
         self._points: dict[Vector, dict[int, int]] = defaultdict(lambda: {0: 0})
@@ -102,7 +104,7 @@ class Beliefs:
 
     def after(self, situation: Situation, ids: Array, possible: Array | None) -> Array:
         """By move and belief, the belief that follows; −1 where that is not `possible`."""
-        if len(self) != self.work.beliefs:
+        if self._is_torn:
             raise InternalError("this evaluation was interrupted; make a new one")
         if situation not in self._fans:
             places = defaultdict(list)
@@ -112,6 +114,7 @@ class Beliefs:
         later = np.empty((len(situation.moves), len(ids)), dtype=np.int32)
         for fan in self._fans[situation]:
             keys, first = self._keys_after(situation.context, fan, ids), len(self)
+            self._is_torn = True
             if possible is None:
                 numbers, origins = self._numbering.of(keys)
             else:
@@ -122,6 +125,7 @@ class Beliefs:
             if len(origins):
                 moves, parents = np.divmod(origins, len(ids))
                 self._record(_Births(first, fan, moves, ids[parents]))
+            self._is_torn = False
         self.work.spend(_LOOKUP_MOVES * later.size)
         return later
 

@@ -61,7 +61,9 @@ class EndlessSum(Sum):
             )
         every = horizon.situations.by_shares[self.part.shares].values()
         costly = [each for each in every if self.costs(each)]
-        never = self.scoring.ends_run and horizon.by_evidence and horizon.situations.are_measures
+        situations = horizon.situations
+        unrefuted = horizon.by_evidence or (situations.is_steady and situations.has_open_mind)
+        never = self.scoring.ends_run and unrefuted and situations.are_measures
         if never or (not costly and (horizon.is_closed or self._is_early())):
             return Real(0)
         if (infinite := self.infinite(costly)) is not None:

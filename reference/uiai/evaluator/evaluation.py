@@ -9,14 +9,16 @@ from math import inf
 from typing import Any
 
 from uiai import limits
-from uiai.errors import InvalidInput, LimitExceeded, Undecidable, quoted, unknown
+from uiai.errors import InvalidInput, LimitExceeded, Undecidable, at, quoted, unknown
 from uiai.evaluator import evidence
 from uiai.evaluator.brackets import LEANS_ON, EndlessSum
+from uiai.evaluator.costs import fast_scoring
 from uiai.evaluator.flow import Part
 from uiai.evaluator.forever import Forever
 from uiai.evaluator.horizon import Horizon
 from uiai.evaluator.situations import Situation
 from uiai.evaluator.sums import Sum
+from uiai.model.inputs import as_function
 from uiai.model.quantities import QUANTITIES, Cost, Moments, agent_slots
 from uiai.model.schedule import PROMPT, SLOT
 from uiai.model.standard import Instance
@@ -39,10 +41,13 @@ class Totals:
         The cost gets two dicts with the same keys, from tokens and `BOTTOM` to Fractions. It must
         depend on nothing else, and give a Fraction, an integer or a Real.
         """
-        if isinstance(cost, str) and over is agent_slots:  # a quantity's key
+        if isinstance(cost, str):
+            if over is not agent_slots:
+                raise InvalidInput(f"over: the quantity {quoted(cost)} has its own moments")
             return self[QUANTITIES[cost].key]
-        if not callable(cost):
-            raise InvalidInput(f"cost: expected a function of two laws, not {quoted(cost)}")
+        if not fast_scoring(cost):
+            with at("cost"):
+                as_function(cost, "target", "policy")
         horizon, terms = self._horizon, []
         by_agent = over.by_agent and not horizon.situations.is_primitive
         kind: Any = EndlessSum if isinstance(horizon, Forever) else Sum

@@ -15,6 +15,7 @@ from uiai.evaluator.tokens import ROLES, Context, States, TokenGroup, Vector, re
 from uiai.evaluator.work import Work
 from uiai.model.coins import ByAction, BySlot, Role
 from uiai.model.divergence import missing_mass
+from uiai.model.generators import is_built_in
 from uiai.model.learners import Dirichlet
 from uiai.model.mixture import Mixture
 from uiai.model.quantities import Shares
@@ -131,6 +132,14 @@ class Situations:
     def are_measures(self) -> bool:
         """Whether the generators' forms show that none has missing mass in any state."""
         return all(map(_is_measure, [self._world, *self._generators[:-1]]))
+
+    @property
+    def has_open_mind(self) -> bool:
+        """Whether some hypothesis gives every symbol a chance in every state."""
+        return any(
+            type(each) is Dirichlet and all(map(each.counts.get, self.instance.alphabet))
+            for each in self._generators
+        )
 
     def schedule(self, slots: int | None = None) -> Iterator[tuple[Stage, int]]:
         stage, slot = OPENING, 0
@@ -259,6 +268,8 @@ class Situations:
 
 
 def _is_measure(generator: Generator) -> bool:
+    if not is_built_in(generator):
+        return False
     if isinstance(generator, Mixture):
         return all(_is_measure(p.generator) for p in generator)
     if isinstance(generator, NamedStates):
