@@ -80,6 +80,12 @@ def test_its_tensors_pass_conformance():
     assert not {op for op, _ in +report.skips} & {"log_weigh", "logit_kl", "score"}
 
 
+@pytest.mark.parametrize("off", [-3e-6, 3e-6])
+def test_a_wide_softmax_in_single_precision_is_a_measure(off):
+    p, q = np.full(50_000, (1 + off) / 50_000, np.float32), np.full(50_000, 1 / 50_000)
+    assert fast.divergence(p, q)["kl"] < 1e-5
+
+
 def test_a_batch_is_weighed_history_by_history():
     rng = np.random.default_rng(0)
     prior, likelihoods, gates = [0.2, 0.3, 0.4], rng.random((5, 3, 9)), rng.random((5, 9)) < 0.5
@@ -235,6 +241,12 @@ def test_sampled_tokens_of_learners_have_the_law_of_listed_ones(monkeypatch, age
     monkeypatch.setattr(tokens, "LISTED_TOKENS", 1)
     for key, (mean, error) in fast.simulate(instance, 4000, quantities=keys).estimates.items():
         assert mean == pytest.approx(listed[key].mean, abs=9 * (error or 0)), key
+
+
+def test_an_agent_that_gets_no_slot_writes_nothing(monkeypatch):
+    monkeypatch.setattr(tokens, "LISTED_TOKENS", 1)
+    instance = uiai.Instance("01", CLASS, "nested", 1, uiai.Gate("1e-9", RAGGED, RAGGED))
+    assert fast.simulate(instance, 2, transcripts=1).transcripts[0][-1].by == "world"
 
 
 @pytest.mark.parametrize("listed", [1, 2048])

@@ -63,10 +63,6 @@ def fits(examiner: Examiner, answer: Answer) -> tuple[Fit | None, Fit | None]:
     return own, own
 
 
-class _Unreadable(Exception):
-    """The answer to a probe holds no odds."""
-
-
 def _fit(
     examiner: Examiner, answer: Answer, gates: Array, attentions: Array, row: int = 0
 ) -> Fit | None:
@@ -84,29 +80,26 @@ def _fit(
         probed = examiner.retry(request, fair=False)
         try:
             result = floats(probed.reply["result"] if probed else [])
-            count = read(result[row:] if row else result)
+            return float(read(result[row:] if row else result))
         except (LookupError, TypeError, ValueError, ArithmeticError):
-            count = nan
-        if not isfinite(count):
-            raise _Unreadable
-        return float(count)
+            return nan
 
     def is_off_within(length: int) -> bool:
         sides = ((should & (index < length), 1), (~should & (index < length), 0))
         return any(abs(counted(marks) - none - each * marks.sum()) > 0.5 for marks, each in sides)
 
-    try:
-        with np.errstate(all="ignore"):
-            none, start = counted(index < 0), 0
-            if len(gate) > _SHOWN:
-                culprit = bisect_left(range(len(gate)), True, key=is_off_within)
-                start = max(0, min(culprit - _SHOWN // 4, len(gate) - _SHOWN // 2))
-            window = index[start : start + (_SHOWN // 2 if start else _SHOWN)]
-            factors = np.array([counted(index == k) - none for k in window])
-    except _Unreadable:
-        return None
+    with np.errstate(all="ignore"):
+        if not isfinite(none := counted(index < 0)):
+            return None
+        start = 0
+        if len(gate) > _SHOWN:
+            culprit = bisect_left(range(len(gate)), True, key=is_off_within)
+            start = max(0, min(culprit - _SHOWN // 4, len(gate) - _SHOWN // 2))
+        window = index[start : start + (_SHOWN // 2 if start else _SHOWN)]
+        factors = np.array([counted(index == k) - none for k in window])
     noise = max(0.005, 2.0 ** (4 - answer.tolerance.bits))
+    is_read = np.isfinite(factors).all()
     factors = np.where(abs(factors - should[window]) > noise, factors.round(2), should[window])
     writers = np.where(attention, np.where(gate, "A", "W"), ".")[window].tolist()
     fit = Fit((window + 1).tolist(), writers, should[window].astype(int).tolist(), factors.tolist())
-    return fit if fit.wrong else None
+    return fit if is_read and fit.wrong else None

@@ -18,12 +18,13 @@ import numpy as np
 from flint import fmpq, fmpz
 
 from uiai.errors import InvalidInput, unknown
+from uiai.logspace import Bounds
 from uiai.model.inputs import Unquoted
 from uiai.numbers.rational import from_flint, to_flint
 from uiai.numbers.real import Real
 from uiai.oracle.data import Array, Reply, leaves, mapped, written
 from uiai.oracle.evidence import log_sum
-from uiai.oracle.operation import Enclosure, Margin, Question
+from uiai.oracle.operation import Margin, Question
 from uiai_properties.conformance.subjects.base import Breakdown
 from uiai_properties.conformance.tolerance import CLOSE, NEGLIGIBLE, NEGLIGIBLE_IN_TOTALS, Tolerance
 from uiai_properties.conformance.values import LARGEST
@@ -121,7 +122,7 @@ class Answer:
     def row(self) -> int | None:
         """The first row of a batch in which a number differs."""
         truth = self.question.exact.get("result")
-        if not isinstance(truth, Enclosure) or self.kinds & {"shape", "error", "breakdown"}:
+        if not isinstance(truth, Bounds) or self.kinds & {"shape", "error", "breakdown"}:
             return None
         return self.differences[0].flat * len(truth.lower) // truth.lower.size
 
@@ -202,8 +203,8 @@ class Answer:
 
 
 def _numbers(truth: Any, got: Any, place: str) -> Numbers:
-    if isinstance(truth, Enclosure | np.ndarray):
-        lower, upper = truth if isinstance(truth, Enclosure) else (truth, truth)
+    if isinstance(truth, Bounds | np.ndarray):
+        lower, upper = truth if isinstance(truth, Bounds) else (truth, truth)
         try:
             array = np.asarray(floats(got), float)
         except (ValueError, TypeError):
@@ -214,7 +215,7 @@ def _numbers(truth: Any, got: Any, place: str) -> Numbers:
 
         def leaf(index: int) -> tuple[str, Any, Any]:
             at = np.unravel_index(index, lower.shape)
-            middle = float(f"{Enclosure(lower[at], upper[at]).middle:.12g}")
+            middle = float(f"{Bounds(lower[at], upper[at]).middle:.12g}")
             return f"{place}{list(map(int, at))}", middle, float(array[at])
 
         return Numbers(lower.ravel(), upper.ravel(), array.ravel(), leaf)

@@ -8,9 +8,9 @@ from dataclasses import asdict, dataclass, field
 from textwrap import indent
 from typing import Any
 
+from uiai.logspace import Bounds
 from uiai.oracle import OPERATIONS
 from uiai.oracle.data import Reply, Request, written
-from uiai.oracle.operation import Enclosure
 from uiai_properties.conformance.checks import file_text
 from uiai_properties.conformance.fitting import Fit
 from uiai_properties.conformance.judging import Answer, shown
@@ -47,7 +47,7 @@ class Failure:
             "fails" if answer.kinds else "inconclusive",
             checks,
             write(answer.question.request),
-            write(truth.middle if isinstance(truth, Enclosure) else truth),
+            write(truth.middle if isinstance(truth, Bounds) else truth),
             write(_outcome(answer.reply)),
             answer.differences[0].text,
             answer.breakdown.output if answer.breakdown else "",

@@ -1,6 +1,7 @@
 """Many runs of the standard setup at once, token by token."""
 
 from collections.abc import Iterator
+from dataclasses import replace
 from fractions import Fraction
 from itertools import accumulate
 from typing import NamedTuple, get_args
@@ -13,7 +14,7 @@ from uiai.fast.agents import WRITERS, arithmetic_for, laws
 from uiai.fast.arrays import Array
 from uiai.fast.costs import Listed, Sampled
 from uiai.fast.machines import Machine
-from uiai.fast.writers import Mixed, Setting, Writers, mixed, writers
+from uiai.fast.writers import Mixed, Setting, Tabled, Writers, mixed, writers
 from uiai.model.agents import Act
 from uiai.model.coins import BySlot, Role
 from uiai.model.schedule import OPENING, Stage
@@ -83,8 +84,9 @@ class Batch:
 
     def _move_coin(self, letters: Array, by_agent: Array, stage: Stage) -> None:
         roles = np.where(by_agent, _ROLES.index("agent"), _ROLES.index(stage.role))
-        moves, wrote = letters * len(_ROLES) + roles, letters != self.setting.bottom
-        self.coin_states[wrote] = self.coin.follow(self.coin_states[wrote], moves[wrote])
+        cells = self.coin_states * self.coin.moves + letters * len(_ROLES) + roles
+        wrote = letters != self.setting.bottom
+        self.coin_states[wrote] = self.coin.follow(cells[wrote])
 
     def _listed(self, act: Act, rule: TokenRule, by_agent: Array) -> tuple[Listed, Array, Array]:
         """Both laws in full, a token drawn from that of its writer, and whether it is ⊥."""
@@ -107,24 +109,22 @@ class Batch:
         # Hearing the world's token gives its chance too, unless another agent or token is meant.
         runs = np.flatnonzero(by_agent | (writer is not self.belief))
         unheard = writer.take(runs).log_chance(letters.take(runs, axis=1)) if len(runs) else 0
-        if by_agent is not self.nobody:
-            writing = self.live & by_agent & ~writer.refuted
-            own, *_, halted = self._write(self._sampler(writer), rule, writing)
-            halted |= self.live & by_agent & writer.refuted
+        letters[:, by_agent], halted = self.setting.bottom, self.live & by_agent & writer.refuted
+        if (writing := self.live & by_agent & ~halted).any():
+            own, *_, halts = self._write(self._author(writer), rule, writing)
             both = np.full((2, max(len(own), len(letters)), self.size), self.setting.bottom)
             both[0, : len(own)], both[1, : len(letters)] = own, letters
-            letters = np.where(by_agent, *both)
+            letters, halted = np.where(by_agent, *both), halted | halts
         policy = self._hear(letters, by_agent).real
         policy[runs], policy[writer.refuted] = unheard, -np.inf
         return Sampled(target + ending, policy + ending), letters, halted
 
-    def _sampler(self, writer: Mixed) -> Writers:
-        """Unless it is frozen, a mixture has one member write the whole token."""
-        return (
-            writer
-            if writer.frozen
-            else writer.members.only(self._draw(np.exp(writer.weights.real)))
-        )
+    def _author(self, writer: Mixed) -> Writers:
+        """One drawn member has the mixture's law of tokens, and in a table is quicker to follow."""
+        if writer.frozen or not isinstance(members := writer.members, Tabled):
+            return writer
+        drawn = self._draw(np.exp(writer.weights.real))
+        return replace(members, states=np.take_along_axis(members.states, drawn[None], axis=0))
 
     def _write(self, some: Writers, rule: TokenRule, where: Array) -> tuple[Array, ...]:
         """A token; the log chances of its symbols, and of its ending there; and whether it is ⊥."""

@@ -38,10 +38,8 @@ class Machine:
                 )
         return number
 
-    def follow(self, states: Array, moves: Array) -> Array:
-        return self._follow(states * self.moves + moves)
-
-    def _follow(self, cells: Array) -> Array:
+    def follow(self, cells: Array) -> Array:
+        """A cell is a state's number times `moves`, plus a move."""
         later: Array = self._next.take(cells)
         if later.min(initial=0) >= 0:
             return later
@@ -76,15 +74,10 @@ class GeneratorMachine(Machine):
         self._table()
         return self._rows.take(states, axis=1)
 
-    def along(self, states: Array, moves: Array) -> tuple[Array, Array]:
-        """For moves by position and run: their evidence, and the states after them."""
-        evidence = None
-        for move in moves:
-            self._table()
-            cells = states * self.moves + move
-            factor, states = self._evidence.take(cells), self._follow(cells)
-            evidence = factor if evidence is None else self.numbers.times(evidence, factor)
-        return np.asarray(evidence), states
+    def evidence(self, cells: Array) -> Array:
+        """The chance of each cell's letter, or 1 for an intervention or ⊥."""
+        self._table()
+        return self._evidence.take(cells)
 
     def _table(self) -> None:
         if (done := self._tabled) < (count := len(self.states)):

@@ -100,7 +100,9 @@ def _check_fit(shape: tuple[int, ...], **arrays: Array) -> None:
 
 
 def _rounding(array: Array) -> float:
-    return max(ROUNDING, 8 * float(np.finfo(array.dtype).eps))
+    """Of a row's sum. A softmax adds its terms in single precision or better."""
+    eps = float(np.finfo(array.dtype).eps)
+    return max(ROUNDING, 8 * eps, min(array.shape[-1], 8192) * min(eps / 2, 2**-24))
 
 
 def _completed(name: str, law: Array) -> Array:

@@ -1,5 +1,6 @@
 """The law of the next token under each generator, for a batch of runs."""
 
+from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
@@ -60,6 +61,7 @@ def _chosen(array: Array, rows: Array) -> Array:
     return array if rows.all() else array[rows]
 
 
+@lru_cache
 def token_count(symbols: int, rule: TokenRule) -> int:
     """How many tokens and unfinished prefixes the rule allows."""
     going_on = 0 if rule.stop == 1 else symbols - (rule.end is not None)

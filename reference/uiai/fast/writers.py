@@ -64,10 +64,6 @@ class Writers:
         cells = letters * (count * runs) + np.arange(count * runs).reshape(-1, runs)
         return np.asarray(self.rows.take(cells))
 
-    def only(self, generators: Array) -> Writers:
-        """One of the generators in each run."""
-        return Chosen(self.setting, self, generators)
-
     def along(self, letters: Array, own: Array, commit: bool = True) -> tuple[Array, Writers]:
         """The evidence in letters by position and run, and the state after them.
 
@@ -85,22 +81,6 @@ class Writers:
 
 
 @dataclass(frozen=True)
-class Chosen(Writers):
-    among: Writers
-    generators: Array
-
-    @cached_property
-    def rows(self) -> Array:
-        return np.take_along_axis(self.among.rows, self.generators[None, None], axis=1)
-
-    def after(self, letters: Array, own: Array) -> Writers:
-        return self.among.after(letters, own).only(self.generators)
-
-    def take(self, runs: Array) -> Writers:
-        return self.among.take(runs).only(self.generators[runs])
-
-
-@dataclass(frozen=True)
 class Tabled(Writers):
     """Any generators, through their own methods."""
 
@@ -112,17 +92,16 @@ class Tabled(Writers):
         return self.machine.rows(self.states)
 
     def after(self, letters: Array, own: Array) -> Tabled:
-        states = self.machine.follow(self.states, 2 * letters + own)
+        states = self.machine.follow(self.states * self.machine.moves + (2 * letters + own))
         return Tabled(self.setting, self.machine, states)
 
-    def only(self, generators: Array) -> Tabled:
-        return Tabled(
-            self.setting, self.machine, np.take_along_axis(self.states, generators[None], 0)
-        )
-
     def along(self, letters: Array, own: Array, commit: bool = True) -> tuple[Array, Tabled]:
-        evidence, states = self.machine.along(self.states, 2 * letters + own)
-        return evidence, Tabled(self.setting, self.machine, states)
+        machine, states, evidence = self.machine, self.states, None
+        for moves in 2 * letters + own:
+            cells = states * machine.moves + moves
+            factor, states = machine.evidence(cells), machine.follow(cells)
+            evidence = factor if evidence is None else machine.numbers.times(evidence, factor)
+        return np.asarray(evidence), Tabled(self.setting, machine, states)
 
     def take(self, runs: Array) -> Tabled:
         return Tabled(self.setting, self.machine, self.states.take(runs, axis=1))

@@ -7,7 +7,7 @@ double has that double as one end.
 
 from collections.abc import Callable
 from fractions import Fraction
-from typing import Any, NamedTuple, TypeAlias
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -15,12 +15,21 @@ from numpy.typing import ArrayLike, NDArray
 from uiai.errors import ImpossibleEvidence, InvalidInput
 from uiai.numbers.doubles import EXP_ERROR, LOG1P_ERROR, ROUNDING, UNDERFLOW, Doubles, exp, log1p
 
-Bounds: TypeAlias = tuple[Doubles, Doubles]
-
 _CHUNK = 2**16  # numbers in hand at once
 _NEGLIGIBLE = 1500.0
 """So far below the top, a logit's chance times any difference of logits still underflows."""
 _LEAST_GAP = Fraction(-(2**1023))  # four times this is already past every double
+
+
+class Bounds(NamedTuple):
+    lower: Doubles
+    upper: Doubles
+
+    @property
+    def middle(self) -> Doubles:
+        """With 0 for what the bounds cannot tell from 0, as they are widened for underflow."""
+        middle = self.lower / 2 + self.upper / 2
+        return np.where(abs(middle) < 1e-299, 0, middle)
 
 
 def log_weigh(
@@ -61,7 +70,7 @@ def score(logits: ArrayLike, ids: ArrayLike) -> Bounds:
 
     laws, following = np.asarray(logits)[:, :-1], np.asarray(ids)[:, 1:]
     lower, upper = _by_rows(scores, laws.reshape(-1, laws.shape[2]), following.reshape(-1, 1))
-    return lower.reshape(following.shape), upper.reshape(following.shape)
+    return Bounds(lower.reshape(following.shape), upper.reshape(following.shape))
 
 
 class _Softmax(NamedTuple):
@@ -99,8 +108,7 @@ def _softmax(gaps: Doubles) -> _Softmax:
 def _log_chances(gaps: Doubles, law: _Softmax) -> Bounds:
     quarter = gaps - law.log_total / 4
     lower, upper = _widen(quarter, law.error / 4 - 2 * ROUNDING * quarter)
-    impossible = gaps == -np.inf
-    return np.where(impossible, -np.inf, lower), np.where(impossible, -np.inf, upper.clip(max=0))
+    return Bounds(*np.where(gaps == -np.inf, -np.inf, [lower, upper.clip(max=0)]))
 
 
 def _kl(target: Doubles, policy: Doubles) -> Bounds:
@@ -121,7 +129,7 @@ def _kl(target: Doubles, policy: Doubles) -> Bounds:
     totals = (q.log_total - p.log_total) / 4
     lost += (p.error + q.error) / 4 + ROUNDING * (np.abs(mean) + 2 * np.abs(totals))
     lower, upper = (end[:, 0] for end in _widen(mean + totals, lost))
-    return np.where(infinite, np.inf, lower.clip(min=0)), np.where(infinite, np.inf, upper)
+    return Bounds(np.where(infinite, np.inf, lower.clip(min=0)), np.where(infinite, np.inf, upper))
 
 
 def _widen(quarter: Doubles, error: Doubles) -> Bounds:
@@ -130,7 +138,8 @@ def _widen(quarter: Doubles, error: Doubles) -> Bounds:
     The extra 1% covers products of errors and the rounding of `error`; 2⁻¹⁰⁰⁰ covers underflow.
     """
     error = 1.01 * error + 2.0**-1000
-    return np.nextafter(4 * (quarter - error), -np.inf), np.nextafter(4 * (quarter + error), np.inf)
+    lower, upper = 4 * (quarter - error), 4 * (quarter + error)
+    return Bounds(np.nextafter(lower, -np.inf), np.nextafter(upper, np.inf))
 
 
 def _pairwise_sum(terms: Doubles) -> tuple[Doubles, float]:
@@ -162,4 +171,4 @@ def _by_rows(bound: Callable[..., Bounds], *arrays: NDArray[Any]) -> Bounds:
     with np.errstate(over="ignore", under="ignore", invalid="ignore"):
         chunks = [bound(*(a[i : i + step] for a in arrays)) for i in range(0, rows or 1, step)]
     lowers, uppers = zip(*chunks, strict=True)
-    return np.concatenate(lowers), np.concatenate(uppers)
+    return Bounds(np.concatenate(lowers), np.concatenate(uppers))

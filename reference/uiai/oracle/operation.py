@@ -9,6 +9,7 @@ from typing import Any, NamedTuple, TypeAlias
 import numpy as np
 
 from uiai.errors import ImpossibleEvidence, InvalidInput, Registry, inside, quoted
+from uiai.logspace import Bounds
 from uiai.model.inputs import (
     as_function,
     as_name,
@@ -62,17 +63,6 @@ class Margin(NamedTuple):
     """If each row is a posterior, how far its sum may lie from 1."""
 
 
-class Enclosure(NamedTuple):
-    lower: Array
-    upper: Array
-
-    @property
-    def middle(self) -> Array:
-        """With 0 for what the bounds cannot tell from 0, as they are widened for underflow."""
-        middle = self.lower / 2 + self.upper / 2
-        return np.where(abs(middle) < 1e-299, 0, middle)
-
-
 @dataclass(frozen=True, eq=False)
 class Operation:
     """`fields` has a function that reads each field. `answer` takes what they give, in order.
@@ -104,7 +94,7 @@ class Operation:
     evidence: Callable[..., Evidence] | None = None
     """From the arguments, if the operation weighs hypotheses. Then it has a `probe` too."""
     probe: Probe | None = None
-    enclose: Callable[..., tuple[Array, Array]] | None = None
+    enclose: Callable[..., Bounds] | None = None
     """For an operation on tensors: bounds on `answer` in doubles, which are far quicker."""
     in_logs: bool = False
     """Whether the result holds log chances."""
@@ -152,7 +142,7 @@ class Question:
     def exact(self) -> Reply:
         """The right reply, with its numbers exact or enclosed."""
         if enclose := self.operation.enclose:
-            return reply_of(lambda: Enclosure(*enclose(*self.arguments)))
+            return reply_of(lambda: enclose(*self.arguments))
         return reply_of(lambda: self.operation.answer(*self.arguments))
 
     @property

@@ -13,7 +13,6 @@ from uiai.logspace import exact
 from uiai.model.inputs import expected
 from uiai.oracle import costs
 from uiai.oracle.data import Array, mapped
-from uiai.oracle.operation import Enclosure
 
 LOG_WEIGH = {"log_prior": "H", "log_likelihoods": "BHT", "gate": "BT", "attention": "BT"}
 LOGIT_KL = {"target_logits": "BV", "policy_logits": "BV"}
@@ -88,7 +87,7 @@ def log_weigh(log_prior: Any, *rows: Any) -> Any:
 
 def answer(enclose: Callable[..., Any], certify: Callable[..., Any], *arrays: Array) -> Any:
     """Reals; or for a large request, doubles from within rigorous bounds."""
-    bounds = Enclosure(*enclose(*arrays))
+    bounds = enclose(*arrays)
     if max(array.size for array in arrays) > costs.EXACT_TENSOR:
         return bounds.middle
     reals = list(certify(*(array.tolist() for array in arrays)))

@@ -8,9 +8,10 @@ from typing import Any, NamedTuple, TypeAlias
 import numpy as np
 
 from uiai.errors import InvalidInput, LimitExceeded
+from uiai.logspace import Bounds
 from uiai.oracle import Question
 from uiai.oracle.data import Reply, Request, mapped
-from uiai.oracle.operation import Enclosure, reply_of
+from uiai.oracle.operation import reply_of
 from uiai_properties.conformance.judging import Answer, number
 from uiai_properties.conformance.subjects.base import Subject
 
@@ -84,6 +85,6 @@ def right(question: Question, **changes: Any) -> Any:
     question = Question(question.request | changes) if changes else question
     if "result" not in question.exact:
         return question.operation.answer(*question.arguments)  # which raises
-    if isinstance(result := question.exact["result"], Enclosure):
+    if isinstance(result := question.exact["result"], Bounds):
         return result.middle
     return mapped(lambda value: value if isinstance(value, str) else number(value), result)

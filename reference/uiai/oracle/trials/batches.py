@@ -80,8 +80,8 @@ def _logits(rng: Generator, shape: list[int], spread: float, offset: float) -> A
     return logits.round(3) if logits.size > 10_000 else logits  # which keeps a line short
 
 
-def _restrict(rng: Generator, logits: Array) -> Array:
-    """Leave a window of tokens, as constrained decoding does, so that whole chunks are −∞."""
+def _window(rng: Generator, logits: Array) -> Array:
+    """Leave a few neighbouring tokens, as constrained decoding may: whole chunks are then −∞."""
     tokens = np.arange(logits.shape[-1])
     is_left = abs(tokens - rng.choice(tokens)) < len(tokens) / 20
     logits[..., ~is_left] = -inf
@@ -99,7 +99,7 @@ def _pair(
 ) -> Request:
     target = _logits(rng, sizes := _shape(rng, *shape), spread, offset)
     if window:
-        _restrict(rng, target)
+        _window(rng, target)
     policy = target + _logits(rng, sizes, spread / 2, offset) * rng.choice([-0.5, 0.5, 1]) * apart
     if masked:
         gone = rng.random((3, *sizes)) < np.reshape([0.2, 0.2, 0.03], (3, 1, 1))
@@ -124,7 +124,7 @@ def _text(
     ids = rng.integers(sizes[2], size=sizes[:2])
     ids[rng.random(ids.shape) < 0.2] = sizes[2] - 1
     if window:
-        ids = rng.choice(_restrict(rng, logits), ids.shape)
+        ids = rng.choice(_window(rng, logits), ids.shape)
     return {"logits": logits, "ids": ids}
 
 

@@ -32,8 +32,15 @@ _RUNS = 5000
 
 
 def divergence(question: Question, bits: int) -> bool:
+    def settled(law: Sequence[Fraction]) -> bool:
+        missing = 1 - sum(law)
+        least = _LEAST_MASS if bits > _SINGLE else _PLAIN_MASS
+        return missing >= _PLAIN_MASS or (_binary(law, bits) and not 0 < missing < least)
+
     p, q = question.arguments
-    return _in_range(question, bits) and _fair_laws(p, q, bits)
+    infinite = any(a and not b for a, b in zip(p, q, strict=True))
+    is_clear = infinite or 1 - sum(q) >= _PLAIN_MASS or (settled(p) and settled(q))
+    return bool(p) and is_clear and _in_range(question, bits)
 
 
 def weights(question: Question, bits: int) -> bool:
@@ -50,10 +57,6 @@ def action(question: Question, bits: int) -> bool:
             if len(leaders) == 2 and leaders[0] > 0.99 * leaders[1]:
                 return False
     return _fair_belief(question, bits, [*law["tokens"].values(), law["halt"]])
-
-
-def expectations(question: Question, bits: int) -> bool:
-    return _in_range(question, bits) and _fair_instance(question, bits)
 
 
 def log_weigh(question: Question, _bits: int) -> bool:
@@ -85,22 +88,12 @@ def _fair_belief(question: Question, bits: int, values: Iterable[Any]) -> bool:
     return short and steady and _in_range(question, bits)
 
 
-def _fair_laws(p: Sequence[Fraction], q: Sequence[Fraction], bits: int) -> bool:
-    def settled(law: Sequence[Fraction]) -> bool:
-        missing = 1 - sum(law)
-        least = _LEAST_MASS if bits > _SINGLE else _PLAIN_MASS
-        return missing >= _PLAIN_MASS or (_binary(law, bits) and not 0 < missing < least)
-
-    infinite = any(a and not b for a, b in zip(p, q, strict=True))
-    return bool(p) and (infinite or 1 - sum(q) >= _PLAIN_MASS or (settled(p) and settled(q)))
-
-
 def _binary(chances: Iterable[Fraction], bits: int) -> bool:
     """Whether they add up without rounding, in any order."""
     return all(2**bits % chance.denominator == 0 for chance in chances)
 
 
-def _fair_instance(question: Question, bits: int) -> bool:
+def expectations(question: Question, bits: int) -> bool:
     instance = question.arguments[0]
 
     def rows_of(generator: Any) -> list[Row]:
@@ -116,7 +109,7 @@ def _fair_instance(question: Question, bits: int) -> bool:
     stops = [gate.prompt.stop, gate.action.stop]
     if not _binary([*stops, *(chance for row in world for chance in row.values())], 4):
         return False
-    if _runs(instance, world, rows) > _RUNS:
+    if _runs(instance, world, rows) > _RUNS or not _in_range(question, bits):
         return False
     halves = len(instance.hypotheses) == 1 and all(_binary(r.values(), 1) for r in rows + world)
     if halves and gate.prompt.max_length == gate.action.max_length == 1:  # nothing is rounded
