@@ -195,10 +195,12 @@ def test_weights_that_do_not_sum_to_1_get_no_idle_guess(shift):
     assert "consistent" not in str(error.value)
 
 
-def test_a_running_log_sum_over_a_wide_vocabulary_is_sound():
-    logits = np.random.default_rng(0).normal(-100, 3, (1, 2, 50_257)).astype(np.float32)
+@pytest.mark.parametrize(("dtype", "offset"), [("float32", -100), ("float64", 1e5)])
+def test_a_running_log_sum_over_a_wide_vocabulary_is_sound(dtype, offset):
+    logits = np.full((1, 2, 50_257), offset, dtype)
+    logits[..., 0] += 15 if dtype == "float32" else 26  # so that each other term is rounded away
     logs = logits - np.logaddexp.reduce(logits, axis=2, keepdims=True)
-    assert_matches("score", logs[:, :1, 7], logits=logits, ids=[[0, 7]])
+    assert_matches("score", logs[:, :1, 7], tolerance=dtype, logits=logits, ids=[[0, 7]])
 
 
 @pytest.mark.parametrize("tolerance", ["float16", "bfloat16"])

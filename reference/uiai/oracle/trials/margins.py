@@ -62,11 +62,11 @@ def _few(unit: float) -> float:
 
 
 def _softmax_error(logits: Array, unit: float) -> Array:
-    """A rounding for each term of the total, and a few at the size of the largest logit."""
+    """A rounding for each term of the total, and a few at the size of the largest logit.
+
+    A running `logaddexp` rounds each term at that size. A bound on that would excuse real faults,
+    so its loss is measured.
+    """
     error = min(unit, _SINGLE) * logits.shape[-1] + _few(unit) * (abs(logits.max(axis=-1)) + 8)
-    if unit >= _SINGLE:
-        # A running `logaddexp` rounds each term at that size. A bound on that would excuse real
-        # faults, so its loss is measured.
-        running = np.logaddexp.reduce(logits, axis=-1, dtype=np.float32)
-        error += 2 * np.nan_to_num(abs(running - log_sum(logits)[..., 0]), posinf=0)
-    return np.asarray(error)
+    running = np.logaddexp.reduce(logits, axis=-1, dtype=float if unit < _SINGLE else np.float32)
+    return np.asarray(error + 2 * np.nan_to_num(abs(running - log_sum(logits)[..., 0]), posinf=0))
