@@ -16,7 +16,7 @@ from uiai.files.saving import write_file
 from uiai.model.agents import AGENTS, Agent
 from uiai.model.automata import Automaton, NextState, State
 from uiai.model.coins import BySlot, ByToken, Coin
-from uiai.model.generators import Generator
+from uiai.model.generators import Generator, is_built_in
 from uiai.model.inputs import Token, as_a
 from uiai.model.learners import Dirichlet, HiddenStates
 from uiai.model.mixture import Hypothesis, Mixture
@@ -128,7 +128,7 @@ def generator_table(generator: Generator, alphabet: Token | None = None) -> dict
 def _program(generator: Generator, alphabet: Token | None) -> dict[str, Any]:
     from uiai.universal.generator import ProgramGenerator
 
-    if type(generator) is not ProgramGenerator:
+    if not (isinstance(generator, ProgramGenerator) and is_built_in(generator)):
         kind = type(generator).__name__
         raise InvalidInput(f"a file can hold no generator written in Python, such as a {kind}")
     if alphabet not in (None, generator.alphabet):
