@@ -69,7 +69,9 @@ class Batched(Subject):
     def ask(self, request: Request) -> Reply:
         if self.lacks(op := request["op"]):
             return {UNSUPPORTED: True}
-        reply = _reply(getattr(self.target, op), *map(self._tensor, Question(request).arguments))
+        tensors = list(map(self._tensor, Question(request).arguments))
+        with np.errstate(all="ignore"):  # −inf is sent on purpose, and only the result is judged
+            reply = _reply(getattr(self.target, op), *tensors)
         return {**as_data(reply, True), "precision": coarsest(precision(reply), self.tolerance)}
 
     def _tensor(self, array: Array) -> Any:
