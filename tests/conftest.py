@@ -1,9 +1,14 @@
+import pickle
+from collections import defaultdict
 from types import SimpleNamespace
 
 import pytest
 from hypothesis import HealthCheck, settings
 
+from uiai_cli import verification
 from uiai_cli.main import run as run_command
+from uiai_cli.terminal import say, say_table
+from uiai_properties import CLAIMS
 
 settings.register_profile(
     "quick",
@@ -30,3 +35,37 @@ def uiai(capsys):
         return SimpleNamespace(status=stopped.value.code, out=out, err=err)
 
     return run
+
+
+_FINDINGS = defaultdict(dict)
+
+
+@pytest.fixture
+def findings():
+    """What is put here ends the run, as the table that `uiai verify` prints."""
+    return _FINDINGS
+
+
+def pytest_sessionfinish(session):
+    if hasattr(session.config, "workeroutput"):
+        session.config.workeroutput["findings"] = pickle.dumps(_FINDINGS)
+
+
+def pytest_testnodedown(node, error):
+    if not error:
+        for claim, found in pickle.loads(node.workeroutput["findings"]).items():
+            _FINDINGS[claim] |= found
+
+
+def pytest_terminal_summary(terminalreporter):
+    records = [
+        verification.claim_record(
+            claim, found.get("bundled"), found.get("generated"), found.get("solver", [])
+        )
+        for claim in CLAIMS
+        if (found := _FINDINGS.get(claim))
+    ]
+    if records:
+        terminalreporter.section("claims")
+        say_table(*verification.table(records))
+        say(f"\n{verification.LEGEND}")

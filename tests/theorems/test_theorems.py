@@ -1,5 +1,7 @@
 """One test for each claim and method. `pytest -k pinsker` runs those of one claim."""
 
+from dataclasses import replace
+
 import pytest
 from hypothesis import settings
 
@@ -29,5 +31,7 @@ def test_generated(claim, findings):
 
 @pytest.mark.parametrize("claim", [claim for claim in CLAIMS if claim in PROVED_CLAIMS])
 def test_solver(claim, findings):
-    findings[claim]["solver"] = proofs = prove([claim])
+    proofs = prove([claim])
+    # The derivations themselves cannot be sent from one process to another.
+    findings[claim]["solver"] = [replace(proof, theorems=(), model=None) for proof in proofs]
     assert {proof.verdict for proof in proofs} == {"proved"}
