@@ -136,3 +136,11 @@ def test_an_evaluation_that_was_torn_by_ctrl_c_gives_no_value(monkeypatch):
         totals.agent_kl.decimal(30)
     with pytest.raises(InternalError, match="interrupted"):
         totals.agent_kl.decimal(30)
+
+
+def test_an_evaluation_goes_on_once_its_limit_is_raised(monkeypatch):
+    totals = evaluate(coins(15, 40))
+    with monkeypatch.context() as patch, pytest.raises(LimitExceeded, match="beliefs"):
+        patch.setattr(limits, "BELIEFS", totals.beliefs + 5)
+        totals.agent_kl.decimal(30)
+    assert totals.agent_kl.decimal(30) == evaluate(coins(15, 40)).agent_kl.decimal(30)

@@ -56,8 +56,6 @@ class Beliefs:
         moves = (move for situation in situations for move in situation.moves)
         self._shifts = lattice.shifts(moves, depth, situations.are_automata) if on_lattice else None
         self.prior = primitive(situations.instance.hypotheses.weights)[1]
-        self.hold_weights = self._shifts is None
-        """Whether the exact weights are the keys."""
         if self._shifts is None:
             self._numbering = Numbering((0, self.prior), object, self.work)
         else:
@@ -79,6 +77,11 @@ class Beliefs:
 
     def __len__(self) -> int:
         return self._numbering.count
+
+    @property
+    def hold_weights(self) -> bool:
+        """Whether the exact weights are the keys."""
+        return self._shifts is None
 
     def by_context(self, ids: Array) -> list[tuple[Context, Any]]:
         """Each context among these beliefs, with an index to those that have it."""
@@ -158,6 +161,7 @@ class Beliefs:
         self.context = work.with_room(self.context, len(self))
         self.context[births.first : len(self)] = births.fan.contexts[births.moves]
         self._births.append(births)
+        self._is_torn = False  # a refusal below leaves all in order, and the limit may be raised
         held = _bytes(self._numbering.keys[births.first][1]) if self.hold_weights else 0
         work.spend(beliefs=new, size=500 + new * (16 + held))
 
