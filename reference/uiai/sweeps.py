@@ -60,10 +60,7 @@ def _row(point: Point, keys: list[str]) -> dict[str, Any]:
                 endless = totals.instance.slots == inf
                 row[key] = float(totals[key].decimal(10) if endless else totals[key])
             except Undecidable as error:
-                row |= {
-                    "status": "undecided",
-                    "note": f"{key}: {error}",
-                }
+                row |= {"status": "undecided", "note": f"{key}: {error}"}
     except LimitExceeded as error:
         row |= {"status": "past-limit", "note": str(error)}
     return row

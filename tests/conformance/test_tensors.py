@@ -1,5 +1,6 @@
 import json
 import runpy
+import warnings
 from pathlib import Path
 from types import SimpleNamespace
 
@@ -354,3 +355,12 @@ def test_jax(dtype):
 def test_the_first_example_in_the_manual():
     page = (SUBJECTS.parents[1] / "docs" / "conformance.md").read_text()
     exec(page.split("```py\n")[1].split("```")[0], {})
+
+
+def test_a_sound_subject_passes_where_warnings_are_errors():
+    def total(logs, gate, attention):
+        counted = attention & ~gate
+        return np.where(counted, logs * counted, 0).sum(axis=2)  # −inf · 0 warns, and is left out
+
+    with warnings.catch_warnings(action="error", category=RuntimeWarning):
+        assert conform(Batched(weighing(total), "float64"))

@@ -8,6 +8,7 @@ import pytest
 import uiai
 from uiai import BOTTOM, INFINITY, evaluate, exp, ln, sqrt
 from uiai.evaluator import own_costs
+from uiai.model.quantities import world_slots
 from uiai_properties.bundled import bundled
 
 LARGE = replace(bundled()["coins"], slots=18)
@@ -101,3 +102,8 @@ def test_for_ever_it_is_refused_with_the_reason():
 def test_a_cost_of_one_law_is_refused_at_the_call():
     with pytest.raises(uiai.InvalidInput, match=r"cost: expected a function of \(target, policy\)"):
         evaluate(LARGE).expected(lambda target: 0)
+
+
+def test_a_quantity_takes_no_other_moments():
+    with pytest.raises(uiai.InvalidInput, match="has its own moments"):
+        evaluate(LARGE).expected("agent_kl", over=world_slots)
