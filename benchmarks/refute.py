@@ -10,7 +10,7 @@ import sys
 import time
 from pathlib import Path
 
-PACKAGES = ("reference", "properties", "proofs_check", "cli")
+PACKAGES = ("reference", "properties", "proofs_check", "reports", "cli")
 
 
 def run(tree, words):

@@ -5,10 +5,10 @@ from types import SimpleNamespace
 import pytest
 from hypothesis import HealthCheck, settings
 
-from uiai_cli import verification
 from uiai_cli.main import run as run_command
 from uiai_cli.terminal import say, say_table
 from uiai_properties import CLAIMS
+from uiai_reports import verification
 
 settings.register_profile(
     "quick",

@@ -9,8 +9,8 @@ from pathlib import Path
 import pytest
 
 import uiai as library
-from uiai_cli.reports.notes import NOTES
 from uiai_properties import CLAIMS, CONJECTURES, PREMISES
+from uiai_reports.pages.notes import NOTES
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]

@@ -1,25 +1,21 @@
 """`uiai check --vary`: a row for each point of a grid."""
 
-import csv
 import re
 from collections.abc import Callable, Iterator, Sequence
-from io import StringIO
 from itertools import chain
-from operator import itemgetter
 from pathlib import Path
 from typing import Any
 
 from uiai import Instance, InvalidInput, LimitExceeded
-from uiai.display.blocks import Table, printable
 from uiai.errors import at, quoted
 from uiai.files.reading import parse
 from uiai.sweeps import Point, asked, grid
-from uiai_cli.records import Record
-from uiai_cli.terminal import Exit, complain, progress, say, say_json, say_table
+from uiai_cli.terminal import Exit, complain, progress, save_report, say, say_json, say_table
+from uiai_reports.records import Record
+from uiai_reports.sweeps import csv_text, table
 
 # The first of these that a row has is the exit status.
 _STATUSES = {"fails": Exit.FAILS, "past-limit": Exit.BAD_INPUT, "undecided": Exit.UNDECIDED}
-_NUMBER = re.compile(r"-?(inf|[0-9]+(\.[0-9]+)?(e[-+]?[0-9]+)?)")
 
 
 def check_sweep(
@@ -57,9 +53,9 @@ def check_sweep(
     asked_for = {"files": list(map(str, files)), "vary": typed, "only": list(quantities)}
     record = {**asked_for, "digits": digits, "columns": columns, "rows": rows}
     if out:
-        from uiai_cli.reports.sweep import write_sweep
+        from uiai_reports.pages.sweep import sweep_files
 
-        write_sweep(out, record)
+        save_report(out, sweep_files(record))
     if as_json:
         for row in rows:
             say_json(row)
@@ -124,30 +120,3 @@ def _result(point: Point, checked: Callable[[Instance], Record]) -> Record:
     open_ += [f"{key} is from {n['lower']} to {n['upper']}" for key, n in numbers if not n["value"]]
     status = "fails" if failing else "undecided" if open_ else "ok" if claims else "computed"
     return {"status": status, "note": "; ".join(failing or open_), **record}
-
-
-def table(record: Record, text: Callable[[Record], str] = itemgetter("value")) -> Table:
-    rows = [
-        [
-            *row["point"].values(),
-            *(text(n) if n["value"] else "" for n in row["quantities"].values()),
-            row["status"],
-            row["note"],
-        ]
-        for row in record["rows"]
-    ]
-    return Table([*record["rows"][0]["point"], *record["columns"], "status", "note"], rows)
-
-
-def csv_text(table: Table) -> str:
-    text = StringIO()
-    lines = ([_inert(str(cell)) for cell in line] for line in [table.headings, *table.rows])
-    csv.writer(text, lineterminator="\n").writerows(lines)
-    return text.getvalue()
-
-
-def _inert(cell: str) -> str:
-    """A spreadsheet would run a text that starts like a formula, unless an apostrophe leads it."""
-    text = printable(cell)
-    starts_formula = text.lstrip().startswith(tuple("=+-@")) and not _NUMBER.fullmatch(text)
-    return f"'{text}" if starts_formula else text

@@ -4,7 +4,7 @@ import json
 import os
 import sys
 import textwrap
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 from itertools import zip_longest
 from pathlib import Path
@@ -14,9 +14,10 @@ from time import monotonic
 from typing import Annotated
 from unicodedata import combining, east_asian_width
 
-from uiai.display.blocks import printable
+from uiai.files.saving import write_folder
 from uiai_cli.options import Option
 from uiai_cli.status import Exit as Exit
+from uiai_reports.formats.blocks import printable
 
 _FAILING = ("fails", "refuted")
 _UNSETTLED = ("undecided", "unknown", "inconclusive")
@@ -81,6 +82,11 @@ def say_json(document: object) -> None:
 def complain(text: str) -> None:
     with suppress(OSError):  # there is nowhere left to report it
         print(printable(text), file=sys.stderr)
+
+
+def save_report(folder: Path, files: Mapping[str, str]) -> None:
+    write_folder(folder, files)
+    complain(f"The report is in {folder / 'report.html'}")
 
 
 def say_table(headings: Sequence[str], rows: Iterable[Sequence[object]]) -> None:

@@ -9,7 +9,6 @@ from math import inf
 from typing import TYPE_CHECKING, Any
 
 from uiai import ByAction, Instance, State
-from uiai.display.words import history_text
 from uiai.errors import Registry, quoted
 from uiai.model.agents import mix_symbols, mix_tokens
 from uiai.model.coins import BySlot, ByToken
@@ -19,6 +18,7 @@ from uiai.model.runs import Moment
 from uiai.model.schedule import OPENING
 from uiai.model.semimeasure import ONE, Generator, NamedStates, is_primitive
 from uiai.numbers.rational import brief
+from uiai.words import history_text
 from uiai_properties import restoring
 
 if TYPE_CHECKING:

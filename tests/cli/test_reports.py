@@ -11,16 +11,16 @@ import pytest
 
 import uiai as library
 from uiai import Automaton, Hypothesis, Instance, State, evaluate, load, memoryless
-from uiai.display.blocks import Table, Text, figures
-from uiai.display.html import fragment
-from uiai.display.instances import instance_blocks
-from uiai.display.latex import latex, typeset
-from uiai.display.markdown import markdown
 from uiai.errors import InternalError
 from uiai_properties import CLAIMS, CONJECTURES, judge
 from uiai_properties.bundled import FOLDER, bundled
-from uiai_properties.display import working
-from uiai_properties.display.terms import terms
+from uiai_reports.explanations import working
+from uiai_reports.explanations.instances import instance_blocks
+from uiai_reports.explanations.terms import terms
+from uiai_reports.formats.blocks import Table, Text, figures
+from uiai_reports.formats.html import fragment
+from uiai_reports.formats.latex import latex, typeset
+from uiai_reports.formats.markdown import markdown
 
 TESTS = Path(__file__).parents[1]
 FORMS = TESTS / "data" / "every-form.toml"

@@ -6,13 +6,13 @@ from dataclasses import replace
 
 import pytest
 
-from uiai_cli import verification
-from uiai_cli.reports import audit, matrix, standing
 from uiai_proofs import prove
 from uiai_properties import CLAIMS, CONJECTURES, testing
 from uiai_properties.claims import judging
 from uiai_properties.search import refute, trials
 from uiai_properties.testing import Evidence
+from uiai_reports import verification
+from uiai_reports.pages import audit, matrix, standing
 
 HOLDS = Evidence("holds", 3)
 

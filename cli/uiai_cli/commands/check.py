@@ -5,10 +5,10 @@ from uiai import Instance, evaluate, limits, load
 from uiai.errors import at
 from uiai.evaluator.work import watched
 from uiai.model.quantities import QUANTITIES
-from uiai_cli import records, tables
 from uiai_cli.options import Argument, Option
-from uiai_cli.records import Record
-from uiai_cli.terminal import Json, Out, progress, say, say_json, say_table, status_of
+from uiai_cli.terminal import Json, Out, progress, save_report, say, say_json, say_table, status_of
+from uiai_reports import records, tables
+from uiai_reports.records import Record
 
 _DIGITS = 'Significant digits: by default 30, or 10 with slots = "inf".'
 _VARY = "Check at each of these values of a key of the file. Several make a grid."
@@ -42,7 +42,7 @@ def check(
             case = Case(instance, histories)
             record, totals = records.checked(case, digits, exact), case.evaluation
         if page:
-            from uiai_cli.reports.instance import instance_record
+            from uiai_reports.pages.check import instance_record
 
             record["page"] = instance_record(totals)
         return record
@@ -70,9 +70,9 @@ def check(
         else:
             show(record, exact)
     if out:
-        from uiai_cli.reports.instance import write_checks
+        from uiai_reports.pages.check import check_files
 
-        write_checks(out, pages)
+        save_report(out, check_files(pages))
     raise SystemExit(status_of(answers))
 
 

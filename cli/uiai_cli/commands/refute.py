@@ -6,10 +6,10 @@ from typing import Annotated, Any
 from uiai import InvalidInput, dumps, from_document
 from uiai.model.agents import AGENTS
 from uiai_cli.options import Argument, Option
-from uiai_cli.records import Record
-from uiai_cli.tables import compared
-from uiai_cli.terminal import Exit, Json, Out, Seed, progress, say, say_json, say_table
+from uiai_cli.terminal import Exit, Json, Out, Seed, progress, save_report, say, say_json, say_table
 from uiai_properties import CONJECTURES
+from uiai_reports.records import Record
+from uiai_reports.tables import compared
 
 
 def _size(text: str) -> Any:
@@ -67,9 +67,9 @@ def refute(
     out: Out = None,
 ) -> None:
     """Search for a smallest counterexample to a claim, or to a conjecture of your own."""
-    from uiai_cli.searches import search_record
     from uiai_properties import search as searching
     from uiai_properties.search.workers import workers
+    from uiai_reports.searches import search_record
 
     names = ("slots", "hypotheses", "states", "denominator", "length")
     asked = dict(zip(names, (slots, hypotheses, states, denominator, length), strict=True))
@@ -95,10 +95,10 @@ def refute(
         )
         record = search_record(search, tuple(options))
     if out:
-        from uiai_cli.reports.counterexample import explained, write_search
+        from uiai_reports.pages.counterexample import explained, search_files
 
         with progress("writing the report"):
-            write_search(out, record | explained(search))
+            save_report(out, search_files(record | explained(search)))
     if json:
         say_json(record)
     else:
@@ -108,7 +108,7 @@ def refute(
 
 
 def show(record: Record) -> None:
-    from uiai_cli import searches
+    from uiai_reports import searches
 
     say(searches.headline(record))
     if record["symbols"] != record["claim"]:

@@ -4,7 +4,17 @@ from typing import Annotated
 
 from uiai.errors import InvalidInput, unknown
 from uiai_cli.options import Argument, Option
-from uiai_cli.terminal import Json, Out, Seed, progress, say, say_json, say_table, status_of
+from uiai_cli.terminal import (
+    Json,
+    Out,
+    Seed,
+    progress,
+    save_report,
+    say,
+    say_json,
+    say_table,
+    status_of,
+)
 
 _TASKS = (
     "From the listed programs: copy, negate, parity, noisy-copy. From a chosen class: pomdp, "
@@ -23,9 +33,9 @@ def teach(
     out: Out = None,
 ) -> None:
     """Teach the agent a function or a mix of schemas, and show its learning against the bound."""
-    from uiai.display.blocks import Heading, Table, Text
-    from uiai_cli.reports import teach as report
     from uiai_properties.examples.tasks import TASKS
+    from uiai_reports.formats.blocks import Heading, Table, Text
+    from uiai_reports.pages import teach as report
 
     if task not in TASKS:
         raise InvalidInput(f"{unknown('task', task, TASKS)}. The tasks: {', '.join(TASKS)}")
@@ -42,9 +52,9 @@ def teach(
                     say_table(headings, [list(map(str, row)) for row in rows])
             say()
     if out:
-        from uiai_cli.reports.render import write_report
+        from uiai_reports.formats.folder import report_files
 
         with progress("drawing the plots"):
             blocks = list(report.page(record))
-        write_report(out, record, blocks)
+        save_report(out, report_files(record, blocks))
     raise SystemExit(status_of(claim["verdict"] for claim in record["claims"]))

@@ -7,8 +7,18 @@ from typing import TYPE_CHECKING, Annotated
 
 from uiai import InvalidInput, dumps, from_document
 from uiai_cli.options import Option
-from uiai_cli.records import Record
-from uiai_cli.terminal import Json, Out, Seed, progress, say, say_json, say_table, status_of
+from uiai_cli.terminal import (
+    Json,
+    Out,
+    Seed,
+    progress,
+    save_report,
+    say,
+    say_json,
+    say_table,
+    status_of,
+)
+from uiai_reports.records import Record
 
 if TYPE_CHECKING:
     from uiai_proofs import Proof
@@ -26,10 +36,10 @@ def verify(
     out: Out = None,
 ) -> None:
     """Test every claim on the bundled instances and on generated ones, and prove it by solver."""
-    from uiai_cli import verification
     from uiai_proofs.consistency import CONSISTENT
     from uiai_properties import CLAIMS
     from uiai_properties.testing import on_bundled, on_generated
+    from uiai_reports import verification
 
     if coq and not shutil.which("coqc"):
         raise InvalidInput("--coq needs Coq, but coqc is not on the path")
@@ -43,13 +53,13 @@ def verify(
     consistency = verification.claim_record(CONSISTENT.claim, None, None, proofs[CONSISTENT.claim])
     record: Record = {"seed": seed, "claims": claims, "consistency": consistency}
     if out:
-        from uiai_cli.reports.audit import audit_record, write_audit
+        from uiai_reports.pages.audit import audit_files, audit_record
 
         with progress("searching") as report:
             record |= audit_record(claims, seed, report)
             report("writing the report")
             options = f"--examples {examples} --seed {seed}{' --coq' * coq}"
-            write_audit(out, record, f"uiai verify {options} --out DIR")
+            save_report(out, audit_files(record, f"uiai verify {options} --out DIR"))
     if json:
         say_json(record)
     else:
@@ -71,8 +81,8 @@ def _proofs(ids: list[str], by_coq: bool, report: Callable[[str], None]) -> dict
 
 
 def show(record: Record) -> None:
-    from uiai_cli import verification
-    from uiai_cli.reports import standing
+    from uiai_reports import verification
+    from uiai_reports.pages import standing
 
     say_table(*verification.table(record["claims"]))
     say(f"\n{verification.LEGEND}")

@@ -10,6 +10,7 @@ from typing import Literal, TypeAlias
 
 from uiai import Instance, InvalidInput, LimitExceeded, Real, Undecidable, Undefined
 from uiai.errors import at, quoted, unknown
+from uiai.jupyter import repr_html
 from uiai.model.inputs import as_function
 from uiai_properties.claims.case import Case, as_case
 from uiai_properties.claims.catalogue import CLAIMS, CONJECTURES, PROVED
@@ -58,10 +59,7 @@ class Judgement:
     def __repr__(self) -> str:
         return f"{self.claim.id}: {self.verdict} ({self.detail})"
 
-    def _repr_html_(self) -> str:
-        from uiai_properties.display.notebook import judgement_html
-
-        return judgement_html(self)
+    _repr_html_ = repr_html
 
 
 def claim_for(statement: Statement) -> Claim:

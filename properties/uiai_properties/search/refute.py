@@ -10,9 +10,9 @@ from math import inf
 from numbers import Real as Number
 from typing import NamedTuple, TypeAlias
 
-from uiai import Instance, InvalidInput, Real, dumps, limits, loads
-from uiai.display import words
+from uiai import Instance, InvalidInput, Real, dumps, limits, loads, words
 from uiai.errors import InternalError, quoted
+from uiai.jupyter import repr_html
 from uiai.model.agents import Act, Agent
 from uiai_properties.claims import Claim, judge
 from uiai_properties.claims.judging import Statement, claim_for
@@ -94,11 +94,7 @@ class Search:
             head += f", with the agent {quoted(found.pi.name)} in place of the one below"
         return f"{head}\n\n{dumps(_with_named_agent(found))}"
 
-    def _repr_html_(self) -> str:
-        from uiai_properties.display.notebook import search_html
-
-        refuted = self.family.statement if self.family else self.claim
-        return search_html(repr(self).partition("\n")[0], refuted, self.counterexample)
+    _repr_html_ = repr_html
 
 
 def refute(

@@ -18,6 +18,7 @@ from uiai.evaluator.forever import Forever
 from uiai.evaluator.horizon import Horizon
 from uiai.evaluator.situations import Situation
 from uiai.evaluator.sums import Sum
+from uiai.jupyter import repr_html
 from uiai.model.inputs import as_function
 from uiai.model.quantities import QUANTITIES, Cost, Moments, agent_slots
 from uiai.model.schedule import PROMPT, SLOT
@@ -190,10 +191,7 @@ class Evaluation(Totals, Mapping[str, Real]):
     def __len__(self) -> int:
         return sum(1 for _ in self)
 
-    def _repr_html_(self) -> str:
-        from uiai.display.notebook import evaluation_html
-
-        return evaluation_html(self)
+    _repr_html_ = repr_html
 
     def __repr__(self) -> str:
         return "\n".join(f"{key:<17}{value!r}" for key, value in self.items())

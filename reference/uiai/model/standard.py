@@ -9,6 +9,7 @@ from typing import Any
 
 from uiai import limits
 from uiai.errors import InvalidInput, LimitExceeded, inside
+from uiai.jupyter import repr_html
 from uiai.model.agents import Act, Agent, as_agent
 from uiai.model.coins import ByAction, ByToken, Coin, coin
 from uiai.model.generators import Generator, check_mentions, is_primitive, total
@@ -206,10 +207,7 @@ class Instance:
             return next(p.generator for p in self.hypotheses if p.name == self.world)
         return self.world
 
-    def _repr_html_(self) -> str:
-        from uiai.display.notebook import instance_html  # only a notebook needs it
-
-        return instance_html(self)
+    _repr_html_ = repr_html
 
 
 def evidence_budget(instance: Instance) -> Real:

@@ -1,1 +1,0 @@
-"""Verdicts and counterexamples as blocks, for the reports and for notebooks."""

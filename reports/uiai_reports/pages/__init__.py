@@ -1,0 +1,1 @@
+"""The report that each command writes with `--out`."""

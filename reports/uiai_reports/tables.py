@@ -1,0 +1,69 @@
+"""Records as tables and sentences, for the terminal and for the reports alike."""
+
+from collections import Counter
+from collections.abc import Iterable
+from decimal import MAX_EMAX, MIN_EMIN, Context, Decimal
+from math import inf
+
+from uiai.words import count
+from uiai_reports.formats.blocks import Table
+from uiai_reports.records import Record
+
+
+def rounded(number: Record, digits: int = 6) -> str:
+    if (value := number["value"]) is None:
+        return _value(number)
+    context = Context(prec=digits, Emin=MIN_EMIN, Emax=MAX_EMAX)
+    return value if value[-1] in "f]" else f"{context.plus(Decimal(value)):g}"
+
+
+def _value(number: Record) -> str:
+    return str(number["value"] or f"undecided: from {number['lower']} to {number['upper']}")
+
+
+def brief(number: Record, length: int = 40) -> str:
+    """Such as `3/4`, `0.519860 [3/4*ln(2)]`, or digits alone where the exact form is long."""
+    exact = number["exact"]
+    if exact is None or len(exact) > length:
+        return rounded(number)
+    return f"{rounded(number)} [{exact}]" if "ln" in exact else str(exact)
+
+
+def compared(made: Record) -> str:
+    """The two sides, with the sign that really stands between them."""
+    left, right, gap = made["left"], made["right"], made["gap"]
+    where = f", after {made['history']}" if made["history"] else ""
+    by = f", by {rounded(gap, 3)}" if gap and rounded(left, 4) == rounded(right, 4) else ""
+    note = f", {made['note']}" if made["note"] else ""
+    return f"{brief(left)} {made['order']} {brief(right)}{by}{where}{note}"
+
+
+def sizes(record: Record) -> str:
+    slots = inf if record["slots"] == "inf" else record["slots"]
+    hypotheses = count(record["hypotheses"], "hypothesis", "hypotheses")
+    return f"{count(slots, 'slot')}, {hypotheses}, {count(record['beliefs'], 'belief')}"
+
+
+def verdicts(record: Record) -> str:
+    return f"Verdicts: {tally(claim['verdict'] for claim in record['claims'])}"
+
+
+def tally(words: Iterable[str]) -> str:
+    return ", ".join(f"{word} {n:,}" for word, n in Counter(words).most_common())
+
+
+def quantities(record: Record, length: int = 40) -> Table:
+    """Exact forms past the length are left to `--exact` and to JSON."""
+    rows = [
+        [key, _value(number), number["exact"] if 0 < len(number["exact"] or "") <= length else ""]
+        for key, number in record["quantities"].items()
+    ]
+    return Table(["quantity", "value", "exact"], rows)
+
+
+def claims(record: Record) -> Table:
+    rows = [
+        [c["id"], c["verdict"], compared(c["failure"]) if "failure" in c else c["detail"]]
+        for c in record["claims"]
+    ]
+    return Table(["claim", "verdict", "reach or reason"], rows)
