@@ -4,7 +4,6 @@ import atexit
 import gc
 import io
 import os
-import select
 import sys
 from contextlib import nullcontext, suppress
 from importlib import import_module
@@ -53,25 +52,29 @@ def _command(arguments: list[str]) -> int:
     """Not through Click's own `main`, which exits with 1 for a closed pipe among other things."""
     import click
 
-    from uiai.files.saving import one_result
     from uiai_cli.options import command
-    from uiai_cli.terminal import complain, files_first
+    from uiai_cli.terminal import complain, files_first, say
 
-    settings = {"max_content_width": 100, "help_option_names": ["-h", "--help"]}
-    group = click.Group(help=_HELP, context_settings=settings)
+    def show_help(context: click.Context, _option: click.Parameter, asked: bool) -> None:
+        if asked:  # Click's own would print it past `say`, which knows a closed pipe
+            say(context.get_help())
+            context.exit()
+
+    with_help = click.help_option("-h", "--help", callback=show_help)
+    group = with_help(click.Group(help=_HELP, context_settings={"max_content_width": 100}))
     for name in set(arguments[:1]).intersection(COMMANDS) or COMMANDS:  # one alone starts sooner
-        group.add_command(command(name, getattr(import_module(f"uiai_cli.commands.{name}"), name)))
-    words = [word.partition("=") if word[:2] == "--" else ("", "", word) for word in arguments]
+        function = getattr(import_module(f"uiai_cli.commands.{name}"), name)
+        group.add_command(with_help(command(name, function)))
+    writes_files = any(word.partition("=")[0] == "--out" for word in arguments)
     try:
         with (
-            files_first() if any(option == "--out" for option, _, _ in words) else nullcontext(),
-            one_result(sparing=[Path(value) for _, _, value in words]),
+            files_first() if writes_files else nullcontext(),
             group.make_context("uiai", list(arguments)) as context,
         ):
             group.invoke(context)
     except click.UsageError as error:
         error.show(usage := io.StringIO())
-        complain(usage.getvalue().rstrip())
+        complain(f"{usage.getvalue().rstrip()}\nThe option --help says more.")
         return Exit.BAD_INPUT
     except click.exceptions.Exit as leaving:
         return leaving.exit_code
@@ -88,8 +91,6 @@ def _explain(error: BaseException) -> int:
 
     if os.environ.get("UIAI_TRACEBACK"):
         traceback.print_exception(error)
-    if isinstance(error, BrokenPipeError) and _has_lost_its_reader():
-        return Exit.CLOSED_PIPE
     place = traceback.extract_tb(error.__traceback__)[-1]
     crash = f"{error!r:.300} at {Path(place.filename).name}:{place.lineno}"
     try:
@@ -111,13 +112,6 @@ def _explain(error: BaseException) -> int:
         cause = f"internal error: {crash} (UIAI_TRACEBACK=1 shows more)"
     complain(f"uiai: {' '.join(cause.split())}")
     return Exit.BROKEN
-
-
-def _has_lost_its_reader() -> bool:
-    """Whether a broken pipe is standard output, and not one to a program that we started."""
-    poll = select.poll()
-    poll.register(1, 0)
-    return bool(poll.poll(0))
 
 
 def _flush() -> None:

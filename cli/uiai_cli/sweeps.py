@@ -52,10 +52,6 @@ def check_sweep(
         row["quantities"] = {key: row["quantities"].get(key, {"value": None}) for key in columns}
     asked_for = {"files": list(map(str, files)), "vary": typed, "only": list(quantities)}
     record = {**asked_for, "digits": digits, "columns": columns, "rows": rows}
-    if out:
-        from uiai_reports.pages.sweep import sweep_files
-
-        save_report(out, sweep_files(record))
     if as_json:
         for row in rows:
             say_json(row)
@@ -63,6 +59,10 @@ def check_sweep(
         say(csv_text(table(record)).removesuffix("\n"))
     else:
         say_table(*table(record))
+    if out:
+        from uiai_reports.pages.sweep import sweep_files
+
+        save_report(out, sweep_files(record))
     seen = [row["status"] for row in rows]
     if past := seen.count("past-limit"):
         complain(f"uiai: a limit was passed at {past} of the {len(rows)} points; see their notes")

@@ -1,5 +1,6 @@
 """Results on standard output, and progress and complaints on standard error."""
 
+import errno
 import json
 import os
 import sys
@@ -14,7 +15,8 @@ from time import monotonic
 from typing import Annotated
 from unicodedata import combining, east_asian_width
 
-from uiai.files.saving import write_folder
+from uiai.files.saving import RECEIPT, replace_result, unused
+from uiai.words import listed
 from uiai_cli.options import Option
 from uiai_cli.status import Exit as Exit
 from uiai_reports.formats.blocks import printable
@@ -67,6 +69,8 @@ def _write(text: str) -> None:
     try:
         print(text, flush=True)
     except OSError as error:
+        if error.errno in (errno.EPIPE, errno.EINVAL):  # the second is how Windows says it
+            raise SystemExit(Exit.CLOSED_PIPE) from None
         error.filename = "standard output"
         raise
 
@@ -84,8 +88,17 @@ def complain(text: str) -> None:
         print(printable(text), file=sys.stderr)
 
 
-def save_report(folder: Path, files: Mapping[str, str]) -> None:
-    write_folder(folder, files)
+def save_result(folder: Path, files: Mapping[str, str]) -> None:
+    """Call it after the result is said, so that a folder that is refused does not cost that."""
+    if kept := replace_result(folder, files):
+        complain(f"Kept from an earlier result: {listed(map(str, kept))}")
+
+
+def save_report(folder: Path, files: Mapping[str, str], cut_short: bool = False) -> None:
+    if cut_short and (folder / RECEIPT).exists():
+        complain(f"The earlier result in {folder} is kept, as this run was cut short.")
+        folder = unused(folder / "interrupted")
+    save_result(folder, files)
     complain(f"The report is in {folder / 'report.html'}")
 
 

@@ -161,6 +161,11 @@ def test_a_closed_pipe_is_quiet(closed_pipe, words):
     assert outcome(*words, stdout=closed_pipe) == (141, None, [])
 
 
+def test_a_closed_pipe_is_known_without_poll(closed_pipe):
+    program = in_place_of_check("import select, uiai_cli.terminal as t\ndel select.poll\nt.say()")
+    assert outcome(program=program, stdout=closed_pipe) == (141, None, [])
+
+
 def test_the_oracle_stops_at_a_closed_pipe(closed_pipe):
     with started("oracle", stdin=subprocess.PIPE, stdout=closed_pipe) as process:
         print("{}", file=process.stdin, flush=True)

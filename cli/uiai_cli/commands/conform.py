@@ -4,7 +4,7 @@ from pathlib import Path
 from typing import Annotated
 
 from uiai_cli.options import Argument, Option
-from uiai_cli.terminal import Json, Out, Seed, progress, say, say_json, status_of
+from uiai_cli.terminal import Json, Out, Seed, progress, save_result, say, say_json, status_of
 
 
 def conform(
@@ -34,7 +34,6 @@ def conform(
     json: Json = False,
 ) -> None:
     """Test a program that speaks the oracle protocol, and say what is wrong with it."""
-    from uiai.files.saving import write_folder
     from uiai_properties import conformance
     from uiai_properties.conformance import checks, tolerance
 
@@ -48,10 +47,10 @@ def conform(
             checks=checks.saved_checks(replay) if replay else None,
             progress=show,
         )
-    if out:
-        write_folder(out, report.files())
     if json:
         say_json(report.to_json())
     else:
         say(str(report))
+    if out:
+        save_result(out, report.files())
     raise SystemExit(status_of([report.verdict]))

@@ -10,9 +10,8 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Annotated, Any
 
 from uiai.errors import InvalidInput, at
-from uiai.files.saving import write_folder
 from uiai_cli.options import Argument, Option
-from uiai_cli.terminal import Json, Out, progress, say, say_json, status_of
+from uiai_cli.terminal import Json, Out, progress, save_result, say, say_json, status_of
 
 if TYPE_CHECKING:
     from uiai_properties.conformance.chat_files import JudgedChat, Mistake
@@ -63,7 +62,7 @@ def mask(
     record = {**setting, "verdict": verdict, **{key: counts[key] for key in keys}, **shown}
     if out:
         files = {"report.json": dumps(record) + "\n", "corrected.jsonl": "".join(corrected)}
-        write_folder(out, files)
+        save_result(out, files)
     if json:
         say_json(record)
     else:

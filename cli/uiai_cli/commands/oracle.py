@@ -2,6 +2,8 @@
 
 import sys
 
+from uiai_cli.terminal import say
+
 
 def oracle() -> None:
     """Answer the oracle protocol: a JSON request on each line in, its exact reply on a line out.
@@ -14,4 +16,4 @@ def oracle() -> None:
         rest = line
         while len(rest) > costs.LINE_BYTES and not rest.endswith(b"\n"):
             rest = sys.stdin.buffer.readline(costs.LINE_BYTES + 1)
-        print(answer_line(line), flush=True)
+        say(answer_line(line))

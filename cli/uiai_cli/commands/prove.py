@@ -38,7 +38,6 @@ def prove(
 ) -> None:
     """Prove the claims for every finite alphabet, class and horizon, and in Coq their limits."""
     import uiai_proofs
-    from uiai.files.saving import write_folder
     from uiai_proofs import explain
     from uiai_properties.claims import CONJECTURES
 
@@ -49,7 +48,7 @@ def prove(
         proofs = uiai_proofs.prove(claims, solver, progress=lambda id: update(f"proving {id}"))
     if export:
         files = explain.export(proofs)
-        write_folder(export, files)
+        terminal.save_result(export, files)
         terminal.complain(f"wrote {len(files):,} SMT-LIB files to {export}")
     outcome, trusted = None, list(explain.TRUSTED)
     if coq:

@@ -94,15 +94,15 @@ def refute(
             report=report,
         )
         record = search_record(search, tuple(options))
-    if out:
-        from uiai_reports.pages.counterexample import explained, search_files
-
-        with progress("writing the report"):
-            save_report(out, search_files(record | explained(search)))
     if json:
         say_json(record)
     else:
         show(record)
+    if out:
+        from uiai_reports.pages.counterexample import explained, search_files
+
+        with progress("writing the report"):
+            save_report(out, search_files(record | explained(search)), search.interrupted)
     unrefuted = Exit.UNDECIDED if search.is_undecided else Exit.WELL
     raise SystemExit(Exit.FAILS if search.counterexample else unrefuted)
 

@@ -53,17 +53,21 @@ def verify(
     consistency = verification.claim_record(CONSISTENT.claim, None, None, proofs[CONSISTENT.claim])
     record: Record = {"seed": seed, "claims": claims, "consistency": consistency}
     if out:
-        from uiai_reports.pages.audit import audit_files, audit_record
+        from uiai_reports.pages.audit import audit_record
 
         with progress("searching") as report:
             record |= audit_record(claims, seed, report)
-            report("writing the report")
-            options = f"--examples {examples} --seed {seed}{' --coq' * coq}"
-            save_report(out, audit_files(record, f"uiai verify {options} --out DIR"))
     if json:
         say_json(record)
     else:
         show(record)
+    if out:
+        from uiai_reports.pages.audit import audit_files
+
+        options = f"--examples {examples} --seed {seed}{' --coq' if coq else ''}"
+        with progress("writing the report"):
+            files = audit_files(record, f"uiai verify {options} --out DIR")
+        save_report(out, files)
     judged = [*claims, consistency, *record.get("matrix", ())]
     raise SystemExit(status_of(each["verdict"] for each in judged))
 

@@ -1,64 +1,72 @@
 """Write files whole or not at all, and never replace or remove somebody else's."""
 
 import errno
-import os
-import re
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
-from contextvars import ContextVar
+from itertools import count
 from pathlib import Path
 
 from uiai.errors import InvalidInput
 
 RECEIPT = ".uiai-written"
-"""Has a line "digest  name" for each file that we put in a folder. An edited file is not ours."""
-
-_UNNAMED = re.compile(
-    r"report\.(html|md|json)|failures\.json|[a-z-]+\.(every|shape)\.\d+\.smt2"
-    r"|(cost|instance)(-\d+)?\.(svg|toml)|(tightness|expected-cost|run-cost|new-prompts)\.svg"
-    r"|(counterexample|closest|[a-z-]+-without-[a-z-]+|pathwise-(bound|third-party)"
-    r"|pinsker-above-two|uncompleted-(tv|kl)|gateless-decoding)\.(svg|toml)"
-)
-"""The receipts of version 0.1 have digests alone. These are its files; any other is a copy."""
+"""Has a line "digest  name" for each file that we created. An edited file is not ours."""
 
 _BREAKDOWNS = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG, errno.EIO, errno.EMFILE, errno.ENOMEM)
 
-_spared: ContextVar[set[str] | None] = ContextVar("spared", default=None)
 
-
-@contextmanager
-def one_result(sparing: Iterable[Path] = ()) -> Iterator[None]:
-    """In here, `write_folder` also removes the files of earlier results, but for those spared."""
-    token = _spared.set(set(map(os.path.realpath, sparing)))
-    try:
-        yield
-    finally:
-        _spared.reset(token)
-
-
-def write_file(path: Path, text: str) -> None:
-    """Write a new file. One that exists may only hold this very text."""
+def write_file(path: Path, content: str | bytes) -> None:
+    """Write a new file. One that exists may only hold this very content."""
+    contents = {path.name: content.encode() if isinstance(content, str) else content}
     with _writing(path.parent):
-        _write(path.parent, {path.name: text.encode()}, ours=())
+        _put(path.parent, _to_write(path.parent, contents, ours={}))
 
 
 def write_folder(folder: Path, files: Mapping[str, str]) -> None:
-    """Write these files, replacing only what an earlier call wrote and nobody has changed."""
-    contents = {name: text.encode() for name, text in files.items()}
+    """Add these files, replacing only what an earlier call created and nobody has changed."""
     with _writing(folder):
-        old, new = _ours(folder), {name: _digest(content) for name, content in contents.items()}
+        ours = _ours(folder)
+        contents = _to_write(folder, {name: text.encode() for name, text in files.items()}, ours)
+        new = {name: _digest(content) for name, content in contents.items()}
         # The receipt goes first, so that an interrupted call leaves no file of ours unlisted.
-        both = {RECEIPT: _receipt([*old.items(), *new.items()]), **contents}
-        _write(folder, both, ours={RECEIPT, *old})
-        if (spared := _spared.get()) is not None:
-            spared.update(os.path.realpath(folder / name) for name in new)
-            for name in [name for name in old if os.path.realpath(folder / name) not in spared]:
-                del old[name]
+        _put(folder, {RECEIPT: _receipt([*ours.items(), *new.items()]), **contents})
+        _put(folder, {RECEIPT: _receipt((ours | new).items())})
+
+
+def replace_result(folder: Path, files: Mapping[str, str]) -> list[Path]:
+    """Write these files in place of the folder's earlier result, but keep that result's inputs.
+
+    An input whose name is needed again gets a new one. It gives the paths of those that it kept.
+    """
+    with _writing(folder):
+        ours, kept = _ours(folder), []
+        changing = _to_write(folder, {name: text.encode() for name, text in files.items()}, ours)
+        for name in filter(_is_input, sorted(ours)):
+            path = folder / name
+            if name in changing:
+                kept.append(copy := unused(path.with_stem(f"{path.stem}-earlier")))
+                write_file(copy, path.read_bytes())
+            elif name not in files:
+                kept.append(path)
+        write_folder(folder, files)
+        for name in ours.keys() - files.keys():
+            if not _is_input(name):
                 (folder / name).unlink()
                 with suppress(OSError):  # a subfolder goes with its last file
                     for parent in Path(name).parents[:-1]:
                         (folder / parent).rmdir()
-        _write(folder, {RECEIPT: _receipt((old | new).items())}, ours={RECEIPT})
+        _put(folder, {RECEIPT: _receipt(_ours(folder).items())})
+    return kept
+
+
+def unused(path: Path) -> Path:
+    """The first of name-1, name-2, … that nothing has yet."""
+    numbered = (path.with_stem(f"{path.stem}-{number}") for number in count(1))
+    return next(each for each in numbered if not (each.exists() or each.is_symlink()))
+
+
+def _is_input(name: str) -> bool:
+    """Whether a command can read this file again: an instance, failed requests, or chats."""
+    return name.endswith((".toml", "failures.json", ".jsonl"))
 
 
 @contextmanager
@@ -74,38 +82,43 @@ def _writing(folder: Path) -> Iterator[None]:
 
 def _ours(folder: Path) -> dict[str, str]:
     """The digests, by name, of the files that stand as the receipt lists them."""
-    receipt = folder / RECEIPT
-    lines = receipt.read_text("utf-8", "replace").splitlines() if receipt.is_file() else []
-    names = {line.partition("  ")[2] for line in lines}
-    if "" in names:
-        names.update(path.name for path in folder.iterdir() if _UNNAMED.fullmatch(path.name))
-    inside, listed = folder.resolve(), set(lines)
-    digests = {
-        name: _digest(path.read_bytes())
-        for name in names
-        if (path := inside / name).is_file()
-        and path.resolve() == path  # a receipt that came with the folder must not lead out of it
-        and path.is_relative_to(inside)
-    }
-    return {name: d for name, d in digests.items() if {d, f"{d}  {name}"} & listed}
+    receipt, inside, ours = folder / RECEIPT, folder.resolve(), {}
+    for line in receipt.read_text("utf-8", "replace").splitlines() if receipt.is_file() else []:
+        digest, _, name = line.partition("  ")
+        path = inside / name
+        # A receipt that came with the folder must not lead out of it.
+        is_inside = path.is_file() and path.resolve() == path and path.is_relative_to(inside)
+        if is_inside and _digest(path.read_bytes()) == digest:
+            ours[name] = digest
+    return ours
 
 
 def _receipt(digests: Iterable[tuple[str, str]]) -> bytes:
     return "".join(f"{digest}  {name}\n" for name, digest in sorted(set(digests))).encode()
 
 
-def _write(folder: Path, contents: Mapping[str, bytes], ours: Iterable[str]) -> None:
+def _to_write(
+    folder: Path, contents: Mapping[str, bytes], ours: Mapping[str, str]
+) -> dict[str, bytes]:
+    """The contents that are not there yet. A user's file that has ours stays the user's."""
+    missing = {}
+    for name, content in contents.items():
+        path = folder / name
+        if path.is_file() and not path.is_symlink() and path.read_bytes() == content:
+            continue
+        if name not in ours and (path.exists() or path.is_symlink()):
+            raise InvalidInput(
+                f"{path}: it exists, and uiai did not write it as it stands, so nothing was "
+                "written; move it, or write somewhere else"
+            )
+        missing[name] = content
+    return missing
+
+
+def _put(folder: Path, contents: Mapping[str, bytes]) -> None:
+    """No file takes its place until all are on the disk."""
     from tempfile import TemporaryDirectory  # here, so that the commands start without it
 
-    for name in sorted(contents.keys() - ours):
-        path = folder / name
-        if path.is_symlink() or (
-            path.exists() and not (path.is_file() and path.read_bytes() == contents[name])
-        ):
-            raise InvalidInput(
-                f"{path}: it exists, and uiai did not write it as it stands; "
-                "move it, or write somewhere else"
-            )
     folder.mkdir(parents=True, exist_ok=True)
     with TemporaryDirectory(dir=folder, prefix=".uiai-") as drafts:
         for number, content in enumerate(contents.values()):
