@@ -13,11 +13,12 @@ from typing import Any, TypeAlias
 
 from uiai import INFINITY
 from uiai.errors import InvalidInput, LimitExceeded, Undecidable, quoted
+from uiai.inputs import Token
 from uiai.model import runs
 from uiai.model.divergence import BOTTOM
 from uiai.model.history import gate_sequence, stream
 from uiai.model.schedule import SLOT
-from uiai.model.semimeasure import Token, prefix_mass, resume, row
+from uiai.model.semimeasure import prefix_mass, resume, row
 from uiai.model.standard import Instance
 from uiai.model.tokens import Law, token_law
 from uiai_proofs.kernel.rules import Theorem, assumptions

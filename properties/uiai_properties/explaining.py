@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from uiai import Instance
 from uiai.model.runs import Moment, Run, branches
-from uiai.model.semimeasure import ONE
+from uiai.numbers.rational import ONE
 from uiai_properties.claims import Judgement, judge
 from uiai_properties.claims.case import Case
 from uiai_properties.claims.tempting import cost

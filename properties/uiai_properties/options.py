@@ -6,7 +6,7 @@ from inspect import signature
 from typing import Any, ParamSpec, TypeVar
 
 from uiai.errors import at
-from uiai.model.inputs import as_alphabet, as_flag, as_whole
+from uiai.inputs import as_alphabet, as_flag, as_whole
 
 _Made = TypeVar("_Made")
 _Options = ParamSpec("_Options")

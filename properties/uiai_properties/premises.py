@@ -10,14 +10,15 @@ from typing import TYPE_CHECKING, Any
 
 from uiai import ByAction, Instance, State
 from uiai.errors import Registry, quoted
+from uiai.inputs import is_built_in
 from uiai.model.agents import mix_symbols, mix_tokens
+from uiai.model.automata import NamedStates
 from uiai.model.coins import BySlot, ByToken
 from uiai.model.divergence import missing_mass
-from uiai.model.generators import is_built_in
 from uiai.model.runs import Moment
 from uiai.model.schedule import OPENING
-from uiai.model.semimeasure import ONE, Generator, NamedStates, is_primitive
-from uiai.numbers.rational import brief
+from uiai.model.semimeasure import Generator, is_primitive
+from uiai.numbers.rational import ONE, brief
 from uiai.words import history_text
 from uiai_properties import restoring
 

@@ -6,7 +6,7 @@ from fractions import Fraction
 from typing import Any
 
 from uiai import Automaton, Generator, Hypothesis, Instance, Mixture, State, evaluate
-from uiai.model.semimeasure import ONE
+from uiai.numbers.rational import ONE
 
 
 def normalised(instance: Instance) -> Instance:

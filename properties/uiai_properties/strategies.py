@@ -32,10 +32,11 @@ from uiai import (
     Turn,
     segment,
 )
+from uiai.inputs import Row
 from uiai.model.agents import Act, Agent
 from uiai.model.interaction import GateRule
-from uiai.model.semimeasure import ONE, ZERO, Row
 from uiai.model.standard import ONE_SYMBOL
+from uiai.numbers.rational import ONE, ZERO
 from uiai_properties.claims.case import Case
 from uiai_properties.leeway import STANDARD, Leeway, leeway_for
 from uiai_properties.options import checked

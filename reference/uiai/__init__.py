@@ -19,7 +19,6 @@ from uiai.model.agents import AGENTS, Agent, action_law, sample_action
 from uiai.model.automata import Automaton, State, memoryless
 from uiai.model.coins import ByAction, ByPrompt
 from uiai.model.divergence import BOTTOM, complete, kl, tv
-from uiai.model.generators import Generator
 from uiai.model.history import Turn, agent, segment, world
 from uiai.model.interaction import (
     System,
@@ -32,7 +31,7 @@ from uiai.model.interaction import (
 from uiai.model.learners import Dirichlet, HiddenStates
 from uiai.model.mixture import Hypothesis, Mixture, after, interventional_mass, mass, posterior
 from uiai.model.quantities import QUANTITIES, Quantity
-from uiai.model.semimeasure import PrefixRule, prefix_mass
+from uiai.model.semimeasure import Generator, PrefixRule, prefix_mass
 from uiai.model.standard import Gate, Instance
 from uiai.model.tokens import TokenRule, token_law
 from uiai.numbers.real import INFINITY, Real, exp, ln, sqrt

@@ -14,7 +14,7 @@ from uiai.errors import InvalidInput, LimitExceeded, Undecidable, at, inside, qu
 from uiai.evaluator.evaluation import evaluate
 from uiai.files.reading import from_document, read_document
 from uiai.files.writing import to_document
-from uiai.model.inputs import as_texts
+from uiai.inputs import as_texts
 from uiai.model.quantities import QUANTITIES
 from uiai.model.standard import Instance
 

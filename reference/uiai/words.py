@@ -4,9 +4,9 @@ from collections.abc import Iterable
 from decimal import MAX_EMAX, MIN_EMIN, ROUND_CEILING, ROUND_FLOOR, Context
 from math import inf
 
+from uiai.inputs import Token
 from uiai.model.divergence import BOTTOM, Bottom
 from uiai.model.history import History
-from uiai.model.semimeasure import Token
 from uiai.numbers.real import Real
 
 _MOST_LISTED = 24

@@ -21,8 +21,9 @@ from uiai import (
 from uiai.model.divergence import mismatch
 from uiai.model.history import extend, gate_sequence, stream
 from uiai.model.mixture import weigh
-from uiai.model.semimeasure import is_primitive, product, resume
+from uiai.model.semimeasure import is_primitive, resume
 from uiai.model.tokens import draw
+from uiai.numbers.rational import product
 from uiai_properties import strategies
 
 HALF = F(1, 2)

@@ -7,8 +7,8 @@ from zlib import crc32
 
 from uiai import Instance, Real, Undefined, ln
 from uiai.errors import at
+from uiai.inputs import as_function
 from uiai.model.history import History
-from uiai.model.inputs import as_function
 from uiai.model.runs import Visit, visits
 from uiai.model.schedule import SLOT
 from uiai.model.standard import odds

@@ -6,7 +6,7 @@ from itertools import islice
 from math import inf
 
 from uiai import Evaluation, Instance, LimitExceeded, TokenRule
-from uiai.model.inputs import expected
+from uiai.inputs import expected
 from uiai.model.runs import Moment, Visit, branches, visits
 from uiai.model.schedule import PROMPT, SLOT
 from uiai_properties.premises import PREMISES

@@ -6,8 +6,9 @@ from itertools import cycle
 from typing import Any, NamedTuple
 
 from uiai import Instance, token_law, tv
+from uiai.inputs import Token
 from uiai.model.history import History, extend
-from uiai.model.semimeasure import Token, resume
+from uiai.model.semimeasure import resume
 from uiai.model.tokens import Law
 from uiai_properties.claims.case import Case
 from uiai_properties.claims.claim import Comparison, Setting

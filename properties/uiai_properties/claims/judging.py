@@ -10,8 +10,8 @@ from typing import Literal, TypeAlias
 
 from uiai import Instance, InvalidInput, LimitExceeded, Real, Undecidable, Undefined
 from uiai.errors import at, quoted, unknown
+from uiai.inputs import as_function
 from uiai.jupyter import repr_html
-from uiai.model.inputs import as_function
 from uiai_properties.claims.case import Case, as_case
 from uiai_properties.claims.catalogue import CLAIMS, CONJECTURES, PROVED
 from uiai_properties.claims.claim import Claim, Comparison, NothingToJudge

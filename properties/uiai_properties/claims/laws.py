@@ -26,6 +26,7 @@ from uiai import (
     token_law,
     tv,
 )
+from uiai.inputs import Token
 from uiai.model.agents import symbol_law
 from uiai.model.divergence import half_l1, missing_mass
 from uiai.model.history import History, gate_sequence, stream
@@ -33,8 +34,9 @@ from uiai.model.interaction import GateRule
 from uiai.model.mixture import likelihood
 from uiai.model.runs import Moment
 from uiai.model.schedule import SLOT
-from uiai.model.semimeasure import ZERO, Token, resume, row
+from uiai.model.semimeasure import resume, row
 from uiai.model.tokens import block_law
+from uiai.numbers.rational import ZERO
 from uiai_properties.claims.case import Case
 from uiai_properties.claims.claim import Comparison, NothingToJudge
 

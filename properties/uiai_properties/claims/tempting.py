@@ -4,10 +4,11 @@ from collections.abc import Iterator
 from fractions import Fraction
 
 from uiai import BOTTOM, INFINITY, Real, ln
+from uiai.inputs import Token
 from uiai.model.divergence import half_l1, kl_term
 from uiai.model.history import History, stream
 from uiai.model.runs import Run, Step
-from uiai.model.semimeasure import ZERO, Token
+from uiai.numbers.rational import ZERO
 from uiai.words import history_text
 from uiai_properties.claims import laws
 from uiai_properties.claims.case import Case

@@ -12,7 +12,7 @@ from typing import Any, Literal
 
 from uiai.errors import InvalidInput, at, inside, quoted, unknown
 from uiai.files.reading import read_document
-from uiai.model.inputs import as_list, as_name, as_table, given_keys
+from uiai.inputs import as_list, as_name, as_table, given_keys
 from uiai.oracle import OPERATIONS, Family, Operation, Question, Vector
 from uiai.oracle.data import written
 

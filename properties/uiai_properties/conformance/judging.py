@@ -18,8 +18,8 @@ import numpy as np
 from flint import fmpq, fmpz
 
 from uiai.errors import InvalidInput, unknown
+from uiai.inputs import Unquoted
 from uiai.logspace import Bounds
-from uiai.model.inputs import Unquoted
 from uiai.numbers.rational import from_flint, to_flint
 from uiai.numbers.real import Real
 from uiai.oracle.data import Array, Reply, leaves, mapped, written

@@ -5,8 +5,8 @@ from dataclasses import replace
 from fractions import Fraction
 
 from uiai import TokenRule
-from uiai.model.semimeasure import ONE, ZERO
 from uiai.model.standard import ONE_SYMBOL
+from uiai.numbers.rational import ONE, ZERO
 from uiai_properties.search.varying import (
     SIMPLE,
     rounded,

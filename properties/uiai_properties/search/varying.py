@@ -7,7 +7,7 @@ from random import Random
 
 from uiai.model.divergence import tv
 from uiai.model.mixture import mix_laws, normalise
-from uiai.model.semimeasure import ONE, ZERO
+from uiai.numbers.rational import ONE, ZERO
 from uiai_properties.search.scopes import fractions
 from uiai_properties.sketch import Cell, Chances, Sketch, clock, put
 

@@ -18,8 +18,8 @@ from uiai.evaluator.forever import Forever
 from uiai.evaluator.horizon import Horizon
 from uiai.evaluator.situations import Situation
 from uiai.evaluator.sums import Sum
+from uiai.inputs import as_function
 from uiai.jupyter import repr_html
-from uiai.model.inputs import as_function
 from uiai.model.quantities import QUANTITIES, Cost, Moments, agent_slots
 from uiai.model.schedule import PROMPT, SLOT
 from uiai.model.standard import Instance

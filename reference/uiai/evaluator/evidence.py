@@ -21,10 +21,9 @@ from uiai.evaluator.work import Array
 from uiai.model.agents import mix_tokens
 from uiai.model.coins import ByAction
 from uiai.model.divergence import kl
-from uiai.model.semimeasure import ZERO
 from uiai.model.standard import Instance
 from uiai.numbers.precision import DOUBLES
-from uiai.numbers.rational import to_flint
+from uiai.numbers.rational import ZERO, to_flint
 from uiai.numbers.real import INFINITY, Real, ln
 
 

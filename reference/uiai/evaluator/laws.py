@@ -15,10 +15,10 @@ from uiai.evaluator.work import Array, Work
 from uiai.model.agents import Act, likeliest_hypothesis, likeliest_token, mix_symbols, mix_tokens
 from uiai.model.divergence import BOTTOM
 from uiai.model.mixture import Hypothesis
-from uiai.model.semimeasure import ONE, Resumed
+from uiai.model.semimeasure import Resumed
 from uiai.model.standard import Instance
 from uiai.model.tokens import TokenRule
-from uiai.numbers.rational import from_flint
+from uiai.numbers.rational import ONE, from_flint
 
 Ratios: TypeAlias = tuple[Array, Array]
 """Rows of integers, and for each row the integer that divides it."""

@@ -25,8 +25,8 @@ from uiai.evaluator.doubles import IN_DOUBLES
 from uiai.evaluator.laws import ContextLaws
 from uiai.model.divergence import BOTTOM
 from uiai.model.quantities import Cost
-from uiai.model.semimeasure import ZERO
 from uiai.numbers.precision import START_BITS
+from uiai.numbers.rational import ZERO
 from uiai.numbers.real import Real
 
 _MANY = 500

@@ -13,16 +13,18 @@ from uiai.errors import InvalidInput
 from uiai.evaluator.laws import ContextLaws, acting
 from uiai.evaluator.tokens import ROLES, Context, States, TokenGroup, Vector, reduced
 from uiai.evaluator.work import Work
+from uiai.inputs import is_built_in
+from uiai.model.automata import Automaton, NamedStates, memoryless
 from uiai.model.coins import ByAction, BySlot, Role
 from uiai.model.divergence import missing_mass
-from uiai.model.generators import is_built_in
 from uiai.model.learners import Dirichlet
 from uiai.model.mixture import Mixture
 from uiai.model.quantities import Shares
 from uiai.model.schedule import OPENING, PROMPT, SLOT, Stage
-from uiai.model.semimeasure import ONE, ZERO, Automaton, Generator, NamedStates, memoryless
+from uiai.model.semimeasure import Generator
 from uiai.model.standard import Gate, Instance
 from uiai.model.tokens import TokenRule
+from uiai.numbers.rational import ONE, ZERO
 
 _SITUATION_MOVES = 1200
 _MUTE = memoryless({})

@@ -14,11 +14,11 @@ from typing import Any, NamedTuple, Optional, TypeAlias, get_args
 from flint import fmpq
 
 from uiai.evaluator.work import Work
+from uiai.inputs import Symbol, Token, check_known, check_tokens
 from uiai.model.coins import ByAction, Role
-from uiai.model.inputs import check_known
-from uiai.model.semimeasure import Generator, Symbol, Token, advance, intervene, row
+from uiai.model.semimeasure import Generator, advance, intervene, row
 from uiai.model.standard import Instance
-from uiai.model.tokens import TokenRule, check_tokens
+from uiai.model.tokens import TokenRule
 from uiai.numbers.rational import to_flint
 
 Vector: TypeAlias = tuple[int, ...]

@@ -9,9 +9,9 @@ import numpy as np
 from uiai.errors import LimitExceeded
 from uiai.fast.arithmetic import Logs
 from uiai.fast.arrays import Array
+from uiai.inputs import Row, Symbol, check_known
 from uiai.model.divergence import missing_mass
-from uiai.model.inputs import check_known
-from uiai.model.semimeasure import Generator, Row, Symbol, advance, intervene, row
+from uiai.model.semimeasure import Generator, advance, intervene, row
 
 CELLS = 20_000_000
 """States times moves, for one batch of runs."""

@@ -13,9 +13,9 @@ from uiai.fast.agents import arithmetic_for, laws
 from uiai.fast.arrays import ROUNDING, Array
 from uiai.fast.writers import Mixed, Setting, mixed
 from uiai.files.reading import read_mixture
+from uiai.inputs import as_alphabet, as_list, as_token, build, check_known
 from uiai.model import history as histories
 from uiai.model.agents import AGENTS, Agent, as_agent
-from uiai.model.inputs import as_alphabet, as_list, as_token, build, check_known
 from uiai.model.tokens import as_rule
 
 Tables = Sequence[Mapping[str, Any]]

@@ -17,13 +17,14 @@ from uiai.fast.arrays import Array
 from uiai.fast.batch import Batch, Round
 from uiai.fast.costs import Listed, Sampled, at_epsilon
 from uiai.fast.writers import counts_kept, needs_table
+from uiai.inputs import Token, as_function, as_list, as_name, as_whole, expected
+from uiai.model.automata import Automaton
 from uiai.model.coins import ByAction
-from uiai.model.inputs import as_function, as_list, as_name, as_whole, expected
 from uiai.model.learners import Dirichlet, HiddenStates
 from uiai.model.mixture import Mixture
 from uiai.model.quantities import QUANTITIES, Quantity, Shares, large_deviation
 from uiai.model.schedule import PROMPT, SLOT, Stage
-from uiai.model.semimeasure import Automaton, Generator, Token
+from uiai.model.semimeasure import Generator
 from uiai.model.standard import Instance
 
 RUNS = 10_000_000

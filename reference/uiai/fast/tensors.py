@@ -5,7 +5,7 @@ from numpy.typing import ArrayLike
 
 from uiai.errors import ImpossibleEvidence, InvalidInput, inside
 from uiai.fast.arrays import ROUNDING, Array, kl, log, log_normalise, tv
-from uiai.model.inputs import expected
+from uiai.inputs import expected
 
 
 def log_weigh(

@@ -7,8 +7,9 @@ import numpy as np
 
 from uiai.fast.arrays import Array
 from uiai.fast.writers import Writers
-from uiai.model.semimeasure import ONE
-from uiai.model.tokens import TokenRule, check_tokens
+from uiai.inputs import check_tokens
+from uiai.model.tokens import TokenRule
+from uiai.numbers.rational import ONE
 
 LISTED_TOKENS = 2048
 """Up to so many, T and P are compared in full. Past it, at one token drawn from T."""

@@ -14,9 +14,11 @@ import numpy as np
 from uiai.fast.arithmetic import Logs
 from uiai.fast.arrays import Array
 from uiai.fast.machines import GeneratorMachine, by_letter
+from uiai.inputs import Symbol
 from uiai.model.learners import Dirichlet, HiddenStates
 from uiai.model.mixture import Mixture
-from uiai.model.semimeasure import ZERO, Generator, Symbol
+from uiai.model.semimeasure import Generator
+from uiai.numbers.rational import ZERO
 
 _MOST_COUNTS = 2**20
 

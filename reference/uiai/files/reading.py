@@ -12,9 +12,7 @@ from typing import Any, Literal
 
 from uiai import limits
 from uiai.errors import InvalidInput, LimitExceeded, at, inside, quoted
-from uiai.model.automata import Automaton, State, as_states, is_hidden
-from uiai.model.generators import Generator
-from uiai.model.inputs import (
+from uiai.inputs import (
     Symbol,
     Unquoted,
     as_a,
@@ -23,14 +21,18 @@ from uiai.model.inputs import (
     as_table,
     as_whole,
     build,
+    check_alphabet,
     check_known,
+    check_nesting,
     expected,
     given_keys,
     read_at,
 )
+from uiai.model.automata import Automaton, State, as_states, is_hidden
 from uiai.model.learners import Dirichlet, HiddenStates
-from uiai.model.mixture import Hypothesis, Mixture, check_nesting
-from uiai.model.standard import Gate, Instance, check_alphabet
+from uiai.model.mixture import Hypothesis, Mixture
+from uiai.model.semimeasure import Generator
+from uiai.model.standard import Gate, Instance
 
 FORMAT = 1
 Syntax = Literal["toml", "json"]

@@ -12,11 +12,10 @@ from flint import fmpq
 
 from uiai import limits
 from uiai.errors import InvalidInput, LimitExceeded, inside, quoted
-from uiai.model.inputs import as_alphabet, as_function
-from uiai.model.semimeasure import ONE, Row, Symbol, Token
+from uiai.inputs import Row, Symbol, Token, as_alphabet, as_function
 from uiai.model.standard import Gate
 from uiai.model.tokens import TokenRule
-from uiai.numbers.rational import Number, to_flint
+from uiai.numbers.rational import ONE, Number, to_flint
 
 END = ";"
 

@@ -7,7 +7,7 @@ from uiai.errors import InvalidInput, LimitExceeded, inside
 from uiai.evaluator.evaluation import Evaluation
 from uiai.imitation.frame import Frame, Prompts, bit_strings
 from uiai.imitation.rules import Choices, Framed, Memoriser, Rule, World, as_function_of_prompt
-from uiai.model.inputs import as_name, as_table, as_whole
+from uiai.inputs import as_name, as_table, as_whole
 from uiai.model.mixture import Hypothesis, Mixture
 from uiai.model.standard import Instance
 from uiai.numbers.rational import Number, brief, probability

@@ -12,7 +12,7 @@ from uiai.errors import InvalidInput, LimitExceeded, inside
 from uiai.imitation.frame import Answers
 from uiai.imitation.lesson import Lesson
 from uiai.imitation.rules import Framed, Rule, World
-from uiai.model.inputs import as_flag, as_whole
+from uiai.inputs import as_flag, as_whole
 from uiai.model.mixture import Hypothesis, Mixture
 from uiai.model.semimeasure import Generator, row
 from uiai.model.standard import Instance

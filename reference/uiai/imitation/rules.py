@@ -8,8 +8,7 @@ from typing import Any, TypeAlias
 
 from uiai.errors import InvalidInput, at, inside, quoted
 from uiai.imitation.frame import END, OPENING, Answers, Frame, Place, certain
-from uiai.model.inputs import as_function, as_table, expected
-from uiai.model.semimeasure import BuiltIn, Row, Symbol
+from uiai.inputs import BuiltIn, Row, Symbol, as_function, as_table, expected
 from uiai.numbers.rational import Number
 
 Rule: TypeAlias = Callable[[str], str | Mapping[str, Number]]

@@ -14,9 +14,8 @@ from uiai.errors import LimitExceeded, inside
 from uiai.imitation.frame import Answers
 from uiai.imitation.lesson import Lesson
 from uiai.imitation.rules import Framed, Memory
+from uiai.inputs import Side, as_whole, expected
 from uiai.model.divergence import BOTTOM, kl, mismatch
-from uiai.model.history import Side
-from uiai.model.inputs import as_whole, expected
 from uiai.model.mixture import mix_laws
 from uiai.model.tokens import draw
 from uiai.numbers.rational import from_flint, to_flint

@@ -7,26 +7,27 @@ from random import Random
 from typing import Any, TypeAlias
 
 from uiai.errors import ImpossibleEvidence, Registry, at, inside, quoted
-from uiai.model.divergence import BOTTOM, Bottom, complete
-from uiai.model.history import History, Turn, stream
-from uiai.model.inputs import (
+from uiai.inputs import (
     Symbol,
     Token,
     as_a,
     as_flag,
     as_function,
     as_name,
+    as_random,
     as_table,
     as_token,
+    check_symbols,
     read_at,
     set_field,
 )
+from uiai.model.divergence import BOTTOM, Bottom, complete
+from uiai.model.history import History, Turn, stream
 from uiai.model.mixture import (
     Hypothesis,
     Mixture,
     as_mixture,
     as_mixture_and_history,
-    check_symbols,
     mix_laws,
     updated,
 )
@@ -34,7 +35,6 @@ from uiai.model.semimeasure import resume
 from uiai.model.tokens import (
     Law,
     TokenRule,
-    as_random,
     as_rule,
     block_law,
     draw,

@@ -4,24 +4,24 @@ from collections.abc import Mapping
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property, partial
-from typing import Any, TypeAlias
+from typing import Any
 
 from uiai.errors import InvalidInput, inside
-from uiai.model.generators import ONE, Listable, Mentions, Row, total
-from uiai.model.inputs import Symbol, as_name, as_symbol, as_table, build, check_known, read_at
-from uiai.numbers.rational import Number, brief, probability
-
-NextState: TypeAlias = str | Mapping[str, Fraction]
-"""A state's name, or chances by state."""
-
-
-def as_next_state(value: object) -> NextState:
-    if isinstance(value, str) or not isinstance(value, Mapping):
-        return as_name(value)
-    chances = as_table(value, as_name, probability)
-    if (mass := total(chances.values())) != 1:
-        raise InvalidInput(f"the chances by state sum to {brief(mass)}, and must sum to 1")
-    return chances
+from uiai.inputs import (
+    Listable,
+    Mentions,
+    NextState,
+    Row,
+    Symbol,
+    as_name,
+    as_next_state,
+    as_symbol,
+    as_table,
+    build,
+    check_known,
+    read_at,
+)
+from uiai.numbers.rational import ONE, Number
 
 
 def as_chances(to: NextState) -> Mapping[str, Fraction]:

@@ -9,17 +9,8 @@ from fractions import Fraction
 from typing import Any, ClassVar, Literal, TypeAlias
 
 from uiai.errors import InvalidInput, at, inside
+from uiai.inputs import Symbol, Token, as_function, as_list, as_table, as_token, build, is_listing
 from uiai.model.history import History, Turn, extend
-from uiai.model.inputs import (
-    Symbol,
-    Token,
-    as_function,
-    as_list,
-    as_table,
-    as_token,
-    build,
-    is_listing,
-)
 from uiai.numbers.rational import Number, probability
 
 Role: TypeAlias = Literal["prompt", "agent", "world"]

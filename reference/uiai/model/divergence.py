@@ -6,9 +6,8 @@ from fractions import Fraction
 from typing import Any, Final, TypeAlias, TypeVar
 
 from uiai.errors import InvalidInput, quoted
-from uiai.model.generators import ZERO, total
-from uiai.model.inputs import as_list, as_table, as_token, read_at
-from uiai.numbers.rational import Number, brief, probability
+from uiai.inputs import as_list, as_table, as_token, read_at
+from uiai.numbers.rational import ZERO, Number, brief, probability, total
 from uiai.numbers.real import INFINITY, Real, ln
 
 Outcome = TypeVar("Outcome", bound=Hashable)

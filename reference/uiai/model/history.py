@@ -3,19 +3,22 @@
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass
 from itertools import pairwise
-from typing import Any, Literal, TypeAlias
+from typing import TypeAlias
 
-from uiai.errors import InvalidInput, quoted
-from uiai.model.inputs import Symbol, Symbols, Token, as_a, as_list, as_token
-from uiai.model.semimeasure import Generator, Resumed, as_prefix, resume
-
-Side: TypeAlias = Literal["agent", "world"]
-
-
-def as_side(value: Side) -> Side:
-    if not isinstance(value, str) or value not in ("agent", "world"):
-        raise InvalidInput(f'a turn is by "agent" or "world", not {quoted(value)}')
-    return value
+from uiai.inputs import (
+    Side,
+    Symbol,
+    Symbols,
+    Token,
+    as_a,
+    as_gate,
+    as_list,
+    as_prefix,
+    as_side,
+    as_token,
+    check_gate,
+)
+from uiai.model.semimeasure import Generator, Resumed, resume
 
 
 @dataclass(frozen=True, init=False)
@@ -81,22 +84,3 @@ def extend(history: History, by: Side, symbols: Iterable[Symbol]) -> tuple[Turn,
     if history and history[-1].by == by:
         return (*history[:-1], Turn(by, (*history[-1].symbols, *symbols)))
     return (*history, Turn(by, tuple(symbols)))
-
-
-def as_gate(value: object) -> tuple[int, ...]:
-    if isinstance(value, (list, tuple)) and set(map(type, value)) <= {int} and set(value) <= {0, 1}:
-        return tuple(value)
-
-    def bit(given: Any) -> int:
-        is_scalar = hasattr(given, "real") and getattr(given, "shape", ()) == ()
-        if not is_scalar or given not in (0, 1):
-            raise InvalidInput(f"each value of the gate must be 0 or 1, not {quoted(given)}")
-        return int(given == 1)
-
-    return as_list(value, bit, "a list of 0 and 1")
-
-
-def check_gate(gate: Sequence[int], positions: int) -> None:
-    if len(gate) != positions:
-        raise InvalidInput(f"the gate has {len(gate)} values for {positions} positions")
-    as_gate(gate)

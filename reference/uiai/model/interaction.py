@@ -9,15 +9,25 @@ from typing import Final, TypeAlias
 
 from uiai import limits
 from uiai.errors import ImpossibleEvidence, InvalidInput, LimitExceeded, inside
+from uiai.inputs import (
+    Side,
+    Symbol,
+    Token,
+    as_a,
+    as_flag,
+    as_function,
+    as_generator,
+    as_random,
+    as_whole,
+    read_at,
+)
 from uiai.model.agents import symbol_law
 from uiai.model.divergence import BOTTOM, Bottom, complete
-from uiai.model.foreign import as_generator
-from uiai.model.generators import ONE, Generator
-from uiai.model.history import Side, Turn, follow, gate_sequence, segment, stream
-from uiai.model.inputs import Symbol, Token, as_a, as_flag, as_function, as_whole, read_at
+from uiai.model.history import Turn, follow, gate_sequence, segment, stream
 from uiai.model.mixture import Mixture, as_mixture, updated
-from uiai.model.tokens import as_random, block_law, draw, symbol_rule
-from uiai.numbers.rational import Number, probability
+from uiai.model.semimeasure import Generator
+from uiai.model.tokens import block_law, draw, symbol_rule
+from uiai.numbers.rational import ONE, Number, probability
 
 GateRule: TypeAlias = Callable[[tuple[int, ...], Token], Number]
 """Γ(1 | γ_≤k, x_≤k): the chance that the agent writes the next position."""

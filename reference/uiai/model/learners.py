@@ -6,11 +6,22 @@ from fractions import Fraction
 from typing import Any, TypeAlias
 
 from uiai.errors import InvalidInput, inside
-from uiai.model.automata import NamedStates, State, as_chances, as_next_state
-from uiai.model.generators import ZERO, Listable, Mentions, Row
-from uiai.model.inputs import Symbol, Token, as_symbol, as_table, as_whole, read_at, set_field
-from uiai.model.mixture import lowest_terms, mean_row, mix_laws
-from uiai.numbers.rational import Number, brief, rational
+from uiai.inputs import (
+    Listable,
+    Mentions,
+    Row,
+    Symbol,
+    Token,
+    as_next_state,
+    as_symbol,
+    as_table,
+    as_whole,
+    read_at,
+    set_field,
+)
+from uiai.model.automata import NamedStates, State, as_chances
+from uiai.model.mixture import mean_row, mix_laws
+from uiai.numbers.rational import ZERO, Number, brief, lowest_terms, rational
 
 Counts: TypeAlias = tuple[Token, tuple[tuple[tuple[Token, Symbol], int], ...]]
 """The present context, and in sorted order how often each symbol has followed each context."""

@@ -7,41 +7,36 @@ from collections.abc import Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property, reduce
-from math import gcd, lcm
 from operator import add
 from typing import Any, TypeAlias
 
-from uiai.errors import ImpossibleEvidence, InvalidInput, LimitExceeded, quoted
-from uiai.model.divergence import Outcome
-from uiai.model.foreign import as_generator
-from uiai.model.generators import (
-    Generator,
+from uiai.errors import ImpossibleEvidence, InvalidInput, quoted
+from uiai.inputs import (
     Listable,
     Mentions,
     Row,
-    check_mentions,
-    is_primitive,
-    known_symbols,
-    mentions,
-    row,
-)
-from uiai.model.history import History, Side, as_history, as_side, check_gate, gate_sequence, stream
-from uiai.model.inputs import (
+    Side,
     Symbol,
     Symbols,
-    Token,
     as_a,
+    as_generator,
     as_list,
     as_name,
-    check_known,
-    is_run_together,
+    as_prefix,
+    as_side,
+    check_gate,
+    check_mentions,
+    check_nesting,
+    check_symbols,
+    known_symbols,
+    mentions,
     read_at,
     set_field,
 )
-from uiai.model.semimeasure import advance, as_prefix, intervene, product, resume, steps
-from uiai.numbers.rational import Number, brief, rational
-
-MAX_NESTING = 20
+from uiai.model.divergence import Outcome
+from uiai.model.history import History, as_history, gate_sequence, stream
+from uiai.model.semimeasure import Generator, advance, intervene, is_primitive, resume, row, steps
+from uiai.numbers.rational import Number, brief, lowest_terms, product, rational
 
 Members: TypeAlias = tuple[tuple[int, int, Hashable], ...]
 """For each hypothesis not yet refuted: its index, its weight in lowest terms, and its state."""
@@ -74,11 +69,6 @@ def as_member(value: object) -> Generator:
             raise InvalidInput("a mixture that is used as a generator cannot have `demanded` rows")
         check_nesting(value.depth)
     return as_generator(value)
-
-
-def check_nesting(depth: int) -> None:
-    if depth > MAX_NESTING:
-        raise LimitExceeded(f"mixtures are nested more than {MAX_NESTING} deep, the limit")
 
 
 def _as_hypothesis(value: object) -> Hypothesis:
@@ -171,24 +161,10 @@ def as_mixture(value: Any) -> Mixture:
     return value if isinstance(value, Mixture) else Mixture(value)
 
 
-def check_symbols(mixture: Mixture, symbols: Token) -> None:
-    """Name a symbol that no hypothesis knows. Where that cannot be told, name a likely slip."""
-    known, are_all = known_symbols(mixture)
-    check_known("symbol", (s for s in symbols if are_all or is_run_together(s, known)), known)
-
-
 def as_mixture_and_history(mixture: object, history: object) -> tuple[Mixture, History]:
     both = as_mixture(mixture), as_history(history)
     check_symbols(both[0], stream(both[1]))
     return both
-
-
-def lowest_terms(weights: Sequence[Fraction]) -> list[int]:
-    """The smallest integers in the same proportions. Not all the weights may be 0."""
-    scale = lcm(*(weight.denominator for weight in weights))
-    whole = [weight.numerator * (scale // weight.denominator) for weight in weights]
-    common = gcd(*whole)
-    return [weight // common for weight in whole]
 
 
 def mix_laws(

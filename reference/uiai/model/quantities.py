@@ -8,10 +8,10 @@ from keyword import iskeyword
 from typing import Any, NamedTuple, TypeAlias
 
 from uiai.errors import InvalidInput, Registry, at, quoted
+from uiai.inputs import Token, as_a, as_flag, as_function, read_at
 from uiai.model.divergence import BOTTOM, Bottom, kl, mismatch, tv
-from uiai.model.inputs import as_a, as_flag, as_function, read_at
-from uiai.model.semimeasure import ZERO, Token
 from uiai.model.standard import Instance, evidence_budget, odds
+from uiai.numbers.rational import ZERO
 from uiai.numbers.real import Real, sqrt
 
 Completed: TypeAlias = Mapping[Token | Bottom, Fraction]

@@ -15,16 +15,17 @@ from typing import TypeAlias
 
 from uiai import limits
 from uiai.errors import ImpossibleEvidence, LimitExceeded
+from uiai.inputs import Token, check_known
 from uiai.model.agents import action_law, belief, demanding
 from uiai.model.coins import ByAction, Role
 from uiai.model.divergence import BOTTOM, Bottom, complete, kl, mismatch, tv
 from uiai.model.history import Turn, extend, follow
-from uiai.model.inputs import check_known
 from uiai.model.mixture import Mixture
 from uiai.model.schedule import OPENING, Stage
-from uiai.model.semimeasure import ONE, ZERO, Resumed, Token, resume
+from uiai.model.semimeasure import Resumed, resume
 from uiai.model.standard import Instance
 from uiai.model.tokens import Law, TokenRule, token_law
+from uiai.numbers.rational import ONE, ZERO
 from uiai.numbers.real import Real
 
 

@@ -7,9 +7,9 @@ from dataclasses import dataclass
 from fractions import Fraction
 
 from uiai.model.coins import Role
-from uiai.model.generators import ONE, ZERO
 from uiai.model.standard import Gate
 from uiai.model.tokens import TokenRule
+from uiai.numbers.rational import ONE, ZERO
 
 
 @dataclass(frozen=True, eq=False, repr=False)

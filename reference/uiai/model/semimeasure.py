@@ -5,25 +5,48 @@ from dataclasses import dataclass, field
 from difflib import get_close_matches
 from fractions import Fraction
 from itertools import chain, repeat
-from math import prod
+from typing import Any, Protocol
 
-from uiai.model.automata import Automaton as Automaton
-from uiai.model.automata import NamedStates as NamedStates
-from uiai.model.automata import State as State
-from uiai.model.automata import memoryless as memoryless
-from uiai.model.foreign import as_generator, moves
-from uiai.model.generators import ONE as ONE
-from uiai.model.generators import ZERO as ZERO
-from uiai.model.generators import BuiltIn as BuiltIn
-from uiai.model.generators import Generator as Generator
-from uiai.model.generators import Row as Row
-from uiai.model.generators import is_primitive as is_primitive
-from uiai.model.generators import known_symbols
-from uiai.model.generators import row as row
-from uiai.model.inputs import Symbol as Symbol
-from uiai.model.inputs import Symbols, as_function, as_token, check_known, is_run_together
-from uiai.model.inputs import Token as Token
-from uiai.numbers.rational import Number
+from uiai import inputs
+from uiai.inputs import (
+    BuiltIn,
+    Row,
+    Symbol,
+    Symbols,
+    Token,
+    as_function,
+    as_generator,
+    as_prefix,
+    as_token,
+    check_known,
+    is_run_together,
+    known_symbols,
+    moves,
+)
+from uiai.numbers.rational import Number, product
+
+
+class Generator(Protocol):
+    """A one-step rule. Its state is hashable, and is all that it keeps of the prefix."""
+
+    @property
+    def start(self) -> Hashable: ...
+
+    def emit(self, state: Any, /) -> Mapping[Symbol, Number]:
+        """ν(· | x), for every prefix x, also one of mass 0."""
+
+    def advance(self, state: Any, symbol: Symbol, /) -> Hashable:
+        """The state after one more symbol. A learner adds `intervene`, for the agent's symbols."""
+
+
+def is_primitive(generator: Generator) -> bool:
+    """Whether it reads the symbols alone, and never who holds the slot."""
+    return getattr(generator, "is_primitive", not hasattr(generator, "demanded"))
+
+
+def row(generator: Generator, state: Hashable, demanded: bool = False) -> Row:
+    """ν(· | x) in this state."""
+    return inputs.row(generator, state, demanded)
 
 
 @dataclass(frozen=True)
@@ -75,14 +98,6 @@ def intervene(generator: Generator, state: Hashable, symbol: Symbol) -> Hashable
     return moves(generator)[1](state, symbol)
 
 
-def as_prefix(symbols: Symbols, known: Collection[Symbol]) -> Token:
-    """The argument of a mass. Where each symbol is one letter, it needs no spaces."""
-    token = as_token(symbols)
-    if isinstance(symbols, str) and len(token) == 1 and all(len(symbol) == 1 for symbol in known):
-        return tuple(token[0])
-    return token
-
-
 def _states(
     generator: Generator, symbols: Iterable[Symbol], gate: Iterable[int] = ()
 ) -> Iterator[Hashable]:
@@ -112,16 +127,6 @@ def steps(
     """ν(x_k | x_<k) for each k. Never a ratio of masses, so it goes on past a 0."""
     for symbol, state in zip(symbols, _states(generator, symbols, gate), strict=False):
         yield row(generator, state)[symbol]
-
-
-def product(factors: Sequence[Fraction]) -> Fraction:
-    """Multiplying halves keeps a long product from taking quadratic time."""
-    if len(factors) > 16:
-        return product(factors[: len(factors) // 2]) * product(factors[len(factors) // 2 :])
-    if factors and not isinstance(factors[0], Fraction):  # the oracle's rationals and balls
-        return prod(factors[1:], start=factors[0])
-    # Reducing once, and not at each step, is quicker.
-    return Fraction(prod([f.numerator for f in factors]), prod([f.denominator for f in factors]))
 
 
 def _is_likely_slip(symbol: Symbol, known: Collection[Symbol]) -> bool:

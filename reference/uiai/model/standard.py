@@ -9,12 +9,7 @@ from typing import Any
 
 from uiai import limits
 from uiai.errors import InvalidInput, LimitExceeded, inside
-from uiai.jupyter import repr_html
-from uiai.model.agents import Act, Agent, as_agent
-from uiai.model.coins import ByAction, ByToken, Coin, coin
-from uiai.model.generators import Generator, check_mentions, is_primitive, total
-from uiai.model.history import History
-from uiai.model.inputs import (
+from uiai.inputs import (
     Symbol,
     Symbols,
     as_a,
@@ -25,12 +20,18 @@ from uiai.model.inputs import (
     as_whole,
     build,
     check_known,
+    check_mentions,
     read_at,
     set_field,
 )
+from uiai.jupyter import repr_html
+from uiai.model.agents import Act, Agent, as_agent
+from uiai.model.coins import ByAction, ByToken, Coin, coin
+from uiai.model.history import History
 from uiai.model.mixture import Hypothesis, Mixture, as_member, as_mixture
+from uiai.model.semimeasure import Generator, is_primitive
 from uiai.model.tokens import TokenRule, as_rule
-from uiai.numbers.rational import Number, brief, rational
+from uiai.numbers.rational import Number, brief, rational, total
 from uiai.numbers.real import INFINITY, Real, ln
 
 PREMISES = (
@@ -219,10 +220,6 @@ def evidence_budget(instance: Instance) -> Real:
 def odds(rho: Fraction) -> Real:
     """ρ / (1 − ρ)."""
     return INFINITY if rho == 1 else Real(rho / (1 - rho))
-
-
-def check_alphabet(alphabet: object) -> tuple[Symbol, ...]:
-    return read_at("alphabet", as_alphabet, alphabet)
 
 
 def _as_slots(value: object) -> int | float:

@@ -9,11 +9,21 @@ from typing import TypeAlias
 
 from uiai import limits
 from uiai.errors import InvalidInput, LimitExceeded, quoted
+from uiai.inputs import (
+    Symbol,
+    Token,
+    as_generator,
+    as_symbol,
+    as_whole,
+    build,
+    check_tokens,
+    expected,
+    read_at,
+    set_field,
+)
 from uiai.model.divergence import BOTTOM, Bottom, Outcome, complete
-from uiai.model.foreign import as_generator
-from uiai.model.inputs import as_a, as_symbol, as_whole, build, expected, read_at, set_field
-from uiai.model.semimeasure import ONE, Generator, Symbol, Token, resume, row
-from uiai.numbers.rational import Number, probability
+from uiai.model.semimeasure import Generator, resume, row
+from uiai.numbers.rational import ONE, Number, probability
 
 Law: TypeAlias = dict[Token, Fraction]
 """The tokens of positive chance. What is missing from 1 is the chance of ⊥."""
@@ -104,18 +114,6 @@ def token_law(generator: Generator, rule: TokenRule) -> Law:
 
 def symbol_rule(generator: Generator) -> NextSymbol:
     return lambda prefix: row(generator, resume(generator, prefix).start)
-
-
-def check_tokens(count: int) -> None:
-    if count > limits.TOKENS:
-        raise LimitExceeded(
-            f"max_length: one slot has more than {limits.TOKENS:,} tokens, the limit; "
-            "lower max_length, or give the tokens an `end` symbol"
-        )
-
-
-def as_random(value: object) -> Random:
-    return as_a(Random, value, "a source of randomness, such as random.Random(0)")
 
 
 def draw(law: Mapping[Outcome, Fraction], rng: Random) -> Outcome | Bottom:

@@ -1,10 +1,11 @@
 """Rationals, read and written without loss."""
 
 import re
+from collections.abc import Collection, Sequence
 from contextlib import suppress
 from decimal import Decimal
 from fractions import Fraction
-from math import isfinite
+from math import gcd, isfinite, lcm, prod
 from numbers import Rational, Real
 from typing import Any, Protocol, TypeAlias
 
@@ -20,6 +21,8 @@ class MpmathNumber(Protocol):
 
 
 Number: TypeAlias = Fraction | int | str | Decimal | MpmathNumber
+
+ZERO, ONE = Fraction(0), Fraction(1)
 
 _RATIO = re.compile(r"([+-]?)([0-9]+)\s*/\s*([0-9]+)")
 _DECIMAL = re.compile(r"([+-]?)(?=\.?[0-9])([0-9]*)(?:\.([0-9]*))?(?:[eE]([+-]?[0-9]+))?")
@@ -105,3 +108,27 @@ def ratio_text(value: Fraction | int) -> str:
 def brief(value: Fraction) -> str:
     """A rational as it goes into a message."""
     return quoted(ratio_text(value)).strip("'")
+
+
+def total(values: Collection[Fraction]) -> Fraction:
+    """The sum. Reducing once, and not at each step, is quicker."""
+    common = lcm(*[value.denominator for value in values])
+    return Fraction(sum([v.numerator * (common // v.denominator) for v in values]), common)
+
+
+def product(factors: Sequence[Fraction]) -> Fraction:
+    """Multiplying halves keeps a long product from taking quadratic time."""
+    if len(factors) > 16:
+        return product(factors[: len(factors) // 2]) * product(factors[len(factors) // 2 :])
+    if factors and not isinstance(factors[0], Fraction):  # the oracle's rationals and balls
+        return prod(factors[1:], start=factors[0])
+    # Reducing once, and not at each step, is quicker.
+    return Fraction(prod([f.numerator for f in factors]), prod([f.denominator for f in factors]))
+
+
+def lowest_terms(weights: Sequence[Fraction]) -> list[int]:
+    """The smallest integers in the same proportions. Not all the weights may be 0."""
+    scale = lcm(*(weight.denominator for weight in weights))
+    whole = [weight.numerator * (scale // weight.denominator) for weight in weights]
+    common = gcd(*whole)
+    return [weight // common for weight in whole]

@@ -13,18 +13,18 @@ from flint import arb, fmpq
 
 from uiai.errors import ImpossibleEvidence
 from uiai.evaluator.evaluation import evaluate
+from uiai.inputs import Symbol
 from uiai.model import history as histories
 from uiai.model.agents import Agent, action_law
 from uiai.model.divergence import half_l1, kl_term
 from uiai.model.history import History, follow, gate_sequence, stream
-from uiai.model.inputs import Symbol
 from uiai.model.mixture import Mixture, evidence, mix, normalise
-from uiai.model.semimeasure import ZERO, Generator, steps
+from uiai.model.semimeasure import Generator, steps
 from uiai.model.standard import Instance
 from uiai.model.tokens import Law, TokenRule, token_law
 from uiai.numbers.certified import decimal_text
 from uiai.numbers.precision import working_precision
-from uiai.numbers.rational import to_flint
+from uiai.numbers.rational import ZERO, to_flint
 from uiai.numbers.real import Real
 from uiai.oracle import costs
 from uiai.oracle.data import DIGITS

@@ -12,7 +12,7 @@ import numpy as np
 from flint import fmpq
 from numpy.typing import NDArray
 
-from uiai.model.inputs import Unquoted
+from uiai.inputs import Unquoted
 from uiai.numbers.rational import ratio_text, rational
 from uiai.numbers.real import Real
 

@@ -9,16 +9,8 @@ from typing import Any, NamedTuple, TypeAlias
 import numpy as np
 
 from uiai.errors import ImpossibleEvidence, InvalidInput, Registry, inside, quoted
+from uiai.inputs import as_function, as_name, as_symbol, as_table, expected, given_keys, read_at
 from uiai.logspace import Bounds
-from uiai.model.inputs import (
-    as_function,
-    as_name,
-    as_symbol,
-    as_table,
-    expected,
-    given_keys,
-    read_at,
-)
 from uiai.oracle.data import IMPOSSIBLE, Array, Reply, Request, size, written
 from uiai.oracle.evidence import Evidence
 

@@ -5,10 +5,10 @@ from typing import Any
 
 from uiai import logspace
 from uiai.files.reading import from_document
+from uiai.inputs import as_alphabet, as_gate, as_list, as_name, build
 from uiai.logspace import exact
 from uiai.model.agents import AGENTS
-from uiai.model.history import Turn, as_gate
-from uiai.model.inputs import as_alphabet, as_list, as_name, build
+from uiai.model.history import Turn
 from uiai.model.quantities import QUANTITIES
 from uiai.model.tokens import as_rule
 from uiai.oracle import answers, requests, tensors

@@ -9,11 +9,11 @@ from flint import fmpq
 
 from uiai.errors import InvalidInput, LimitExceeded, inside
 from uiai.files.reading import read_mixture
+from uiai.inputs import as_list, as_name, check_gate, check_known
 from uiai.model.agents import Agent
-from uiai.model.history import Turn, check_gate
-from uiai.model.inputs import as_list, as_name, check_known
+from uiai.model.automata import Automaton
+from uiai.model.history import Turn
 from uiai.model.quantities import QUANTITIES
-from uiai.model.semimeasure import Automaton
 from uiai.model.tokens import TokenRule
 from uiai.numbers.rational import brief, probability, rational, to_flint
 from uiai.oracle import costs

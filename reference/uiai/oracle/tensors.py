@@ -9,8 +9,8 @@ from typing import Any
 import numpy as np
 
 from uiai.errors import InvalidInput
+from uiai.inputs import expected
 from uiai.logspace import exact
-from uiai.model.inputs import expected
 from uiai.oracle import costs
 from uiai.oracle.data import Array, mapped
 

@@ -12,12 +12,11 @@ from typing import NamedTuple, TypeAlias
 from flint import fmpq
 
 from uiai.errors import LimitExceeded
+from uiai.inputs import Symbol, Symbols, Token, as_prefix, check_alphabet, check_known
 from uiai.model.history import History, Turn, as_history, gate_sequence, stream
-from uiai.model.inputs import Symbols, check_known
-from uiai.model.semimeasure import ONE, Symbol, Token, as_prefix
-from uiai.model.standard import ONE_SYMBOL, check_alphabet
+from uiai.model.standard import ONE_SYMBOL
 from uiai.model.tokens import TokenRule, as_rule, block_law
-from uiai.numbers.rational import from_flint
+from uiai.numbers.rational import ONE, from_flint
 from uiai.universal.budgets import Budget
 from uiai.universal.code import count, kraft_sum
 from uiai.universal.generator import ProgramGenerator, Suffix

@@ -8,10 +8,9 @@ from fractions import Fraction
 from functools import lru_cache
 
 from uiai.errors import InvalidInput, LimitExceeded, quoted
-from uiai.model.inputs import expected
+from uiai.inputs import Symbol, check_alphabet, expected
 from uiai.model.mixture import Hypothesis, Mixture, as_mixture
-from uiai.model.semimeasure import Symbol
-from uiai.model.standard import Instance, check_alphabet
+from uiai.model.standard import Instance
 from uiai.universal.code import as_bits, count, encode, listing
 from uiai.universal.generator import ProgramGenerator, behaviour
 from uiai.universal.machine import as_steps

@@ -6,7 +6,7 @@ from functools import cache
 from itertools import product
 
 from uiai.errors import InvalidInput, LimitExceeded, inside, quoted
-from uiai.model.inputs import as_whole, expected
+from uiai.inputs import as_whole, expected
 from uiai.universal.syntax import Program, as_program, check_depth, nodes
 
 CODEWORDS = {

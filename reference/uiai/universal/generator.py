@@ -7,8 +7,7 @@ from typing import TypeAlias
 from flint import fmpq
 
 from uiai.errors import InvalidInput, unknown
-from uiai.model.semimeasure import BuiltIn, Row, Symbol
-from uiai.model.standard import check_alphabet
+from uiai.inputs import BuiltIn, Row, Symbol, check_alphabet
 from uiai.numbers.rational import from_flint
 from uiai.universal.machine import Output, as_steps, run
 from uiai.universal.syntax import Program, as_program, nodes

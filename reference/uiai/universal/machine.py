@@ -11,7 +11,7 @@ from typing import NamedTuple, TypeAlias
 from flint import fmpq
 
 from uiai.errors import LimitExceeded, inside, quoted
-from uiai.model.inputs import as_whole
+from uiai.inputs import as_whole
 from uiai.universal.syntax import Program
 
 MAX_STEPS = 100_000

@@ -12,7 +12,7 @@ from contextlib import suppress
 from typing import NamedTuple
 
 from uiai.errors import InvalidInput, LimitExceeded, quoted, unknown
-from uiai.model.inputs import as_name
+from uiai.inputs import as_name
 
 WORDS = ("0", "1", "read", "more", "flip", "again")
 MAX_TEXT = 100_000

@@ -6,15 +6,16 @@ from fractions import Fraction
 from hashlib import sha256
 from itertools import product
 
+from uiai.inputs import Symbol, is_built_in
+from uiai.model.automata import Automaton, NamedStates, State
 from uiai.model.coins import ByAction, BySlot, ByToken, Coin
 from uiai.model.divergence import BOTTOM, complete
-from uiai.model.generators import is_built_in
 from uiai.model.learners import Dirichlet, HiddenStates
 from uiai.model.mixture import Mixture
-from uiai.model.semimeasure import ONE, Automaton, Generator, NamedStates, State, Symbol
+from uiai.model.semimeasure import Generator
 from uiai.model.standard import Instance
 from uiai.model.tokens import TokenRule
-from uiai.numbers.rational import brief
+from uiai.numbers.rational import ONE, brief
 from uiai.words import count, listed, token_text
 from uiai_reports.formats.blocks import Block, Columns, Figure, Fold, Items, Table, Text
 from uiai_reports.formats.diagrams import diagram

@@ -5,14 +5,15 @@ from fractions import Fraction
 from math import prod
 
 from uiai import BOTTOM, Instance, Mixture, complete, kl, token_law, tv
+from uiai.inputs import Token
 from uiai.model.agents import demanding, frozen_symbol_law, mix_symbols, mix_tokens
 from uiai.model.divergence import Bottom, mismatch
 from uiai.model.history import History, gate_sequence, stream
 from uiai.model.quantities import Cost, brier, hellinger, large_deviation, squared_tv
 from uiai.model.runs import Moment
-from uiai.model.semimeasure import ZERO, Token, steps
+from uiai.model.semimeasure import steps
 from uiai.model.tokens import Law
-from uiai.numbers.rational import brief
+from uiai.numbers.rational import ZERO, brief
 from uiai.words import token_text
 from uiai_reports.formats.blocks import Block, Cell, Formula, Table, Text
 from uiai_reports.formats.latex import equation, tex

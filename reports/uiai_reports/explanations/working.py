@@ -14,7 +14,7 @@ from uiai.model.history import History, gate_sequence, stream
 from uiai.model.quantities import QUANTITIES, Quantity, Shares
 from uiai.model.runs import Moment, Step, branches
 from uiai.model.schedule import SLOT
-from uiai.model.semimeasure import ONE
+from uiai.numbers.rational import ONE
 from uiai.words import token_text
 from uiai_properties.claims.judging import Judgement
 from uiai_reports.explanations.moments import (

@@ -9,7 +9,8 @@ from typing import Any
 import numpy as np
 
 from uiai.errors import ImpossibleEvidence
-from uiai.model.semimeasure import Generator, Token, row
+from uiai.inputs import Token
+from uiai.model.semimeasure import Generator, row
 from uiai.model.tokens import Law, TokenRule, block_law, token_law
 from uiai.oracle import Question
 from uiai.oracle.data import Array

@@ -13,9 +13,10 @@ import numpy as np
 from flint import fmpq
 
 from uiai.evaluator.evaluation import Evaluation, evaluate
+from uiai.inputs import Row
 from uiai.model.agents import action_law
+from uiai.model.automata import Automaton
 from uiai.model.divergence import tv
-from uiai.model.semimeasure import Automaton, Row
 from uiai.model.standard import Instance
 from uiai.model.tokens import TokenRule
 from uiai.numbers.rational import rational

@@ -13,9 +13,11 @@ from types import FunctionType, MethodType, NoneType
 from typing import Any, TypeAlias
 
 from uiai.errors import InvalidInput, inside, quoted
-from uiai.model.generators import Generator, Row, is_built_in, row
-from uiai.model.inputs import as_function, expected
+from uiai.inputs.chances import Row
+from uiai.inputs.generators import is_built_in, row
+from uiai.inputs.plain import as_function, expected
 
+Generator: TypeAlias = Any
 Move: TypeAlias = Callable[[Any, str], Hashable]
 
 _ATOMS = {int, bool, float, str, bytes, Fraction, NoneType}
