@@ -364,3 +364,20 @@ def test_a_sound_subject_passes_where_warnings_are_errors():
 
     with warnings.catch_warnings(action="error", category=RuntimeWarning):
         assert conform(Batched(weighing(total), "float64"))
+
+
+@pytest.mark.models
+def test_tensors_are_read_under_torch_func_grad_and_refused_under_vmap():
+    import torch
+
+    def loss(logits, off=0.0):
+        got = logits[:, :-1].log_softmax(-1)[..., 1]
+        assert_matches("score", got + off, logits=logits, ids=torch.ones(2, 3, dtype=int))
+        return got.sum()
+
+    logits = torch.arange(24.0).reshape(2, 3, 4) / 7
+    torch.func.grad(loss)(logits)
+    with pytest.raises(AssertionError, match="FAILS score"):
+        torch.func.grad(loss)(logits, 0.1)
+    with pytest.raises(uiai.InvalidInput, match="under jit or vmap"):
+        torch.func.vmap(loss)(logits[None])

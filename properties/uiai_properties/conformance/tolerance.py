@@ -6,6 +6,7 @@ from numbers import Real
 from typing import Any
 
 from uiai.errors import InvalidInput, quoted, unknown
+from uiai.inputs.arrays import dtype_name
 
 CLOSE = 0.02
 """Under any tolerance, no answer passes that is further off than this share of the truth,"""
@@ -48,12 +49,6 @@ FLOAT32 = Tolerance(rtol=1e-4, atol=1e-30, bits=24)
 FLOAT16 = Tolerance(rtol=2e-3, atol=2e-7, bits=11)
 BFLOAT16 = Tolerance(rtol=1.6e-2, atol=1e-30, bits=8)
 PRESETS = {"float64": FLOAT64, "float32": FLOAT32, "float16": FLOAT16, "bfloat16": BFLOAT16}
-
-
-def dtype_name(dtype: Any) -> str:
-    """From a name, or a dtype of NumPy, PyTorch or JAX."""
-    name = str(getattr(dtype, "__name__", dtype)).removeprefix("torch.")
-    return "float64" if name == "float" else name
 
 
 def as_tolerance(given: Any) -> Tolerance:

@@ -1,6 +1,5 @@
 """A user's values, from any array library, as the oracle's data. No such library is imported."""
 
-import sys
 from collections.abc import Mapping
 from dataclasses import asdict
 from decimal import Decimal
@@ -13,12 +12,13 @@ import numpy as np
 from flint import fmpq
 
 from uiai.errors import InvalidInput, quoted
+from uiai.inputs.arrays import as_numpy, dtype_name, rounding_of_total
 from uiai.model.history import Turn
 from uiai.numbers.rational import ratio_text
 from uiai.numbers.real import Real
 from uiai.oracle.data import Array, written
 from uiai.oracle.operation import Question
-from uiai_properties.conformance.tolerance import FLOAT32, FLOAT64, PRESETS, Tolerance, dtype_name
+from uiai_properties.conformance.tolerance import FLOAT32, FLOAT64, PRESETS, Tolerance
 
 LARGEST = {"float64": inf, "float32": 3.4e38, "float16": 65504.0, "bfloat16": 3.38e38}
 _LAWS = ("p", "q", "emit", "demanded", "start", "then")
@@ -44,7 +44,7 @@ def as_data(value: Any, arrays: bool = False) -> Any:
     if type(value) in (float, int, str):  # of which there may be millions
         return "inf" if value == inf else value
     if hasattr(value, "dtype") and hasattr(value, "shape"):
-        array = _as_array(value)
+        array = as_numpy(value)
         if arrays and array.dtype.kind in "fiub":
             return array
         value = array.tolist()
@@ -65,15 +65,6 @@ def as_data(value: Any, arrays: bool = False) -> Any:
 
 def _key(key: object) -> str:
     return " ".join(map(str, key)) if isinstance(key, tuple) else str(key)
-
-
-def _as_array(tensor: Any) -> Array:
-    is_float = "float" in dtype_name(tensor.dtype)
-    if hasattr(tensor, "detach"):  # PyTorch, where NumPy cannot read a bfloat16
-        tensor = tensor.detach().cpu().double() if is_float else tensor.cpu()
-    elif hasattr(tensor, "primal"):  # JAX, under a gradient
-        tensor = sys.modules["jax"].lax.stop_gradient(tensor)
-    return np.asarray(tensor).astype(np.float64) if is_float else np.asarray(tensor)
 
 
 def in_dtype(question: Question, dtype: str) -> Question:
@@ -111,7 +102,7 @@ def as_question(op: str, fields: Mapping[str, Any], tolerance: Tolerance) -> Que
         total = sum(map(_exact, chances), Fraction(0))
         # A list of floats does not say what it was computed in.
         bits = bits if hasattr(floats, "dtype") else min(bits, max(tolerance.bits, FLOAT32.bits))
-        if total == 1 or abs(total - 1) > _own_rounding(len(chances), bits):
+        if total == 1 or abs(total - 1) > rounding_of_total(len(chances), bits):
             return data
         scalings.append(float(abs(total - 1)))
         scaled = [ratio_text(_exact(chance) / total) for chance in chances]
@@ -142,12 +133,6 @@ def as_question(op: str, fields: Mapping[str, Any], tolerance: Tolerance) -> Que
 def _all_have_weights(tables: Any) -> bool:
     is_list = isinstance(tables, list | tuple)
     return is_list and all(isinstance(table, Mapping) and "weight" in table for table in tables)
-
-
-def _own_rounding(count: int, bits: int) -> float:
-    """Each float is rounded once, after a softmax in at least single precision."""
-    subnormal = count * 2.0**-25 if bits == PRESETS["float16"].bits else 0
-    return 2.0 ** (1 - bits) + (32 + min(count, 8192)) * 2.0 ** -max(bits, FLOAT32.bits) + subnormal
 
 
 def _exact(number: float) -> Fraction:
