@@ -16,7 +16,7 @@ from time import perf_counter
 from transformers import AutoTokenizer
 
 from uiai_cli.main import run
-from uiai_properties.conformance.chat import chat_gate
+from uiai_properties.conformance.chat.gate import chat_gate
 
 SIZES = [(4000, 1, 8), (1000, 4, 40), (100, 4, 600), (20, 200, 20), (2, 4000, 3)]
 """Chats, exchanges in each, and words in a message."""

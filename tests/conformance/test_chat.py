@@ -4,8 +4,8 @@ import random
 import pytest
 
 from uiai import InvalidInput
-from uiai_properties.conformance.chat import UnclearGate, chat_gate
-from uiai_properties.conformance.chat_turns import ChatTemplate
+from uiai_properties.conformance.chat.gate import UnclearGate, chat_gate
+from uiai_properties.conformance.chat.replies import ChatTemplate
 
 SMOLLM2 = "HuggingFaceTB/SmolLM2-135M-Instruct"
 CONTROLS = ["<s>", "</s>", "<open>", "<close>", "<pad>", "[ask]", "[/ask]"]

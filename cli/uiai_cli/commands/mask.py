@@ -14,7 +14,7 @@ from uiai_cli.options import Argument, Option
 from uiai_cli.terminal import Json, Out, progress, save_result, say, say_json, status_of
 
 if TYPE_CHECKING:
-    from uiai_properties.conformance.chat_files import JudgedChat, Mistake
+    from uiai_properties.conformance.chat.files import JudgedChat, Mistake
 
 _SHOWN = 3  # chats of each verdict
 _CONTEXT = 6  # tokens
@@ -35,8 +35,8 @@ def mask(
     out: Out = None,
 ) -> None:
     """Check which tokens of each chat are marked as the assistant's."""
-    from uiai_properties.conformance import chat_files
-    from uiai_properties.conformance.chat_turns import ChatTemplate
+    from uiai_properties.conformance.chat import files as chat_files
+    from uiai_properties.conformance.chat.replies import ChatTemplate
 
     lines = chat_files.lines(file)
     with at(file):  # before the tokenizer, which is slow to load

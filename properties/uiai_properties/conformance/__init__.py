@@ -1,6 +1,6 @@
 """Test any implementation against the exact reference, and say what is wrong with it."""
 
-from uiai_properties.conformance.chat import UnclearGate, chat_gate
+from uiai_properties.conformance.chat.gate import UnclearGate, chat_gate
 from uiai_properties.conformance.checks import Check
 from uiai_properties.conformance.faults import FAULTS
 from uiai_properties.conformance.fitting import Fit

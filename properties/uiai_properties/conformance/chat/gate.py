@@ -9,7 +9,7 @@ from operator import itemgetter
 from typing import Any, NamedTuple
 
 from uiai.errors import InvalidInput, quoted
-from uiai_properties.conformance.chat_turns import (
+from uiai_properties.conformance.chat.replies import (
     ChatTemplate,
     Closing,
     Messages,

@@ -9,8 +9,8 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 from uiai.errors import InvalidInput, at, quoted
-from uiai_properties.conformance.chat import TokenizedChat, tokenized
-from uiai_properties.conformance.chat_turns import ChatTemplate, shared_length
+from uiai_properties.conformance.chat.gate import TokenizedChat, tokenized
+from uiai_properties.conformance.chat.replies import ChatTemplate, shared_length
 
 Line = Mapping[str, Any]
 

@@ -1,0 +1,1 @@
+"""The gate of a real chat, and the masks of saved chats judged against it."""
