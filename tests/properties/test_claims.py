@@ -64,6 +64,7 @@ FAULTS = {
     "third-party-bound": scaled_total("third_party_kl", 2),
     "universal-bound": scaled_total("agent_kl", 2),
     "sharp-bound": scaled_total("agent_kl", 2),
+    "agnostic-bound": scaled_total("agent_kl", 2),
     "markov-step": scaled_total("large_deviations", 9),
     "deviation-bound": scaled_total("large_deviations", 90),
     "deviation-tail": (quantities, "odds", lambda rho: uiai.Real(rho / 1000)),

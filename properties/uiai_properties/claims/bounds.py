@@ -13,7 +13,7 @@ from uiai.model.runs import Visit, visits
 from uiai.model.schedule import SLOT
 from uiai.model.standard import odds
 from uiai_properties.claims.case import Case, as_case
-from uiai_properties.claims.claim import Comparison, Exact
+from uiai_properties.claims.claim import Comparison, Exact, NothingToJudge
 from uiai_properties.claims.paths import count_law
 
 _FEW_BELIEFS = 100
@@ -75,6 +75,13 @@ def evidence_identity(case: Case) -> Iterator[Comparison]:
 
 def sharp_bound(case: Case) -> Iterator[Comparison]:
     yield Comparison(case.evaluation.agent_kl, "<=", case.evaluation.odds * sharp_budget(case))
+
+
+def agnostic_bound(case: Case) -> Iterator[Comparison]:
+    totals = case.evaluation
+    if not hasattr(type(totals), "world_kl_from"):
+        raise NothingToJudge("the evaluator does not give agnostic_budget yet")
+    yield Comparison(totals.agent_kl, "<=", totals.odds * totals.agnostic_budget)
 
 
 def deviation_tail(case: Case) -> Iterator[Comparison]:
