@@ -14,7 +14,6 @@ from uiai_proofs.consistency import CONSISTENT, TIGHT
 from uiai_proofs.kernel import smtlib
 from uiai_proofs.kernel.rules import Theorem, ancestors, assumptions
 from uiai_proofs.models import Model
-from uiai_proofs.notation import text
 from uiai_proofs.semantics import Semantics
 from uiai_proofs.theory.calculus import AXIOMS, MEAN_VALUE
 from uiai_proofs.theory.premises import premise_ids
@@ -107,7 +106,7 @@ class Checker:
             if self._follows(step) == "sat":
                 script = smtlib.obligation(step)
                 _, found = solvers.z3_solve(script.text)
-                values = {text(t): found[x] for x, t in script.unknowns.items() if x in found}
+                values = {str(t): found[x] for x, t in script.unknowns.items() if x in found}
                 yield step, "it does not follow", values
             elif self._follows(step) != "unsat":
                 yield step, f"{self.solver} gave up", {}
@@ -116,11 +115,11 @@ class Checker:
 @cache
 def _against(axiom: Theorem) -> dict[str, str] | None:
     """Values at which a fact about the reals is false. The ξ of a mean value is out of reach."""
-    names = sorted(axiom.statement.variables, key=text)
+    names = sorted(axiom.statement.variables, key=str)
     for sample in () if axiom.name == MEAN_VALUE else product(_SAMPLES, repeat=len(names)):
         values = dict(zip(names, sample, strict=True))
         if not Semantics({}).value(axiom.statement, values):
-            return {text(name): str(value) for name, value in values.items()}
+            return {str(name): str(value) for name, value in values.items()}
     return None
 
 

@@ -5,10 +5,8 @@ from collections.abc import Iterable, Iterator, Sequence
 from uiai_proofs import glossary
 from uiai_proofs.checking import Proof, obligations
 from uiai_proofs.kernel import rules, smtlib, terms
-from uiai_proofs.kernel.definitions import SUMMANDS
 from uiai_proofs.kernel.rules import Theorem
-from uiai_proofs.kernel.terms import Function
-from uiai_proofs.notation import text
+from uiai_proofs.kernel.terms import SUMMANDS, Function
 from uiai_proofs.theory.calculus import MEAN_VALUE
 from uiai_proofs.theory.premises import premise_ids
 
@@ -25,7 +23,7 @@ def assumptions(proof: Proof) -> dict[str, list[str]]:
     found: dict[str, list[str]] = {}
     for step in sorted(rules.assumptions(*proof.theorems), key=lambda step: not premise_ids(step)):
         name = ", ".join(sorted(premise_ids(step))) or step.name
-        found.setdefault(name, []).append(text(step.statement))
+        found.setdefault(name, []).append(str(step.statement))
     if MEAN_VALUE in found:
         # Each use has a ξ of its own. Printed side by side under one name, they would contradict.
         found[MEAN_VALUE] = ["f(x) − f(1) = f′(ξ)·(x − 1) at some ξ between, for each smooth f"]
@@ -40,13 +38,13 @@ def functions(proof: Proof) -> list[Function]:
 
 def definitions(proof: Proof) -> list[str]:
     named = (function for function in functions(proof) if function not in SUMMANDS)
-    return [text(equation) for function in named for equation in function.equations]
+    return [str(equation) for function in named for equation in function.equations]
 
 
 def notation(proof: Proof) -> list[str]:
     """How to read the formulas, and what each function in them stands for."""
     used = functions(proof)
-    meanings = (f"{text(part)}: {said}" for part, said in glossary.MEANINGS if part.head in used)
+    meanings = (f"{part}: {said}" for part, said in glossary.MEANINGS if part.head in used)
     return [*glossary.READING, *meanings]
 
 
@@ -99,11 +97,11 @@ def export(proofs: Sequence[Proof]) -> dict[str, str]:
             notes = [
                 f"{proof.claim}, scope: {proof.scope}; obligation {number} of {proof.obligations}",
                 f"Shows {step.name}:",
-                f"  {text(step.statement)}",
+                f"  {step.statement}",
                 "From these facts, asserted in order before the negated goal:",
-                *(f"  [{_source(fact)}] {text(fact.statement)}" for fact in step.parents),
+                *(f"  [{_source(fact)}] {fact.statement}" for fact in step.parents),
                 "The unknowns stand for:",
-                *(f"  {name}: {text(part)}" for name, part in script.unknowns.items()),
+                *(f"  {name}: {part}" for name, part in script.unknowns.items()),
                 "The expected answer is unsat.",
             ]
             header = "".join(f"; {note}\n" for note in notes)

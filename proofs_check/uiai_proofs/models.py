@@ -6,11 +6,11 @@ from functools import cache
 from graphlib import CycleError, TopologicalSorter
 
 from uiai.errors import InvalidInput
-from uiai_proofs.kernel.definitions import SUMMANDS
 from uiai_proofs.kernel.rules import Theorem, assume, assumptions, discharge, equals, show
 from uiai_proofs.kernel.terms import (
     FALSE,
     QUOTIENT,
+    SUMMANDS,
     TRUE,
     Function,
     Operand,
@@ -22,7 +22,6 @@ from uiai_proofs.kernel.terms import (
     subterms,
     term,
 )
-from uiai_proofs.notation import text
 from uiai_proofs.semantics import Semantics
 from uiai_proofs.theory.arithmetic import equation_for, m, match, n, quotients
 from uiai_proofs.theory.calculus import AXIOMS
@@ -120,7 +119,7 @@ class Model:
             facts.update(dict.fromkeys(quotients(now) if simple is not now else ()))
         if len(facts) <= 1 or function in SUMMANDS:
             return simple, tuple(facts)
-        return simple, (show(f"{text(value)} in the model", value == simple, *facts),)
+        return simple, (show(f"{value} in the model", value == simple, *facts),)
 
     def _equation(self, value: Term) -> Theorem | None:
         if pin := self.pins.get(value.head):
@@ -154,14 +153,12 @@ def _pins(meanings: Mapping[Term, Operand]) -> dict[object, Theorem]:
     for left, value in meanings.items():
         head, right = left.head, term(value)
         if not isinstance(head, Function) or head.equations or head in fixed or head in equations:
-            raise InvalidInput(
-                f"model: {text(left)} is not an undefined function, or is there twice"
-            )
+            raise InvalidInput(f"model: {left} is not an undefined function, or is there twice")
         if len(left.variables & set(left.arguments)) != len(left.arguments):
-            raise InvalidInput(f"model: the arguments of {text(left)} must be distinct variables")
+            raise InvalidInput(f"model: the arguments of {left} must be distinct variables")
         if not right.variables <= left.variables or not fits(right.sort, left.sort):
             raise InvalidInput(
-                f"model: the value of {text(left)} must be a {left.sort} with no other variable"
+                f"model: the value of {left} must be a {left.sort} with no other variable"
             )
         equations[head] = left == right
     uses = {head: functions(equation.arguments[1]) for head, equation in equations.items()}

@@ -6,8 +6,7 @@ from fractions import Fraction
 from typing import Any, TypeAlias
 
 import uiai
-from uiai_proofs.kernel.definitions import SUMMANDS
-from uiai_proofs.kernel.terms import QUOTIENT, START, Function, Term, Variable, then
+from uiai_proofs.kernel.terms import QUOTIENT, START, SUMMANDS, Function, Term, Variable, then
 from uiai_proofs.theory.calculus import ln, sqrt
 
 Path: TypeAlias = tuple[tuple[bool, int], ...]

@@ -23,7 +23,6 @@ from uiai.model.standard import Instance
 from uiai.model.tokens import Law, token_law
 from uiai_proofs.kernel.rules import Theorem, assumptions
 from uiai_proofs.kernel.terms import START, Term, a, by
-from uiai_proofs.notation import text
 from uiai_proofs.semantics import Path, Semantics
 from uiai_proofs.theorems import evidence, hellinger, tails, tokens, transfer
 from uiai_proofs.theory import laws, mixture, process, symbols
@@ -241,7 +240,7 @@ def _broken(
             values = (dict(zip(names, choice, strict=True)) for choice in choices)
             if not all(semantics.value(assumption.statement, each) for each in values):
                 history = list(node.moment.history)
-                yield f"{assumption.name}: {text(assumption.statement)} fails at {history}"
+                yield f"{assumption.name}: {assumption.statement} fails at {history}"
 
 
 def _quantities(case: Case) -> Iterator[tuple[str, Term | Extended, Any]]:

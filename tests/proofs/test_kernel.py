@@ -42,7 +42,6 @@ from uiai_proofs.kernel.terms import (
     variables,
     when,
 )
-from uiai_proofs.notation import text
 from uiai_proofs.semantics import Semantics
 from uiai_proofs.theory.arithmetic import m, n, quotients, unfold, x, y
 from uiai_proofs.theory.calculus import derivative, ln, mean_value
@@ -276,7 +275,7 @@ def test_substitution_is_simultaneous():
 
 
 def test_each_part_is_listed_once_and_after_its_own_parts():
-    assert list(map(text, subterms(x * y + x, y - x))) == ["x", "y", "x·y", "x·y + x", "y − x"]
+    assert list(map(str, subterms(x * y + x, y - x))) == ["x", "y", "x·y", "x·y + x", "y − x"]
 
 
 def test_equals_stand_for_equals_only():
@@ -336,7 +335,7 @@ def test_each_operator_builds_what_it_says():
 def test_substitution_into_a_sum_captures_nothing():
     inner = Sum(a, n, a * m).at({m: a})
     assert Semantics({}).value(inner, {n: 4, a: 10}) == 60
-    assert text(inner) == "Σ[a′<n] a′·a"
+    assert str(inner) == "Σ[a′<n] a′·a"
     assert Sum(a, n, f(a) * x).at({x: y + 1}) is Sum(a, n, f(a) * (y + 1))
 
 

@@ -95,14 +95,13 @@ def _standing(outcome: Outcome | None, folder: Path | None) -> str:
 
 def _record(proof: Proof, in_full: bool) -> dict[str, Any]:
     from uiai_proofs import explain
-    from uiai_proofs.notation import text
 
     keys = "claim", "verdict", "scope", "statement", "obligations", "solver", "failure"
     record = {key: getattr(proof, key) for key in keys}
     record["premises"] = sorted(proof.premises)
     record["values"] = dict(proof.values)
     if in_full and proof.scope == "every":
-        record["theorems"] = [text(theorem.statement) for theorem in proof.theorems]
+        record["theorems"] = [str(theorem.statement) for theorem in proof.theorems]
         record["notation"] = explain.notation(proof)
         record["definitions"] = explain.definitions(proof)
         record["assumptions"] = explain.assumptions(proof)

@@ -5,9 +5,9 @@ from fractions import Fraction
 
 from uiai_proofs.coq.steps import Steps
 from uiai_proofs.coq.syntax import TIGHT, WRITERS, Syntax, comment, free
-from uiai_proofs.kernel.definitions import SUMMANDS
 from uiai_proofs.kernel.rules import Theorem, ancestors
 from uiai_proofs.kernel.terms import (
+    SUMMANDS,
     Function,
     Term,
     Variable,

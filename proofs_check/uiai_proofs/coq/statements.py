@@ -23,9 +23,8 @@ from uiai_proofs.coq.syntax import (
     noted,
     result,
 )
-from uiai_proofs.kernel.definitions import SUMMANDS
 from uiai_proofs.kernel.rules import Theorem
-from uiai_proofs.kernel.terms import Function, Term, functions
+from uiai_proofs.kernel.terms import SUMMANDS, Function, Term, functions
 from uiai_proofs.theory.mixture import A, w
 from uiai_proofs.theory.premises import premise_ids
 from uiai_proofs.theory.process import mu

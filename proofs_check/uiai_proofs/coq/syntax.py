@@ -12,21 +12,21 @@ from importlib.resources import files
 from textwrap import fill, indent
 
 from uiai_proofs.glossary import MAY_BE_INFINITE
-from uiai_proofs.kernel.definitions import SUMMANDS
 from uiai_proofs.kernel.terms import (
     FALSE,
     QUOTIENT,
     START,
+    SUMMANDS,
     TRUE,
     Function,
     Term,
     Variable,
+    bound_sum,
     by,
     subterms,
     then,
     when,
 )
-from uiai_proofs.notation import bound_sum
 from uiai_proofs.theorems.bounds import C
 from uiai_proofs.theory.arithmetic import match
 from uiai_proofs.theory.calculus import ln, sqrt

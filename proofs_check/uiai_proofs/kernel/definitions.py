@@ -4,6 +4,7 @@ from collections.abc import Callable, Sequence
 from functools import cache
 
 from uiai_proofs.kernel.terms import (
+    SUMMANDS,
     Function,
     Operand,
     Sort,
@@ -16,9 +17,6 @@ from uiai_proofs.kernel.terms import (
     subterms,
     term,
 )
-
-SUMMANDS: dict[Function, tuple[Term, tuple[Term, ...], Term]] = {}
-"""The index, parameters and summand of each function that `Sum` made."""
 
 
 def define(name: str, parameters: Sequence[Term], body: Operand) -> Function:

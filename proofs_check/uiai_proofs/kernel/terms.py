@@ -1,4 +1,7 @@
-"""Terms without binders. Equal terms are one object, so `is` compares them and `==` builds one."""
+"""Terms without binders. Equal terms are one object, so `is` compares them and `==` builds one.
+
+The end of this file says how a term prints. No verdict depends on that part.
+"""
 
 from __future__ import annotations
 
@@ -74,11 +77,9 @@ class Term:
 
     def __truediv__(self, other: Operand) -> Term:
         number = term(other).head
-        return (
-            self * (1 / number)
-            if isinstance(number, Fraction) and number
-            else QUOTIENT(self, other)
-        )
+        if isinstance(number, Fraction) and number != 0:
+            return self * (1 / number)
+        return QUOTIENT(self, other)
 
     def __pow__(self, power: int) -> Term:
         if type(power) is not int or not 1 <= power <= _HIGHEST_POWER:
@@ -89,9 +90,7 @@ class Term:
         raise Unsound("a term has no truth value in Python; join formulas as (a <= b) & (b <= c)")
 
     def __repr__(self) -> str:
-        from uiai_proofs.notation import text
-
-        return text(self)
+        return _written(self)[0]
 
     def at(self, values: Mapping[Term, Operand]) -> Term:
         """This term with these variables replaced, all at once."""
@@ -127,10 +126,10 @@ def _build(head: Head, *arguments: Term) -> Term:
 def term(value: Operand) -> Term:
     if isinstance(value, Term):
         return value
-    if type(value) not in (int, Fraction):
-        hint = "; it may be ∞, so take its .real and .inf apart" * hasattr(value, "inf")
-        raise Unsound(f"{value!r} is not a term, an int or a Fraction{hint}")
-    return build(Fraction(value))
+    if type(value) in (int, Fraction):
+        return build(Fraction(value))
+    hint = "; it may be ∞, so take its .real and .inf apart" if hasattr(value, "inf") else ""
+    raise Unsound(f"{value!r} is not a term, an int or a Fraction{hint}")
 
 
 def fits(sort: Sort, wanted: Sort) -> bool:
@@ -142,9 +141,8 @@ def _sort(head: Head, sorts: list[Sort]) -> Sort:
         return "Nat" if head >= 0 and head.denominator == 1 else "Real"
     if isinstance(head, Variable):
         return head.sort
-    for known in (
-        [head] if isinstance(head, Function) else (f for f in _OPERATORS if f.name == head)
-    ):
+    signatures = [head] if isinstance(head, Function) else [f for f in _OPERATORS if f.name == head]
+    for known in signatures:
         if len(sorts) == len(known.domain) and all(map(fits, sorts, known.domain)):
             return known.sort
     raise Unsound(f"{getattr(head, 'name', head)} does not take ({', '.join(sorts)})")
@@ -216,3 +214,76 @@ def constructors(x: Term) -> tuple[Term, Term]:
     if not isinstance(x.head, Variable) or x.sort not in ("Nat", "History"):
         raise Unsound("induction and recursion are over a natural number or a history")
     return (term(0), x + 1) if x.sort == "Nat" else (START, then(x, by, a))
+
+
+SUMMANDS: dict[Function, tuple[Term, tuple[Term, ...], Term]] = {}
+"""The index, parameters and summand of each function that `Sum` made."""
+
+
+def bound_sum(part: Term) -> tuple[Term, Term, Term]:
+    """The index, bound and summand of a sum. The index is new to the sum's arguments."""
+    assert isinstance(part.head, Function)
+    index, parameters, summand = SUMMANDS[part.head]
+    bound, *arguments = part.arguments
+    fresh = index
+    while fresh in part.variables:
+        fresh = build(Variable(f"{fresh}′", "Nat"))
+    return fresh, bound, summand.at({index: fresh, **dict(zip(parameters, arguments, strict=True))})
+
+
+# How tightly each form binds, from the loosest.
+_IF, _IMPLIES, _OR, _AND, _COMPARISON, _PLUS, _SUM, _TIMES, _ATOM = range(9)
+_INFIX: dict[object, tuple[str, int]] = {
+    "=>": (" ⇒ ", _IMPLIES),
+    "or": (" ∨ ", _OR),
+    "and": (" ∧ ", _AND),
+    "=": (" = ", _COMPARISON),
+    "<": (" < ", _COMPARISON),
+    ">": (" > ", _COMPARISON),
+    "<=": (" ≤ ", _COMPARISON),
+    ">=": (" ≥ ", _COMPARISON),
+    "+": (" + ", _PLUS),
+    "-": (" − ", _PLUS),
+    "*": ("·", _TIMES),
+    QUOTIENT: ("/", _TIMES),
+}
+
+
+def _written(part: Term) -> tuple[str, int]:
+    """The term as a reader would write it, and how tightly that text binds."""
+    head, arguments = part.head, part.arguments
+    if isinstance(head, Fraction):
+        return str(head), _ATOM if part.sort == "Nat" else _SUM
+    if head == "ite":
+        condition, value, otherwise = arguments
+        if condition.head == ">=" and condition is (value >= 0) and otherwise is -value:
+            return f"|{value}|", _ATOM
+        return f"if {condition} then {_within(value, _IMPLIES)} else {otherwise}", _IF
+    if head == "=" and arguments[1] in {TRUE, FALSE}:
+        return " = ".join(map(_argument, arguments)), _COMPARISON
+    if head == "not" and arguments[0].head == "=":
+        return " ≠ ".join(_within(side, _PLUS) for side in arguments[0].arguments), _COMPARISON
+    if head == "not":
+        return f"¬{_within(arguments[0], _ATOM)}", _ATOM
+    if head == "-" and arguments[0].head == 0:
+        return f"−{_within(arguments[1], _TIMES)}", _SUM
+    if head in _INFIX:
+        sign, level = _INFIX[head]
+        left = _within(arguments[0], level + 1 if level in (_IMPLIES, _COMPARISON) else level)
+        right = _within(arguments[1], level + 1 if level >= _COMPARISON else level)
+        return left + sign + right, level
+    if head in SUMMANDS:
+        index, bound, summand = bound_sum(part)
+        return f"Σ[{index}<{bound}] {_within(summand, _SUM)}", _SUM
+    name = head if isinstance(head, str) else head.name
+    return f"{name}({', '.join(map(_argument, arguments))})" if arguments else name, _ATOM
+
+
+def _within(part: Term, level: int) -> str:
+    written, binding = _written(part)
+    return f"({written})" if binding < level else written
+
+
+def _argument(part: Term) -> str:
+    """The only truth value that a function takes is whether the agent is the writer."""
+    return {TRUE: "agent", FALSE: "world"}.get(part) or str(part)

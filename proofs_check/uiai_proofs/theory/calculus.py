@@ -13,7 +13,6 @@ from uiai_proofs.kernel.terms import (
     subterms,
     term,
 )
-from uiai_proofs.notation import text
 from uiai_proofs.theory.arithmetic import DIVISION, x, y
 
 ln = Function("ln", ("Real",))
@@ -32,7 +31,7 @@ def derivative(f: Term) -> Term:
     if f.head is ln:
         return derivative(f.arguments[0]) / f.arguments[0]
     if f.head not in ("+", "-", "*", QUOTIENT):
-        raise Unsound(f"no rule gives the derivative of {text(f)}")
+        raise Unsound(f"no rule gives the derivative of {f}")
     u, v = f.arguments
     du, dv = derivative(u), derivative(v)
     if f.head is QUOTIENT:
@@ -52,10 +51,10 @@ def mean_value(f: Term) -> tuple[Theorem, Term]:
     inside = reduce(Term.__and__, [v > 0 for v in parameters])
     needs = [part.arguments[0] > 0 for part in subterms(f) if part.head is ln]
     needs += [part.arguments[1] != 0 for part in subterms(f) if part.head is QUOTIENT]
-    smooth = show(f"{text(f)} is smooth", implies(inside, reduce(Term.__and__, needs, TRUE)))
+    smooth = show(f"{f} is smooth", implies(inside, reduce(Term.__and__, needs, TRUE)))
     xi = Function("ξ", tuple(v.sort for v in parameters))(*parameters)
     between = ((xi >= 1) & (xi <= x)) | ((xi >= x) & (xi <= 1))
     slope = f - f.at({x: 1}) == derivative(f).at({x: xi}) * (x - 1)
     stated = assume(MEAN_VALUE, implies(inside, between & slope))
     AXIOMS.append(stated)
-    return show(f"the mean value of {text(f)}", stated.statement, stated, smooth), xi
+    return show(f"the mean value of {f}", stated.statement, stated, smooth), xi

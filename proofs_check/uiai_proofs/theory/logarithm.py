@@ -2,7 +2,6 @@
 
 from uiai_proofs.kernel.rules import Theorem, equals, show
 from uiai_proofs.kernel.terms import Term, implies
-from uiai_proofs.notation import text
 from uiai_proofs.theory.arithmetic import quotients, x, y, z
 from uiai_proofs.theory.calculus import LN_ONE, derivative, ln, mean_value
 
@@ -11,10 +10,10 @@ def least_at_one(f: Term) -> Theorem:
     """f(x) ≥ 0, for an f that is 0 at 1, falls before it and rises after it."""
     slope, start = derivative(f), f.at({x: 1})
     signs = implies(x >= 1, slope >= 0) & implies(x <= 1, slope <= 0)
-    turns = show(f"{text(f)} turns at 1", implies(x > 0, signs), *quotients(slope))
-    zero = show(f"{text(f)} is 0 at 1", start == 0, LN_ONE, *quotients(start))
+    turns = show(f"{f} turns at 1", implies(x > 0, signs), *quotients(slope))
+    zero = show(f"{f} is 0 at 1", start == 0, LN_ONE, *quotients(start))
     mean, xi = mean_value(f)
-    return show(f"{text(f)} is least at 1", implies(x > 0, f >= 0), mean, turns.at({x: xi}), zero)
+    return show(f"{f} is least at 1", implies(x > 0, f >= 0), mean, turns.at({x: xi}), zero)
 
 
 def _product() -> Theorem:

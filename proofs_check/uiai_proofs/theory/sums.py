@@ -6,7 +6,6 @@ from typing import TypeAlias
 from uiai_proofs.kernel.definitions import Sum
 from uiai_proofs.kernel.rules import Theorem, equals, induct, show
 from uiai_proofs.kernel.terms import TRUE, Term, implies, variables, when
-from uiai_proofs.notation import text
 from uiai_proofs.theory.arithmetic import by_recursion, m, n, unfold
 
 Linear: TypeAlias = Callable[[Term], Term]
@@ -40,7 +39,7 @@ def fold(
     also speaks of the sums so far is given as a function, like the invariant.
     """
     index, bound = over
-    (k,) = variables(f"{text(index)}′", "Nat")
+    (k,) = variables(f"{index}′", "Nat")
     sums: dict[Term, None] = {}
 
     def so_far(summand: Term) -> Term:
@@ -71,7 +70,7 @@ def one_term(
 ) -> Theorem:
     """A sum is at least any one of its terms, if the facts make them all nonnegative."""
     index, bound = over
-    (k,) = variables(f"{text(index)}′", "Nat")
+    (k,) = variables(f"{index}′", "Nat")
     positive = show(f"{name}: no term is negative", implies(given, summand >= 0), *facts)
     total = Sum(index, k, summand)
     lemma = by_recursion(
