@@ -125,6 +125,11 @@ _PROPOSITIONS = (
         "agent_kl ≤ r · ln(W/w(μ)); premises-consistent shows that no smaller constant will do",
         bounds.SHARP,
     ),
+    _of_generators(
+        "agnostic-bound",
+        "agent_kl ≤ r · (ln(1/w(p)) + E Σ KL(T ‖ ν_p)) for each hypothesis p, and so for the best",
+        bounds.AGNOSTIC,
+    ),
     _of_letters("markov-step", "2ε² · large_deviations ≤ agent_kl", mistakes.MARKOV_STEP),
     _of_letters("finite-mistakes", "mismatches ≤ agent_kl", mistakes.FINITE_MISTAKES),
     _of_generators(

@@ -9,6 +9,7 @@ from uiai_proofs.theorems import (
     evidence,
     hellinger,
     imitation,
+    potential,
     segmentation,
     tails,
     tokens,
@@ -33,9 +34,11 @@ READING = (
 MAY_BE_INFINITE = (
     (laws.kl, (x, y), "x ln(x/y)"),
     (laws.KL, (by, h), "the divergence of P from T, both completed with ⊥"),
+    (laws.KL_from, (h, p), "the divergence of hypothesis p from T, both completed with ⊥"),
     (process.agent_kl, (n, h), "E Σ KL over the agent's slots, in the n tokens after h"),
     (process.third_party_kl, (n, h), "E Σ KL over the world's slots"),
     (process.world_kl, (n, h), "E Σ KL over all the world's tokens"),
+    (process.world_kl_from, (n, h, p), "E Σ KL_from over all the world's tokens"),
     (chain_rule.joint, (n, h), "the KL between the laws of n letters"),
     (chain_rule.stepwise, (n, h), "E Σ one-step KL over n letters"),
 )
@@ -88,7 +91,7 @@ MEANINGS = (
     (hellinger.hellinger(n, h), "E Σ H2 over the agent's slots"),
     (tails.deviations.chance(n, h, k), "the chance of k or more large deviations in n tokens"),
     (tails.mistakes.chance(n, h, k), "the chance of k or more mistakes; to halt in a slot is one"),
-    (evidence.Phi, "−ln w(μ | h)"),
+    (potential.Phi, "the potential −ln w(p | h)"),
     (evidence.last_surprise(n, h), "E Φ at the run's last history"),
     (transfer.delta(by, h), "any cost, while `by` holds the gate"),
     (transfer.agent_cost(n, h), "E Σ Δ over the agent's slots"),

@@ -1,19 +1,18 @@
-"""How the world's posterior weight π moves in one step, for a class of any size."""
+"""How the posterior weight π of a hypothesis moves in one step, for a class of any size."""
 
 from uiai_proofs.kernel.definitions import Sum
-from uiai_proofs.kernel.rules import Theorem, equals, show
-from uiai_proofs.kernel.terms import Function, a, by, implies
+from uiai_proofs.kernel.rules import Theorem, show
+from uiai_proofs.kernel.terms import Function, a, implies
 from uiai_proofs.theorems.dominance import INTERVENTIONAL_DOMINANCE
-from uiai_proofs.theory.arithmetic import by_recursion, quotients, unfold
-from uiai_proofs.theory.laws import Pw, Pw_HALTS, Tw, Tw_HALTS
+from uiai_proofs.theory.arithmetic import quotients, unfold
+from uiai_proofs.theory.laws import Pw, Pw_HALTS
 from uiai_proofs.theory.mixture import (
-    CHANCE,
     CLASS,
     LETTERS,
     LIKELIHOOD,
     ROW,
     WEIGHT,
-    WORLD,
+    N,
     acted,
     h,
     interventional_mass,
@@ -21,20 +20,14 @@ from uiai_proofs.theory.mixture import (
     nu,
     p,
     posterior,
+    row,
     seen,
     w,
 )
 from uiai_proofs.theory.process import (
-    IN_CLASS,
     INTERVENTION,
-    MOVE,
-    REACHED,
     WHOLE_TOKEN,
-    WORLD_MOVES,
     belief,
-    move,
-    mu,
-    reach,
 )
 from uiai_proofs.theory.sums import exchange, fold, one_term
 from uiai_proofs.theory.symbols import (
@@ -44,24 +37,25 @@ from uiai_proofs.theory.symbols import (
     symbol_posterior,
 )
 
-Z, pi = interventional_mass(h), posterior(h, mu)
-POSSIBLE = likelihood(h, mu) > 0
+Z, pi = interventional_mass(h), posterior(h, p)
+POSSIBLE = (p < N) & (likelihood(h, p) > 0)
+"""That p is in the class, and the world's tokens have not refuted it."""
 
 POSTERIOR = show(
     "the posterior",
-    implies(Z > 0, (posterior(h, p) * Z == w(p) * likelihood(h, p)) & (posterior(h, p) >= 0)),
-    unfold(posterior(h, p)),
+    implies(Z > 0, (pi * Z == w(p) * likelihood(h, p)) & (pi >= 0)),
+    unfold(pi),
     *quotients(w(p) * likelihood(h, p) / Z),
     WEIGHT,
     LIKELIHOOD,
 )
 NORMALISED = show(
     "the posterior sums to 1",
-    implies(Z > 0, Sum(*CLASS, posterior(h, p)) == 1),
+    implies(Z > 0, Sum(*CLASS, pi) == 1),
     fold(
         "the posterior shares out the mass",
         CLASS,
-        lambda S: implies(Z > 0, S(posterior(h, p)) * Z == S(w(p) * likelihood(h, p))),
+        lambda S: implies(Z > 0, S(pi) * Z == S(w(p) * likelihood(h, p))),
         POSTERIOR,
     ),
     unfold(Z),
@@ -81,7 +75,7 @@ def _same_mass(mass: Function, single: Function) -> Theorem:
 
 SAME_POSTERIOR = show(
     "an action leaves the posterior as it was",
-    implies(Z > 0, posterior(acted, p) == posterior(h, p)),
+    implies(Z > 0, posterior(acted, p) == pi),
     POSTERIOR,
     POSTERIOR.at({h: acted}),
     _same_mass(interventional_mass, likelihood),
@@ -97,26 +91,15 @@ ACTIONS_ARE_NOT_EVIDENCE = show(
     SYMBOL_INTERVENTION.at({h: acted}),
 )
 
-NEVER_REFUTED = by_recursion(
-    "no history that is reached refutes the world",
-    (reach(h) >= 0) & implies(REACHED, POSSIBLE),
-    [reach(h), likelihood(h, mu)],
-    MOVE,
-    equals(move(h, by, a), by, by, WORLD),
-    WORLD_MOVES,
-    IN_CLASS,
-    CHANCE.at({p: mu}),
-)
 IN_RANGE = show(
     "0 < π ≤ 1",
     implies(POSSIBLE, (Z > 0) & (pi > 0) & (pi <= 1)),
-    INTERVENTIONAL_DOMINANCE.at({p: mu}),
-    POSTERIOR.at({p: mu}),
-    WEIGHT.at({p: mu}),
-    IN_CLASS,
+    INTERVENTIONAL_DOMINANCE,
+    POSTERIOR,
+    WEIGHT,
 )
 
-mixed = Sum(*CLASS, posterior(h, p) * nu(p, h, a))
+mixed = Sum(*CLASS, pi * nu(p, h, a))
 MIXED = show(
     "the action rule",
     implies(Z > 0, Pw == mixed),
@@ -124,7 +107,7 @@ MIXED = show(
     fold(
         "the agent mixes by the posterior",
         CLASS,
-        lambda S: implies(Z > 0, S(belief(h, p) * nu(p, h, a)) == S(posterior(h, p) * nu(p, h, a))),
+        lambda S: implies(Z > 0, S(belief(h, p) * nu(p, h, a)) == S(pi * nu(p, h, a))),
         INTERVENTION,
     ),
 )
@@ -134,12 +117,10 @@ PREDICTION = show(
     fold(
         "each hypothesis's part of P",
         CLASS,
-        lambda S: implies(
-            Z > 0, S(posterior(h, p) * nu(p, h, a)) * Z == S(w(p) * likelihood(seen, p))
-        ),
+        lambda S: implies(Z > 0, S(pi * nu(p, h, a)) * Z == S(w(p) * likelihood(seen, p))),
         show(
             "one hypothesis's part of P",
-            implies(Z > 0, posterior(h, p) * nu(p, h, a) * Z == w(p) * likelihood(seen, p)),
+            implies(Z > 0, pi * nu(p, h, a) * Z == w(p) * likelihood(seen, p)),
             POSTERIOR,
             unfold(likelihood(seen, p)),
         ),
@@ -147,42 +128,24 @@ PREDICTION = show(
     MIXED,
     unfold(interventional_mass(seen)),
 )
-STILL_POSSIBLE = show(
-    "the world's own token does not refute it",
-    (likelihood(seen, mu) == likelihood(h, mu) * Tw)
-    & implies(POSSIBLE & (Tw > 0), likelihood(seen, mu) > 0),
-    unfold(likelihood(seen, mu)),
-    IN_CLASS,
-)
 BAYES = show(
     "Bayes's rule",
-    implies(POSSIBLE & (Tw > 0), (Pw > 0) & (posterior(seen, mu) * Pw == pi * Tw)),
-    STILL_POSSIBLE,
+    implies(
+        POSSIBLE & (nu(p, h, a) > 0),
+        POSSIBLE.at({h: seen}) & (Pw > 0) & (posterior(seen, p) * Pw == pi * nu(p, h, a)),
+    ),
+    unfold(likelihood(seen, p)),
     PREDICTION,
-    *(fact.at({h: at}) for fact in (IN_RANGE, POSTERIOR.at({p: mu})) for at in (h, seen)),
+    *(fact.at({h: at}) for fact in (IN_RANGE, POSTERIOR) for at in (h, seen)),
 )
 
-row = Sum(*LETTERS, nu(p, h, a))
-EXCHANGED = exchange("hypotheses before tokens", LETTERS, CLASS, posterior(h, p), nu(p, h, a))
+EXCHANGED = exchange("hypotheses before tokens", LETTERS, CLASS, pi, nu(p, h, a))
 HALTING = show(
-    "the mixture halts at least π times as often as the world",
-    implies(Z > 0, Pw_HALTS >= pi * Tw_HALTS),
-    fold(
-        "the mass of T and of P",
-        LETTERS,
-        lambda S: implies(Z > 0, (S(Tw) == S(nu(mu, h, a))) & (S(Pw) == S(mixed))),
-        IN_CLASS,
-        MIXED,
-    ),
+    "the mixture halts at least π times as often as the hypothesis",
+    implies((Z > 0) & (p < N), Pw_HALTS >= pi * (1 - row)),
+    fold("the mass of P", LETTERS, lambda S: implies(Z > 0, S(Pw) == S(mixed)), MIXED),
     EXCHANGED,
-    fold(
-        "the mixture's missing mass",
-        CLASS,
-        lambda S: S(posterior(h, p) * (1 - row)) == S(posterior(h, p)) - S(posterior(h, p) * row),
-    ),
-    one_term(
-        "the world's part of it", CLASS, posterior(h, p) * (1 - row), POSTERIOR, ROW, given=Z > 0
-    ).at({p: mu}),
+    fold("the mixture's missing mass", CLASS, lambda S: S(pi * (1 - row)) == S(pi) - S(pi * row)),
+    one_term("one hypothesis's part of it", CLASS, pi * (1 - row), POSTERIOR, ROW, given=Z > 0),
     NORMALISED,
-    IN_CLASS,
 )

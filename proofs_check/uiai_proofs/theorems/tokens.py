@@ -3,7 +3,7 @@
 from uiai_proofs.kernel.definitions import Sum, define
 from uiai_proofs.kernel.rules import Theorem, assume, discharge, equals, induct, show
 from uiai_proofs.kernel.terms import Term, a, by, implies, term, when
-from uiai_proofs.theorems.bayes import EXCHANGED, NORMALISED, POSTERIOR, Z, mixed, row
+from uiai_proofs.theorems.bayes import EXCHANGED, NORMALISED, POSTERIOR, Z, mixed
 from uiai_proofs.theory.arithmetic import by_recursion, m, n, quotients, unfold
 from uiai_proofs.theory.laws import Pw
 from uiai_proofs.theory.mixture import (
@@ -19,6 +19,7 @@ from uiai_proofs.theory.mixture import (
     p,
     posterior,
     product,
+    row,
     w,
 )
 from uiai_proofs.theory.process import INTERVENTION, WHOLE_TOKEN, belief

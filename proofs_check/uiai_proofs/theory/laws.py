@@ -10,7 +10,7 @@ from uiai_proofs.theory.arithmetic import unfold, x, y
 from uiai_proofs.theory.calculus import ln
 from uiai_proofs.theory.extended import Extended, by_parts
 from uiai_proofs.theory.logarithm import RATIO
-from uiai_proofs.theory.mixture import AGENT, LETTERS, WORLD, h, product
+from uiai_proofs.theory.mixture import AGENT, LETTERS, WORLD, h, nu, p, product, row
 from uiai_proofs.theory.premises import premise
 
 target = Function("T", ("Bool", "History", "Nat"))
@@ -41,6 +41,12 @@ KL = by_parts(
     kl(T, P).map(lambda part: Sum(*LETTERS, part)) + kl(T_HALTS, P_HALTS),
     lambda name, part: define(name, (by, h), part),
 )
+KL_from = by_parts(
+    "KL_from",
+    kl(Tw, nu(p, h, a)).map(lambda part: Sum(*LETTERS, part)) + kl(Tw_HALTS, 1 - row),
+    lambda name, part: define(name, (h, p), part),
+)
+"""The same, with hypothesis p in place of the agent."""
 TV = define("TV", (by, h), (Sum(*LETTERS, abs(T - P)) + abs(T_HALTS - P_HALTS)) / 2)
 mismatch = define("mismatch", (by, h), 1 - Sum(*LETTERS, T * P))
 

@@ -23,7 +23,8 @@ CLASS, LETTERS = (p, N), (a, A(h))
 
 WEIGHT = assume("weights are positive", w(p) > 0)
 CHANCE = assume("chances are not negative", nu(p, h, a) >= 0)
-ROW = assume("a row sums to at most 1", Sum(*LETTERS, nu(p, h, a)) <= 1)
+row = Sum(*LETTERS, nu(p, h, a))
+ROW = assume("a row sums to at most 1", row <= 1)
 
 W = define("W", (), Sum(*CLASS, w(p)))()
 WEIGHTS = premise("the weights sum to at most 1", W <= 1, "weights")

@@ -22,7 +22,7 @@ from uiai_proofs.kernel.terms import (
 )
 from uiai_proofs.theory.arithmetic import n, unfold
 from uiai_proofs.theory.extended import Extended, by_parts
-from uiai_proofs.theory.laws import KL, TV, Pw, Tw, mismatch
+from uiai_proofs.theory.laws import KL, TV, KL_from, Pw, Tw, mismatch
 from uiai_proofs.theory.mixture import (
     AGENT,
     CLASS,
@@ -102,12 +102,16 @@ def weighted(value: Term) -> Term:
 
 
 def expected(name: str, cost: Term) -> Function:
-    """E Σ cost over the n tokens after h, for a cost that is paid at each history."""
+    """E Σ cost over the n tokens after h, for a cost that is paid at each history.
+
+    A cost that depends on a hypothesis p gives a function of (n, h, p).
+    """
     return _expectation(name, cost, "expected", cost)
 
 
 def _expectation(name: str, paid: Term, rule: str, cost: Term) -> Function:
-    function = recursive(name, (n, h), 0, lambda rest: paid + onward(rest(h)))
+    others = [p] if p in paid.variables else []
+    function = recursive(name, (n, h, *others), 0, lambda rest: paid + onward(rest(h, *others)))
     COSTS[function] = rule, term(cost)
     return function
 
@@ -143,6 +147,7 @@ large = TV(AGENT, h) > epsilon
 agent_kl = by_parts("agent_kl", KL(AGENT, h), over_agent_slots)
 third_party_kl = by_parts("third_party_kl", KL(WORLD, h), over_world_slots)
 world_kl = by_parts("world_kl", (1 - rho(h)) * KL(WORLD, h), expected)
+world_kl_from = by_parts("world_kl_from", (1 - rho(h)) * KL_from(h, p), expected)
 mismatches = over_agent_slots("mismatches", mismatch(AGENT, h))
 large_deviations = over_agent_slots("large_deviations", when(large, 1))
 
