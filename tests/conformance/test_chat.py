@@ -5,7 +5,7 @@ import pytest
 
 from uiai import InvalidInput
 from uiai_properties.conformance.chat.gate import UnclearGate, chat_gate
-from uiai_properties.conformance.chat.replies import ChatTemplate
+from uiai_properties.conformance.chat.templates import ChatTemplate
 
 SMOLLM2 = "HuggingFaceTB/SmolLM2-135M-Instruct"
 CONTROLS = ["<s>", "</s>", "<open>", "<close>", "<pad>", "[ask]", "[/ask]"]
@@ -167,7 +167,7 @@ FORGETFUL = CHATML.replace("in messages", "in messages[-8:]")
         (SPACED, ["a", " b"], "straddles"),
         (THINKING, ["a", "hm!b", "c", "d"], r"messages\[1\] the template rewrites earlier turns"),
         (THINKING, [*"abcdefg", "hm!h", *"ijkl"], r"messages\[7\] the template rewrites earlier"),
-        (FORGETFUL, "abcdefghijkl", "rewrites earlier turns"),
+        (FORGETFUL, "abcdefghijkl", r"leaves out the content of messages\[1\]"),
         (shape("{{ m.content }}</s>", "hm"), "ab", "rewrites its generation prompt"),
         (PLAIN, "ab", "no token ends the turn"),
     ],
@@ -224,10 +224,10 @@ def test_a_template_that_marks_nothing_is_found_and_corrected(mask, tmp_path):
     assert result.status == 1
     assert "line 3: the template's mask leaves out tokens 20 to 21" in result.out
     assert "stant\\n⟦hi<close>⟧\\n" in result.out
-    assert "Chats: 3, of which 1 right, 2 wrong" in result.out
+    assert "Chats: 3, of which 0 right, 2 wrong and 1 undecided" in result.out
     lines = (tmp_path / "out/corrected.jsonl").read_bytes().splitlines()
     assert json.loads(lines[0])["assistant_masks"] == GATE
-    assert mask(*lines).status == 0
+    assert mask(lines[0], lines[2]).status == 0
 
 
 def test_a_template_is_held_to_the_token_that_ends_the_turn(mask, tmp_path):
@@ -308,17 +308,197 @@ def test_lines_as_people_save_them(mask):
         ({**CHAT, "mask": [2] * 23}, "only 0 and 1"),
         ({**CHAT, "mask": [0.5] * 23}, "whole numbers"),
         ({**CHAT, "labels": [5] * 23}, "labels[0] is 5"),
-        ({**CHAT, "input_ids": [5, 6]}, "input_ids are not this chat"),
+        ({"conversations": [{"from": "narrator", "value": "a"}]}, "'narrator' is unknown"),
+        ({"messages": dialogue(*"abc"), "chosen": "d"}, "'chosen' is not in the chat"),
+        ({**CHAT, "input_ids": [10**6]}, "ids of tokens"),
         ({**CHAT, "input_ids": [-5]}, "ids of tokens"),
         ({**CHAT, "chat_template_kwargs": {"chat_template": MARKING}}, "only variables"),
     ],
     ids=lambda value: str(value)[-20:],
 )
-def test_a_bad_line_is_named_by_its_number(mask, line, words):
-    result = mask(CHAT, b"", line)
-    assert (result.status, result.out) == (2, "")
+def test_a_bad_line_is_named_and_stops_no_other(mask, line, words):
+    result = mask(CHAT, b"", line, CHAT, template=MARKING)
+    assert (result.status, "Chats: 3, of which 2 right" in result.out) == (2, True)
     assert "chats.jsonl: line 3: " in result.err
     assert words in result.err
+
+
+def corrections(mask, tmp_path, *lines, **how):
+    result = mask(*lines, **how, options=["--out", tmp_path / "out"])
+    written = (tmp_path / "out/corrected.jsonl").read_text().splitlines()
+    return result, list(map(json.loads, written))
+
+
+def marking(template, messages, *texts, **options):
+    """A line whose mask marks the first place of each of these texts."""
+    tokenizer = small(template)
+    text = tokenizer.apply_chat_template(messages, tokenize=False, **options)
+    encoding = tokenizer(text, return_offsets_mapping=True)
+    spans = [(text.index(each), text.index(each) + len(each)) for each in texts]
+    marks = [any(a <= start < b for a, b in spans) for start, _ in encoding["offset_mapping"]]
+    return {"messages": messages, "mask": list(map(int, marks)), **options}
+
+
+def marked(line, key="assistant_masks"):
+    return small().decode([t for t, own in zip(line["input_ids"], line[key], strict=True) if own])
+
+
+def test_every_reply_of_a_saved_chat_is_marked(mask, tmp_path):
+    speakers = {"human": "q", "function_call": "F", "observation": "r", "chatgpt": "A"}
+    turns = [{"from": speaker, "value": value} for speaker, value in speakers.items()]
+    asked, answer = dialogue(*"qFr"), dialogue(*"qA")[1:]
+    lines = [
+        {"conversations": turns, "system": "be brief", "score": None},
+        {"messages": asked, "completion": answer},
+        {"messages": asked, "completion": "A"},
+        {"prompt": asked, "completion": "A"},
+        {"messages": asked + answer, "prompt": asked, "completion": answer},
+    ]
+    result, written = corrections(mask, tmp_path, *lines)
+    assert (result.status, set(map(marked, written))) == (1, {"F<close>A<close>"})
+    assert all(line.items() <= again.items() for line, again in zip(lines, written, strict=True))
+    assert "be brief" in small().decode(written[0]["input_ids"])
+
+
+def test_a_line_in_which_no_reply_is_judged_does_not_pass(mask):
+    ids, _ = chat_gate(small(), CHAT["messages"])
+    for line in {"messages": dialogue("a")}, {**CHAT, "input_ids": ids[:9], "mask": [0] * 9}:
+        assert mask(CHAT, line, template=MARKING).status == 3
+
+
+RESULTS = "{% for r in m.tool_responses %}[ask]{{ r.response }}[/ask]{% endfor %}"
+CALLING = {"role": "assistant", "content": "", "tool_calls": [{"function": {"name": "f"}}]}
+
+
+@pytest.mark.parametrize(
+    ("body", "own"),
+    [
+        (CALLS + RESULTS + "{{ m.content }}", ['{"name": "f"}', "So.<close>"]),
+        ("{{ m.content }}" + CALLS + RESULTS, ['So.{"name": "f"}', "<close>"]),
+    ],
+)
+def test_a_result_inside_the_turn_is_not_the_assistants(body, own):
+    tokenizer = small(shape("<open>{{ m.role }}\n" + body + "<close>\n"))
+    reply = {**CALLING, "content": "So.", "tool_responses": [{"response": "4"}, {"response": "5"}]}
+    assert written(tokenizer, [*dialogue("a"), reply] * 4) == own * 4
+
+
+@pytest.mark.parametrize(
+    ("template", "reply", "part"),
+    [
+        (MARKING, CALLING, "tool_calls"),
+        (MARKING, {"role": "assistant", "function_call": {"name": "f"}}, "function_call"),
+        (MARKING.replace("m.content", "m.content[:1]"), dialogue("a", "bc")[1], "content"),
+    ],
+)
+def test_a_reply_that_the_template_drops_is_said_to_be_lost(mask, template, reply, part):
+    result = mask({"messages": [*dialogue("a"), reply]}, template=template)
+    assert (result.status, f"{part} of messages[1], so it is lost" in result.out) == (3, True)
+
+
+@pytest.mark.parametrize(
+    ("texts", "status"),
+    [
+        ([], 1),
+        (["B<close>", "D<close>", "C"], 1),
+        (["B<close>", "D<close>", "E"], 1),
+        (["B<close>\n<open>user", "D<close>"], 1),
+        (["B<close>", "D<close>"], 3),
+    ],
+)
+def test_what_is_certainly_wrong_fails_among_rewritten_turns(mask, texts, status):
+    line = marking(THINKING, dialogue("A", "hm!B", "C", "hm!D", "E"), *texts)
+    assert mask(line, template=THINKING).status == status
+
+
+def test_a_rewritten_reply_that_is_never_closed_is_not_taken_for_the_worlds(mask):
+    ending = "{{ '[ask]' if m.tool_calls else '<close>' }}"
+    template = shape("<open>{{ m.role }}{{ m.content }}" + CALLS + ending, "<open>assistant!")
+    line = marking(template, [*dialogue(*"ABC"), CALLING], "B<close>", '{"name": "f"}[ask]')
+    assert mask(line, template=template).status == 3
+
+
+def test_a_reply_of_weight_0_may_be_left_out(mask, tmp_path):
+    messages = dialogue(*"ABCD")
+    messages[1]["weight"] = 0
+    obeying = marking(CHATML, messages, "D<close>")
+    assert mask(obeying, marking(CHATML, messages, "B<close>", "D<close>")).status == 0
+    result, written = corrections(mask, tmp_path, obeying, marking(CHATML, messages, "B<close>"))
+    assert (result.status, [marked(line, "mask") for line in written]) == (1, ["D<close>"] * 2)
+
+
+@pytest.mark.parametrize("reply", ["hi", "\nhi", "é hi 😀  hi"])
+def test_ids_as_a_model_sampled_them(mask, reply):
+    tokenizer, messages = small(), dialogue("a", reply)
+    prompt = tokenizer.apply_chat_template(messages[:1], add_generation_prompt=True)["input_ids"]
+    sampled = [token for piece in [*reply, "<close>"] for token in tokenizer.encode(piece)]
+    ids, gate = prompt + sampled, [0] * len(prompt) + [1] * len(sampled)
+    flipped = ([own ^ (t == wrong) for t, own in enumerate(gate)] for wrong in range(-1, len(ids)))
+    lines = [{"messages": messages, "input_ids": ids, "mask": marks} for marks in flipped]
+    record = json.loads(mask(*lines, options=["--json"]).out)
+    assert (record["right"], record["wrong"], mask(lines[0]).status) == (1, len(ids), 0)
+
+
+def test_ids_of_another_chat_leave_the_other_lines_judged(mask):
+    ids, _ = chat_gate(small(), CHAT["messages"])
+    packed = {**CHAT, "input_ids": ids * 2, "mask": GATE * 2}
+    second_bos = {**CHAT, "input_ids": [ids[0], *ids], "mask": [0, *GATE]}
+    result = mask(packed, second_bos, {**CHAT, "mask": GATE})
+    assert (result.status, "1 right, 0 wrong and 2 undecided" in result.out) == (3, True)
+    assert "input_ids are not this chat" in result.out
+    assert mask({**packed, "mask": [1] * 46}).status == 1
+
+
+@pytest.mark.parametrize("indent", [None, 2])
+def test_chats_in_one_array(mask, indent):
+    for chats, count in ([CHAT, CHAT["messages"], CHAT], 3), (CHAT["messages"], 1):
+        result = mask(json.dumps(chats, indent=indent).encode(), template=MARKING)
+        assert (result.status, f"of which {count} right" in result.out) == (0, True)
+
+
+def test_a_template_that_needs_tools(mask):
+    needing = "{% if not tools %}{{ raise_exception('no tools') }}{% endif %}" + MARKING
+    assert mask({**CHAT, "tools": [{"name": "f"}]}, template=needing).status == 0
+
+
+def test_a_turn_that_the_next_roles_token_ends(mask):
+    role = "{{ '[ask]' if m.role == 'user' else '<open>' }}"
+    template = shape(role + "\n{{ m.content }}", "<open>\n")
+    lines = [marking(template, dialogue(*"ABCD"), end, "D") for end in ("B[ask]", "B")]
+    named = {"template": template, "options": ["--end-of-turn", "[ask]"]}
+    assert [mask(line, **named).status for line in lines] == [0, 1]
+
+
+def test_the_line_break_after_a_turn_is_told_apart_and_may_be_allowed(mask):
+    line = marking(CHATML, dialogue(*"ABCD"), "B<close>\n", "D<close>\n")
+    worse = marking(CHATML, dialogue(*"ABCD"), "B<close>\n", "D<close>\n", "C")
+    result = mask(line, line, line, worse)
+    assert (result.status, "after a turn: 3. --allow-line-break" in result.out) == (1, True)
+    assert result.out.startswith("line 4: ")
+    assert "⟦C⟧" in result.out
+    assert [mask(each, options=["--allow-line-break"]).status for each in (line, worse)] == [0, 1]
+
+
+def test_shifted_labels_fail_even_at_the_right_places(mask):
+    ids, _ = chat_gate(small(), CHAT["messages"])
+    assert mask({**CHAT, "labels": [-100] * 20 + ids[21:23] + [-100]}).status == 1
+
+
+def test_a_slow_tokenizer_is_named_as_the_cause(uiai, tmp_path):
+    from transformers import ByT5Tokenizer
+
+    ByT5Tokenizer(chat_template=SPACED).save_pretrained(tmp_path)
+    (tmp_path / "chats.jsonl").write_text(json.dumps(CHAT))
+    result = uiai("mask", tmp_path / "chats.jsonl", "--tokenizer", tmp_path)
+    assert (result.status, "slow tokenizer" in result.err) == (2, True)
+
+
+def test_control_tokens_that_are_spelled_out():
+    tokenizer, messages = small(), dialogue("a<close>", "b</s>c", "d", "e")
+    own = ["b</s>c<close>", "e<close>"]
+    assert written(tokenizer, messages, sanitize_control_tokens=True) == own
+    tokenizer.sanitize_control_tokens = True
+    assert written(tokenizer, messages) == own
 
 
 def test_a_file_with_no_chat_does_not_pass(mask):

@@ -1,31 +1,25 @@
 """The gate of a real chat: which tokens the assistant wrote, under a Hugging Face chat template."""
 
-from bisect import bisect_left, bisect_right
-from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, field
-from difflib import get_close_matches
-from functools import lru_cache
-from operator import itemgetter
+import re
+from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 from uiai.errors import InvalidInput, quoted
-from uiai_properties.conformance.chat.replies import (
-    ChatTemplate,
-    Closing,
-    Messages,
-    Reply,
-    shared_length,
-)
+from uiai_properties.conformance.chat.replies import Reply, lost_parts, replies, tool_results
+from uiai_properties.conformance.chat.templates import SANITIZE, ChatTemplate, Messages
+from uiai_properties.conformance.chat.tokens import SavedTokens, Tokens
 
-_OTHER_NAMES = "assistant", "model", "gpt", "bot", "chatbot", "ai", "agent"
+_TOOLS = "tool", "function", "ipython", "observation", "environment"
+_WORLD = "system", "developer", "user", *_TOOLS
 _NOT_FOR_THE_TEMPLATE = frozenset(
     {"add_generation_prompt", "continue_final_message", "tokenize", "tokenizer_kwargs", "padding"}
     | {"truncation", "max_length", "return_tensors", "return_dict", "return_assistant_tokens_mask"}
 )
+_LINE_BREAKS = re.compile(r"[\r\n]*")
 
 
 class UnclearGate(InvalidInput):
-    """A token straddles a boundary, the template rewrites a turn, or no token ends one."""
+    """A token straddles a boundary, or the template rewrites, drops or never ends a turn."""
 
 
 class Unclear(NamedTuple):
@@ -42,84 +36,109 @@ def chat_gate(
     `options`, such as `tools`, go to the template. `end_of_turn` is the text at which generation
     stops, for a template that has no token for it.
     """
-    chat = tokenized(ChatTemplate(tokenizer, options, end_of_turn), messages)
-    if chat.unclear:
-        raise UnclearGate(chat.unclear[0].reason)
-    return chat.ids, chat.gate
+    chat = Chat(ChatTemplate(tokenizer, options, end_of_turn), messages)
+    gate = ChatGate(chat, chat.tokens(chat.ids()))
+    if gate.unclear:
+        raise UnclearGate(gate.unclear[0].reason)
+    return gate.ids, gate.marks
 
 
-@dataclass
-class TokenizedChat:
-    tokenizer: Any
-    text: str
-    ids: list[int]
-    offsets: Sequence[tuple[int, int]]
-    """Of each token in the text. Empty for a tokenizer that gives none."""
-    template_mask: list[int]
-    gate: list[int]
-    unclear: list[Unclear] = field(default_factory=list)
+class Chat:
+    """Messages as a template writes them, and if `masked` the mask that the template gives."""
 
-    def boundary(self, place: int) -> range:
-        """The tokens that straddle this place in the text. If none do, an empty range there."""
-        if place >= len(self.text):
-            return range(len(self.ids), len(self.ids))
-        first = bisect_right(self.offsets, place, key=itemgetter(1))
-        rest = bisect_left(self.offsets, place, key=itemgetter(0))
-        if first < rest:
-            return range(first, rest)
-        if 0 < first < len(self.offsets) and self.offsets[first - 1][1] == self.offsets[first][0]:
-            return range(first, first)
-        # The offsets leave a gap, as when they are trimmed of spaces. So ask the tokenizer itself.
-        before = self.tokenizer(self.text[:place], add_special_tokens=False, verbose=False)
-        shared = shared_length(before["input_ids"], self.ids)
-        return range(shared, len(before["input_ids"]))
+    def __init__(self, template: ChatTemplate, messages: Messages, masked: bool = False) -> None:
+        _check(template, messages)
+        self.template, self.messages = template, messages
+        self.text = template.render(messages)
+        try:
+            self.text.encode()
+        except UnicodeEncodeError as error:
+            raise InvalidInput(f"{self.text[error.start]!r} is half of a character") from None
+        if masked and not template.tokenizer.is_fast:
+            raise InvalidInput(
+                "the line has no mask, and transformers cannot give the template's with a slow "
+                "tokenizer, which has no offsets; save the masks in the file, or use a fast one"
+            )
+        if masked:
+            quiet = {"tokenizer_kwargs": {"verbose": False}}
+            encoding = template.apply([messages], return_assistant_tokens_mask=True, **quiet)
+        else:
+            encoding = template.tokenizer([self.text], add_special_tokens=False, verbose=False)
+        self.plain = Tokens(template.tokenizer, self.text, encoding)
+        self.template_mask: list[int] = encoding["assistant_masks"][0] if masked else []
+        self.closing = template.closing()
+        self.replies = replies(template, messages, self.text)
+        self.lost = lost_parts(template, messages)
 
-    def mark(self, reply: Reply, closing: Closing) -> None:
-        start, end = self.boundary(reply.start), self.boundary(reply.end)
-        if (
-            len(end) == 1 and self.ids[end[0]] in closing.control_ids
-        ):  # it absorbs the spaces after it
-            end = range(end.stop, end.stop)
-        self.gate[start.start : end.stop] = [1] * (end.stop - start.start)
+    def ids(self) -> list[int]:
+        """Those that `apply_chat_template` gives."""
+        template = self.template
+        asked = template.options.get(SANITIZE)
+        if getattr(template.tokenizer, SANITIZE, False) if asked is None else asked:
+            return list(template.apply([self.messages], **{SANITIZE: True})["input_ids"][0])
+        return self.plain.ids
+
+    def tokens(self, ids: list[int]) -> SavedTokens:
+        return SavedTokens(self.plain, ids, 0, len(ids))
+
+
+class ChatGate:
+    """Who wrote each of these tokens of a chat."""
+
+    def __init__(self, chat: Chat, tokens: SavedTokens) -> None:
+        self.chat, self.ids, self._boundary = chat, tokens.ids, tokens.boundary
+        self.marks = [0] * len(self.ids)
+        self.turns: dict[Reply, range] = {}
+        self.line_breaks = set[int]()
+        """The tokens that hold only line breaks, straight after a reply."""
+        self.unclear = [Unclear(tokens.strays, tokens.why_stray())] if tokens.strays else []
+        for part in chat.lost:
+            self.unclear.append(Unclear(range(0), f"the template leaves out {part}, so it is lost"))
+        for reply in chat.replies:
+            self._add(reply)
+
+    def _add(self, reply: Reply) -> None:
+        chat, end = self.chat, reply.end
+        if reply.rewritten:
+            turn = range(self._boundary(reply.start).start, self._boundary(end).stop)
+            self.unclear.append(Unclear(turn, reply.rewritten))
+        else:
+            end = self._end_of_turn(reply)
+            turn = self._mark(1, reply.start, end, f"the reply in messages[{reply.message}]")
+            if chat.messages[reply.message].get("tool_responses"):
+                results = tool_results(chat.template, chat.messages, chat.text, reply)
+                self._mark(0, *results, f"the tool_responses in messages[{reply.message}]")
+        self.turns[reply] = turn
+        if (breaks := _LINE_BREAKS.match(chat.text, end)) and breaks[0]:
+            self.line_breaks.update(range(turn.stop, self._boundary(breaks.end()).start))
+
+    def _end_of_turn(self, reply: Reply) -> int:
+        """The place after the token that ends the turn. Where none does, the end is unclear."""
+        closing, text = self.chat.closing, self.chat.text
+        if closing.opens_next and text.startswith(closing.end_of_turn, reply.end):
+            return reply.end + len(closing.end_of_turn)
+        if not closing.end_of_turn or (closing.opens_next and reply.end < len(text)):
+            end = self._boundary(reply.end)
+            past = max(self._boundary(reply.end + len(closing.after)).stop, end.stop + 1)
+            following = closing.after or text[reply.end : reply.end + 20]
+            reason = f"no token ends the turn of messages[{reply.message}]"
+            if following:
+                reason += f"; name the part of {quoted(following)} that is the end of the turn"
+            self.unclear.append(Unclear(range(end.start, past), reason))
+        return reply.end
+
+    def _mark(self, mark: int, start_place: int, end_place: int, what: str) -> range:
+        start, end = self._boundary(start_place), self._boundary(end_place)
+        if len(end) == 1 and self.ids[end[0]] in self.chat.closing.controls:
+            end = range(end.stop, end.stop)  # a control token may absorb the spaces after it
+        marked = range(start.start, end.stop)
+        self.marks[marked.start : marked.stop] = [mark] * len(marked)
         for tokens, side in ((start, "start"), (end, "end")):
             if tokens:
-                piece = self.tokenizer.decode(self.ids[tokens.start : tokens.stop])
-                reason = f"token {tokens[0]}, {quoted(piece)}, straddles the {side} of the reply"
-                self.unclear.append(Unclear(tokens, f"{reason} in messages[{reply.message}]"))
-        if not closing.end_of_turn:
-            past = max(self.boundary(reply.end + len(closing.after)).stop, end.stop + 1)
-            reason = f"no token ends the turn of messages[{reply.message}]"
-            if closing.after:
-                reason += f"; name the part of {quoted(closing.after)} that is the end of the turn"
-            self.unclear.append(Unclear(range(end.start, min(past, len(self.ids))), reason))
-
-
-def tokenized(template: ChatTemplate, messages: Messages, masked: bool = False) -> TokenizedChat:
-    """The chat with its gate, and if `masked` with the mask that the template itself gives."""
-    _check(template, messages)
-    text = template.render(messages)
-    try:
-        text.encode()
-    except UnicodeEncodeError as error:
-        raise InvalidInput(f"{text[error.start]!r} is half of a character") from None
-    encoding = template.apply(
-        [messages],
-        return_dict=True,
-        return_assistant_tokens_mask=masked,
-        tokenizer_kwargs={"verbose": False},
-    )
-    ids, offsets = encoding["input_ids"][0], encoding.encodings and encoding.encodings[0].offsets
-    mask = encoding["assistant_masks"][0] if masked else []
-    chat = TokenizedChat(template.tokenizer, text, ids, offsets or (), mask, [0] * len(ids))
-    closing, settled = template.closing(), 0
-    for reply in template.replies(messages, text):
-        if isinstance(reply, Reply):
-            chat.mark(reply, closing)
-            settled = reply.end
-        else:
-            start, end = chat.boundary(max(reply.start, settled)), chat.boundary(reply.end)
-            chat.unclear.append(Unclear(range(start.start, end.stop), reply.reason))
-    return chat
+                piece = quoted(self.chat.plain.decode(self.ids[tokens.start : tokens.stop]))
+                reason = f"token {tokens[0]}, {piece}, straddles the {side} of {what}"
+                self.unclear.append(Unclear(tokens, reason))
+        return marked
 
 
 def _check(template: ChatTemplate, messages: Messages) -> None:
@@ -138,14 +157,8 @@ def _check(template: ChatTemplate, messages: Messages) -> None:
             raise InvalidInput(
                 f'messages[{i}]: expected a dict with a "role", not {quoted(message)}'
             )
-        if _is_misnamed(message["role"]):
+        if message["role"] not in ("assistant", *_WORLD):
             raise InvalidInput(
-                f'messages[{i}]: write the role {quoted(message["role"])} as "assistant"'
+                f"messages[{i}]: the role {quoted(message['role'])} is unknown; write the model's "
+                f'role as "assistant", and any other as one of {", ".join(_WORLD)}'
             )
-
-
-@lru_cache
-def _is_misnamed(role: str) -> bool:
-    """Such a reply would silently count as the world's."""
-    near = get_close_matches(role.strip().casefold()[:100], _OTHER_NAMES, cutoff=0.8)
-    return role != "assistant" and bool(near)

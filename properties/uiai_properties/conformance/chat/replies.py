@@ -1,18 +1,19 @@
-"""Where the replies stand in a chat's text. The template is rendered, and never searched."""
+"""Where the replies stand in a chat's text, found by rendering the template again."""
 
-from bisect import bisect_left
-from collections.abc import Iterator, Mapping, Sequence
+import re
+from collections.abc import Iterator, Mapping
 from contextlib import suppress
-from dataclasses import dataclass, replace
-from functools import lru_cache
-from itertools import islice, pairwise, product
+from dataclasses import replace
+from itertools import islice, pairwise
 from typing import Any, NamedTuple
 
-from uiai.errors import InvalidInput, quoted
-
-Messages = Sequence[Mapping[str, Any]]
+from uiai.errors import InvalidInput
+from uiai_properties.conformance.chat.templates import ChatTemplate, Messages, shared_length
 
 _BATCH = 32
+_PARTS = "content", "refusal", "function_call", "tool_calls"
+_TAG = "uiaitag{}x"  # it is put into a message to see where the template writes that message
+_TAGS = re.compile(_TAG.format("([0-9]+)"))
 
 
 class Reply(NamedTuple):
@@ -21,141 +22,51 @@ class Reply(NamedTuple):
     message: int
     start: int
     end: int
+    rewritten: str = ""
+    """How the text is not as generation left it. The reply then lies somewhere in this stretch."""
 
 
-class Rewritten(NamedTuple):
-    """A stretch of the text that is not as generation would have left it."""
-
-    start: int
-    end: int
-    reason: str
-
-
-class Closing(NamedTuple):
-    """What a template writes after the content of a last reply."""
-
-    end_of_turn: str
-    """Up to and including the token that ends the turn. Empty if there is no such token."""
-    after: str
-    control_ids: frozenset[int]
-
-
-class _Step(NamedTuple):
-    text: str
-    """From the start of one reply to the end of the next."""
-    reply_starts: int
-
-
-@dataclass(frozen=True)
-class ChatTemplate:
-    tokenizer: Any
-    options: Mapping[str, Any]
-    """For `apply_chat_template`, such as `tools`."""
-    end_of_turn: str | None = None
-
-    def apply(self, chats: Sequence[Messages], **how: Any) -> Any:
-        """Always on a batch, since a lone chat may not be empty."""
-        try:
-            return self.tokenizer.apply_chat_template(chats, **self.options, **how)
-        except Exception as error:  # a template is a program, and may raise anything
-            raise InvalidInput(f"the chat template cannot be applied: {error}") from error
-
-    def render(self, messages: Messages, prompt: bool = False) -> str:
-        text: str = self.apply([messages], tokenize=False, add_generation_prompt=prompt)[0]
-        return text
-
-    def closing(self) -> Closing:
-        known = _closings(self.tokenizer, str(self.tokenizer.chat_template))
-        options = {**self.options, "tools": bool(self.options.get("tools")), "documents": None}
-        key = repr((options, self.end_of_turn, self.tokenizer.eos_token))
-        if key not in known:
-            known[key] = self._find_closing()
-        return known[key]
-
-    def _find_closing(self) -> Closing:
-        """The end-of-sequence token ends a turn if it stays; else the first control token does."""
-        tail, stays = self._tail()
-        added, eos = self.tokenizer.added_tokens_decoder, self.tokenizer.eos_token
-        controls = [
-            (not token.special, tail.index(token.content), -len(token.content), token.content)
-            for token in added.values()
-            if token.content.strip() and token.content in tail
-        ]
-        first = min(controls)[-1] if controls else ""
-        last = self.end_of_turn or (eos if eos and eos in stays else first)
-        if last not in tail:
-            raise InvalidInput(f"a reply is followed by {quoted(tail)}, not by {quoted(last)}")
-        cut = tail.index(last) + len(last)
-        return Closing(tail[:cut], tail[cut:], frozenset(added))
-
-    def _tail(self) -> tuple[str, str]:
-        """What two different replies are both followed by, and how much stays in a longer chat."""
-        for roles, in_parts in product((["user"], ["system", "user"]), (False, True)):
-            *opening, a, b = (
-                {"role": role, "content": [{"type": "text", "text": text}] if in_parts else text}
-                for role, text in [*product(roles, "?"), *product(["assistant"], "ab")]
-            )
-            with suppress(InvalidInput):
-                one, other = self.render([*opening, a]), self.render([*opening, b])
-                if one != other:
-                    start = len(one) - shared_length(one[::-1], other[::-1])
-                    kept = shared_length(one, self.render([*opening, a, opening[-1]]))
-                    return one[start:], one[start:kept]
-        raise InvalidInput("the chat template does not write a plain reply to a plain question")
-
-    def replies(self, messages: Messages, text: str) -> Sequence[Reply | Rewritten]:
-        """Each reply in order. After one that is rewritten, only the last is still looked for."""
-        indices = [i for i, message in enumerate(messages) if message["role"] == "assistant"]
-        after = self.closing().after
-        steps = self._steps(messages, indices[:-1], after)
-        found: list[Reply] = []
-        for i in indices:
-            step = next(steps, None) if found else None
-            if step and text.startswith(step.text, start := found[-1].start):
-                found.append(Reply(i, start + step.reply_starts, start + len(step.text)))
-            elif isinstance(placed := self._reply(messages, i, text, after), Reply):
-                found.append(placed)
-            elif isinstance(last := self._reply(messages, indices[-1], text, after), Reply):
-                return [*found, placed._replace(end=last.start), last]
-            else:
-                return [*found, placed]
-        return found
-
-    def _steps(self, messages: Messages, indices: list[int], after: str) -> Iterator[_Step | None]:
-        """A shortcut, as the definition takes quadratic time: render each pair of neighbouring
-        replies straight after the first prompt. It counts only if the chat has that very text."""
-        if len(indices) < 2:
-            return
-        options = {k: v for k, v in self.options.items() if k not in ("tools", "documents")}
-        lean, lead = replace(self, options=options), messages[: indices[0]]
-        pairs = pairwise(indices)
-        with suppress(InvalidInput):
-            opening = lean.render(lead, prompt=True)
-            while chats := [[*lead, *messages[a : b + 1]] for a, b in islice(pairs, _BATCH)]:
-                before = [chat[:-1] for chat in chats]
-                prompts = lean.apply(before, tokenize=False, add_generation_prompt=True)
-                for prompt, closed in zip(prompts, lean.apply(chats, tokenize=False), strict=True):
-                    turn = _stopped(closed, after)
-                    sound = prompt.startswith(opening) and turn.startswith(prompt)
-                    yield _Step(turn[len(opening) :], len(prompt) - len(opening)) if sound else None
-
-    def _reply(self, messages: Messages, i: int, text: str, after: str) -> Reply | Rewritten:
-        """The definition: the text must start with the chat as it stood when the reply ended."""
-        try:
-            prompt = self.render(messages[:i], prompt=True)
-            turn = _stopped(self.render(messages[: i + 1]) if messages[i + 1 :] else text, after)
-        except InvalidInput as error:
-            return Rewritten(0, len(text), f"on the chat up to messages[{i}], {error}")
-        if not turn.startswith(prompt):
-            cause, was, now = "its generation prompt: once the reply is there", prompt, turn
-        elif not text.startswith(turn):
-            cause, was, now = "earlier turns: as the chat goes on", turn, text
+def replies(template: ChatTemplate, messages: Messages, text: str) -> list[Reply]:
+    """Each reply in order. Those between two that are rewritten count as rewritten too."""
+    indices = [i for i, message in enumerate(messages) if message["role"] == "assistant"]
+    early: list[Reply] = []
+    exchanges = _exchanges(template, messages, indices[:-1])
+    for i in indices:
+        added, prompt_length = next(exchanges, ("", 0)) if early else ("", 0)
+        if added and text.startswith(added, start := early[-1].start):
+            early.append(Reply(i, start + prompt_length, start + len(added)))
+        elif (first := _reply(template, messages, i, text)).rewritten:
+            break
         else:
-            return Reply(i, len(prompt), len(turn))
-        at = max(shared_length(was, now) - 12, 0)
-        change = f"{was[at : at + 40]!r} becomes {now[at : at + 40]!r}"
-        reason = f"at messages[{i}] the template rewrites {cause}, {change}"
-        return Rewritten(shared_length(prompt, text), len(text), reason)
+            early.append(first)
+    else:
+        return early
+    left, late = indices[len(early) + 1 :], []
+    while left and not (last := _reply(template, messages, left[-1], text)).rewritten:
+        late.append(last)
+        left.pop()
+    rewritten = [first, *(first._replace(message=i) for i in left)]
+    return [*early, *_narrowed(template, messages, text, rewritten), *reversed(late)]
+
+
+def _reply(template: ChatTemplate, messages: Messages, i: int, text: str) -> Reply:
+    """The definition: the text must start with the chat as it stood when the reply ended."""
+    after = template.closing().after
+    try:
+        prompt = template.render(messages[:i], prompt=True)
+        turn = _stopped(template.render(messages[: i + 1]) if messages[i + 1 :] else text, after)
+    except InvalidInput as error:
+        return Reply(i, 0, len(text), f"on the chat up to messages[{i}], {error}")
+    if not turn.startswith(prompt):
+        cause, was, now = "its generation prompt: once the reply is there", prompt, turn
+    elif not text.startswith(turn):
+        cause, was, now = "earlier turns: as the chat goes on", turn, text
+    else:
+        return Reply(i, len(prompt), len(turn))
+    at = max(shared_length(was, now) - 12, 0)
+    change = f"{was[at : at + 40]!r} becomes {now[at : at + 40]!r}"
+    reason = f"at messages[{i}] the template rewrites {cause}, {change}"
+    return Reply(i, shared_length(prompt, text), len(text), reason)
 
 
 def _stopped(closed: str, after: str) -> str:
@@ -163,13 +74,122 @@ def _stopped(closed: str, after: str) -> str:
     return closed.removesuffix(after) if closed.endswith(after) else closed.rstrip()
 
 
-def shared_length(one: Sequence[object], other: Sequence[object]) -> int:
-    """Of the start that two texts or lists have in common."""
-    lengths = range(1, min(len(one), len(other)) + 1)
-    return bisect_left(lengths, True, key=lambda length: one[:length] != other[:length])
+def _exchanges(
+    template: ChatTemplate, messages: Messages, indices: list[int]
+) -> Iterator[tuple[str, int]]:
+    """The text from the start of each reply to the end of the next, and where that next starts.
+
+    This is a shortcut, as the definition takes quadratic time. It renders the two replies straight
+    after the first prompt, so it counts only where the whole chat has that very text.
+    """
+    if len(indices) < 2:
+        return
+    options = {k: v for k, v in template.options.items() if k not in ("tools", "documents")}
+    lean, lead = replace(template, options=options), messages[: indices[0]]
+    pairs, after = pairwise(indices), template.closing().after
+    with suppress(InvalidInput):
+        opening = lean.render(lead, prompt=True)
+        while chats := [[*lead, *messages[a : b + 1]] for a, b in islice(pairs, _BATCH)]:
+            before = [chat[:-1] for chat in chats]
+            prompts = lean.apply(before, tokenize=False, add_generation_prompt=True)
+            for prompt, closed in zip(prompts, lean.apply(chats, tokenize=False), strict=True):
+                turn = _stopped(closed, after)
+                if prompt.startswith(opening) and turn.startswith(prompt):
+                    yield turn[len(opening) :], len(prompt) - len(opening)
+                else:
+                    yield "", 0
 
 
-@lru_cache(maxsize=8)
-def _closings(_tokenizer: Any, _template: str) -> dict[str, Closing]:
-    """Those found so far, by the options. To find one costs more than a short chat."""
-    return {}
+def _narrowed(
+    template: ChatTemplate, messages: Messages, text: str, rewritten: list[Reply]
+) -> Iterator[Reply]:
+    """A reply lies between the messages around it, and ends by the last end of a turn there."""
+    places, ending = _places(template, messages, text), template.closing().end_of_turn
+    for reply in rewritten:
+        i = reply.message
+        before = (places[j][1] for j in reversed(range(i)) if j in places)
+        beyond = (places[j][0] for j in range(i + 1, len(messages)) if j in places)
+        start, end = max(next(before, 0), reply.start), next(beyond, len(text))
+        if start > end:  # the template changes the order of the messages
+            start, end = 0, len(text)
+        elif ending and i in places and ending in text[places[i][1] : end]:
+            end = text.rindex(ending, 0, end) + len(ending)
+        yield reply._replace(start=start, end=end)
+
+
+def _places(template: ChatTemplate, messages: Messages, text: str) -> dict[int, tuple[int, int]]:
+    """For each message, the first and the last place in the text at which a tag shows it."""
+    tagged = [dict(message) for message in messages]
+    for i, message in enumerate(tagged):
+        tag = _TAG.format(i)
+        if message["role"] != "system":  # some templates move that into a later message
+            opening = "" if message["role"] == "assistant" else tag  # its start may be cut off
+            for key in filter(message.get, _PARTS):
+                message[key] = _tagged(message[key], opening, tag)
+    first, *pieces = _TAGS.split(template.render(tagged))
+    if first + "".join(pieces[1::2]) != text:  # the tags changed what the template writes
+        return {}
+    places: dict[int, tuple[int, int]] = {}
+    at = len(first)
+    for i, following in zip(map(int, pieces[::2]), pieces[1::2], strict=True):
+        places[i] = places[i][0] if i in places else at, at
+        at += len(following)
+    return places
+
+
+def _tagged(value: Any, before: str, after: str) -> Any:
+    """Each text and name in the value, with tags inside any white space that may be trimmed."""
+    if isinstance(value, str) and (core := value.strip()):
+        return value.replace(core, before + core + after, 1)
+    if isinstance(value, list | tuple):
+        return [_tagged(part, before, after) for part in value]
+    if isinstance(value, Mapping):
+        keys = value.keys() & {"text", "name", "function"}
+        return {**value, **{key: _tagged(value[key], before, after) for key in keys}}
+    return value
+
+
+def lost_parts(template: ChatTemplate, messages: Messages) -> list[str]:
+    """The parts of replies that the template does not write at all."""
+    parts: dict[str, str] = {}
+
+    def tag(value: Any, name: str) -> Any:
+        tagged = _tagged(value, "", _TAG.format(len(parts)))
+        if tagged != _tagged(value, "", ""):
+            parts[str(len(parts))] = name
+        return tagged
+
+    chat = [dict(message) for message in messages]
+    for i, message in enumerate(chat):
+        if message["role"] == "assistant":
+            for key in filter(message.get, _PARTS):
+                value, name = message[key], f"the {key} of messages[{i}]"
+                if key == "tool_calls" and isinstance(value, list):
+                    message[key] = [tag(call, name) for call in value]
+                else:
+                    message[key] = tag(value, name)
+    written = set(_TAGS.findall(template.render(chat)))
+    return [name for number, name in parts.items() if number not in written]
+
+
+def tool_results(
+    template: ChatTemplate, messages: Messages, text: str, reply: Reply
+) -> tuple[int, int]:
+    """The stretch that a reply's `tool_responses` add, where the template writes them inside it."""
+    closing, message = template.closing(), messages[reply.message]
+    turn = text[reply.start : reply.end]
+    controls = sorted((c for c in closing.controls.values() if c in text), key=len, reverse=True)
+    # Control tokens are compared whole, since two of them often start alike.
+    pieces = re.compile("|".join([*map(re.escape, controls), "."]), re.DOTALL).findall
+
+    def without(*keys: str) -> list[str]:
+        bare = {"content": "", **{k: v for k, v in message.items() if k not in keys}}
+        closed = template.render([*messages[: reply.message], bare])
+        return pieces(_stopped(closed, closing.after)[reply.start :])
+
+    whole = pieces(turn)
+    shorter = without("tool_responses"), without("tool_responses", "content")
+    head = max(shared_length(whole, each) for each in shorter)
+    tail = shared_length(whole[head:][::-1], without("tool_responses", "tool_calls")[::-1])
+    start = reply.start + len("".join(whole[:head]))
+    return start, start + len("".join(whole[head : len(whole) - tail]))
