@@ -8,7 +8,7 @@ from uiai_properties.claims.judging import ANSWERED_FALSE, Judgement, judge
 from uiai_properties.search import Search
 from uiai_reports.explanations.instances import instance_blocks
 from uiai_reports.explanations.moments import bracketed
-from uiai_reports.explanations.sides import compared
+from uiai_reports.explanations.sides import comparison_blocks
 from uiai_reports.explanations.terms import ALWAYS, SETUP, terms
 from uiai_reports.explanations.working import working
 from uiai_reports.formats.blocks import Block, Cell, Fold, Formula, Table, Text
@@ -50,7 +50,7 @@ def _judgement(judged: Judgement) -> Iterator[Block]:
         if failure.history is not None:
             where = bracketed(failure.history)
             yield Text(f"The history is {where}, with the agent's symbols in brackets.")
-        yield from compared(failure, [], [])
+        yield from comparison_blocks(failure, [], [])
 
 
 def _search(search: Search) -> Iterator[Block]:

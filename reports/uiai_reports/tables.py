@@ -21,7 +21,7 @@ def _value(number: Record) -> str:
     return str(number["value"] or f"undecided: from {number['lower']} to {number['upper']}")
 
 
-def brief(number: Record, length: int = 40) -> str:
+def compact(number: Record, length: int = 40) -> str:
     """Such as `3/4`, `0.519860 [3/4*ln(2)]`, or digits alone where the exact form is long."""
     exact = number["exact"]
     if exact is None or len(exact) > length:
@@ -35,7 +35,7 @@ def compared(made: Record) -> str:
     where = f", after {made['history']}" if made["history"] else ""
     by = f", by {rounded(gap, 3)}" if gap and rounded(left, 4) == rounded(right, 4) else ""
     note = f", {made['note']}" if made["note"] else ""
-    return f"{brief(left)} {made['order']} {brief(right)}{by}{where}{note}"
+    return f"{compact(left)} {made['order']} {compact(right)}{by}{where}{note}"
 
 
 def sizes(record: Record) -> str:

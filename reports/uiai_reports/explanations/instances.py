@@ -32,7 +32,7 @@ def instance_blocks(instance: Instance, drawn: bool = True) -> Iterator[Block]:
     ordered = sorted(instance.hypotheses, key=lambda p: p.name != instance.world)
     generators = []
     for p in ordered[:_MOST_GENERATORS]:
-        role = ", the world μ," * (p.name == instance.world)
+        role = ", the world μ," if p.name == instance.world else ""
         generators.append((f"“{p.name}”{role} has weight {brief(p.weight)}.", p.generator))
     if instance.world_index is None:
         generators.insert(0, ("The world μ is not among the hypotheses.", instance.mu))
@@ -62,7 +62,9 @@ def _rules(instance: Instance) -> Iterator[str]:
 def _rule(rule: TokenRule) -> str:
     early = [f"after the symbol {_symbol(rule.end)}"] if rule.end is not None else []
     if rule.stop:
-        early.append(f"with chance {brief(rule.stop)} after any{' other' * bool(early)} symbol")
+        early.append(
+            f"with chance {brief(rule.stop)} after {'any other' if early else 'any'} symbol"
+        )
     if not early:
         return f"has {count(rule.max_length, 'symbol')}"
     return f"has up to {count(rule.max_length, 'symbol')}, and ends {' or '.join(early)}"
@@ -107,7 +109,7 @@ def _generator(
             yield Text(
                 f"{title} It is a Dirichlet learner: a symbol's chance is proportional to its "
                 "prior count plus the number of times that the world has written it"
-                f"{context * bool(generator.order)}. The agent's symbols add to no count."
+                f"{context if generator.order else ''}. The agent's symbols add to no count."
             )
             total = sum(generator.counts.values())
             rows = [[_symbol(s), brief(n), brief(n / total)] for s, n in generator.counts.items()]
@@ -151,14 +153,15 @@ def _states(
         caption = "A box has each symbol's chance, and an arrow the symbols that lead along it."
         svg = diagram(boxes, arrows, first)
         name = f"states-{sha256(svg.encode()).hexdigest()[:12]}.svg"  # equal ones share a file
-        yield Figure(name, svg, caption * (len(states) > 1))
+        yield Figure(name, svg, caption if len(states) > 1 else "")
     if len(states) == 1:
         yield Text(f"Whatever came before, its chances are {'; '.join(boxes[names[0]])}.")
         return
     rows = []
     for name in names:
         goes = (f"{to} on {', '.join(arrows[at, to])}" for at, to in arrows if at == name)
-        rows.append([name + " (start)" * (name == first), "; ".join(boxes[name]), "; ".join(goes)])
+        label = f"{name} (start)" if name == first else name
+        rows.append([label, "; ".join(boxes[name]), "; ".join(goes)])
     table = Table(["state", "chances", "moves to"], rows)
     yield Fold("The same as a table", [table]) if is_drawn else table
     yield from _more(len(states) - len(rows), "state")

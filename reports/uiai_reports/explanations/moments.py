@@ -141,13 +141,17 @@ def laws_blocks(moment: Moment, by_agent: bool, costs: Iterable[Cost]) -> Iterat
         ]
         for token in tokens
     ]
-    holder = "agent" if by_agent else "world"
-    yield Text(
+    said = (
         "The table has the chance of each next token under each hypothesis that is left, under "
         "the world (T), and under the agent (P)."
-        + f" These are the chances while the {holder} holds the slot." * (not instance.is_primitive)
-        + " Each includes the chance that the token ends there." * bool(moment.rule.stop)
     )
+    if not instance.is_primitive:
+        said += (
+            f" These are the chances while the {'agent' if by_agent else 'world'} holds the slot."
+        )
+    if moment.rule.stop:
+        said += " Each includes the chance that the token ends there."
+    yield Text(said)
     yield Table(["token", *(p.name for p, _ in each), "T", "P"], rows)
     for written in dict.fromkeys(_WRITTEN[cost] for cost in costs if cost in _WRITTEN):
         name, formula, around, term, cost = written
@@ -196,7 +200,7 @@ def _mixed(
     elif now and act is mix_symbols and token is not BOTTOM and chance:
         factors = [frozen_symbol_law(now, token[:k])[symbol] for k, symbol in enumerate(token)]
         ending = chance / prod(factors)
-        parts = _product(factors + [ending] * (ending != 1))
+        parts = _product(factors if ending == 1 else [*factors, ending])
     else:
         parts = tex(chance)
     return Formula(tex(chance) if parts == tex(chance) else f"{parts}\n{{}}= {tex(chance)}")

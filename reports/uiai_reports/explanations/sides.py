@@ -27,12 +27,12 @@ def sides_blocks(judged: Judgement, instance: Instance) -> Iterator[Block]:
     if len(parts) > 2:  # of a chain a <= b <= c, the link that fails
         parts = parts[len(judged.comparisons) - 1 :][:2] if judged.claim.id not in CLAIMS else []
     if len(parts) == 2 and failure.history is None and not failure.note:
-        yield from compared(failure, *(_steps(part, case) for part in parts))
+        yield from comparison_blocks(failure, *(_steps(part, case) for part in parts))
     else:
-        yield from compared(failure, [], [])
+        yield from comparison_blocks(failure, [], [])
 
 
-def compared(made: Comparison, to_left: list[str], to_right: list[str]) -> Iterator[Block]:
+def comparison_blocks(made: Comparison, to_left: list[str], to_right: list[str]) -> Iterator[Block]:
     """Each side, after the steps that lead to it."""
     left, right = Real(made.left), Real(made.right)
     if made.note:
@@ -59,7 +59,9 @@ def _constants(names: set[str], case: Case) -> Iterator[Block]:
     instance, totals = case.instance, case.evaluation
     if names & {"W", "total_weight"} or instance.total_weight > 1:
         weights = instance.hypotheses.weights
-        parts = [*map(tex, weights[:_MOST_WEIGHTS]), *[r"\dots"] * (len(weights) > _MOST_WEIGHTS)]
+        parts = list(map(tex, weights[:_MOST_WEIGHTS]))
+        if len(weights) > _MOST_WEIGHTS:
+            parts.append(r"\dots")
         yield equation("W", " + ".join(parts), value=instance.total_weight)
     if names & {"C", "evidence_budget", "bound"}:
         index = instance.world_index

@@ -79,6 +79,9 @@ def terms(statements: Iterable[str]) -> Terms:
     ]
     text = " ".join([stated, *(said for _, said in named)])
     used: list[tuple[str, str]] = []
-    while used != (used := [(t, said) for pattern, t, said in _TERMS if re.search(pattern, text)]):
+    while True:
+        found = [(term, said) for pattern, term, said in _TERMS if re.search(pattern, text)]
+        if found == used:
+            return Terms([*named, *((typeset(term), said) for term, said in used)])
+        used = found
         text = " ".join([text, *(f"{term} {said}" for term, said in used)])
-    return Terms([*named, *((typeset(term), said) for term, said in used)])

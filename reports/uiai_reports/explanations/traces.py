@@ -85,7 +85,7 @@ def _blocks(record: Record) -> Iterator[Block]:
         "where the agent is scored."
     )
     for index, run in enumerate(record["runs"], 1):
-        chance, total = tables.brief(run["chance"]), tables.brief(run["cost"])
+        chance, total = tables.compact(run["chance"]), tables.compact(run["cost"])
         yield Heading(f"Run {index}: cost {total}, chance {chance}", 5)
         rows = [[str(i), *_row(step)] for i, step in enumerate(run["steps"], 1)]
         yield Table(["#", "at", "who wrote what", "posterior", "T", "P", "Δ", "scored"], rows)
@@ -100,7 +100,9 @@ def _row(step: Record) -> list[str]:
 
 def _law_text(law: Record) -> str:
     entries = [f"{outcome}: {_small(chance)}" for outcome, chance in law.items()]
-    return ", ".join(entries[:_ENTRIES] + ["…"] * (len(entries) > _ENTRIES)) or "none"
+    if len(entries) > _ENTRIES:
+        entries[_ENTRIES:] = ["…"]
+    return ", ".join(entries) or "none"
 
 
 def _small(number: Record) -> str:

@@ -169,9 +169,9 @@ def _sum(quantity: Quantity, terms: list[_Term], instance: Instance) -> Iterator
             rf"{tex(t.chance)} \cdot {tex(t.weight)} \cdot ({tex(t.cost, flat=True)})"
             for t in paying
         )
-        short = ["\n{}+ ".join(products)] * (len(paying) <= 4)
+        short = "\n{}+ ".join(products) if len(paying) <= 4 else ""
         general = r"\sum \text{chance} \cdot \text{share} \cdot \text{cost}"
-        yield equation(name, general, *short, value=total)
+        yield equation(name, general, short, value=total)
     else:
         yield Text(f"It has {len(paying)} terms like the one above. Slot by slot they add up to:")
         by_slot = groupby(paying, key=lambda term: term.moment.slot)
@@ -192,16 +192,15 @@ def _cost_row(term: _Term, quantity: Quantity) -> list[Cell]:
 
 def _sum_row(term: _Term) -> list[Cell]:
     ways = [rf"{tex(before)} \cdot {tex(onward)}" for (_, before), onward in term.ways.items()]
-    steps = ["\n{}+ ".join(ways)] * (0 < len(ways) <= 3)
+    steps = ["\n{}+ ".join(ways)] if 0 < len(ways) <= 3 else []
     chance = Formula("\n{}= ".join([*steps, tex(term.chance)]))
     return [chance, Formula(tex(term.weight)), term.cost.decimal(6), term.value.decimal(6)]
 
 
 def _at(statement: str, instance: Instance, history: History, level: int) -> Iterator[Block]:
     """The run that ends in this history, or the moments that have it."""
-    costs = [kl] * bool(re.search("KL|Δ|ln", statement)) + [tv] * bool(
-        re.search(r"TV|\|T", statement)
-    )
+    named = {kl: "KL|Δ|ln", tv: r"TV|\|T"}
+    costs = [cost for cost, pattern in named.items() if re.search(pattern, statement)]
     paths = list(islice(_paths(instance, history), 4))
     moments = [path[-1].after if path else Moment(instance) for path in paths if not _ends(path)]
     if not moments and paths:

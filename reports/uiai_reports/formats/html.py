@@ -75,8 +75,9 @@ def _block(block: Block) -> str:
         case Table(headings, rows):
             head = "".join(f"<th>{_plain(heading)}</th>" for heading in headings)
             body = "\n".join(f"<tr>{''.join(map(_table_cell, row))}</tr>" for row in rows)
-            size = ' class="wide"' if len(headings) > 8 else ' class="slim"' * (len(headings) < 4)
-            return f'<div class="scroll"><table{size}><tr>{head}</tr>\n{body}</table></div>'
+            size = "wide" if len(headings) > 8 else "slim" if len(headings) < 4 else "plain"
+            table = f'<table class="{size}"><tr>{head}</tr>\n{body}</table>'
+            return f'<div class="scroll">{table}</div>'
         case Terms(meanings):
             pairs = (f"<dt>{_cell(term)}</dt><dd>{_plain(said)}</dd>\n" for term, said in meanings)
             return f"<dl>{''.join(pairs)}</dl>"
@@ -101,9 +102,10 @@ def _table_cell(cell: Cell) -> str:
     """The style sheet colours a cell by its first word."""
     text = cell if isinstance(cell, str) else cell[0]
     size = "short" if len(text) <= _SHORT else "long"
-    size += " digits" * bool(re.fullmatch(r"[-+.e0-9]{20,}", text))
+    if re.fullmatch(r"[-+.e0-9]{20,}", text):
+        size += " digits"
     first = text.partition(" ")[0].rstrip(":,")
-    says = f' data-says="{_plain(first)}"' * first[:1].isalpha()
+    says = f' data-says="{_plain(first)}"' if first[:1].isalpha() else ""
     return f'<td class="{size}"{says}>{_cell(cell)}</td>'
 
 

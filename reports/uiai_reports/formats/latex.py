@@ -2,8 +2,9 @@
 
 import re
 import unicodedata
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from fractions import Fraction
+from math import ceil
 
 from uiai.numbers.real import Real
 from uiai_reports.formats.blocks import (
@@ -70,6 +71,7 @@ _PHRASES = {
 _WORD = r"(?!(?:ln|sup|KL|TV|Pr)(?![A-Za-z]))[A-Za-z][A-Za-z]+(?:-[a-z]+)*"
 _LONGEST_NUMBER = 60
 _LINE, _GAP, _NARROW = 80, 3, 11  # in characters: a line, the space between columns, a column
+_PAGE = 40  # lines
 _BREAKS = (r"\le", r"\ge", "=", "<", ">", "+")
 
 
@@ -77,7 +79,10 @@ def typeset(statement: str, notation: Mapping[str, str] | None = None) -> Formul
     """A statement as the commands print it, in TeX. `notation` has TeX for some of its names."""
     known = {**_PHRASES, **(notation or {})}
     phrases = sorted(known, key=len, reverse=True)
-    whole = (re.escape(p) + "(?![A-Za-z])" * (p.isascii() and p[-1].isalpha()) for p in phrases)
+    # A phrase that ends in a letter must not be the start of a longer word.
+    whole = (
+        re.escape(p) + ("(?![A-Za-z])" if p.isascii() and p[-1].isalpha() else "") for p in phrases
+    )
     pattern = (
         r"(?:\*\*|\^) ?(?P<power>[0-9.]+(?![0-9.eE]))"
         rf"|(?P<known>{'|'.join(whole)})(?!(?<=[a-z])_[a-z]{{2}})"
@@ -101,7 +106,7 @@ def typeset(statement: str, notation: Mapping[str, str] | None = None) -> Formul
         else:
             part = _symbol(token[0])
         breaks = bool(parts) and (part in _BREAKS or part.startswith(r"\;"))
-        parts.append("\n{}" * breaks + part)
+        parts.append("\n{}" + part if breaks else part)
     return Formula(" ".join(parts))
 
 
@@ -136,8 +141,8 @@ def _scientific(decimal: str) -> str:
 
 def _words(text: str, before: str, after: str) -> str:
     """With the spaces that part them from a letter. A sign brings its own."""
-    left = r"\;" * bool(re.search(r"[\w),|] $", before))
-    right = r"\;" * bool(re.match(r" [\w(⊥]", after))
+    left = r"\;" if re.search(r"[\w),|] $", before) else ""
+    right = r"\;" if re.match(r" [\w(⊥]", after) else ""
     return rf"{left}\text{{{text}}}{right}".replace("_", r"\_")
 
 
@@ -177,7 +182,7 @@ def _block(block: Block) -> str:
 
 
 def _table(rows: Sequence[Sequence[Cell]]) -> str:
-    """If it is too wide for a line, its wide columns share the room that is left, and wrap."""
+    """If it is too wide for a line, its wide columns wrap. If too long for a page, it is split."""
     widths = [max(map(_width, column)) for column in zip(*rows, strict=True)]
     wide = sum(width for width in widths if width > _NARROW)
     room = _LINE - _GAP * len(widths) - (sum(widths) - wide)
@@ -186,15 +191,36 @@ def _table(rows: Sequence[Sequence[Cell]]) -> str:
         rf"p{{{width * scale / _LINE:.2f}\linewidth}}" if width > _NARROW and scale < 1 else "l"
         for width in widths
     ]
-    head, *body = (
-        " & ".join(
-            r"\raggedright " * (k != "l") + _cell(c) for k, c in zip(kinds, row, strict=True)
-        )
-        + r" \tabularnewline"
-        for row in rows
+
+    def line(row: Sequence[Cell]) -> str:
+        pairs = zip(kinds, map(_cell, row), strict=True)
+        cells = (cell if kind == "l" else rf"\raggedright {cell}" for kind, cell in pairs)
+        return " & ".join(cells) + r" \tabularnewline"
+
+    head, *body = map(line, rows)
+    stretch = 2 if any(isinstance(cell, Formula) for row in rows for cell in row) else 1
+    length = max(_PAGE // max(stretch, ceil(1 / scale)), 1)
+    style = rf"\footnotesize\renewcommand{{\arraystretch}}{{{stretch}}}"
+    parts = (body[start : start + length] for start in range(0, len(body) or 1, length))
+    tables = (
+        _within("tabular", [head, r"\hline", *part], f"{{{''.join(kinds)}}}") for part in parts
     )
-    table = _within("tabular", [head, r"\hline", *body], f"{{{''.join(kinds)}}}")
-    return _within("center", [r"\footnotesize\renewcommand{\arraystretch}{2}", table])
+    return "\n\n".join(_within("center", [style, table]) for table in tables)
+
+
+def narrow_tables(table: Table, repeated: int) -> Iterator[Table]:
+    """A wide table as several that each fit a line, and that all repeat its first columns."""
+    rows: list[Sequence[Cell]] = [table.headings, *table.rows]
+    widths = [max(map(_width, column)) + _GAP for column in zip(*rows, strict=True)]
+    groups = [list(range(repeated + 1))]
+    for column in range(repeated + 1, len(widths)):
+        if sum(widths[i] for i in groups[-1]) + widths[column] > _LINE:
+            groups.append(list(range(repeated)))
+        groups[-1].append(column)
+    for group in groups:
+        yield Table(
+            [table.headings[i] for i in group], [[row[i] for i in group] for row in table.rows]
+        )
 
 
 def _width(cell: Cell) -> int:

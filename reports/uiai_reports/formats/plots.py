@@ -56,7 +56,8 @@ def plot(lines: Sequence[Line], x_label: str, y_label: str, log_x: bool = False)
             shown = [y if abs(y) <= _TALLEST else nan for y in ys]
             style = "o" if names else "--" if dashed else "o-" if len(xs) <= 24 else "-"
             (drawn,) = axes.plot(places, shown, style, color=colour, markersize=4)
-            legend += [(drawn, label)] * bool(label)
+            if label:
+                legend.append((drawn, label))
         axes.set(xlabel=_short(x_label), ylabel=_short(y_label))
         if names:
             slant, side = (30, "right") if len("".join(names)) > 36 else (0, "center")

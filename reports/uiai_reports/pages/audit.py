@@ -191,7 +191,7 @@ def _result(
                 summary, [*map(Text, searches.finding(search)), *found[name].blocks(4)], name
             )
         else:
-            proof = [Text("The proof does without it.")] * ("proof" in cell)
+            proof = [Text("The proof does without it.")] if "proof" in cell else []
             proof += [Text(cell["argument"])] if "argument" in cell else []
             yield Fold(summary, [*proof, *map(Text, searches.extent(search))])
 

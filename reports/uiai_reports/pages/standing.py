@@ -54,7 +54,9 @@ def methods(record: Record) -> Iterator[str]:
         yield f"{_checker(solver)} checked the proofs of {proved} for every finite size."
     yield from beyond_finite(record)
     if held := [n for claim in claims if (n := _held(claim))]:
-        span = f"{min(held):,} to " * (min(held) < max(held)) + count(max(held), "instance")
+        span = count(max(held), "instance")
+        if min(held) < max(held):
+            span = f"{min(held):,} to {span}"
         yield f"In exact arithmetic, {count(len(held), 'claim')} held on {span} each."
     needed = [cell for cell in record["matrix"] if cell["verdict"] == "needed"]
     premises = count(len({cell["premise"] for cell in needed}), "premise")
@@ -65,7 +67,7 @@ def together(claims: list[Record]) -> str:
     """The standing of one result of the report, which may be several claims."""
     words = Counter(map(_word, claims))
     endless = sum(_covers(claim, "infinite") for claim in claims)
-    more = f", and {count(endless, 'claim')} for the infinite case" * bool(endless)
+    more = f", and {count(endless, 'claim')} for the infinite case" if endless else ""
     if len(words) == 1:
         return next(iter(words)) + more
     worst_first = sorted(words.items(), key=lambda item: item[0].startswith(("proved", "holds")))

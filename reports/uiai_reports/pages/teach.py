@@ -130,9 +130,9 @@ def _expected(record: Record) -> Iterator[Block]:
     yield Text(
         f"agent_kl = {tables.rounded(totals['agent_kl'])} nats, against the bound "
         f"r·C = {tables.rounded(totals['bound'])}. {tables.verdicts(record)}."
-        + f" Merging the hypotheses that these slots cannot tell apart leaves {merged:,}."
-        * (merged < record["class_size"])
     )
+    if merged < record["class_size"]:
+        yield Text(f"Merging the hypotheses that these slots cannot tell apart leaves {merged:,}.")
 
 
 def _sampled(record: Record) -> Iterator[Block]:
@@ -202,7 +202,7 @@ def _figures(record: Record) -> Iterator[Figure]:
         against_bound("agent_kl", expected, log_x=False),
         "The expected cost so far, against r · C.",
     )
-    costs = (float(slot["kl"]["value"]) * (slot["by"] == "agent") for slot in slots)
+    costs = (float(slot["kl"]["value"]) if slot["by"] == "agent" else 0.0 for slot in slots)
     yield Figure(
         "run-cost.svg",
         against_bound("cost in this run", list(accumulate(costs)), log_x=True),

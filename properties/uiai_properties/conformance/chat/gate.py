@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 from uiai.errors import InvalidInput, quoted
 from uiai_properties.conformance.chat.replies import Reply, lost_parts, replies, tool_results
 from uiai_properties.conformance.chat.templates import SANITIZE, ChatTemplate, Messages
-from uiai_properties.conformance.chat.tokens import SavedTokens, Tokens
+from uiai_properties.conformance.chat.tokens import SavedIds, TokenizedText
 
 _TOOLS = "tool", "function", "ipython", "observation", "environment"
 _WORLD = "system", "developer", "user", *_TOOLS
@@ -64,7 +64,7 @@ class Chat:
             encoding = template.apply([messages], return_assistant_tokens_mask=True, **quiet)
         else:
             encoding = template.tokenizer([self.text], add_special_tokens=False, verbose=False)
-        self.plain = Tokens(template.tokenizer, self.text, encoding)
+        self.plain = TokenizedText(template.tokenizer, self.text, encoding)
         self.template_mask: list[int] = encoding["assistant_masks"][0] if masked else []
         self.closing = template.closing()
         self.replies = replies(template, messages, self.text)
@@ -78,14 +78,14 @@ class Chat:
             return list(template.apply([self.messages], **{SANITIZE: True})["input_ids"][0])
         return self.plain.ids
 
-    def tokens(self, ids: list[int]) -> SavedTokens:
-        return SavedTokens(self.plain, ids, 0, len(ids))
+    def tokens(self, ids: list[int]) -> SavedIds:
+        return SavedIds(self.plain, ids, 0, len(ids))
 
 
 class ChatGate:
     """Who wrote each of these tokens of a chat."""
 
-    def __init__(self, chat: Chat, tokens: SavedTokens) -> None:
+    def __init__(self, chat: Chat, tokens: SavedIds) -> None:
         self.chat, self.ids, self._boundary = chat, tokens.ids, tokens.boundary
         self.marks = [0] * len(self.ids)
         self.turns: dict[Reply, range] = {}

@@ -8,7 +8,7 @@ from uiai_properties.conformance.chat.files import ChatLine, chat_of, whole_numb
 from uiai_properties.conformance.chat.gate import Chat, ChatGate, Unclear
 from uiai_properties.conformance.chat.replies import Reply
 from uiai_properties.conformance.chat.templates import ChatTemplate, shared_length
-from uiai_properties.conformance.chat.tokens import SavedTokens
+from uiai_properties.conformance.chat.tokens import SavedIds
 
 IGNORED = -100
 """The label of a token that is not marked."""
@@ -94,7 +94,7 @@ def _compare(name: str, marks: list[int], shifted: list[int], gate: ChatGate) ->
     return Mistake(name, marks, gate, wrong, "it marks no token at all")
 
 
-def _tokens(chat: Chat, line: ChatLine) -> SavedTokens:
+def _tokens(chat: Chat, line: ChatLine) -> SavedIds:
     """The line's own ids, which may be padded on either side, or else the template's."""
     if line.get("input_ids") is None:
         return chat.tokens(chat.ids())
@@ -105,13 +105,13 @@ def _tokens(chat: Chat, line: ChatLine) -> SavedTokens:
         return chat.tokens(ids)
     if line.get("attention_mask") is not None:
         seen = whole_numbers(line, "attention_mask", len(ids))
-        return SavedTokens(chat.plain, ids, _leading(seen, 0), len(ids) - _leading(seen[::-1], 0))
+        return SavedIds(chat.plain, ids, _leading(seen, 0), len(ids) - _leading(seen[::-1], 0))
     # The padding token may also be one of the chat's own, such as the one that ends a turn.
     pad = tokenizer.pad_token_id
     start = max(_leading(ids, pad) - _leading(plain, pad), 0)
     stop = len(ids) - _leading(ids[::-1], pad)
-    stop += shared_length(ids[stop:], SavedTokens(chat.plain, ids, start, stop).missing)
-    return SavedTokens(chat.plain, ids, start, stop)
+    stop += shared_length(ids[stop:], SavedIds(chat.plain, ids, start, stop).missing)
+    return SavedIds(chat.plain, ids, start, stop)
 
 
 def _leading(values: list[int], value: int | None) -> int:

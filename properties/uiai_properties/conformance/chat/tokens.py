@@ -10,7 +10,7 @@ _PART = "\ufffd"  # how the first bytes of a character are decoded
 _LONGEST_STRETCH = 256  # tokens
 
 
-class Tokens:
+class TokenizedText:
     """A text as the tokenizer cuts it."""
 
     def __init__(self, tokenizer: Any, text: str, encoding: Any) -> None:
@@ -44,13 +44,13 @@ class Tokens:
         return text
 
 
-class SavedTokens:
+class SavedIds:
     """Ids that spell the same text, perhaps in other pieces, as a model that samples gives them.
 
     Those from `start` to `stop` are not padding. They may end before the text does.
     """
 
-    def __init__(self, plain: Tokens, ids: list[int], start: int, stop: int) -> None:
+    def __init__(self, plain: TokenizedText, ids: list[int], start: int, stop: int) -> None:
         self.plain, self.ids, self._start = plain, ids, start
         length = shared_length(plain.ids, ids[start:stop])
         # For each place where both have a boundary, its position here by its position there.
