@@ -1,18 +1,17 @@
 """`uiai check --vary`: a row for each point of a grid."""
 
 import re
-from collections.abc import Callable, Iterator, Sequence
-from itertools import chain
+from collections.abc import Iterator, Sequence
 from pathlib import Path
 from typing import Any
 
-from uiai import Instance, InvalidInput, LimitExceeded
+from uiai import InvalidInput
 from uiai.errors import at, quoted
 from uiai.files.reading import parse
-from uiai.sweeps import Point, asked, grid
+from uiai.sweeps import asked, grid
 from uiai_cli.terminal import Exit, complain, progress, save_report, say, say_json, say_table
-from uiai_reports.records import Record
-from uiai_reports.sweeps import csv_text, table
+from uiai_reports import sweeps
+from uiai_reports.records import Question
 
 # The first of these that a row has is the exit status.
 _STATUSES = {"fails": Exit.FAILS, "past-limit": Exit.BAD_INPUT, "undecided": Exit.UNDECIDED}
@@ -21,44 +20,31 @@ _STATUSES = {"fails": Exit.FAILS, "past-limit": Exit.BAD_INPUT, "undecided": Exi
 def check_sweep(
     files: Sequence[Path],
     vary: Sequence[str],
-    quantities: Sequence[str],
-    checked: Callable[[Instance], Record],
+    question: Question,
     *,
-    digits: int | None,
-    as_csv: bool,
-    as_json: bool,
+    csv: bool,
+    json: bool,
     out: Path | None,
 ) -> Exit:
-    """`checked` gives the record that `uiai check` has for one instance."""
-    if as_csv and as_json:
-        raise InvalidInput("give --csv or --json, not both")
-    keys, typed = asked(quantities), _options(vary)
+    keys, typed = list(asked(question.keys)), _options(vary)
     values = {key: list(map(_value, texts)) for key, texts in typed.items()}
-    points = [
-        ({"file": str(file)} if len(files) > 1 else {}, point)
-        for file in files
-        for point in grid(file, values, taken=keys)
-    ]
+    points = [(file, point) for file in files for point in grid(file, values, taken=keys)]
     rows = []
     with progress("sweeping") as report:
-        for index, (named, point) in enumerate(points, 1):
+        for index, (file, point) in enumerate(points, 1):
             report(f"point {index:,} of {len(points):,}")
-            shown = {
-                key: _as_typed(v, values[key], typed[key]) for key, v in point.settings.items()
-            }
-            rows.append({"point": named | shown, **_result(point, checked)})
-    columns = list(dict.fromkeys(chain(keys, *(row["quantities"] for row in rows))))
-    for row in rows:  # a conjecture may name a further quantity, and a limit leaves none
-        row["quantities"] = {key: row["quantities"].get(key, {"value": None}) for key in columns}
-    asked_for = {"files": list(map(str, files)), "vary": typed, "only": list(quantities)}
-    record = {**asked_for, "digits": digits, "columns": columns, "rows": rows}
-    if as_json:
-        for row in rows:
+            shown = {"file": str(file)} if len(files) > 1 else {}
+            shown |= {k: _as_typed(v, values[k], typed[k]) for k, v in point.settings.items()}
+            rows.append({"point": shown, **sweeps.row(point, question, with_bounds=bool(out))})
+    asked_for = {"files": list(map(str, files)), "vary": typed, "only": list(question.keys)}
+    record = {**asked_for, "digits": question.digits, **sweeps.aligned(keys, rows)}
+    if json:
+        for row in record["rows"]:
             say_json(row)
-    elif as_csv:
-        say(csv_text(table(record)).removesuffix("\n"))
+    elif csv:
+        say(sweeps.csv_text(sweeps.table(record)).removesuffix("\n"))
     else:
-        say_table(*table(record))
+        say_table(*sweeps.table(record))
     if out:
         from uiai_reports.pages.sweep import sweep_files
 
@@ -104,19 +90,3 @@ def _value(text: str) -> Any:
 def _as_typed(value: Any, values: list[Any], texts: list[str]) -> str:
     text = next(text for each, text in zip(values, texts, strict=True) if each is value)
     return value if type(value) is str else text
-
-
-def _result(point: Point, checked: Callable[[Instance], Record]) -> Record:
-    try:
-        record = checked(point.build())
-    except LimitExceeded as error:
-        return {"status": "past-limit", "note": str(error), "quantities": {}}
-    claims = record.get("claims", [])
-    failing = [claim["id"] for claim in claims if claim["verdict"] == "fails"]
-    open_ = [
-        claim["id"] for claim in claims if claim.get("answer", claim["verdict"]) == "undecided"
-    ]
-    numbers = record["quantities"].items()
-    open_ += [f"{key} is from {n['lower']} to {n['upper']}" for key, n in numbers if not n["value"]]
-    status = "fails" if failing else "undecided" if open_ else "ok" if claims else "computed"
-    return {"status": status, "note": "; ".join(failing or open_), **record}

@@ -116,5 +116,6 @@ def solver_named(name: str) -> Callable[[str], str]:
     if name not in SOLVERS:
         raise InvalidInput(unknown("solver", name, SOLVERS))
     if find_spec(name) is None:
-        raise InvalidInput(f"the solver {name} is not installed; `pip install {name}` adds it")
+        package = "z3-solver" if name == "z3" else name
+        raise InvalidInput(f"the solver {name} is not installed; `pip install {package}` adds it")
     return SOLVERS[name]

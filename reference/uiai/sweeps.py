@@ -1,8 +1,9 @@
 """Sweeps: one instance at each point of a grid of values."""
 
 import re
-from collections.abc import Callable, Iterable, Mapping, Sequence
-from copy import deepcopy
+from collections.abc import Callable, Iterable, Mapping
+from copy import copy
+from dataclasses import fields, replace
 from functools import partial
 from inspect import signature
 from itertools import combinations, islice, product
@@ -10,18 +11,30 @@ from math import inf, nan, prod
 from os import PathLike
 from typing import Any, NamedTuple, TypeAlias
 
-from uiai.errors import InvalidInput, LimitExceeded, Undecidable, at, inside, quoted, unknown
+from uiai.errors import (
+    InvalidInput,
+    LimitExceeded,
+    Undecidable,
+    Undefined,
+    at,
+    inside,
+    quoted,
+    unknown,
+)
 from uiai.evaluator.evaluation import evaluate
 from uiai.files.reading import from_document, read_document
 from uiai.files.writing import to_document
-from uiai.inputs import as_texts
-from uiai.model.quantities import QUANTITIES
-from uiai.model.standard import Instance
+from uiai.inputs import as_list, expected
+from uiai.model.coins import BySlot, ByToken
+from uiai.model.quantities import QUANTITIES, Derived, Quantity
+from uiai.model.standard import Gate, Instance
 
 MOST_POINTS = 10_000
 
 Source: TypeAlias = str | PathLike[str] | Instance | Callable[..., Instance]
+Column: TypeAlias = str | Quantity | Derived | Callable[..., Any]
 _Path: TypeAlias = tuple[str | int, ...]
+_FIELDS = {"slots", "epsilon", "agent", "waive", *(f"gate.{each.name}" for each in fields(Gate))}
 _PART = r'\.(?:"([^"]*)"|([^."\[\]]+))|\[([0-9]{1,9})\]'
 
 
@@ -32,7 +45,7 @@ class Point(NamedTuple):
 
 
 def sweep(
-    source: Source, vary: Mapping[str, Iterable[Any]], quantities: str | Iterable[str] = ()
+    source: Source, vary: Mapping[str, Iterable[Any]], quantities: Column | Iterable[Column] = ()
 ) -> list[dict[str, Any]]:
     """A row for each point: its values, the quantities as floats, a `status` and a `note`.
 
@@ -40,30 +53,51 @@ def sweep(
     function that builds the instance. A quantity that cannot be had is NaN, and the row says why.
     """
     with inside("quantities"):
-        keys = asked(as_texts(quantities))
-    return [_row(point, keys) for point in grid(source, vary, taken=keys)]
+        columns = asked(quantities)
+    return [_row(point, columns) for point in grid(source, vary, taken=columns)]
 
 
-def asked(quantities: Sequence[str]) -> list[str]:
-    """These keys, or else those of the quantities that are always listed."""
-    named = [QUANTITIES[key].key for key in dict.fromkeys(quantities)]
-    return named or [key for key, quantity in QUANTITIES.items() if quantity.listed]
+def asked(quantities: Column | Iterable[Column]) -> dict[str, Quantity | Derived]:
+    """These quantities by their keys, or else those that are always listed."""
+    several = isinstance(quantities, Iterable) and not isinstance(quantities, str)
+    columns: dict[str, Quantity | Derived] = {}
+    for quantity in as_list(quantities if several else [quantities], _as_quantity):
+        if (
+            quantity.key in ("status", "note")
+            or columns.setdefault(quantity.key, quantity) != quantity
+        ):
+            raise InvalidInput(f"two columns are named {quoted(quantity.key)}; rename one")
+    return columns or {key: quantity for key, quantity in QUANTITIES.items() if quantity.listed}
 
 
-def _row(point: Point, keys: list[str]) -> dict[str, Any]:
-    row = {**point.settings, **dict.fromkeys(keys, nan), "status": "computed", "note": ""}
+def _as_quantity(given: Any) -> Quantity | Derived:
+    if isinstance(given, Quantity | Derived):
+        return given
+    if isinstance(given, str):
+        return QUANTITIES[given]
+    if callable(given) and getattr(given, "__name__", "").isidentifier():
+        return Quantity(given.__name__, given)
+    raise expected('a key, a named cost, or a uiai.Quantity("name", cost)', given)
+
+
+def _row(point: Point, columns: Mapping[str, Quantity | Derived]) -> dict[str, Any]:
+    row, status, notes = {**point.settings, **dict.fromkeys(columns, nan)}, "computed", []
     try:
         totals = evaluate(point.build())
-        for key in keys:
+        for key, quantity in columns.items():
             try:
+                value = quantity.value(totals)
                 # An endless sum is known only as far as its bracket closes.
-                endless = totals.instance.slots == inf
-                row[key] = float(totals[key].decimal(10) if endless else totals[key])
-            except Undecidable as error:
-                row |= {"status": "undecided", "note": f"{key}: {error}"}
+                row[key] = float(value.decimal(10) if totals.instance.slots == inf else value)
+            except OverflowError:
+                row[key] = float(value.decimal(10))
+                notes.append(f"{key} is {value.decimal(10)}, which is too large for a float")
+            except (Undecidable, Undefined) as error:
+                status = "undecided"
+                notes.append(f"{key}: {error}")
     except LimitExceeded as error:
-        row |= {"status": "past-limit", "note": str(error)}
-    return row
+        status, notes = "past-limit", [str(error)]
+    return {**row, "status": status, "note": "; ".join(notes)}
 
 
 def grid(
@@ -90,14 +124,34 @@ def grid(
             raise InvalidInput(f"vary: the keys do not fit the function: {error}") from None
         return _checked(source, settings)
     if isinstance(source, Instance):
+        if values.keys() <= _FIELDS:
+            return _checked(partial(_with_fields, source), settings)
         with at("to vary this instance, give a function that builds it"):
-            document = to_document(source)
+            document = _document(source)
         return _checked(_builder(document, list(values)), settings)
     if not isinstance(source, str | PathLike):
         raise InvalidInput(f"expected a file, an Instance or a function, not {quoted(source)}")
     document = read_document(source)
     with at(source):
         return _checked(_builder(document, list(values)), settings)
+
+
+def _with_fields(instance: Instance, /, **settings: Any) -> Instance:
+    """This leaves the class alone, so that its generators may be written in Python."""
+    in_gate = {key[len("gate.") :]: value for key, value in settings.items() if "." in key}
+    others = {key: value for key, value in settings.items() if "." not in key}
+    return replace(instance, gate=replace(instance.gate, **in_gate), **others)
+
+
+def _document(instance: Instance) -> dict[str, Any]:
+    """As in a file, except that an agent or a coin in Python stays the object that it is."""
+    gate = instance.gate
+    in_python = not isinstance(gate.rho, BySlot | ByToken)
+    bare = replace(instance, agent="intervention", gate=replace(gate, rho=0) if in_python else gate)
+    document = to_document(bare) | {"agent": instance.agent}
+    if in_python:
+        document["gate"]["rho"] = gate.rho
+    return document
 
 
 def _checked(build: Callable[..., Instance], settings: list[dict[str, Any]]) -> list[Point]:
@@ -137,12 +191,13 @@ def _builder(document: Any, keys: list[str]) -> Callable[..., Instance]:
             raise InvalidInput(f"{quoted(one)} and {quoted(other)} vary the same value; drop one")
 
     def build(**settings: Any) -> Instance:
-        changed = deepcopy(document)
+        changed = copy(document)
         for key, value in settings.items():
             *way, last = paths[key]
             table: Any = changed
-            for part in way:
-                table = table[part] if isinstance(part, int) else table.setdefault(part, {})
+            for part in way:  # only what is on the way is copied, and never a user's object
+                table[part] = copy(table[part] if isinstance(part, int) else table.get(part, {}))
+                table = table[part]
             table[last] = value
         return from_document(changed)
 

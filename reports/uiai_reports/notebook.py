@@ -6,6 +6,7 @@ from uiai import QUANTITIES, Evaluation, Instance, LimitExceeded, Undecidable
 from uiai.words import outwards
 from uiai_properties.claims.judging import ANSWERED_FALSE, Judgement, judge
 from uiai_properties.search import Search
+from uiai_reports import records, tables
 from uiai_reports.explanations.instances import instance_blocks
 from uiai_reports.explanations.moments import bracketed
 from uiai_reports.explanations.sides import comparison_blocks
@@ -64,6 +65,6 @@ def _search(search: Search) -> Iterator[Block]:
 
 
 def _verdict(judged: Judgement) -> list[Block]:
-    claim = judged.claim
-    row = [claim.id, judged.verdict, "" if judged.detail == claim.symbols else judged.detail]
+    claim, verdict = judged.claim, tables.verdict(records.judgement(judged, 10))
+    row = [claim.id, verdict, "" if judged.detail == claim.symbols else judged.detail]
     return [typeset(claim.symbols), Table(["claim", "verdict", "reach or reason"], [row])]

@@ -3,10 +3,10 @@
 from __future__ import annotations
 
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from contextlib import suppress
 from math import inf
-from typing import TYPE_CHECKING, Any, TypeAlias
+from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
 
 from uiai import Evaluation, Instance, LimitExceeded, Real, Undecidable
 from uiai.model.quantities import QUANTITIES
@@ -20,8 +20,23 @@ if TYPE_CHECKING:
 
 Record: TypeAlias = dict[str, Any]
 
+DIGITS_TO_READ, DIGITS_AS_DATA = 10, 30
 
-def number(value: Exact, digits: int = 30, exact: bool = False) -> Record:
+
+class Question(NamedTuple):
+    """What `uiai check` is asked about each instance."""
+
+    keys: Sequence[str] = ()
+    """If there are any, only these quantities are given, and no claim is judged."""
+    digits: int | None = None
+    exact: bool = False
+    histories: int | None = None
+
+    def digits_for(self, instance: Instance) -> int:
+        return self.digits or (DIGITS_TO_READ if instance.slots == inf else DIGITS_AS_DATA)
+
+
+def number(value: Exact, digits: int = DIGITS_AS_DATA, exact: bool = False) -> Record:
     """One side of a comparison. A user's expression may be 0, or past any exponent."""
     real = Real(value)
     try:
@@ -48,7 +63,24 @@ def quantity(totals: Evaluation, key: str, digits: int, exact: bool) -> Record:
     return record
 
 
-def comparison(made: Comparison, digits: int = 30) -> Record:
+def bounds(totals: Evaluation, costs: Iterable[str]) -> dict[str, Record]:
+    """For a plot: the `name` and the `value` of the bound on each of these costs that has one."""
+    budget = "agnostic_budget" if totals.instance.world_index is None else "evidence_budget"
+    name = "agnostic_budget" if totals.instance.world_index is None else "C"
+    found: dict[str, Record] = {}
+    for cost in costs:
+        with suppress(Undecidable, LimitExceeded):
+            if cost in ("agent_kl", "hellinger"):
+                found[cost] = {"name": f"r · {name}", **number(totals["odds"] * totals[budget], 6)}
+            elif cost in ("third_party_kl", "world_kl"):
+                found[cost] = {"name": name, **number(totals[budget], 6)}
+            elif cost == "large_deviations" and totals.instance.epsilon:
+                value = totals["odds"] * totals[budget] / (2 * totals.instance.epsilon**2)
+                found[cost] = {"name": f"r · {name} / (2ε²)", **number(value, 6)}
+    return found
+
+
+def comparison(made: Comparison, digits: int = DIGITS_AS_DATA) -> Record:
     left, right = Real(made.left), Real(made.right)
     order = "<" if left < right else ">" if left > right else "="
     apart = order != "=" and left.is_finite and right.is_finite
@@ -63,10 +95,14 @@ def comparison(made: Comparison, digits: int = 30) -> Record:
     }
 
 
-def judgement(judged: Judgement, digits: int = 30) -> Record:
+def judgement(judged: Judgement, digits: int = DIGITS_AS_DATA) -> Record:
     record: Record = {"id": judged.claim.id, "verdict": judged.verdict, "detail": judged.detail}
     if judged.answer != judged.verdict:
         record["answer"] = judged.answer
+    if judged.is_idle:
+        record["idle"] = True
+    if judged.by_proof:
+        record["by_proof"] = True
     if judged.unmet:
         record["unmet"] = list(judged.unmet)
     if judged.verdict == "fails":
@@ -74,36 +110,44 @@ def judgement(judged: Judgement, digits: int = 30) -> Record:
     return record
 
 
-def evaluated(
-    totals: Evaluation, keys: Iterable[str], digits: int | None = None, exact: bool = False
-) -> Record:
+def check(instance: Instance, question: Question) -> tuple[Record, Evaluation]:
+    """The record of `uiai check` for one instance, and the evaluation that it came from."""
+    if question.keys:
+        totals = Evaluation(instance)
+        return _evaluated(totals, question.keys, question), totals
+    from uiai_properties.claims.case import Case  # quantities alone start sooner without it
+
+    case = Case(instance, question.histories)
+    return judged_case(case, question), case.evaluation
+
+
+def _evaluated(totals: Evaluation, keys: Iterable[str], question: Question) -> Record:
     instance = totals.instance
-    digits = digits or _default_digits(instance)
+    digits = question.digits_for(instance)
     return {
         "slots": "inf" if instance.slots == inf else instance.slots,
         "hypotheses": len(instance.hypotheses),
         "beliefs": totals.beliefs,
-        "quantities": {key: quantity(totals, key, digits, exact) for key in keys},
+        "quantities": {key: quantity(totals, key, digits, question.exact) for key in keys},
     }
 
 
-def _default_digits(instance: Instance) -> int:
-    return 10 if instance.slots == inf else 30
-
-
-def checked(case: Case, digits: int | None = None, exact: bool = False) -> Record:
+def judged_case(case: Case, question: Question) -> Record:
     """The claims of one instance, and the quantities that are listed or that it names."""
     from uiai_properties.claims.judging import conjectures, judge_all
 
     named = re.findall(r"\w+", " ".join(c.symbols for c in conjectures(case.instance).values()))
     keys = [key for key, each in QUANTITIES.items() if each.listed or key in named]
-    record = evaluated(case.evaluation, keys, digits, exact)  # first, as it may be refused
-    digits = digits or _default_digits(case.instance)
+    record = _evaluated(case.evaluation, keys, question)  # first, as it may be refused
+    digits = question.digits_for(case.instance)
     return {**record, "claims": [judgement(judged, digits) for judged in judge_all(case)]}
 
 
 def answers(record: Record) -> list[str]:
     """The verdicts that set the exit status. A quantity without a value is undecided."""
-    open_ = [each for each in record["quantities"].values() if each["value"] is None]
-    claims = record.get("claims", [])
-    return [*(c.get("answer", c["verdict"]) for c in claims), *["undecided"] * len(open_)]
+    unknown = ["undecided" for each in record["quantities"].values() if each["value"] is None]
+    return [*map(answer, record.get("claims", [])), *unknown]
+
+
+def answer(claim: Record) -> str:
+    return str(claim.get("answer", claim["verdict"]))

@@ -45,7 +45,14 @@ def sizes(record: Record) -> str:
 
 
 def verdicts(record: Record) -> str:
-    return f"Verdicts: {tally(claim['verdict'] for claim in record['claims'])}"
+    return f"Verdicts: {tally(map(verdict, record['claims']))}"
+
+
+def verdict(claim: Record) -> str:
+    """A bare `holds` is kept for a claim that was checked, and that says something."""
+    if claim.get("idle"):
+        return "holds idly"
+    return "holds by proof" if claim.get("by_proof") else str(claim["verdict"])
 
 
 def tally(words: Iterable[str]) -> str:
@@ -63,7 +70,7 @@ def quantities(record: Record, length: int = 40) -> Table:
 
 def claims(record: Record) -> Table:
     rows = [
-        [c["id"], c["verdict"], compared(c["failure"]) if "failure" in c else c["detail"]]
+        [c["id"], verdict(c), compared(c["failure"]) if "failure" in c else c["detail"]]
         for c in record["claims"]
     ]
     return Table(["claim", "verdict", "reach or reason"], rows)

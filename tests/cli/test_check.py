@@ -57,6 +57,23 @@ def test_digits_and_exact(uiai):
     assert total.decimal() == agent_kl()["value"]
 
 
+def test_a_person_gets_ten_digits_and_no_more_are_computed(uiai, tmp_path, monkeypatch):
+    asked, decimal = set(), library.Real.decimal
+
+    def noted(value, digits=30):
+        asked.add(digits)
+        return decimal(value, digits)
+
+    monkeypatch.setattr(library.Real, "decimal", noted)
+    file = FOLDER / "whole-token.toml"
+    for options in [], ["--vary", "epsilon=1/4"]:
+        assert " 0.5198603854 " in uiai("check", file, *options).out
+    assert max(asked) == 10
+    uiai("check", file, "--out", tmp_path)
+    assert " 0.5198603854 " in (tmp_path / "report.md").read_text()
+    assert "0.519860385419958982062924091094," in uiai("check", file, "--csv").out
+
+
 def test_bad_input_is_one_message_and_nothing_else(uiai, tmp_path):
     (tmp_path / "bad.toml").write_text("format = 1\nalfabet = []")
     result = uiai("check", FOLDER / "tight.toml", tmp_path / "bad.toml", "--out", tmp_path / "out")

@@ -72,12 +72,13 @@ def test_bad_input(uiai, arguments, message):
     assert message in result.err
 
 
-def test_a_missing_solver_is_named(uiai, monkeypatch):
+@pytest.mark.parametrize(("solver", "package"), [("cvc5", "cvc5"), ("z3", "z3-solver")])
+def test_a_missing_solver_is_named(uiai, monkeypatch, solver, package):
     monkeypatch.setattr(checking, "checker", checking.Checker)
     monkeypatch.setattr(solvers, "find_spec", lambda name: None)
-    result = uiai("prove", "--solver", "cvc5")
+    result = uiai("prove", "--solver", solver)
     assert result.status == 2
-    assert "pip install cvc5" in result.err
+    assert f"`pip install {package}`" in result.err
 
 
 def test_a_solver_that_gives_up_exits_with_3(uiai, monkeypatch):

@@ -146,7 +146,8 @@ def test_the_example_notebook_runs():
 @pytest.mark.latex
 def test_the_fragments_compile(uiai, tmp_path):
     uiai("refute", "universal-bound", "--without", "whole-token", "--out", tmp_path / "found")
-    vary = "--vary", 'hypotheses[1].name=a&b,"$%"', "--quantity", "agent_kl"
+    vary = "--vary", 'hypotheses[1].name=a&b,"$%"', "--vary", "slots=1,2,3,4,5,6"
+    vary += "--vary", "gate.rho=1/7,2/7,3/7,4/7,5/7"
     uiai("check", FOLDER / "tight.toml", *vary, "--out", tmp_path / "sweep")
     blocks = [typeset(claim.symbols) for claim in (*CLAIMS.values(), *CONJECTURES.values())]
     blocks += [terms(claim.symbols for claim in CLAIMS.values()), Text(HOSTILE), typeset(HOSTILE)]
@@ -161,7 +162,7 @@ def test_the_fragments_compile(uiai, tmp_path):
     done = subprocess.run(command, cwd=tmp_path, capture_output=True, text=True, timeout=300)
     assert done.returncode == 0, done.stdout[-2000:]
     assert "Missing character" not in (tmp_path / "paper.log").read_text()
-    assert not re.findall(r"Overfull \\hbox \(\d{2,}.*", done.stdout)
+    assert not re.findall(r"Overfull \\[hv]box \(\d{2,}.*", done.stdout)
 
 
 @pytest.mark.browser

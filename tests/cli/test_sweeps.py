@@ -2,6 +2,7 @@ import csv
 import io
 import json
 import math
+from dataclasses import replace
 from fractions import Fraction
 from pathlib import Path
 
@@ -110,8 +111,47 @@ def test_a_function_builds_what_no_file_can_hold():
         return Instance("0", [Hypothesis("p", "1/2", PrefixRule(lambda _: {"0": 1}))], "p", slots)
 
     assert sweep(build, {"slots": [1]}, "bound")[0]["bound"] == pytest.approx(math.log(2))
+    assert sweep(build(1), {"gate.rho": ["2/3"]}, "bound")[0]["bound"] == pytest.approx(math.log(4))
     with pytest.raises(InvalidInput, match="give a function"):
-        sweep(build(1), {"slots": [1]})
+        sweep(build(1), {"hypotheses.p.weight": [1]})
+
+
+@pytest.mark.parametrize("vary", [{"slots": [2]}, {"slots": [2], "hypotheses[1].weight": ["3/4"]}])
+def test_a_sweep_takes_users_costs_agents_and_coins(vary):
+    def squares(target, policy):
+        return sum((target[a] - policy[a]) ** 2 for a in target)
+
+    def uniform(belief, rule):
+        return {("0",): Fraction(1, 2), ("1",): Fraction(1, 2)}
+
+    gate = library.Gate(rho=lambda history: Fraction(1, 3))
+    instance = replace(library.load(TIGHT), agent=uniform, gate=gate)
+    columns = [squares, library.Quantity("shown", squares, library.world_slots)]
+    (row,) = sweep(instance, vary, columns)
+    assert (row["squares"], row["shown"]) == (2 * 1 / 3 / 2, 2 * 2 / 3 / 2)
+    (row,) = sweep(TIGHT, {**vary, "agent": [uniform], "gate.rho": [gate.rho]}, squares)
+    assert row["squares"] == 1 / 3
+
+
+def test_a_value_past_the_largest_float_still_has_its_row():
+    (row,) = sweep(TIGHT, {"gate.rho": [1 - Fraction(1, 10**400)], "slots": [1]})
+    assert (row["bound"], row["status"]) == (math.inf, "computed")
+    assert "bound is 1.386294361e+400" in row["note"]
+    assert row["agent_kl"] == pytest.approx(math.log(4))
+
+
+def test_a_plot_has_a_cost_and_its_bound(uiai, tmp_path):
+    uiai("check", TIGHT, "--vary", "gate.rho=1/2,3/4", *COST, "--out", tmp_path)
+    assert "the bound r · C" in (tmp_path / "sweep-agent_kl.svg").read_text()
+    rows = json.loads((tmp_path / "report.json").read_text())["rows"]
+    assert [row["bounds"]["agent_kl"]["exact"] for row in rows] == ["2*ln(2)", "6*ln(2)"]
+
+
+def test_a_row_says_which_claims_hold_only_idly(uiai):
+    vary = "--vary", "gate.rho=1/2,1", "--vary", 'waive=["bounded-odds", "sometimes-shown"]'
+    plain, idle = rows(uiai("check", TIGHT, *vary, "--vary", "slots=0,1", "--csv"))[1::2]
+    assert plain["note"] == ""
+    assert "holds idly: " in idle["note"]
 
 
 @pytest.mark.parametrize(

@@ -1,16 +1,17 @@
+"""`uiai check`."""
+
 from pathlib import Path
 from typing import Annotated
 
-from uiai import Instance, evaluate, limits, load
+from uiai import QUANTITIES, InvalidInput, limits, load
 from uiai.errors import at
 from uiai.evaluator.work import watched
-from uiai.model.quantities import QUANTITIES
 from uiai_cli.options import Argument, Option
 from uiai_cli.terminal import Json, Out, progress, save_report, say, say_json, say_table, status_of
 from uiai_reports import records, tables
-from uiai_reports.records import Record
+from uiai_reports.records import Question, Record
 
-_DIGITS = 'Significant digits: by default 30, or 10 with slots = "inf".'
+_DIGITS = "Significant digits: by default 10, or 30 in JSON and CSV if the slots are finite."
 _VARY = "Check at each of these values of a key of the file. Several make a grid."
 
 
@@ -30,30 +31,18 @@ def check(
     out: Out = None,
 ) -> None:
     """Give the quantities of your own instances, and judge every claim on them."""
-    keys = [QUANTITIES[key].key for key in quantity or ()]
-
-    def checked(instance: Instance, page: bool = False) -> Record:
-        if keys:
-            totals = evaluate(instance)
-            record = records.evaluated(totals, keys, digits, exact)
-        else:
-            from uiai_properties.claims.case import Case  # quantities alone start sooner without it
-
-            case = Case(instance, histories)
-            record, totals = records.checked(case, digits, exact), case.evaluation
-        if page:
-            from uiai_reports.pages.check import instance_record
-
-            record["page"] = instance_record(totals)
-        return record
-
+    if csv and json:
+        raise InvalidInput("give --csv or --json, not both")
+    question = Question(
+        keys=[QUANTITIES[key].key for key in quantity or ()],
+        digits=digits or (None if csv or json else records.DIGITS_TO_READ),
+        exact=exact,
+        histories=histories,
+    )
     if vary or csv:
         from uiai_cli.sweeps import check_sweep
 
-        status = check_sweep(
-            files, vary or (), keys, checked, digits=digits, as_csv=csv, as_json=json, out=out
-        )
-        raise SystemExit(status)
+        raise SystemExit(check_sweep(files, vary or (), question, csv=csv, json=json, out=out))
     instances = [load(file) for file in files]
     answers, pages = [], []
     for file, instance in zip(files, instances, strict=True):
@@ -62,8 +51,12 @@ def check(
             progress(f"checking {file}") as update,
             watched(update, f"checking {file}: "),
         ):
-            record = {"file": str(file), **checked(instance, page=bool(out))}
-        pages.append({**record.pop("page", {}), **record})
+            found, totals = records.check(instance, question)
+            record = {"file": str(file), **found}
+            if out:
+                from uiai_reports.pages.check import instance_record
+
+                pages.append(instance_record(totals) | record)
         answers += records.answers(record)
         if json:
             say_json(record)

@@ -54,8 +54,11 @@ def plot(lines: Sequence[Line], x_label: str, y_label: str, log_x: bool = False)
         for (_, xs, ys, colour, dashed), label in zip(lines, labels, strict=True):
             places = [names.index(x) if isinstance(x, str) else x for x in xs]
             shown = [y if abs(y) <= _TALLEST else nan for y in ys]
-            style = "o" if names else "--" if dashed else "o-" if len(xs) <= 24 else "-"
-            (drawn,) = axes.plot(places, shown, style, color=colour, markersize=4)
+            if dashed:
+                style = "_" if names or len(xs) == 1 else "--"
+            else:
+                style = "o" if names else "o-" if len(xs) <= 24 else "-"
+            (drawn,) = axes.plot(places, shown, style, color=colour, markersize=14 if dashed else 4)
             if label:
                 legend.append((drawn, label))
         axes.set(xlabel=_short(x_label), ylabel=_short(y_label))

@@ -11,8 +11,8 @@ from uiai_reports import sweeps, tables
 from uiai_reports.explanations.terms import SETUP, terms
 from uiai_reports.formats.blocks import Block, Code, Columns, Figure, Fold, Heading, Table, Text
 from uiai_reports.formats.folder import report_files
-from uiai_reports.formats.latex import latex
-from uiai_reports.formats.plots import COLOURS, Line, height, plot
+from uiai_reports.formats.latex import latex, narrow_tables
+from uiai_reports.formats.plots import COLOURS, GREY, Line, height, plot
 from uiai_reports.records import Record
 
 
@@ -37,7 +37,7 @@ def sweep_files(record: Record) -> dict[str, str]:
     without_notes = Table(short.headings[:-1], [row[:-1] for row in short.rows])
     files = {
         "sweep.csv": sweeps.csv_text(sweeps.table(record)),
-        "sweep.tex": latex([without_notes]) + "\n",
+        "sweep.tex": latex(narrow_tables(without_notes, len(rows[0]["point"]))) + "\n",
     }
     return report_files(record, blocks) | files
 
@@ -58,17 +58,28 @@ def _figures(record: Record) -> Iterator[Block]:
 
 
 def _figure(key: str, across: str, lines: dict[str, list[Record]]) -> Figure:
-    drawn = []
+    """A cost has its bound on the same axes, dashed."""
+    costs, bounds = [], []
     for (label, rows), colour in zip(lines.items(), COLOURS, strict=False):
-        texts = [row["point"][across] for row in rows]
-        numbers = [number for text in texts if (number := _number(text)) is not None]
-        ys = [height(row["quantities"][key]["value"]) for row in rows]
-        if len(numbers) < len(texts):
-            drawn.append(Line(label, texts, ys, colour))
-        else:
-            xs, heights = zip(*sorted(zip(numbers, ys, strict=True)), strict=True)
-            drawn.append(Line(label, xs, heights, colour))
-    return Figure(f"sweep-{key}.svg", plot(drawn, across, key), "")
+        xs = [row["point"][across] for row in rows]
+        costs.append(_line(label, xs, [row["quantities"][key] for row in rows], colour))
+        values = [row.get("bounds", {}).get(key, {"value": None}) for row in rows]
+        if names := dict.fromkeys(value["name"] for value in values if value["value"]):
+            name = f"the bound {' or '.join(names)}"
+            bounds.append(_line(name, xs, values, colour)._replace(dashed=True))
+    if bounds and all(bound.ys == bounds[0].ys for bound in bounds):
+        bounds = [bounds[0]._replace(colour=GREY)]
+    bounds[1:] = [bound._replace(label="") for bound in bounds[1:]]
+    return Figure(f"sweep-{key}.svg", plot(costs + bounds, across, key), "")
+
+
+def _line(label: str, texts: list[str], values: list[Record], colour: str) -> Line:
+    numbers = [number for text in texts if (number := _number(text)) is not None]
+    ys = [height(value["value"]) for value in values]
+    if len(numbers) < len(texts):
+        return Line(label, texts, ys, colour)
+    xs, heights = zip(*sorted(zip(numbers, ys, strict=True)), strict=True)
+    return Line(label, xs, heights, colour)
 
 
 def _number(text: str) -> float | None:

@@ -41,7 +41,7 @@ def teach_record(
         "class_size": len(lesson.hypotheses),
         "world": lesson.world,
         "world_weight": records.number(lesson.hypotheses[0].weight),
-        **records.checked(case),
+        **records.judged_case(case, records.Question()),
         "agent_kl_so_far": [_number(total) for total in so_far],
         "run": {"seed": seed, **_run(run)},
     }
