@@ -12,6 +12,7 @@ import pytest
 
 import uiai as library
 from uiai import Hypothesis, Instance, InvalidInput, LimitExceeded, PrefixRule, limits, sweep
+from uiai.model.quantities import world_slots
 from uiai_properties.bundled import FOLDER
 
 TIGHT = FOLDER / "tight.toml"  # the world has weight 1/4
@@ -126,7 +127,7 @@ def test_a_sweep_takes_users_costs_agents_and_coins(vary):
 
     gate = library.Gate(rho=lambda history: Fraction(1, 3))
     instance = replace(library.load(TIGHT), agent=uniform, gate=gate)
-    columns = [squares, library.Quantity("shown", squares, library.world_slots)]
+    columns = [squares, library.Quantity("shown", squares, world_slots)]
     (row,) = sweep(instance, vary, columns)
     assert (row["squares"], row["shown"]) == (2 * 1 / 3 / 2, 2 * 2 / 3 / 2)
     (row,) = sweep(TIGHT, {**vary, "agent": [uniform], "gate.rho": [gate.rho]}, squares)
@@ -148,10 +149,11 @@ def test_a_plot_has_a_cost_and_its_bound(uiai, tmp_path):
 
 
 def test_a_row_says_which_claims_hold_only_idly(uiai):
-    vary = "--vary", "gate.rho=1/2,1", "--vary", 'waive=["bounded-odds", "sometimes-shown"]'
-    plain, idle = rows(uiai("check", TIGHT, *vary, "--vary", "slots=0,1", "--csv"))[1::2]
-    assert plain["note"] == ""
-    assert "holds idly: " in idle["note"]
+    file, vary = FOLDER / "outside-class.toml", 'waive=[],["world-in-class"]'
+    plain, idle = rows(uiai("check", file, "--vary", vary, "--csv"))
+    assert (plain["note"], idle["status"]) == ("", "ok")
+    assert idle["note"].startswith("holds idly: ")
+    assert "universal-bound" in idle["note"]
 
 
 @pytest.mark.parametrize(
