@@ -62,10 +62,8 @@ def asked(quantities: Column | Iterable[Column]) -> dict[str, Quantity | Derived
     several = isinstance(quantities, Iterable) and not isinstance(quantities, str)
     columns: dict[str, Quantity | Derived] = {}
     for quantity in as_list(quantities if several else [quantities], _as_quantity):
-        if (
-            quantity.key in ("status", "note")
-            or columns.setdefault(quantity.key, quantity) != quantity
-        ):
+        first = columns.setdefault(quantity.key, quantity)
+        if first != quantity or quantity.key in ("status", "note"):
             raise InvalidInput(f"two columns are named {quoted(quantity.key)}; rename one")
     return columns or {key: quantity for key, quantity in QUANTITIES.items() if quantity.listed}
 

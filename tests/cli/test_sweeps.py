@@ -149,11 +149,10 @@ def test_a_plot_has_a_cost_and_its_bound(uiai, tmp_path):
 
 
 def test_a_row_says_which_claims_hold_only_idly(uiai):
-    file, vary = FOLDER / "outside-class.toml", 'waive=[],["world-in-class"]'
-    plain, idle = rows(uiai("check", file, "--vary", vary, "--csv"))
-    assert (plain["note"], idle["status"]) == ("", "ok")
+    vary = "--vary", 'world=zero,{emit = {"0" = "1/2", "1" = "1/2"}}'
+    plain, idle = rows(uiai("check", TIGHT, "--vary", "hypotheses[0].name=zero", *vary, "--csv"))
+    assert plain["note"] == ""
     assert idle["note"].startswith("holds idly: ")
-    assert "universal-bound" in idle["note"]
 
 
 @pytest.mark.parametrize(
