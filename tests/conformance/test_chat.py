@@ -310,6 +310,7 @@ def test_lines_as_people_save_them(mask):
         ({**CHAT, "labels": [5] * 23}, "labels[0] is 5"),
         ({"conversations": [{"from": "narrator", "value": "a"}]}, "'narrator' is unknown"),
         ({"messages": dialogue(*"abc"), "chosen": "d"}, "'chosen' is not in the chat"),
+        ({"messages": [*dialogue("a"), {"role": "assistant", "text": "b"}]}, 'no "content"'),
         ({**CHAT, "input_ids": [10**6]}, "ids of tokens"),
         ({**CHAT, "input_ids": [-5]}, "ids of tokens"),
         ({**CHAT, "chat_template_kwargs": {"chat_template": MARKING}}, "only variables"),
@@ -454,6 +455,11 @@ def test_chats_in_one_array(mask, indent):
     for chats, count in ([CHAT, CHAT["messages"], CHAT], 3), (CHAT["messages"], 1):
         result = mask(json.dumps(chats, indent=indent).encode(), template=MARKING)
         assert (result.status, f"of which {count} right" in result.out) == (0, True)
+
+
+def test_a_slip_in_an_array_is_named_by_its_line(mask):
+    result = mask(b"[", CHAT, b"", b",]")
+    assert (result.status, "line 4: the array is not JSON" in result.err) == (2, True)
 
 
 def test_a_template_that_needs_tools(mask):

@@ -3,7 +3,6 @@
 import io
 import json
 from collections.abc import Iterator, Mapping
-from contextlib import suppress
 from dataclasses import replace
 from itertools import chain
 from pathlib import Path
@@ -35,17 +34,22 @@ def chat_texts(file: Path) -> Iterator[tuple[int, str]]:
         lines = ((number, text) for number, text in stripped if text)
         read = [next(lines, (0, "[]"))]
         if read[0][1].startswith("["):
-            read += lines
-            with suppress(ValueError, RecursionError):  # then each line is a list of messages
-                read = list(enumerate(_array("\n".join(text for _, text in read)), 1))
+            read = _entries([*read, *lines])
         yield from chain(read, lines)
 
 
-def _array(text: str) -> list[str]:
-    entries = json.loads(text)
+def _entries(lines: list[tuple[int, str]]) -> list[tuple[int, str]]:
+    """The entries, if the lines make one array of chats. Each line may also be a list itself."""
+    try:
+        entries = json.loads("\n".join(text for _, text in lines))
+    except (ValueError, RecursionError) as error:
+        if isinstance(error, json.JSONDecodeError) and not lines[0][1].endswith("]"):
+            number = lines[error.lineno - 1][0]
+            raise InvalidInput(f"line {number}: the array is not JSON ({error.msg})") from None
+        return lines
     if any(isinstance(entry, dict) and entry.keys() & {"role", "from"} for entry in entries):
-        return [json.dumps(entries, ensure_ascii=False)]  # they are the messages of one chat
-    return [json.dumps(entry, ensure_ascii=False) for entry in entries]
+        entries = [entries]  # they are the messages of one chat
+    return [(n, json.dumps(entry, ensure_ascii=False)) for n, entry in enumerate(entries, 1)]
 
 
 def parsed(text: str) -> ChatLine:

@@ -5,12 +5,13 @@ from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 from uiai.errors import InvalidInput, quoted
-from uiai_properties.conformance.chat.replies import Reply, lost_parts, replies, tool_results
+from uiai_properties.conformance.chat.replies import PARTS, Reply, lost_parts, replies, tool_results
 from uiai_properties.conformance.chat.templates import SANITIZE, ChatTemplate, Messages
 from uiai_properties.conformance.chat.tokens import SavedIds, TokenizedText
 
 _TOOLS = "tool", "function", "ipython", "observation", "environment"
 _WORLD = "system", "developer", "user", *_TOOLS
+_REASONING = "reasoning", "reasoning_content", "thinking"
 _NOT_FOR_THE_TEMPLATE = frozenset(
     {"add_generation_prompt", "continue_final_message", "tokenize", "tokenizer_kwargs", "padding"}
     | {"truncation", "max_length", "return_tensors", "return_dict", "return_assistant_tokens_mask"}
@@ -157,6 +158,9 @@ def _check(template: ChatTemplate, messages: Messages) -> None:
             raise InvalidInput(
                 f'messages[{i}]: expected a dict with a "role", not {quoted(message)}'
             )
+        said = (message.get(key) for key in (*PARTS, "tool_responses", *_REASONING))
+        if message["role"] == "assistant" and all(part is None for part in said):
+            raise InvalidInput(f'messages[{i}]: the reply has no "content": {quoted(message)}')
         if message["role"] not in ("assistant", *_WORLD):
             raise InvalidInput(
                 f"messages[{i}]: the role {quoted(message['role'])} is unknown; write the model's "

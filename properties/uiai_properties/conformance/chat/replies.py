@@ -11,7 +11,7 @@ from uiai.errors import InvalidInput
 from uiai_properties.conformance.chat.templates import ChatTemplate, Messages, shared_length
 
 _BATCH = 32
-_PARTS = "content", "refusal", "function_call", "tool_calls"
+PARTS = "content", "refusal", "function_call", "tool_calls"
 _TAG = "uiaitag{}x"  # it is put into a message to see where the template writes that message
 _TAGS = re.compile(_TAG.format("([0-9]+)"))
 
@@ -124,7 +124,7 @@ def _places(template: ChatTemplate, messages: Messages, text: str) -> dict[int, 
         tag = _TAG.format(i)
         if message["role"] != "system":  # some templates move that into a later message
             opening = "" if message["role"] == "assistant" else tag  # its start may be cut off
-            for key in filter(message.get, _PARTS):
+            for key in filter(message.get, PARTS):
                 message[key] = _tagged(message[key], opening, tag)
     first, *pieces = _TAGS.split(template.render(tagged))
     if first + "".join(pieces[1::2]) != text:  # the tags changed what the template writes
@@ -162,7 +162,7 @@ def lost_parts(template: ChatTemplate, messages: Messages) -> list[str]:
     chat = [dict(message) for message in messages]
     for i, message in enumerate(chat):
         if message["role"] == "assistant":
-            for key in filter(message.get, _PARTS):
+            for key in filter(message.get, PARTS):
                 value, name = message[key], f"the {key} of messages[{i}]"
                 if key == "tool_calls" and isinstance(value, list):
                     message[key] = [tag(call, name) for call in value]
