@@ -21,6 +21,7 @@ from uiai_proofs.theorems import (
     total_variation,
     transfer,
 )
+from uiai_proofs.theory.schedule import ORDER
 
 
 @dataclass(frozen=True)
@@ -69,7 +70,7 @@ _PROPOSITIONS = (
     _of_letters(
         "gibbs",
         "KL(T ‖ P) ≥ 0 for completed laws, with equality exactly if they are equal",
-        pinsker.NONNEGATIVE,
+        pinsker.GIBBS,
         pinsker.ONLY_IF_EQUAL,
         pinsker.IF_EQUAL,
     ),
@@ -113,7 +114,7 @@ _PROPOSITIONS = (
         "transfer-inequality",
         "E Σ_agent Δ ≤ r · E Σ_world Δ, for any real Δ ≥ 0 fixed by the history, and for KL",
         transfer.INEQUALITY,
-        transfer.KL_INEQUALITY,
+        transfer.TRANSFER,
     ),
     _of_generators(
         "evidence-identity", "world_kl = ln(W/w(μ)) + E ln w(μ | last history)", evidence.IDENTITY
@@ -165,6 +166,6 @@ _COROLLARIES = (
 )
 PROPOSITIONS = {each.claim: each for each in (*_PROPOSITIONS, *_COROLLARIES)}
 STANDING = frozenset(
-    assumptions(bounds.UNIVERSAL, *(theorem for each in _PROPOSITIONS for theorem in each.theorems))
+    assumptions(ORDER, bounds.UNIVERSAL, *(t for each in _PROPOSITIONS for t in each.theorems))
 )
 """What is assumed of the standard setup, the premises included. The corollaries assume more."""

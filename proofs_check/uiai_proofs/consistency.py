@@ -14,7 +14,7 @@ from uiai_proofs.kernel.terms import START, Function, a, by, implies, when
 from uiai_proofs.models import Model
 from uiai_proofs.theorems import imitation, tokens, transfer
 from uiai_proofs.theorems.dovetailing import j, u
-from uiai_proofs.theory import process, symbols
+from uiai_proofs.theory import process, schedule, symbols
 from uiai_proofs.theory.arithmetic import by_recursion, x, y, z
 from uiai_proofs.theory.calculus import AXIOMS, LN_ONE, ln
 from uiai_proofs.theory.laws import P, T
@@ -29,7 +29,7 @@ _symbol = when(slot(h) & (p != 0), 1)
 _AS_ASSUMED = (
     symbols.TOKEN_LAW,
     process.OPENING_UNSCORED,
-    imitation.BUILT_SLOTS,
+    schedule.ORDER,
     imitation.BUILT_GATE,
     imitation.BUILT_WORLD,
     imitation.COMBINED,
@@ -49,8 +49,8 @@ TIGHT = Model(
         belief(h, p): when(symbol_mass(h) > 0, symbol_posterior),
         P: Sum(*CLASS, belief(h, p) * nu(p, h, a)),
         process.move(h, by, a): when(by, rho(h) * P, (1 - rho(h)) * T),
-        imitation.bias: when((c > 0) & (c < 1), (1 - c) / 2, _HALF),
-        r: imitation.bias / (1 - imitation.bias),
+        schedule.bias: when((c > 0) & (c < 1), (1 - c) / 2, _HALF),
+        r: schedule.bias / (1 - schedule.bias),
         imitation.code(u): 1,
         imitation.rule(j, u, a): when(a == 1, 1),
         process.epsilon: Fraction(1, 4),

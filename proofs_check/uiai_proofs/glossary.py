@@ -18,7 +18,7 @@ from uiai_proofs.theorems import (
 )
 from uiai_proofs.theorems.dovetailing import i, j, u
 from uiai_proofs.theorems.tails import k
-from uiai_proofs.theory import laws, mixture, process, symbols
+from uiai_proofs.theory import laws, mixture, process, schedule, symbols
 from uiai_proofs.theory.arithmetic import n, x, y
 from uiai_proofs.theory.mixture import h, p
 from uiai_proofs.theory.symbols import s
@@ -118,12 +118,12 @@ MEANINGS = (
     (dovetailing.halved(n, i), "i, halved until it was odd, at most n times"),
     (dovetailing.dovetail(i), "the number of the prompt of slot i: 0 0 1 0 2 1 3 0 4 … from i = 1"),
     (dovetailing.visit(j, u), "the slot 2^j · (2u + 1)"),
-    (imitation.prompting(h), "whether a prompt comes next"),
-    (imitation.slots(h), "the number of the slot under way; the opening is 0"),
+    (schedule.prompting(h), "whether a prompt comes next"),
+    (schedule.slot_number(h), "the number of the slot under way; the opening is 0"),
     (imitation.due(h), "the number of the prompt of the slot under way"),
     (imitation.code(u), "the token that stands for prompt u"),
     (imitation.f(u, a), "f(a | u), the function to imitate"),
-    (imitation.bias, "the chance that the agent gets a slot"),
+    (schedule.bias, "the chance that the agent gets a slot"),
     (imitation.cell(u), "the cell of the partition that holds prompt u"),
     (imitation.rule(j, u, a), "the rule of cell j"),
     (consistency.c, "any real number"),

@@ -25,67 +25,118 @@ from uiai_proofs.kernel.terms import (
     variables,
     when,
 )
-from uiai_proofs.theorems.bounds import BUDGET, SHARP, THIRD_PARTY, UNIVERSAL, C
+from uiai_proofs.theorems.bayes import BAYES, IN_RANGE, POSSIBLE, SAME_POSTERIOR
+from uiai_proofs.theorems.bounds import AGNOSTIC, BUDGET, SHARP, THIRD_PARTY, UNIVERSAL, C
+from uiai_proofs.theorems.evidence import DRIFT, NEVER_REFUTED, ONE_TURN, PHI_SIGN, PHI_START, Phi
 from uiai_proofs.theorems.hellinger import H2, HELLINGER_BOUND, hellinger
 from uiai_proofs.theorems.mistakes import DEVIATION_BOUND, MISTAKE_BOUND
-from uiai_proofs.theorems.pinsker import NONNEGATIVE as GIBBS
-from uiai_proofs.theorems.pinsker import PINSKER
+from uiai_proofs.theorems.pinsker import GIBBS, PINSKER
+from uiai_proofs.theorems.potential import DRIFT_FROM, potential, refuted
 from uiai_proofs.theorems.tokens import from_symbols
-from uiai_proofs.theory.arithmetic import n, quotients, unfold, x, y, z
+from uiai_proofs.theorems.transfer import SAME_KL, TRANSFER
+from uiai_proofs.theory.arithmetic import m, n, power, powers, quotients, repeated, unfold, x, y, z
 from uiai_proofs.theory.calculus import LN_ONE, ROOT, ln, sqrt
 from uiai_proofs.theory.extended import Extended, by_parts
-from uiai_proofs.theory.laws import CHANCES, COMPLETED, KL, P_HALTS, T_HALTS, TV, P, T, kl, mismatch
+from uiai_proofs.theory.horizon import averaged, from_any_history, from_start
+from uiai_proofs.theory.laws import (
+    CHANCES,
+    COMPLETED,
+    KL,
+    P_HALTS,
+    PRIMITIVE,
+    T_HALTS,
+    TV,
+    KL_from,
+    P,
+    T,
+    kl,
+    mismatch,
+    policy,
+    target,
+)
 from uiai_proofs.theory.logarithm import MONOTONE, PRODUCT, RATIO, TANGENT
 from uiai_proofs.theory.mixture import (
     AGENT,
+    CHANCE,
     CLASS,
     LETTERS,
+    ROW,
     WEIGHT,
     WEIGHTS,
     WORLD,
+    A,
+    N,
     W,
     h,
+    interventional_mass,
+    likelihood,
+    nu,
     p,
     posterior,
     w,
 )
 from uiai_proofs.theory.process import (
+    AGENT_MOVES,
     BOUNDED_ODDS,
     COIN,
+    GOING_ON,
+    IN_CLASS,
+    INTERVENTION,
+    MOVE,
+    OPENING_UNSCORED,
     REACHED,
+    WHOLE_TOKEN,
+    WORLD_MOVES,
     agent_kl,
+    belief,
     epsilon,
-    from_start,
+    expected,
     large_deviations,
     mismatches,
+    move,
     mu,
+    onward,
     over_agent_slots,
     over_world_slots,
     r,
+    reach,
     rho,
+    scored,
+    slot,
     third_party_kl,
     world_kl,
+    world_kl_from,
 )
+from uiai_proofs.theory.schedule import COUNT, FIXED_COIN, NEXT, SAME_COUNT, bias, slots
 from uiai_proofs.theory.sums import fold, one_term
 
 # fmt: off
 __all__ = [  # noqa: RUF022
     "check", "Proof", "Theorem", "Term", "Operand", "Extended", "Function", "Unsound",
     # terms
-    "a", "by", "h", "n", "p", "x", "y", "z", "variables", "AGENT", "WORLD", "START", "then",
-    "implies", "when", "ln", "sqrt", "Sum", "LETTERS", "CLASS",
-    "T", "P", "T_HALTS", "P_HALTS", "kl", "KL", "TV", "H2", "mismatch",
-    "w", "W", "mu", "posterior", "rho", "r", "C", "epsilon", "REACHED",
-    "agent_kl", "third_party_kl", "world_kl", "mismatches", "large_deviations", "hellinger",
+    "a", "by", "h", "m", "n", "p", "x", "y", "z", "variables", "AGENT", "WORLD", "START", "then",
+    "implies", "when", "ln", "sqrt", "power", "repeated", "Sum", "LETTERS", "CLASS", "A", "N",
+    "T", "P", "T_HALTS", "P_HALTS", "target", "policy", "kl", "KL", "KL_from",
+    "TV", "H2", "mismatch",
+    "w", "W", "mu", "nu", "likelihood", "interventional_mass", "posterior", "belief", "POSSIBLE",
+    "potential", "refuted", "Phi", "rho", "bias", "r", "C", "epsilon",
+    "move", "onward", "reach", "REACHED", "slot", "scored", "slots", "NEXT",
+    "agent_kl", "third_party_kl", "world_kl", "world_kl_from",
+    "mismatches", "large_deviations", "hellinger",
     # definitions and rules
-    "define", "recursive", "over_agent_slots", "over_world_slots", "by_parts",
-    "show", "assume", "equals", "induct", "unfold", "quotients", "fold", "one_term", "from_start",
-    "from_symbols",
+    "define", "recursive", "expected", "over_agent_slots", "over_world_slots", "by_parts",
+    "show", "assume", "equals", "induct", "unfold", "quotients", "powers", "fold", "one_term",
+    "averaged", "from_any_history", "from_start", "from_symbols",
     # facts
-    "CHANCES", "COMPLETED", "COIN", "BOUNDED_ODDS", "WEIGHT", "WEIGHTS", "BUDGET",
-    "LN_ONE", "PRODUCT", "RATIO", "TANGENT", "MONOTONE", "ROOT",
-    "GIBBS", "PINSKER", "THIRD_PARTY", "UNIVERSAL", "SHARP", "DEVIATION_BOUND", "MISTAKE_BOUND",
-    "HELLINGER_BOUND",
+    "CHANCES", "COMPLETED", "CHANCE", "ROW", "WEIGHT", "WEIGHTS", "BUDGET",
+    "COIN", "BOUNDED_ODDS", "FIXED_COIN", "MOVE", "AGENT_MOVES", "WORLD_MOVES", "GOING_ON",
+    "OPENING_UNSCORED", "PRIMITIVE", "IN_CLASS", "INTERVENTION", "WHOLE_TOKEN",
+    "COUNT", "SAME_COUNT",
+    "LN_ONE", "PRODUCT", "RATIO", "TANGENT", "MONOTONE", "ROOT", "GIBBS", "PINSKER", "SAME_KL",
+    "NEVER_REFUTED", "IN_RANGE", "BAYES", "SAME_POSTERIOR",
+    "PHI_SIGN", "PHI_START", "DRIFT", "DRIFT_FROM", "ONE_TURN",
+    "TRANSFER", "THIRD_PARTY", "UNIVERSAL", "SHARP", "AGNOSTIC",
+    "DEVIATION_BOUND", "MISTAKE_BOUND", "HELLINGER_BOUND",
 ]
 # fmt: on
 

@@ -25,7 +25,7 @@ from uiai_proofs.kernel.rules import Theorem, assumptions
 from uiai_proofs.kernel.terms import START, Term, a, by
 from uiai_proofs.semantics import Path, Semantics
 from uiai_proofs.theorems import evidence, hellinger, tails, tokens, transfer
-from uiai_proofs.theory import laws, mixture, process, symbols
+from uiai_proofs.theory import laws, mixture, process, schedule, symbols
 from uiai_proofs.theory.arithmetic import n
 from uiai_proofs.theory.calculus import AXIOMS
 from uiai_proofs.theory.extended import Extended
@@ -42,6 +42,7 @@ OF_TOKENS = [
         transfer.IDENTITY, transfer.INEQUALITY, evidence.IDENTITY, tails.DEVIATIONS, tails.MISTAKES
     ),
     tokens.BELIEF,
+    schedule.ORDER,
 ]
 OF_SYMBOLS = assumptions(*tokens.JOINS)
 """Between them, these are each assumption about the standard setup."""

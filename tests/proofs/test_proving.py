@@ -5,6 +5,7 @@ import os
 import signal
 import subprocess
 import sys
+from dataclasses import replace
 from fractions import Fraction
 from itertools import product
 from math import inf
@@ -15,6 +16,7 @@ import pytest
 import uiai
 from uiai_proofs import proving, solvers
 from uiai_proofs.kernel import smtlib
+from uiai_proofs.kernel.terms import functions
 from uiai_proofs.proving import (
     AGENT,
     COIN,
@@ -24,11 +26,14 @@ from uiai_proofs.proving import (
     START,
     TV,
     UNIVERSAL,
+    WORLD,
     C,
     Extended,
     Function,
+    Phi,
     agent_kl,
     assume,
+    bias,
     by,
     check,
     from_start,
@@ -36,14 +41,18 @@ from uiai_proofs.proving import (
     implies,
     n,
     over_agent_slots,
+    power,
     r,
     show,
+    slots,
     variables,
     x,
     y,
     z,
 )
 from uiai_proofs.semantics import Semantics
+from uiai_proofs.theory.extended import ExtendedFunction
+from uiai_properties.bundled import bundled
 
 squared_tv = over_agent_slots("squared_tv", TV(AGENT, h) ** 2)
 
@@ -59,6 +68,76 @@ def test_a_new_bound_is_proved_and_a_false_variant_is_not(solver):
     proof = check(bound(2), solver=solver)
     assert (proof.verdict, proof.premises) == ("proved", check(UNIVERSAL).premises)
     assert check(bound(Fraction(201, 100)), solver=solver).verdict == "unknown"
+
+
+STEP = (
+    *(proving.DRIFT, proving.ONE_TURN, proving.PHI_SIGN, proving.SAME_KL, GIBBS.at({by: WORLD})),
+    *(proving.FIXED_COIN, proving.BOUNDED_ODDS, proving.OPENING_UNSCORED, COIN),
+)
+LEFT = 1 - power(bias, slots(n, h))
+
+
+@pytest.mark.parametrize("solver", ["z3", "cvc5"])
+def test_a_variant_of_the_theorem_is_proved(solver):
+    variant = from_start("variant", agent_kl(n, h) <= r * Phi * LEFT, *STEP)
+    assert check(variant, solver=solver).verdict == "proved"
+
+
+@pytest.mark.parametrize(
+    "bound",
+    [
+        r * Phi * LEFT * Fraction(99, 100),
+        bias * Phi * LEFT,
+        r * Phi * (1 - power((1 + bias) / 2, slots(n, h))),
+        r * Phi * (1 - power(bias, slots(n, h))) - 1,
+    ],
+)
+def test_a_false_variant_of_the_theorem_is_not(bound):
+    proof = check(from_start("variant", agent_kl(n, h) <= bound, *STEP))
+    assert proof.failure.endswith("it does not follow")
+
+
+@pytest.mark.parametrize(
+    "claim",
+    [
+        agent_kl(n, h) <= bias * slots(n, h) * Phi,
+        (1 - bias) * agent_kl(n, h) == bias * proving.third_party_kl(n, h),
+        proving.large_deviations(n, h) <= slots(n, h),
+        proving.large_deviations(n, h) <= n,
+    ],
+)
+def test_other_variants_hold_from_any_history(claim):
+    theorem = proving.from_any_history("variant", claim, *STEP, proving.GOING_ON)
+    assert theorem.statement is implies(proving.REACHED, claim)
+    assert check(theorem).verdict == "proved"
+
+
+@pytest.mark.parametrize(("rho", "count"), [("1/2", 1), ("1/4", 3), ("9/10", 4)])
+def test_the_variant_is_the_cost_of_the_tight_family(rho, count):
+    """So the power and the count of slots mean what they say."""
+    tight = replace(bundled()["tight"], slots=count, gate=uiai.Gate([rho]))
+    totals = uiai.evaluate(tight)
+    meanings = {
+        bias.head: lambda: Fraction(rho),
+        proving.slot: lambda path: len(path) > 0 and len(path) % 2 == 0,
+    }
+    left = Semantics(meanings).value(LEFT, {n: 2 * count + 1, h: ()})
+    assert totals.agent_kl == totals.bound * left
+
+
+def test_each_name_that_a_definition_or_a_fact_prints_is_public():
+    public, terms = set(), []
+    for value in map(vars(proving).get, proving.__all__):
+        for part in value if isinstance(value, ExtendedFunction) else [value]:
+            if isinstance(part, Function):
+                public.add(part)
+                terms += part.equations
+            elif isinstance(part, proving.Theorem):
+                terms.append(part.statement)
+            elif isinstance(part, proving.Term):
+                public |= set() if part.arguments else {part.head}
+                terms.append(part)
+    assert {f.name for f in functions(*terms) if f not in public} == {"sum", "quotient"}
 
 
 def test_the_values_meet_the_facts_and_break_the_step():
@@ -112,6 +191,9 @@ def test_comparisons_mean_what_they_do_in_the_extended_reals(name):
         (lambda: from_start("early", squared_tv(n, START) >= 0), r"at \(n, h\)"),
         (lambda: over_agent_slots("late", n * TV(AGENT, h)), "put a value for n"),
         (lambda: KL(by, h) + -1 * KL(by, h), "negative"),
+        (lambda: bias ** slots(n, h), r"power\(x, m\)"),
+        (lambda: proving.onward(TV(by, h)), "put values"),
+        (lambda: from_start("if", implies(proving.slot(h), agent_kl(n, h) >= 0)), "no mean"),
         (lambda: KL(by, h) / -2, "negative"),
         (lambda: TV(by, h) - KL(by, h), r"\.real and \.inf"),
         (lambda: proving.Sum(*proving.LETTERS, KL(by, h)), r"\.real and \.inf"),

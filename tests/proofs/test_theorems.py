@@ -56,7 +56,7 @@ def test_nothing_is_assumed_but_the_premises_and_what_the_manual_lists():
     assert len({step.name for step in WITNESSES}) == len(WITNESSES)
 
 
-@pytest.mark.parametrize("claim", ["universal-bound", "mistake-bound", "deviation-tail"])
+@pytest.mark.parametrize("claim", ["universal-bound", "agnostic-bound", "deviation-tail"])
 def test_a_bound_assumes_nothing_of_a_hypothesis_but_its_rule_on_symbols(claim):
     assumed = set(assumptions(*PROPOSITIONS[claim].theorems))
     assert assumed.isdisjoint({mixture.CHANCE, mixture.ROW, process.INTERVENTION})
@@ -107,7 +107,7 @@ FALSE_VERSIONS = [
     ),
     ("total_variation", "AT_MOST", "with_halting)) <= TV", "with_halting)) < TV"),
     ("total_variation", "ATTAINED", "T_HALTS > P_HALTS", "T_HALTS < P_HALTS"),
-    ("pinsker", "NONNEGATIVE", "KL(by, h) >= 0", "KL(by, h) > 0"),
+    ("pinsker", "GIBBS", "KL(by, h) >= 0", "KL(by, h) > 0"),
     ("chain_rule", "CHAIN_RULE", "here = first(h) * value", "here = second(h) * value"),
     (
         "pinsker",
@@ -128,6 +128,18 @@ FALSE_VERSIONS = [
     ("evidence", "IDENTITY", "halts * Phi + onward(rest(h))", "onward(rest(h))"),
     ("bounds", "THIRD_PARTY", "third_party_kl(n, START) <= C", "2 * third_party_kl(n, START) <= C"),
     ("bounds", "UNIVERSAL", "<= r * C", "<= C"),
+    (
+        "bounds",
+        "AGNOSTIC",
+        "agent_kl(n, START) <= r * budget_of",
+        "agent_kl(n, START) <= budget_of",
+    ),
+    ("bounds", "AGNOSTIC", "ln(1 / w(p)) + world_kl_from(n, START, p)", "world_kl(n, START) * 0"),
+    ("potential", "REGRET", "kl(Tw_HALTS, 1 - row) + Tw_HALTS * Phi", "Tw_HALTS * Phi"),
+    ("potential", "REGRET", "Extended(Phi, refuted(h, p))", "Phi"),
+    ("potential", "REGRET", " + world_kl_from(n, START, p)", " + world_kl_from.real(n, START, p)"),
+    ("evidence", "ONE_TURN", "KL(WORLD, h) <= Phi", "2 * KL(WORLD, h) <= Phi"),
+    ("schedule", "COUNT", "START) == m", "START) == m + 1"),
     ("bounds", "SHARP", "agent_kl(n, START) <= r * ln", "100 * agent_kl(n, START) <= 99 * r * ln"),
     ("mistakes", "MARKOV_STEP", "2 * epsilon", "3 * epsilon"),
     ("mistakes", "FINITE_MISTAKES", "mismatches(n, h)", "2 * mismatches(n, h)"),

@@ -27,7 +27,7 @@ from uiai_proofs.theorems import (
     tails,
     tokens,
 )
-from uiai_proofs.theory import laws
+from uiai_proofs.theory import laws, schedule
 from uiai_proofs.theory import mixture as theory
 from uiai_proofs.theory.arithmetic import n
 from uiai_proofs.theory.mixture import h, p
@@ -185,11 +185,11 @@ def test_a_lesson_is_the_system_that_the_theory_builds():
         at = {h: path}
         if node.running and path:
             u = frame.bit_strings(value(imitation.due(h), at))
-            built = {u: 1} if value(imitation.prompting(h), at) else f(u)
+            built = {u: 1} if value(schedule.prompting(h), at) else f(u)
             assert node.moment.shown.target == {
                 frame.code(x): Fraction(q) for x, q in built.items()
             }
-            assert value(imitation.BUILT_SLOTS.statement, at)
+            assert value(schedule.ORDER.statement, at)
 
 
 @given(strategies.semimeasures(measure=True), strategies.semimeasures(), st.integers(0, 3))

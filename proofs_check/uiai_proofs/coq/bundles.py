@@ -8,7 +8,7 @@ from functools import cache
 from uiai_proofs.coq.syntax import conjunction
 from uiai_proofs.kernel.rules import Theorem, assumptions
 from uiai_proofs.theorems import imitation
-from uiai_proofs.theory import laws, mixture, process, symbols
+from uiai_proofs.theory import laws, mixture, process, schedule, symbols
 from uiai_proofs.theory.calculus import AXIOMS
 
 
@@ -40,7 +40,7 @@ BAYESIAN = Bundle(
     *(mixture.WEIGHT, process.IN_CLASS, symbols.SYMBOL_INTERVENTION, process.WHOLE_TOKEN),
 )
 FINITE_CLASS = Bundle("finite_class", BAYESIAN, mixture.WEIGHTS)
-BUILT = Bundle("built_for_f", imitation.BUILT_SLOTS, imitation.BUILT_GATE, imitation.BUILT_WORLD)
+BUILT = Bundle("built_for_f", schedule.ORDER, imitation.BUILT_GATE, imitation.BUILT_WORLD)
 
 BUNDLES = STANDARD, GATED, LAWS, SPELLED, STRINGS, FINITE_CLASS, BAYESIAN, BUILT
 """Each stands before those that it holds."""

@@ -29,7 +29,7 @@ FINITE = {
     "finite_third_party": bounds.THIRD_PARTY,
     "finite_mean_deviations": mistakes.DEVIATION_BOUND,
     "finite_mean_mistakes": mistakes.MISTAKE_BOUND,
-    "finite_gibbs": pinsker.NONNEGATIVE,
+    "finite_gibbs": pinsker.GIBBS,
     "finite_deviations": tails.DEVIATIONS,
     "deviations_grow": tails.deviations.grows,
     "deviations_in_range": tails.deviations.in_range,

@@ -3,11 +3,12 @@
 from uiai_proofs.kernel.rules import show
 from uiai_proofs.kernel.terms import START, by, implies
 from uiai_proofs.theorems import potential
-from uiai_proofs.theorems.evidence import AT_START, WORLD_BOUND
-from uiai_proofs.theorems.pinsker import NONNEGATIVE
-from uiai_proofs.theorems.transfer import KL_INEQUALITY
+from uiai_proofs.theorems.evidence import PHI_START, WORLD_BOUND
+from uiai_proofs.theorems.pinsker import GIBBS
+from uiai_proofs.theorems.transfer import TRANSFER
 from uiai_proofs.theory.arithmetic import n, x, y
 from uiai_proofs.theory.calculus import ln
+from uiai_proofs.theory.horizon import from_start
 from uiai_proofs.theory.logarithm import MONOTONE, RATIO
 from uiai_proofs.theory.mixture import WEIGHT, WEIGHTS, WORLD, N, W, h, p, w
 from uiai_proofs.theory.process import (
@@ -15,7 +16,6 @@ from uiai_proofs.theory.process import (
     COIN,
     IN_CLASS,
     agent_kl,
-    from_start,
     mu,
     r,
     third_party_kl,
@@ -45,7 +45,7 @@ BUDGET = show(
 PROMPTS_ADD = from_start(
     "prompts only add to the world's KL",
     third_party_kl(n, h) <= world_kl(n, h),
-    NONNEGATIVE.at({by: WORLD}),
+    GIBBS.at({by: WORLD}),
     COIN,
 )
 SHARP_THIRD_PARTY = show(
@@ -53,7 +53,7 @@ SHARP_THIRD_PARTY = show(
     third_party_kl(n, START) <= ln(W / w(mu)),
     PROMPTS_ADD,
     WORLD_BOUND,
-    AT_START,
+    PHI_START,
 )
 THIRD_PARTY = show(
     "the third-party bound", third_party_kl(n, START) <= C, SHARP_THIRD_PARTY, BUDGET
@@ -61,12 +61,12 @@ THIRD_PARTY = show(
 SHARP = show(
     "the sharp bound",
     agent_kl(n, START) <= r * ln(W / w(mu)),
-    KL_INEQUALITY,
+    TRANSFER,
     SHARP_THIRD_PARTY,
     BOUNDED_ODDS,
 )
 UNIVERSAL = show(
-    "the universal bound", agent_kl(n, START) <= r * C, KL_INEQUALITY, THIRD_PARTY, BOUNDED_ODDS
+    "the universal bound", agent_kl(n, START) <= r * C, TRANSFER, THIRD_PARTY, BOUNDED_ODDS
 )
 
 budget_of = ln(1 / w(p)) + world_kl_from(n, START, p)
@@ -74,7 +74,7 @@ budget_of = ln(1 / w(p)) + world_kl_from(n, START, p)
 AGNOSTIC = show(
     "the agnostic bound",
     implies(p < N, agent_kl(n, START) <= r * budget_of),
-    KL_INEQUALITY,
+    TRANSFER,
     show(
         "the agnostic third-party bound",
         implies(p < N, third_party_kl(n, START) <= budget_of),

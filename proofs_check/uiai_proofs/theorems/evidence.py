@@ -8,6 +8,7 @@ from uiai_proofs.theorems.bayes import POSSIBLE
 from uiai_proofs.theorems.pinsker import SAME
 from uiai_proofs.theory.arithmetic import by_recursion, n, unfold, x, y
 from uiai_proofs.theory.calculus import ln
+from uiai_proofs.theory.horizon import from_start
 from uiai_proofs.theory.laws import (
     CHANCES,
     COMPLETED,
@@ -28,7 +29,6 @@ from uiai_proofs.theory.process import (
     REACHED,
     WORLD_MOVES,
     agent_move,
-    from_start,
     move,
     mu,
     onward,
@@ -52,13 +52,13 @@ NEVER_REFUTED = by_recursion(
     CHANCE.at({p: mu}),
     base=[IN_CLASS],
 )
-NOT_NEGATIVE = show(
+PHI_SIGN = show(
     "the world's Φ is not negative",
     implies(REACHED, Phi >= 0),
     potential.NOT_NEGATIVE.at({p: mu}),
     NEVER_REFUTED,
 )
-AT_START = show(
+PHI_START = show(
     "the world's Φ starts at ln(W / w(μ))",
     Phi.at({h: START}) == ln(W / w(mu)),
     potential.AT_START.at({p: mu}),
@@ -90,12 +90,12 @@ ONE_TURN = show(
 DRIFT = show(
     "the world's Φ falls by at least the world's KL",
     implies(REACHED, (1 - rho(h)) * KL(WORLD, h) + onward(Phi) <= Phi),
-    potential.DRIFT.at({p: mu}),
+    potential.DRIFT_FROM.at({p: mu}),
     NEVER_REFUTED,
     FREE,
     unfold(KL_from(h, mu)),
 )
-WORLD_BOUND = from_start("the world's KL is at most Φ", world_kl(n, h) <= Phi, DRIFT, NOT_NEGATIVE)
+WORLD_BOUND = from_start("the world's KL is at most Φ", world_kl(n, h) <= Phi, DRIFT, PHI_SIGN)
 
 MEASURE = premise(
     "the world does not halt", implies(REACHED & (rho(h) < 1), Tw_HALTS == 0), "world-is-measure"
@@ -120,5 +120,5 @@ IDENTITY = show(
             COIN,
         ),
     ),
-    AT_START,
+    PHI_START,
 )

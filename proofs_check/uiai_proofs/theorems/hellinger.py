@@ -5,10 +5,11 @@ from uiai_proofs.kernel.rules import show
 from uiai_proofs.kernel.terms import Term, by, implies, variables
 from uiai_proofs.theory.arithmetic import n, quotients, unfold, x, y, z
 from uiai_proofs.theory.calculus import ROOT, ln, sqrt
+from uiai_proofs.theory.horizon import from_start
 from uiai_proofs.theory.laws import CHANCES, COMPLETED, KL, KL_TERM, P_HALTS, T_HALTS, P, T, kl
 from uiai_proofs.theory.logarithm import PRODUCT, RATIO, TANGENT
 from uiai_proofs.theory.mixture import AGENT, LETTERS, h
-from uiai_proofs.theory.process import COIN, agent_kl, from_start, over_agent_slots
+from uiai_proofs.theory.process import COIN, agent_kl, over_agent_slots
 from uiai_proofs.theory.sums import fold
 
 

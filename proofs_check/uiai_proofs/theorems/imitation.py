@@ -5,9 +5,9 @@ that is due, a coin of fixed bias gives out the slot, and so on in turn.
 """
 # ruff: noqa: SIM300
 
-from uiai_proofs.kernel.definitions import Sum, define, recursive
+from uiai_proofs.kernel.definitions import Sum, define
 from uiai_proofs.kernel.rules import assume, discharge, equals, show
-from uiai_proofs.kernel.terms import FALSE, Function, Term, a, by, implies, when
+from uiai_proofs.kernel.terms import Function, Term, a, by, implies, when
 from uiai_proofs.theorems import tails
 from uiai_proofs.theorems.bounds import UNIVERSAL
 from uiai_proofs.theorems.dovetailing import dovetail, i, u
@@ -16,15 +16,13 @@ from uiai_proofs.theory.laws import T_HALTS, T
 from uiai_proofs.theory.mixture import LETTERS, WORLD, A, h, seen
 from uiai_proofs.theory.premises import premise
 from uiai_proofs.theory.process import BOUNDED_ODDS, WORLD_MOVES, r, rho, slot, world_move
+from uiai_proofs.theory.schedule import IN_TURN, ORDER, bias, prompting, slot_number
 from uiai_proofs.theory.sums import fold, same_or_apart
 
 f = Function("f", ("Nat", "Nat"))
 code = Function("code", ("Nat",), "Nat")
-bias = Function("bias", ())()
 
-prompting = recursive("prompting", (h,), FALSE, lambda before: ~before(), "Bool")
-slots = recursive("slots", (h,), 0, lambda before: before() + when(prompting(h), 0, 1), "Nat")
-due = define("due", (h,), dovetail(slots(h)))
+due = define("due", (h,), dovetail(slot_number(h)))
 prompt = when(a == code(due(h)), 1)
 
 
@@ -34,7 +32,6 @@ def _is_law(chance: Term) -> Term:
 
 F_IS_LAW = assume("f is a law of tokens", _is_law(f(due(h), a)))
 CODE = assume("a prompt's code is a token", code(due(h)) < A(h))
-BUILT_SLOTS = assume("a slot follows each prompt", slot(h) == (~prompting(h) & (slots(h) > 0)))
 BUILT_GATE = assume(
     "a coin gives out each slot", rho(h) == when(slot(h), bias, when(prompting(h), 0, 1))
 )
@@ -72,21 +69,16 @@ MEASURE = show(
 PROMPTED = show(
     "before each slot, the world writes the code of its prompt",
     implies(prompting(h), (world_move == prompt) & slot(seen) & (due(seen) == due(h))),
-    by_recursion(
-        "no prompt comes before the opening",
-        implies(prompting(h), slots(h) > 0),
-        [prompting(h), slots(h)],
-    ),
-    *map(unfold, (prompting(seen), slots(seen), due(seen), due(h))),
-    equals(dovetail(i), i, slots(seen), slots(h)),
-    BUILT_SLOTS,
-    BUILT_SLOTS.at({h: seen}),
+    IN_TURN.at({by: WORLD}),
+    *map(unfold, (slot_number(seen), due(seen), due(h))),
+    equals(dovetail(i), i, slot_number(seen), slot_number(h)),
+    ORDER,
     BUILT_GATE,
     BUILT_WORLD.at({by: WORLD}),
     WORLD_MOVES,
 )
 TARGET = show(
-    "the target at each slot is f", implies(slot(h), T == f(due(h), a)), BUILT_SLOTS, BUILT_WORLD
+    "the target at each slot is f", implies(slot(h), T == f(due(h), a)), ORDER, BUILT_WORLD
 )
 ODDS = show(
     "a fixed bias has bounded odds",

@@ -6,6 +6,7 @@ from uiai_proofs.theorems.bounds import UNIVERSAL, C
 from uiai_proofs.theorems.pinsker import PINSKER
 from uiai_proofs.theory.arithmetic import n, unfold, x, y
 from uiai_proofs.theory.calculus import LN_ONE, ln
+from uiai_proofs.theory.horizon import from_start
 from uiai_proofs.theory.laws import CHANCES, KL, KL_TERM, Pa, Pa_HALTS, Ta, Ta_HALTS, kl, mismatch
 from uiai_proofs.theory.logarithm import TANGENT
 from uiai_proofs.theory.mixture import AGENT, LETTERS, h
@@ -15,7 +16,6 @@ from uiai_proofs.theory.process import (
     REACHED,
     agent_kl,
     epsilon,
-    from_start,
     in_agent_slot,
     large,
     large_deviations,

@@ -78,7 +78,7 @@ PINSKER = show(
     unfold(TV(by, h)),
 )
 
-NONNEGATIVE = show("KL is not negative", KL(by, h) >= 0, PINSKER)
+GIBBS = show("KL is not negative", KL(by, h) >= 0, PINSKER)
 
 DISTANCE = fold("distances are not negative", LETTERS, lambda S: S(abs(T - P)) >= 0)
 ONLY_IF_EQUAL = show(

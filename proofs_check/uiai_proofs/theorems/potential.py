@@ -13,6 +13,7 @@ from uiai_proofs.theorems.dominance import starts_whole
 from uiai_proofs.theory.arithmetic import n, unfold, x, y, z
 from uiai_proofs.theory.calculus import ln
 from uiai_proofs.theory.extended import Extended
+from uiai_proofs.theory.horizon import from_start
 from uiai_proofs.theory.laws import (
     CHANCES,
     COMPLETED,
@@ -50,7 +51,6 @@ from uiai_proofs.theory.process import (
     COIN,
     WORLD_MOVES,
     agent_move,
-    from_start,
     onward,
     rho,
     world_kl,
@@ -177,7 +177,7 @@ ALL_MOVES = fold(
     ONE_ACTION,
     WORLD_MOVES,
 )
-DRIFT = show(
+DRIFT_FROM = show(
     "Φ falls by at least what the agent pays beyond p",
     (shown * KL_from.inf(h, p) >= 0)
     & implies(
@@ -201,7 +201,7 @@ REGRET = show(
         "the world's KL is at most that from p, and Φ",
         (world_kl_from.inf(n, h, p) >= 0)
         & (world_kl(n, h) <= Extended(Phi, refuted(h, p)) + world_kl_from(n, h, p)),
-        DRIFT,
+        DRIFT_FROM,
         NOT_NEGATIVE,
         unfold(refuted(h, p)),
     ),

@@ -8,14 +8,12 @@ from uiai_proofs.kernel.terms import START, Function, Term, a, by, implies, vari
 from uiai_proofs.theorems.bounds import C
 from uiai_proofs.theorems.mistakes import DEVIATION_BOUND, MISTAKE_BOUND
 from uiai_proofs.theory.arithmetic import n, unfold
-from uiai_proofs.theory.laws import CHANCES, COMPLETED, Pa, Ta, Tw, mismatch
+from uiai_proofs.theory.laws import CHANCES, COMPLETED, Pa, Ta, mismatch
 from uiai_proofs.theory.mixture import AGENT, LETTERS, WORLD, A, acted, h, seen
 from uiai_proofs.theory.premises import premise
 from uiai_proofs.theory.process import (
-    AGENT_MOVES,
-    COIN,
     MOVE,
-    WORLD_MOVES,
+    SIDES,
     agent_move,
     epsilon,
     large,
@@ -39,14 +37,9 @@ HALTS = show(
     & (
         Sum(*LETTERS, agent_move) + Sum(*LETTERS, world_move) + agent_halts(h) + world_halts(h) == 1
     ),
-    fold(
-        "the world's moves", LETTERS, lambda S: S(world_move) == (1 - rho(h)) * S(Tw), WORLD_MOVES
-    ),
+    SIDES,
     unfold(agent_halts(h)),
     unfold(world_halts(h)),
-    AGENT_MOVES,
-    COMPLETED.at({by: WORLD}),
-    COIN,
 )
 
 enough = when(k <= 0, 1)

@@ -49,15 +49,15 @@ from uiai_proofs.theory.symbols import (
 )
 
 STRINGS = by_symbols("strings have chances", spelled(p, h, a) >= 0, SPELLED, EMIT)
-GOING_ON = by_symbols("the gate goes on with some chance", unbroken(h, a) >= 0, UNBROKEN, STOP)
-GATE = show("the gate's factor is not negative", gate_factor >= 0, GOING_ON, STOP)
+UNBROKEN_SIGN = by_symbols("the gate goes on with some chance", unbroken(h, a) >= 0, UNBROKEN, STOP)
+GATE = show("the gate's factor is not negative", gate_factor >= 0, UNBROKEN_SIGN, STOP)
 TOKENS = show("tokens have chances", CHANCE.statement, TOKEN_LAW, STRINGS, GATE)
 
 # Each token that begins with a string either ends there, or begins with one of its extensions.
 begun = spelled(p, h, a) * unbroken(h, a)
 goes_on = (begun * (1 - stop(h, a))).at({a: m})
 all_begun, emitted = Sum(a, n, begun), Sum(s, s, emit(p, h, m, s))
-BEGUN = show("a token begins so with some chance", begun >= 0, STRINGS, GOING_ON)
+BEGUN = show("a token begins so with some chance", begun >= 0, STRINGS, UNBROKEN_SIGN)
 
 
 def _begun_below(bound: Term) -> Term:

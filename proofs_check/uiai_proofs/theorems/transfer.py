@@ -2,9 +2,10 @@
 
 from uiai_proofs.kernel.rules import Theorem, assume, equals, show
 from uiai_proofs.kernel.terms import Function, Term, by, implies
-from uiai_proofs.theorems.pinsker import NONNEGATIVE
+from uiai_proofs.theorems.pinsker import GIBBS
 from uiai_proofs.theory.arithmetic import n, quotients, unfold, x, y
 from uiai_proofs.theory.extended import Extended
+from uiai_proofs.theory.horizon import from_start
 from uiai_proofs.theory.laws import (
     KL,
     PRIMITIVE,
@@ -27,7 +28,6 @@ from uiai_proofs.theory.process import (
     REACHED,
     SOMETIMES_SHOWN,
     agent_kl,
-    from_start,
     in_agent_slot,
     in_world_slot,
     over_agent_slots,
@@ -85,7 +85,7 @@ def _alike(one: Extended, other: Extended) -> Term:
     return (one.real == other.real) & (one.inf == other.inf)
 
 
-KL_FIXED_BY_HISTORY = show(
+SAME_KL = show(
     "KL does not depend on who holds the slot",
     _alike(KL(AGENT, h), KL(WORLD, h)),
     fold(
@@ -100,12 +100,12 @@ KL_FIXED_BY_HISTORY = show(
     *_same_kl(Ta_HALTS, Pa_HALTS, Tw_HALTS, Pw_HALTS),
     *map(unfold, (*KL(AGENT, h), *KL(WORLD, h))),
 )
-KL_INEQUALITY = _transfer(
+TRANSFER = _transfer(
     "the transfer inequality for KL",
     agent_kl(n, h) <= r * third_party_kl(n, h),
     KL(AGENT, h).map(in_agent_slot) <= r * KL(WORLD, h).map(in_world_slot),
     BOUNDED_ODDS,
     COIN,
-    KL_FIXED_BY_HISTORY,
-    NONNEGATIVE.at({by: WORLD}),
+    SAME_KL,
+    GIBBS.at({by: WORLD}),
 )

@@ -1,8 +1,9 @@
-"""Division, and unfolding definitions."""
+"""Division, powers, and unfolding definitions."""
 
 from collections.abc import Sequence
 
-from uiai_proofs.kernel.rules import Theorem, assume, definition, induct, show
+from uiai_proofs.kernel.definitions import define, recursive
+from uiai_proofs.kernel.rules import Theorem, assume, definition, equals, induct, show
 from uiai_proofs.kernel.terms import (
     QUOTIENT,
     Function,
@@ -72,3 +73,32 @@ def match(pattern: Term, value: Term) -> dict[Term, Term] | None:
             return None
         values |= part
     return values
+
+
+repeated = recursive("repeated", (n, x), 1, lambda fewer: x * fewer(x))
+power = define("power", (x, n), repeated(n, x))
+POWER = show(
+    "the laws of powers",
+    implies(m == 0, power(x, m) == 1)
+    & implies(m == n, power(x, m) == power(x, n))
+    & implies(m == n + 1, power(x, m) == x * power(x, n))
+    & implies((x >= 0) & (x <= 1), (power(x, n) >= 0) & (power(x, n) <= 1)),
+    by_recursion(
+        "a power of a chance is a chance",
+        implies((x >= 0) & (x <= 1), (repeated(n, x) >= 0) & (repeated(n, x) <= 1)),
+        [repeated(n, x)],
+    ),
+    *map(unfold, (power(x, m), power(x, n), repeated(0, x), repeated(n + 1, x))),
+    *(equals(repeated(m, x), m, m, other) for other in (term(0), n, n + 1)),
+)
+
+
+def powers(*terms: Term) -> list[Theorem]:
+    """The laws of powers, for each two powers of one base in these terms."""
+    found = [part.arguments for part in subterms(*terms) if part.head is power]
+    return [
+        POWER.at({x: base, m: one, n: other})
+        for base, one in found
+        for other_base, other in found
+        if base is other_base
+    ]

@@ -6,23 +6,21 @@ is left over halts the run. The process is otherwise arbitrary, until a premise 
 """
 
 from uiai_proofs.kernel.definitions import Sum, recursive
-from uiai_proofs.kernel.rules import Theorem, assume, induct, show
+from uiai_proofs.kernel.rules import assume, show
 from uiai_proofs.kernel.terms import (
-    START,
     Function,
+    Operand,
     Term,
     Unsound,
     a,
-    build,
     by,
     implies,
-    subterms,
     term,
     when,
 )
-from uiai_proofs.theory.arithmetic import n, unfold
+from uiai_proofs.theory.arithmetic import n
 from uiai_proofs.theory.extended import Extended, by_parts
-from uiai_proofs.theory.laws import KL, TV, KL_from, Pw, Tw, mismatch
+from uiai_proofs.theory.laws import COMPLETED, KL, TV, KL_from, Pw, Tw, mismatch
 from uiai_proofs.theory.mixture import (
     AGENT,
     CLASS,
@@ -38,7 +36,7 @@ from uiai_proofs.theory.mixture import (
     product,
 )
 from uiai_proofs.theory.premises import premise
-from uiai_proofs.theory.sums import Linear, fold
+from uiai_proofs.theory.sums import fold
 
 rho = Function("ρ", ("History",))
 move = Function("move", ("History", "Bool", "Nat"))
@@ -91,14 +89,40 @@ COSTS: dict[Function, tuple[str, Term]] = {}
 """For each expectation, the rule here that made it, and its cost."""
 
 
-def onward(value: Term) -> Term:
+def onward(value: Operand) -> Term:
     """The mean of a value at the next history, with 0 for a run that halts."""
+    if not term(value).variables.isdisjoint({by, a}):
+        raise Unsound(f"by and a stand for the next move, so put values for them in {value}")
     mean = Sum(*LETTERS, weighted(value))
     return mean.at({by: AGENT}) + mean.at({by: WORLD})
 
 
-def weighted(value: Term) -> Term:
-    return move(h, by, a) * value.at({h: longer})
+def weighted(value: Operand) -> Term:
+    return move(h, by, a) * term(value).at({h: longer})
+
+
+SIDES = show(
+    "each side moves only on its turn",
+    (Sum(*LETTERS, agent_move) <= rho(h)) & (Sum(*LETTERS, world_move) <= 1 - rho(h)),
+    fold(
+        "the world's moves", LETTERS, lambda S: S(world_move) == (1 - rho(h)) * S(Tw), WORLD_MOVES
+    ),
+    AGENT_MOVES,
+    COMPLETED.at({by: WORLD}),
+    COIN,
+)
+_going_on = fold(
+    "the chance that one side moves",
+    LETTERS,
+    lambda S: (S(weighted(1)) >= 0) & (S(weighted(1)) == S(move(h, by, a))),
+    MOVE,
+)
+GOING_ON = show(
+    "the run goes on with some chance",
+    (onward(1) >= 0) & (onward(1) <= 1),
+    *(_going_on.at({by: side}) for side in (AGENT, WORLD)),
+    SIDES,
+)
 
 
 def expected(name: str, cost: Term) -> Function:
@@ -150,49 +174,3 @@ world_kl = by_parts("world_kl", (1 - rho(h)) * KL(WORLD, h), expected)
 world_kl_from = by_parts("world_kl_from", (1 - rho(h)) * KL_from(h, p), expected)
 mismatches = over_agent_slots("mismatches", mismatch(AGENT, h))
 large_deviations = over_agent_slots("large_deviations", when(large, 1))
-
-
-def _each_value(claim: Term, change: Linear) -> Term:
-    """The claim, with each value of a function at h changed."""
-    if h not in claim.variables:
-        return claim
-    if isinstance(claim.head, Function):
-        return change(claim)
-    return build(claim.head, *(_each_value(part, change) for part in claim.arguments))
-
-
-def over_horizon(name: str, claim: Term, *facts: Theorem) -> Theorem:
-    """A linear relation between values at (n, h) holds for every n, at every h that is reached.
-
-    The hypothesis for n is taken at each next history, weighted, and summed over the tokens by an
-    inner induction. The facts, which speak of h alone, then give the relation for n + 1.
-    """
-    totals = [t for t in subterms(claim) if isinstance(t.head, Function) and n in t.variables]
-
-    def step(hypothesis: Theorem) -> list[Theorem]:
-        each = show(
-            f"{name}, after one move",
-            implies(REACHED, _each_value(claim, weighted)),
-            hypothesis.at({h: longer}),
-            unfold(reach(longer)),
-            MOVE,
-        )
-        summed = fold(
-            f"{name}, over all tokens",
-            LETTERS,
-            lambda S: implies(REACHED, _each_value(claim, lambda value: S(weighted(value)))),
-            each,
-        )
-        unfolded = (unfold(total.at({n: n + 1})) for total in totals)
-        return [summed.at({by: AGENT}), summed.at({by: WORLD}), *unfolded, *facts]
-
-    base = [*(unfold(total.at({n: 0})) for total in totals), *facts]
-    return induct(name, n, implies(REACHED, claim), base, step)
-
-
-def from_start(name: str, claim: Term, *facts: Theorem) -> Theorem:
-    """`over_horizon`, for the whole run: the claim with START for h."""
-    if h not in term(claim).variables:
-        raise Unsound(f"{name}: state the claim at (n, h); the theorem then has START for h")
-    everywhere = over_horizon(f"{name}, from any history", claim, *facts)
-    return show(name, claim.at({h: START}), everywhere.at({h: START}), unfold(reach(START)))
