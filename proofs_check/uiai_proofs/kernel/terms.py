@@ -83,9 +83,7 @@ class Term:
 
     def __pow__(self, power: int) -> Term:
         if type(power) is not int or not 1 <= power <= _HIGHEST_POWER:
-            raise Unsound(
-                f"** takes an integer from 1 to {_HIGHEST_POWER}; for more, use power(x, m)"
-            )
+            raise Unsound(f"a power must be an integer from 1 to {_HIGHEST_POWER}, or power(x, m)")
         return self if power == 1 else self ** (power - 1) * self
 
     def __bool__(self) -> bool:

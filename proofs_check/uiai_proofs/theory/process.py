@@ -125,16 +125,12 @@ GOING_ON = show(
 )
 
 
-def expected(name: str, cost: Term) -> Function:
-    """E Σ cost over the n tokens after h, for a cost that is paid at each history.
-
-    A cost that depends on a hypothesis p gives a function of (n, h, p).
-    """
-    return _expectation(name, cost, "expected", cost)
+def expected(name: str, cost: Term, *parameters: Term) -> Function:
+    """E Σ cost over the n tokens after h, as a function of n, h and any further parameters."""
+    return _expectation(name, _of_history(cost, *parameters), "expected", cost, *parameters)
 
 
-def _expectation(name: str, paid: Term, rule: str, cost: Term) -> Function:
-    others = [p] if p in paid.variables else []
+def _expectation(name: str, paid: Term, rule: str, cost: Term, *others: Term) -> Function:
     function = recursive(name, (n, h, *others), 0, lambda rest: paid + onward(rest(h, *others)))
     COSTS[function] = rule, term(cost)
     return function
@@ -148,10 +144,10 @@ def in_world_slot(cost: Term) -> Term:
     return (1 - rho(h)) * when(slot(h), cost)
 
 
-def _of_history(cost: Term) -> Term:
+def _of_history(cost: Term, *parameters: Term) -> Term:
     if isinstance(cost, Extended):
         raise Unsound(f"a cost that may be ∞ is summed with by_parts: {cost}")
-    if others := sorted(map(str, term(cost).variables - {h})):
+    if others := sorted(map(str, term(cost).variables - {h, *parameters})):
         raise Unsound(f"a cost depends on h alone; put a value for {' and '.join(others)}")
     return cost
 
@@ -171,6 +167,8 @@ large = TV(AGENT, h) > epsilon
 agent_kl = by_parts("agent_kl", KL(AGENT, h), over_agent_slots)
 third_party_kl = by_parts("third_party_kl", KL(WORLD, h), over_world_slots)
 world_kl = by_parts("world_kl", (1 - rho(h)) * KL(WORLD, h), expected)
-world_kl_from = by_parts("world_kl_from", (1 - rho(h)) * KL_from(h, p), expected)
+world_kl_from = by_parts(
+    "world_kl_from", (1 - rho(h)) * KL_from(h, p), lambda name, part: expected(name, part, p)
+)
 mismatches = over_agent_slots("mismatches", mismatch(AGENT, h))
 large_deviations = over_agent_slots("large_deviations", when(large, 1))
