@@ -11,7 +11,6 @@ from typing import TYPE_CHECKING, Any
 from uiai import ByAction, Instance, State
 from uiai.errors import Registry, quoted
 from uiai.inputs import is_built_in
-from uiai.model.agents import mix_symbols, mix_tokens
 from uiai.model.automata import NamedStates
 from uiai.model.coins import BySlot, ByToken
 from uiai.model.divergence import missing_mass
@@ -100,13 +99,13 @@ def _conditions(case: Case) -> str | None:
 
 def _redraws(case: Case) -> str | None:
     pi = case.instance.pi
-    redraws = mix_symbols in (pi.act, pi.forecast)
+    redraws = "symbols" in (pi.act.mixes, pi.forecast.mixes)
     return f"the agent {quoted(pi.name)} draws a hypothesis for each symbol" if redraws else None
 
 
 def _does_not_mix(case: Case) -> str | None:
     pi = case.instance.pi
-    mixes = all(act in (mix_tokens, mix_symbols) for act in (pi.act, pi.forecast))
+    mixes = all(p.mixes in ("tokens", "symbols") and not p.likeliest for p in (pi.act, pi.forecast))
     return None if mixes else f"the agent {quoted(pi.name)} has a rule of its own"
 
 

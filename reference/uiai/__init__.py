@@ -17,7 +17,7 @@ from uiai.files.reading import from_document, load, loads
 from uiai.files.writing import dumps, save, to_document
 from uiai.model.agents import AGENTS, Agent, action_law, sample_action
 from uiai.model.automata import Automaton, State, memoryless
-from uiai.model.coins import ByAction, ByPrompt
+from uiai.model.coins import ByAction, ByBelief, ByPrompt
 from uiai.model.divergence import BOTTOM, complete, kl, tv
 from uiai.model.history import Turn, agent, segment, world
 from uiai.model.interaction import (
@@ -30,7 +30,14 @@ from uiai.model.interaction import (
 )
 from uiai.model.learners import Dirichlet, HiddenStates
 from uiai.model.mixture import Hypothesis, Mixture, after, interventional_mass, mass, posterior
-from uiai.model.quantities import QUANTITIES, Quantity
+from uiai.model.quantities import (
+    QUANTITIES,
+    Quantity,
+    agent_slots,
+    agent_tokens,
+    world_slots,
+    world_tokens,
+)
 from uiai.model.semimeasure import Generator, PrefixRule, prefix_mass
 from uiai.model.standard import Gate, Instance
 from uiai.model.tokens import TokenRule, token_law
@@ -45,6 +52,7 @@ __all__ = [
     "Agent",
     "Automaton",
     "ByAction",
+    "ByBelief",
     "ByPrompt",
     "Dirichlet",
     "Evaluation",
@@ -72,6 +80,8 @@ __all__ = [
     "action_law",
     "after",
     "agent",
+    "agent_slots",
+    "agent_tokens",
     "complete",
     "counterfactual_action",
     "dumps",
@@ -99,4 +109,6 @@ __all__ = [
     "transcripts",
     "tv",
     "world",
+    "world_slots",
+    "world_tokens",
 ]

@@ -1,7 +1,8 @@
 """Every error that this project raises on purpose."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from copy import copy
 from difflib import get_close_matches
 from typing import TypeVar
 
@@ -36,6 +37,27 @@ class InternalError(UiaiError):
     """One of our own checks on our own work failed, so no verdict was reached."""
 
 
+class AtHistory(UiaiError):
+    """An error about a user's function. The engine that called it fills in the history."""
+
+    history: Sequence[object] | None = None
+
+    def __str__(self) -> str:
+        if self.history is None:
+            return super().__str__()
+        turns = ", ".join(map(repr, self.history))
+        shown = turns if len(turns) <= 400 else f"…{turns[-400:]}"
+        return f"{super().__str__()}; the history is [{shown}]"
+
+
+class FunctionFailed(AtHistory, InvalidInput):
+    """A user's cost, agent, coin or generator raised an error, or gave the wrong kind of value."""
+
+
+class NoBelief(AtHistory, ImpossibleEvidence):
+    """A user's cost or coin must see the belief, and the evidence has left none."""
+
+
 def quoted(value: object) -> str:
     """A user's value as it goes into a message: short, with control characters escaped."""
     try:
@@ -64,7 +86,10 @@ def at(place: object) -> Iterator[None]:
     try:
         yield
     except (InvalidInput, LimitExceeded) as error:
-        raise type(error)(f"{place}: {error}") from None
+        placed = copy(error)
+        placed.args = (f"{place}: {error.args[0]}",)
+        vars(placed).pop("placed", None)  # so that no key from further out joins those within
+        raise placed from error.__cause__
 
 
 class inside:
@@ -78,7 +103,7 @@ class inside:
 
     def __exit__(self, kind: object, error: BaseException | None, traceback: object) -> None:
         if error and self.path and isinstance(error, InvalidInput | LimitExceeded):
-            within, cause = getattr(error, "placed", ((), str(error)))
+            within, cause = getattr(error, "placed", ((), error.args[0]))
             path = (*self.path, *within)
             place = "".join(map(_part, path)).removeprefix(".")
             error.args, vars(error)["placed"] = (f"{place}: {cause}",), (path, cause)

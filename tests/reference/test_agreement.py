@@ -71,7 +71,7 @@ SUMS = {
 
 def last_log_posterior(instance, run):
     try:
-        held = belief(instance.hypotheses, run.steps[-1].after.history, instance.agent)
+        held = belief(instance.hypotheses, run.steps[-1].after.history, instance.pi)
     except uiai.ImpossibleEvidence:
         return -INFINITY
     return next((ln(p.weight) for p in held if p.name == instance.world), -INFINITY)

@@ -278,5 +278,5 @@ def test_a_bad_policy_is_named_with_its_cause(law, cause):
 
     instance = Instance("01", LABELS, "0", 1, agent=mine)
     for engine in (lambda: list(runs(instance)), lambda: uiai.evaluate(instance).agent_kl):
-        with pytest.raises(uiai.InvalidInput, match=f"the policy 'mine' .*{cause}"):
+        with pytest.raises(uiai.InvalidInput, match=f"the agent 'mine' .*{cause}"):
             engine()

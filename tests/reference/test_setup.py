@@ -55,7 +55,7 @@ def test_turns_and_halting_print_as_they_are_written():
 
 
 def test_a_belief_is_the_intervening_agents_by_default():
-    assert belief(LABELS, [agent("1")]).weights == [HALF, HALF]
+    assert belief(LABELS, [agent("1")], uiai.AGENTS["intervention"]).weights == [HALF, HALF]
 
 
 def test_a_row_lists_only_what_can_happen():
@@ -69,7 +69,7 @@ def test_demanded_rows_are_used_only_on_demand():
     assert uiai.token_law(resume(resume(TWO_FACED, ""), "", True), TokenRule()) == demanded
     assert row(resume(TWO_FACED, ""), "s", demanded=True) == {"1": 1}
     assert uiai.action_law(instance.hypotheses, [], TokenRule()) == shown
-    assert uiai.action_law(instance.hypotheses, [], TokenRule(), on_demand=True) == demanded
+    assert Moment(instance).demanded.policy == demanded
     moment = Moment(instance, SLOT, 1)
     assert moment.target() == moment.policy() == shown
     assert outcomes(moment) == {("agent", ("1",), ()): HALF, ("world", ("0",), ()): HALF}

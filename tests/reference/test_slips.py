@@ -98,6 +98,7 @@ CALLS = {
     TokenRule: ({"max_length": 2, "end": "1", "stop": HALF}, lambda r: as_gate(Gate(action=r))),
     ByPrompt: ({"default": HALF, "chances": {("1",): F(1, 4)}}, lambda c: as_gate(Gate(c))),
     ByAction: ({"default": HALF, "chances": {("1",): F(1, 4)}}, lambda c: as_gate(Gate(c))),
+    uiai.ByBelief: ({"function": lambda belief: belief.weights[0]}, lambda c: as_gate(Gate(c))),
     Gate: (
         {"rho": [HALF], "prompt": 1, "action": 2, "shown": 1, "score_opening": True},
         as_gate,
@@ -530,9 +531,8 @@ class Naive(Dirichlet):
 def test_a_subclass_is_not_taken_for_the_generator_that_it_changes():
     instance = Instance("01", [Hypothesis("naive", 1, Naive(EVEN))], "naive", 1)
     assert "a Python Naive" in instance._repr_html_()
-    for lose_it in (uiai.dumps, lambda it: uiai.sweep(it, {"slots": [1]})):
-        with pytest.raises(InvalidInput, match="written in Python"):
-            lose_it(instance)
+    with pytest.raises(InvalidInput, match="written in Python"):
+        uiai.dumps(instance)
 
 
 @pytest.mark.parametrize("move", ["advance", "intervene"])

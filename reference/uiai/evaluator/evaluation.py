@@ -20,6 +20,7 @@ from uiai.evaluator.situations import Situation
 from uiai.evaluator.sums import Sum
 from uiai.inputs import as_function
 from uiai.jupyter import repr_html
+from uiai.model import runs
 from uiai.model.quantities import QUANTITIES, Cost, Moments, agent_slots
 from uiai.model.schedule import PROMPT, SLOT
 from uiai.model.standard import Instance
@@ -36,7 +37,9 @@ class Totals:
         self._sums: dict[tuple[Part, int, bool], Real] = {}
         self._values: dict[str, Real] = {}
 
-    def expected(self, cost: Cost | str, over: Moments = agent_slots) -> Real:
+    def expected(
+        self, cost: Cost | str, over: Moments = agent_slots, sees_belief: bool = False
+    ) -> Real:
         """E Σ cost(T, P), by default over the agent's slots.
 
         The cost gets two dicts with the same keys, from tokens and `BOTTOM` to Fractions. It must
@@ -46,6 +49,8 @@ class Totals:
             if over is not agent_slots:
                 raise InvalidInput(f"over: the quantity {quoted(cost)} has its own moments")
             return self[QUANTITIES[cost].key]
+        if sees_belief:
+            raise InvalidInput("sees_belief: this evaluator shows a cost no belief")
         if not fast_scoring(cost):
             with at("cost"):
                 as_function(cost, "target", "policy")
@@ -133,6 +138,9 @@ class Evaluation(Totals, Mapping[str, Real]):
         if "" not in self._values:
             self._values[""] = evidence.final_log_posterior(self._finite("the last posterior"))
         return self._values[""]
+
+    def world_kl_from(self, index: int) -> Real:
+        return runs.world_kl_from(self.instance, self.instance.hypotheses[index])
 
     def telescopes(self) -> bool:
         """Whether the evidence identity holds at each belief, and so in total."""

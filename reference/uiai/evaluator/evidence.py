@@ -131,7 +131,7 @@ def final_log_posterior(horizon: Horizon) -> Real:
 def learns_by_bayes(instance: Instance) -> bool:
     """Whether the agent forecasts by its posterior, which the world's whole tokens alone move."""
     agent, gate = instance.pi, instance.gate
-    mixes = agent.act is agent.forecast is mix_tokens and not agent.own_tokens_are_evidence
+    mixes = agent.act.law is agent.forecast.law is mix_tokens and not agent.own_tokens_are_evidence
     blind = not (gate.shown or isinstance(gate.rho, ByAction))
     return mixes and blind and instance.world_index is not None
 

@@ -12,7 +12,14 @@ import numpy as np
 
 from uiai.evaluator.tokens import Context, Detail, Tokens
 from uiai.evaluator.work import Array, Work
-from uiai.model.agents import Act, likeliest_hypothesis, likeliest_token, mix_symbols, mix_tokens
+from uiai.model.agents import (
+    Act,
+    Policy,
+    likeliest_hypothesis,
+    likeliest_token,
+    mix_symbols,
+    mix_tokens,
+)
 from uiai.model.divergence import BOTTOM
 from uiai.model.mixture import Hypothesis
 from uiai.model.semimeasure import Resumed
@@ -85,9 +92,9 @@ FAST_ACTING: dict[Act, Acting] = {
 }
 
 
-def acting(act: Act) -> Acting:
+def acting(act: Policy) -> Acting:
     """Any act can be called on each belief in turn. Ours have faster ways to the same law."""
-    return next((way for known, way in FAST_ACTING.items() if known is act), _BY_CALLING)
+    return next((way for known, way in FAST_ACTING.items() if known is act.law), _BY_CALLING)
 
 
 class ContextLaws:

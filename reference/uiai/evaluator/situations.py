@@ -36,7 +36,7 @@ class _Rest(Stage):
         return gate.rest
 
 
-REST = _Rest("rest", True, rho=lambda *_: ONE, scored=lambda _: False)
+REST = _Rest("rest", True, fixed_rho=ONE)
 """Where the agent finishes a token that the world only began."""
 
 

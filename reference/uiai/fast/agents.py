@@ -40,7 +40,7 @@ WRITERS: dict[Act, Callable[[Mixed], Mixed]] = {
 
 def arithmetic_for(agent: Agent) -> Logs:
     """The numbers that this agent needs. One that is not implemented is refused."""
-    acts = [agent.act, agent.forecast]
+    acts = [agent.act.law, agent.forecast.law]
     if not all(act in [*WRITERS, likeliest_token] for act in acts):
         raise InvalidInput(
             f"agent: {quoted(agent.name)} acts by a function that has no form in floats; "

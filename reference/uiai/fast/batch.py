@@ -68,7 +68,7 @@ class Batch:
         chances = np.array(rhos, dtype=float)[which]
         by_agent = self.rng.random(self.size) < chances if any(rhos) else self.nobody
         write = self._listed if tokens.is_listed(self.setting.bottom, rule) else self._sampled
-        act = agent.act if stage.is_action else agent.forecast
+        act = agent.act.law if stage.is_action else agent.forecast.law
         compared, letters, halted = write(act, rule, by_agent)
         for position in letters if self.coin_moves else ():
             self._move_coin(position, by_agent, stage)

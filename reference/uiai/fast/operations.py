@@ -13,8 +13,7 @@ from uiai.fast.agents import arithmetic_for, laws
 from uiai.fast.arrays import ROUNDING, Array
 from uiai.fast.writers import Mixed, Setting, mixed
 from uiai.files.reading import read_mixture
-from uiai.inputs import as_alphabet, as_list, as_token, build, check_known
-from uiai.model import history as histories
+from uiai.inputs import as_alphabet, as_gate, as_list, as_token, build, check_gate, check_known
 from uiai.model.agents import AGENTS, Agent, as_agent
 from uiai.model.tokens import as_rule
 
@@ -24,8 +23,8 @@ _BLOCK = 64  # positions between normalisations, so that no sum grows large enou
 
 
 def segment(symbols: Sequence[str], gate: Sequence[int]) -> list[dict[str, Any]]:
-    symbols, gate = as_token(symbols), histories.as_gate(gate)
-    histories.check_gate(gate, len(symbols))
+    symbols, gate = as_token(symbols), as_gate(gate)
+    check_gate(gate, len(symbols))
     starts = np.flatnonzero(np.diff(gate, prepend=-1)).tolist()
     return [
         {"by": "agent" if gate[start] else "world", "symbols": list(symbols[start:stop])}
@@ -55,7 +54,7 @@ def action(
     with inside("action"):
         rule = as_rule(_exact(action))
         check_known("symbol", [] if rule.end is None else [rule.end], symbols)
-    letters, logs = laws(pi.act, belief, rule)
+    letters, logs = laws(pi.act.law, belief, rule)
     *chances, halt = np.exp(logs[:, 0, 0]).tolist()
     names = (
         " ".join(symbols[k] for k in token if k < len(symbols)) for token in letters.T.tolist()

@@ -137,7 +137,7 @@ def _check_supported(instance: Instance) -> None:
                 f"{key}: simulation needs the premise `{premise}`; `uiai check` does without it"
             )
     arithmetic_for(agent := instance.pi)
-    for stage, act in ((PROMPT, agent.forecast), (SLOT, agent.act)):
+    for stage, act in ((PROMPT, agent.forecast.law), (SLOT, agent.act.law)):
         if act not in WRITERS and not _is_listed(instance, stage):
             raise LimitExceeded(f"agent: {quoted(agent.name)} {_needs_listing()}")
 

@@ -26,9 +26,10 @@ from uiai.inputs import (
     check_nesting,
     expected,
     given_keys,
+    needs_hidden_states,
     read_at,
 )
-from uiai.model.automata import Automaton, State, as_states, is_hidden
+from uiai.model.automata import Automaton, State, as_states
 from uiai.model.learners import Dirichlet, HiddenStates
 from uiai.model.mixture import Hypothesis, Mixture
 from uiai.model.semimeasure import Generator
@@ -212,7 +213,9 @@ def _generator(table: dict[str, Any], alphabet: tuple[Symbol, ...], depth: int =
             return Automaton("only", {"only": State(**table)})
         case {"start": start, "states": tables, **others} if not others:
             states = read_at("states", as_states, tables)
-            return (HiddenStates if is_hidden(start, states) else Automaton)(start, states)
+            return (HiddenStates if needs_hidden_states(start, states) else Automaton)(
+                start, states
+            )
         case {"dirichlet": counts, **others} if others.keys() <= {"order"}:
             return Dirichlet(counts, **others)
         case {"mixture": tables, **others} if not others:

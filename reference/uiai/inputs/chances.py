@@ -1,29 +1,83 @@
-"""Chances, rows and laws, checked where they enter."""
+"""Chances, weights, rows and laws, checked and made exact."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Collection, Mapping, Sequence
 from fractions import Fraction
-from typing import Any, TypeAlias
+from math import lcm
+from numbers import Rational
+from numbers import Real as Inexact
+from typing import Any, Self, TypeAlias
 
-from uiai.errors import InvalidInput
-from uiai.inputs.plain import Symbol, Token, as_name, as_table
-from uiai.numbers.rational import ZERO, Number, brief, probability, total
+from uiai.errors import InvalidInput, quoted
+from uiai.inputs.plain import (
+    ReadOnly,
+    Symbol,
+    Token,
+    as_list,
+    as_name,
+    as_symbol,
+    as_table,
+    as_token,
+    read_at,
+)
+from uiai.numbers.rational import ZERO, Number, brief, probability, rational, total
+from uiai.numbers.real import Real
 
+Counts: TypeAlias = tuple[Mapping[Symbol, int], int]
+"""A row as positive integers and the one integer that divides them all."""
 NextState: TypeAlias = str | Mapping[str, Fraction]
 """A state's name, or chances by state."""
+GivenLaw: TypeAlias = Mapping[Any, Number] | Sequence[Number]
+"""Chances by outcome, or a list, whose outcomes are its indexes."""
 
 
-class Row(dict[Symbol, Fraction]):
+class Row(ReadOnly[Symbol, Fraction]):
     """The chances of the next symbol. They sum to at most 1; a symbol left out has chance 0."""
+
+    named: Token
+    """The symbols that were listed, with those of chance 0."""
+    counts: Counts
 
     def __init__(self, chances: Mapping[Any, Number], key: Callable[[Any], str] = as_name) -> None:
         exact = as_table(chances, key, probability)
         super().__init__({symbol: chance for symbol, chance in exact.items() if chance})
-        self.named: Token = chances.named if isinstance(chances, Row) else tuple(exact)
-        if (mass := total(self.values())).numerator > mass.denominator:
-            raise InvalidInput(f"the chances sum to {brief(mass)}, which is over 1")
+        self.named = chances.named if isinstance(chances, Row) else tuple(exact)
+        common = lcm(*[chance.denominator for chance in self.values()])
+        numerators = {s: p.numerator * (common // p.denominator) for s, p in self.items()}
+        self.counts = numerators, common
+        if sum(numerators.values()) > common:
+            raise _over_one(self.values())
+
+    @classmethod
+    def of_counts(cls, numerators: Mapping[Symbol, int], denominator: int) -> Self:
+        """The row that a generator of ours has worked out, which needs no check."""
+        row = cls.__new__(cls)
+        dict.update(row, {symbol: Fraction(n, denominator) for symbol, n in numerators.items()})
+        row.named, row.counts = tuple(numerators), (numerators, denominator)
+        return row
 
     def __missing__(self, symbol: Symbol) -> Fraction:
         return ZERO
+
+
+def _over_one(chances: Collection[Fraction]) -> InvalidInput:
+    return InvalidInput(f"the chances sum to {brief(total(chances))}, which is over 1")
+
+
+def as_row(value: Mapping[Any, Number]) -> Row:
+    return Row(value, as_symbol)
+
+
+class AsEmitted(Row):
+    """Stands for a `demanded` that was left out, so that a copy with another `emit` has none."""
+
+
+def as_demanded(value: Mapping[Any, Number] | None, emit: Row) -> Row:
+    if value is None or isinstance(value, AsEmitted):
+        left_out = AsEmitted.__new__(AsEmitted)
+        dict.update(left_out, emit)
+        vars(left_out).update(vars(emit))
+        return left_out
+    return read_at("demanded", as_row, value)
 
 
 def as_next_state(value: object) -> NextState:
@@ -32,4 +86,99 @@ def as_next_state(value: object) -> NextState:
     chances = as_table(value, as_name, probability)
     if (mass := total(chances.values())) != 1:
         raise InvalidInput(f"the chances by state sum to {brief(mass)}, and must sum to 1")
+    return ReadOnly(chances)
+
+
+def as_next_states(value: object) -> Mapping[Symbol, NextState]:
+    return ReadOnly(as_table(value, as_symbol, as_next_state))
+
+
+def as_weight(value: Number) -> Fraction:
+    if (weight := rational(value)).numerator <= 0:
+        raise InvalidInput(f"a weight must be above 0, not {brief(weight)}")
+    return weight
+
+
+def as_prior_counts(value: object) -> Mapping[Symbol, Fraction]:
+    counts = as_table(value, as_symbol, _as_prior_count)
+    if not any(counts.values()):
+        raise InvalidInput("at least one prior count must be above 0")
+    return ReadOnly(counts)
+
+
+def _as_prior_count(value: Number) -> Fraction:
+    if (count := rational(value)) < 0:
+        raise InvalidInput(f"a prior count must not be negative, but is {brief(count)}")
+    return count
+
+
+def as_nonnegative(value: Number) -> Fraction:
+    if (number := rational(value)).numerator < 0:
+        raise InvalidInput(f"must not be negative, but is {brief(number)}")
+    return number
+
+
+def as_law(law: GivenLaw) -> dict[Any, Fraction]:
+    """Chances by outcome that sum to at most 1."""
+    if isinstance(law, Mapping):
+        chances = {outcome: probability(chance) for outcome, chance in law.items()}
+    else:
+        chances = dict(enumerate(as_list(law, probability, "chances, in a dict or a list")))
+    if total(chances.values()) > 1:
+        raise _over_one(chances.values())
     return chances
+
+
+def as_two_laws(p: GivenLaw, q: GivenLaw) -> list[dict[Any, Fraction]]:
+    """Both laws, with their outcomes written alike."""
+    first, second = read_at("p", as_law, p), read_at("q", as_law, q)
+    if isinstance(p, Mapping) != isinstance(q, Mapping):
+        raise InvalidInput("give both laws as dicts, or both as lists")
+    if first.keys() == second.keys():
+        return [first, second]
+    if not isinstance(p, Mapping):
+        raise InvalidInput(f"p has {len(first)} chances, but q has {len(second)}")
+    laws = [as_table(law, _as_outcome, probability) for law in (first, second)]
+    for given, other in ((first, laws[1]), (second, laws[0])):
+        for z in given:
+            if isinstance(z, str) and tuple(z) in other and as_token(z) not in other:
+                raise InvalidInput(f"{quoted(z)} is one symbol; write {quoted(' '.join(z))}")
+    return laws
+
+
+def _as_outcome(value: object) -> Any:
+    """A token however it is written: 0, "0" and ("0",) are one. Other outcomes stay as they are."""
+    try:
+        return as_token(value)
+    except InvalidInput:
+        return value
+
+
+class LawForCost(dict[Any, Fraction]):
+    """T or P as a user's cost gets it. A token that is not listed has chance 0, if it can exist."""
+
+    __slots__ = ("alphabet", "rule")
+    alphabet: Collection[Symbol]
+    rule: Any
+
+    def __missing__(self, key: object) -> Fraction:
+        if not isinstance(key, tuple):
+            raise KeyError(f"{quoted(key)} is no token; write a tuple of symbols, such as ('1',)")
+        if not (all(symbol in self.alphabet for symbol in key) and self.rule.allows(key)):
+            raise KeyError(f"the alphabet and the token rule never give {quoted(key)}")
+        return ZERO
+
+
+def as_cost(value: Any) -> Real | Fraction | int:
+    """What a user's cost gave."""
+    if type(value) in (Real, int):
+        return value  # type: ignore[no-any-return]
+    if isinstance(value, bool):
+        return int(value)
+    if isinstance(value, Rational):
+        return rational(value)  # type: ignore[arg-type]
+    kind = "a float, which is inexact" if isinstance(value, Inexact) else "no exact number"
+    raise InvalidInput(
+        f"{quoted(value)} is {kind}; work with Fractions and integers, and with uiai.ln, "
+        "uiai.sqrt and uiai.exp"
+    )

@@ -1,58 +1,69 @@
-"""What a generator is, its rows, and the symbols that it knows."""
+"""Which generators are ours, and which symbols a generator knows."""
 
-from collections.abc import Collection, Hashable, Iterable, Set
+from collections.abc import Collection, Iterable, Mapping, Set
+from difflib import get_close_matches
 from functools import cached_property
-from typing import Any, TypeAlias
+from typing import Any, TypeAlias, TypeVar
 
-from uiai.errors import InvalidInput, at, inside, quoted
-from uiai.inputs.chances import Row
+from uiai.errors import InvalidInput, inside
+from uiai.inputs.chances import Counts, NextState
+from uiai.inputs.guards import try_out, watched_row
 from uiai.inputs.plain import Symbol, Symbols, Token, as_token, check_known, is_run_together
 
+Value = TypeVar("Value")
 Mentions: TypeAlias = Iterable[tuple[tuple[str | int, ...], Iterable[Symbol]]]
 """The symbols that a generator names, with the keys under which a file would have them."""
 
+_OURS: set[type] = set()
+
 
 class BuiltIn:
-    """A generator of ours. It was checked when it was made, so its moves are not."""
+    """A generator of ours. Its `emit` gives a `Row`, and its moves need no watch."""
+
+    def __init_subclass__(cls) -> None:
+        if cls.__module__.startswith("uiai."):  # a user's subclass may change anything
+            _OURS.add(cls)
+
+    @property
+    def is_measure(self) -> bool:
+        """Whether it is known that no state has missing mass."""
+        return False
+
+    def emit_counts(self: Any, state: Any) -> Counts:
+        """`emit` in integers."""
+        counts: Counts = self.emit(state).counts
+        return counts
 
 
 def is_built_in(generator: object) -> bool:
-    """A user's subclass is not: its keys need no longer say what it does."""
-    return isinstance(generator, BuiltIn) and type(generator).__module__.startswith("uiai.")
+    return type(generator) in _OURS
+
+
+def as_generator(value: Value) -> Value:
+    if not is_built_in(value):
+        try_out(value)
+    return value
 
 
 class Listable(BuiltIn):
-    """One that can list the symbols that it names."""
+    """A generator that can list the symbols that it names."""
 
     def mentions(self) -> Mentions:
         raise NotImplementedError
 
     @cached_property
+    def _listed(self) -> frozenset[Symbol]:
+        return frozenset().union(*[symbols for _, symbols in self.mentions()])
+
     def known_symbols(self) -> tuple[frozenset[Symbol], bool]:
-        return frozenset().union(*[symbols for _, symbols in self.mentions()]), True
-
-
-def row(generator: Any, state: Hashable, demanded: bool = False) -> Row:
-    """ν(· | x) in this state, checked and exact."""
-    emit = getattr(generator, "demanded", generator.emit) if demanded else generator.emit
-    chances = emit(state)
-    if isinstance(chances, Row):
-        return chances
-    try:
-        exact = Row(chances)
-        if exact.named != tuple(chances):  # its `advance` would look for 1, and be given "1"
-            raise InvalidInput(f"its symbols must be strings, not {quoted(list(chances))}")
-    except InvalidInput:
-        with at(f"the row of {type(generator).__name__} in the state {quoted(state)}"):
-            raise
-    return exact
+        return self._listed, True
 
 
 def mentions(generator: Any) -> Mentions:
     """Of a generator that cannot list its symbols, those of its first row."""
     if isinstance(generator, Listable):
         return generator.mentions()
-    return [(("emit",), row(generator, generator.start).named)]
+    return [(("emit",), watched_row(generator.emit, generator.start).named)]
 
 
 def known_symbols(generator: Any) -> tuple[frozenset[Symbol], bool]:
@@ -60,16 +71,22 @@ def known_symbols(generator: Any) -> tuple[frozenset[Symbol], bool]:
     if isinstance(declared := getattr(generator, "alphabet", None), tuple):
         return frozenset(declared), True
     if isinstance(generator, Listable):
-        return generator.known_symbols
-    return frozenset(row(generator, generator.start).named), False
+        return generator.known_symbols()
+    return frozenset(watched_row(generator.emit, generator.start).named), False
 
 
-def check_mentions(generator: Any, alphabet: Set[Symbol]) -> None:
-    if isinstance(generator, Listable) and generator.known_symbols[0] <= alphabet:
+def check_mentions(generator: object, alphabet: Set[Symbol]) -> None:
+    if isinstance(generator, Listable) and generator.known_symbols()[0] <= alphabet:
         return
     for path, symbols in mentions(generator):
         with inside(*path):
             check_known("symbol", symbols, alphabet)
+
+
+def check_symbols(mixture: object, symbols: Iterable[Symbol]) -> None:
+    """Name a symbol that no hypothesis knows. Where that cannot be told, name a likely slip."""
+    known, are_all = known_symbols(mixture)
+    check_known("symbol", (s for s in symbols if are_all or is_run_together(s, known)), known)
 
 
 def as_prefix(symbols: Symbols, known: Collection[Symbol]) -> Token:
@@ -80,7 +97,69 @@ def as_prefix(symbols: Symbols, known: Collection[Symbol]) -> Token:
     return token
 
 
-def check_symbols(mixture: Any, symbols: Token) -> None:
-    """Name a symbol that no hypothesis knows. Where that cannot be told, name a likely slip."""
-    known, are_all = known_symbols(mixture)
-    check_known("symbol", (s for s in symbols if are_all or is_run_together(s, known)), known)
+def as_mixture_and_prefix(mixture: Value, symbols: Symbols) -> tuple[Value, Token]:
+    prefix = as_prefix(symbols, known_symbols(mixture)[0])
+    check_symbols(mixture, prefix)
+    return mixture, prefix
+
+
+def as_generator_and_prefix(generator: Value, symbols: Symbols) -> tuple[Value, Token]:
+    """A symbol that one generator never names has chance 0, so only a likely typo is refused.
+
+    A generator with an `alphabet`, as a mixture has, refuses every symbol that it does not know.
+    """
+    generator = as_generator(generator)
+    if type(symbols) is tuple:
+        return generator, as_token(symbols)
+    known, are_all = known_symbols(generator)
+    prefix = as_prefix(symbols, known)
+    refuses_all = are_all and hasattr(generator, "alphabet")
+    check_known("symbol", (s for s in prefix if refuses_all or _is_likely_typo(s, known)), known)
+    return generator, prefix
+
+
+def _is_likely_typo(symbol: Symbol, known: Collection[Symbol]) -> bool:
+    return "," in symbol or is_run_together(symbol, known) or bool(get_close_matches(symbol, known))
+
+
+def check_state_names(start: NextState, states: Mapping[str, Any]) -> None:
+    """Every state that the start or a move leads to must exist."""
+
+    def check(to: NextState, *path: str) -> None:
+        if not (isinstance(to, str) and to in states):
+            with inside(*path):
+                check_known("state", [to] if isinstance(to, str) else to, states)
+
+    check(start, "start")
+    for name, state in states.items():
+        if state.then is not None:
+            check(state.then, "states", name, "then")
+        for to in state.next.values():
+            check(to, "states", name, "next")
+
+
+def needs_hidden_states(start: object, states: Mapping[str, Any]) -> bool:
+    return isinstance(start, Mapping) or any(
+        state.then is not None or not all(isinstance(to, str) for to in state.next.values())
+        for state in states.values()
+    )
+
+
+def check_automaton(start: NextState, states: Mapping[str, Any]) -> None:
+    check_state_names(start, states)
+    if needs_hidden_states(start, states):
+        raise InvalidInput("`then` and chances by state need HiddenStates, not an Automaton")
+
+
+def check_hidden_states(start: NextState, states: Mapping[str, Any]) -> None:
+    check_state_names(start, states)
+    if any(state.demanded != state.emit for state in states.values()):
+        raise InvalidInput("hidden states cannot have `demanded` rows")
+
+
+def state_mentions(states: Mapping[str, Any]) -> Mentions:
+    for name, state in states.items():
+        path = () if name == "only" and len(states) == 1 else ("states", name)
+        yield (*path, "emit"), state.emit.named
+        yield (*path, "next"), state.next
+        yield (*path, "demanded"), state.demanded.named

@@ -1,10 +1,9 @@
-"""Checks on a generator that a user wrote. Above all, it must not change a state in place."""
+"""The watch on a generator that a user wrote. Above all, it must not change a state in place."""
 
 from collections.abc import Callable, Hashable
 from contextlib import suppress
 from difflib import get_close_matches
 from fractions import Fraction
-from functools import partial
 from io import BytesIO
 from itertools import islice
 from pickle import Pickler
@@ -12,48 +11,79 @@ from random import Random
 from types import FunctionType, MethodType, NoneType
 from typing import Any, TypeAlias
 
-from uiai.errors import InvalidInput, inside, quoted
+from uiai.errors import FunctionFailed, InvalidInput, at, inside, quoted
+from uiai.inputs.calls import ask
 from uiai.inputs.chances import Row
-from uiai.inputs.generators import is_built_in, row
-from uiai.inputs.plain import as_function, expected
+from uiai.inputs.plain import Symbol, as_function, expected
 
-Generator: TypeAlias = Any
-Move: TypeAlias = Callable[[Any, str], Hashable]
+Transition: TypeAlias = Callable[[Any, Symbol], Hashable]
+"""A generator's `advance` or `intervene`."""
 
 _ATOMS = {int, bool, float, str, bytes, Fraction, NoneType}
 _METHODS = {"emit": ["state"], "advance": ["state", "symbol"], "intervene": ["state", "symbol"]}
 
 
-def as_generator(value: Any) -> Generator:
-    """A generator. A user's own is tried out, which must leave all as it was."""
-    generator: Generator = value
-    if is_built_in(value):
-        return generator
-    _check_members(value)
-    _check_hashable(generator.start)
-    first, before = row(generator, generator.start), _contents(generator)
+def watched_row(emit: Callable[[Any], object], state: Hashable) -> Row:
+    """The row that a user's `emit` gives."""
+    try:
+        return ask("generator", emit, (state,), _as_emitted)
+    except FunctionFailed:
+        with at(f"in the state {quoted(state)}"):
+            raise
+
+
+def _as_emitted(chances: Any) -> Row:
+    if isinstance(chances, Row):
+        return chances
+    row = Row(chances)
+    if row.named != tuple(chances):  # its `advance` would look for 1, and be given "1"
+        raise InvalidInput(f"its symbols must be strings, not {quoted(list(chances))}")
+    return row
+
+
+def watched_move(generator: object, move: Transition, state: Hashable, symbol: Symbol) -> Hashable:
+    """The state that a user's `advance` or `intervene` gives, if it leaves the old one alone."""
+    before = None if _is_immutable(state) else (hash(state), _contents(state))
+    moved = ask("generator", move, (state, symbol), _as_state)
+    if before and (hash(state), _contents(state)) != before:
+        raise _changed_in_place(generator)
+    return moved
+
+
+def _as_state(state: object) -> Hashable:
+    try:
+        hash(state)
+    except TypeError:
+        raise InvalidInput(
+            f"a generator's state must be hashable, so that equal ones can merge, and "
+            f"{quoted(state)} is not; use tuples in place of lists, sets and dicts"
+        ) from None
+    return state
+
+
+def try_out(generator: Any) -> None:
+    """Take a user's generator along a few symbols, which must leave all as it was."""
+    _check_members(generator)
+    start = _as_state(generator.start)
+    first, before = watched_row(generator.emit, start), _contents(generator)
     met = _walk(generator, 10)
     for symbol in islice(first, 4):
-        for name, move in zip(("advance", "intervene"), moves(generator), strict=True):
-            if move(generator.start, symbol) is None and not _goes_on(generator, None, symbol):
+        for name, move in _transitions(generator).items():
+            moved = watched_move(generator, move, start, symbol)
+            if moved is None and not _goes_on(generator, None, symbol):
                 raise InvalidInput(f"the generator's `{name}` gave None; return the next state")
     if _walk(generator, 10) != met:
         raise _changed_in_place(generator)
     # What has changed may be a harmless cache, or counts that show only after a while.
     if _contents(generator) != before and _walk(generator, 200) != _walk(generator, 200):
         raise _changed_in_place(generator)
-    return generator
 
 
-def moves(generator: Generator) -> tuple[Move, Move]:
-    """`advance` and `intervene`. Those of a user's generator are watched."""
-    advance, intervene = generator.advance, getattr(generator, "intervene", generator.advance)
-    if is_built_in(generator):
-        return advance, intervene
-    return partial(_watched, generator, advance), partial(_watched, generator, intervene)
+def _transitions(generator: Any) -> dict[str, Transition]:
+    return {name: getattr(generator, name, generator.advance) for name in ("advance", "intervene")}
 
 
-def _goes_on(generator: Generator, state: Hashable, symbol: str) -> bool:
+def _goes_on(generator: Any, state: Hashable, symbol: Symbol) -> bool:
     try:
         generator.emit(state)
         generator.advance(state, symbol)
@@ -62,15 +92,16 @@ def _goes_on(generator: Generator, state: Hashable, symbol: str) -> bool:
     return True
 
 
-def _walk(generator: Generator, length: int) -> list[tuple[Hashable, Row]]:
-    """The states and rows along one path, which is the same at each call if they are."""
+def _walk(generator: Any, length: int) -> list[tuple[Hashable, Row]]:
+    """The states and rows along one random path, which is the same at each call if they are."""
     met, state, rng = [], generator.start, Random(0)
+    transitions = list(_transitions(generator).values())
     with suppress(Exception):  # it need not work past the horizon that it was written for
         for _ in range(length):
-            chances = row(generator, state)
+            chances = watched_row(generator.emit, state)
             met.append((state if _is_immutable(state) else None, chances))
             symbol = rng.choice(list(chances))
-            state = rng.choice(moves(generator))(state, symbol)
+            state = watched_move(generator, rng.choice(transitions), state, symbol)
     return met
 
 
@@ -85,7 +116,7 @@ def _check_members(value: Any) -> None:
             with inside(name):
                 as_function(getattr(value, name), *parameters)
         elif near := get_close_matches(name, [k for k in dir(value) if k[0] == name[0]], 1, 0.75):
-            # Left unnoticed, this slip would have it learn from the agent's actions.
+            # With `intervene` misspelt, it would learn from the agent's actions unnoticed.
             raise InvalidInput(f"the generator has `{near[0]}` but no `{name}`; rename it")
 
 
@@ -107,32 +138,12 @@ def _contents(state: object) -> bytes:
 
 def _is_immutable(state: object) -> bool:
     if isinstance(state, (tuple, frozenset)):
-        return set(map(type, state)) <= _ATOMS or all(map(_is_immutable, state))
+        return _ATOMS.issuperset(map(type, state)) or all(map(_is_immutable, state))
     return type(state) in _ATOMS
 
 
-def _check_hashable(state: object) -> None:
-    try:
-        hash(state)
-    except TypeError:
-        raise InvalidInput(
-            f"a generator's state must be hashable, so that equal ones can merge, and "
-            f"{quoted(state)} is not; use tuples in place of lists, sets and dicts"
-        ) from None
-
-
-def _watched(generator: object, move: Move, state: Hashable, symbol: str) -> Hashable:
-    """The next state, if the move leaves the old one as it was."""
-    before = None if _is_immutable(state) else (hash(state), _contents(state))
-    moved = move(state, symbol)
-    if before and (hash(state), _contents(state)) != before:
-        raise _changed_in_place(generator)
-    _check_hashable(moved)
-    return moved
-
-
 def _changed_in_place(generator: object) -> InvalidInput:
-    return InvalidInput(
+    return FunctionFailed(
         f"{type(generator).__name__} changes a state, or itself, in place; many histories go on "
         "from one state, so keep all that it remembers in the state, and return a new one"
     )

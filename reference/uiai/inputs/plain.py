@@ -5,7 +5,7 @@ from collections.abc import Callable, Collection, Iterable, Mapping, Set
 from functools import cache
 from inspect import signature
 from numbers import Integral
-from typing import Any, TypeAlias, TypeVar
+from typing import Any, NoReturn, TypeAlias, TypeVar
 
 from uiai.errors import InvalidInput, UiaiError, inside, quoted, unknown
 from uiai.numbers.rational import rational
@@ -24,6 +24,24 @@ class Unquoted(str):
 
     def __repr__(self) -> str:
         return str(self)
+
+
+class ReadOnly(dict[Key, Value]):
+    """A table that was checked when it was made, and so cannot be changed."""
+
+    def _refuse(self, *_: object, **__: object) -> NoReturn:
+        raise TypeError("this table is read-only; change a copy, which dict(...) makes")
+
+    __setitem__ = __delitem__ = __ior__ = clear = pop = popitem = setdefault = update = _refuse
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _restored, (type(self), dict(self)), vars(self)
+
+
+def _restored(cls: type[dict[Any, Any]], items: dict[Any, Any]) -> object:
+    table = dict.__new__(cls)
+    dict.update(table, items)
+    return table
 
 
 def expected(kind: str, value: object) -> InvalidInput:
@@ -54,7 +72,7 @@ def as_name(value: Any) -> str:
     if isinstance(value, Unquoted | float):
         raise InvalidInput(f"{quoted(value)} is a number; put it in quotes if it is a name")
     if isinstance(value, str):
-        return value
+        return str.__str__(value)  # the plain text, as `str` would give an Enum's label
     if _is_integer(value) and abs(int(value)) < 10**1000:
         return str(int(value))
     raise expected("a string", value)
@@ -119,6 +137,12 @@ def as_list(value: Any, read: Callable[[Any], Value], kind: str = "a list") -> t
     return tuple([read_at(index, read, item) for index, item in enumerate(value)])
 
 
+def as_several(cls: type[Value], value: object, one: str, several: str) -> tuple[Value, ...]:
+    """A list of objects of this class, or one of them alone."""
+    listed = [value] if isinstance(value, cls) else value
+    return as_list(listed, lambda item: as_a(cls, item, one), several)
+
+
 def is_listing(value: Any) -> bool:
     try:
         iter(value)
@@ -160,6 +184,11 @@ def given_keys(table: object, valid: Collection[str], required: Iterable[str]) -
         if key not in given:
             raise InvalidInput(f"the key {quoted(key)} is {'null' if key in table else 'missing'}")
     return given
+
+
+def as_built(cls: type[Value], value: object) -> Value:
+    """An object of this class, or the one that a table of its parameters gives."""
+    return value if isinstance(value, cls) else build(cls, value)
 
 
 def build(make: Callable[..., Value], table: object) -> Value:

@@ -1,36 +1,21 @@
-"""Agents: what each takes as evidence, and how it acts on its belief."""
+"""Agents: what each takes as evidence, and how it acts on its belief.
 
-from collections.abc import Callable, Mapping
+A belief is a `Mixture` whose weights are w(p | h) and whose generators go on from h.
+"""
+
+from collections.abc import Callable, Collection, Mapping
 from dataclasses import dataclass
 from fractions import Fraction
+from functools import partial
 from random import Random
-from typing import Any, TypeAlias
+from typing import Any, Literal, TypeAlias, TypeVar
 
-from uiai.errors import ImpossibleEvidence, Registry, at, inside, quoted
-from uiai.inputs import (
-    Symbol,
-    Token,
-    as_a,
-    as_flag,
-    as_function,
-    as_name,
-    as_random,
-    as_table,
-    as_token,
-    check_symbols,
-    read_at,
-    set_field,
-)
-from uiai.model.divergence import BOTTOM, Bottom, complete
+from uiai import inputs
+from uiai.errors import ImpossibleEvidence, Registry
+from uiai.inputs import Symbol, Token, set_field
+from uiai.model.divergence import BOTTOM, Bottom
 from uiai.model.history import History, Turn, stream
-from uiai.model.mixture import (
-    Hypothesis,
-    Mixture,
-    as_mixture,
-    as_mixture_and_history,
-    mix_laws,
-    updated,
-)
+from uiai.model.mixture import Mixture, as_mixture_and_history, mix_laws, updated
 from uiai.model.semimeasure import resume
 from uiai.model.tokens import (
     Law,
@@ -42,28 +27,86 @@ from uiai.model.tokens import (
     symbol_rule,
     token_law,
 )
-from uiai.numbers.rational import Number, probability
+from uiai.numbers.rational import Number
 
+Choice = TypeVar("Choice")
 Act: TypeAlias = Callable[[Mixture, TokenRule], Mapping[Any, Number]]
-"""A law of tokens, from the posterior and the rule that ends the token."""
+"""A law of tokens, from the belief and the rule that ends the token."""
+
+# The report's agent
 
 
 def mix_tokens(belief: Mixture, rule: TokenRule) -> Law:
-    """The action rule, M(a | h) = Σ w(p | h) ν_p(a | h): one hypothesis for the whole token."""
+    """The action rule, M(a | h) = Σ_p w(p | h) ν_p(a | h): one hypothesis for the whole token."""
     return mix_laws(belief.weights, [token_law(p.generator, rule) for p in belief])
+
+
+def action_law(
+    mixture: Mixture,
+    history: History,
+    rule: TokenRule,
+    agent: "str | Agent | Act" = "intervention",
+) -> Law:
+    """The agent's law of its next token, by default M(a | h). It is all on ⊥ if M(âo) = 0."""
+    mixture, history, rule, agent = *_as_moment(mixture, history, rule), as_agent(agent)
+    now = belief(mixture, history, agent)
+    return {} if now is None else agent.law(now, rule)
+
+
+def belief(mixture: Mixture, history: History, agent: "Agent") -> Mixture | None:
+    """The mixture as this agent holds it after a history, or None if M(âo) = 0."""
+    if agent.own_tokens_are_evidence:
+        history = [Turn("world", stream(history))]
+    try:
+        return updated(mixture, history)
+    except ImpossibleEvidence:
+        return None
+
+
+def symbol_law(now: Mixture, prefix: Token) -> dict[Symbol, Fraction]:
+    """The action rule symbol by symbol: the token so far is evidence, until the token ends."""
+    try:
+        return frozen_symbol_law(updated(now, [Turn("world", prefix)]), ())
+    except ImpossibleEvidence:
+        return {}
+
+
+def frozen_symbol_law(now: Mixture, prefix: Token) -> dict[Symbol, Fraction]:
+    """Σ_p w(p | h) ν_p(· | h, prefix): the next symbol, under weights that the prefix leaves be."""
+    return mix_laws(now.weights, [symbol_rule(p.generator)(prefix) for p in now])
+
+
+def sample_action(
+    mixture: Mixture, history: History, rule: TokenRule, rng: Random
+) -> Token | Bottom:
+    """Posterior sampling: draw one hypothesis from w(· | h), and let it write the whole token."""
+    mixture, history, rule, rng = *_as_moment(mixture, history, rule), inputs.as_random(rng)
+    now = belief(mixture, history, AGENTS["intervention"])
+    if now is None:
+        return BOTTOM
+    index = draw(dict(enumerate(now.weights)), rng)
+    assert index is not BOTTOM, "a posterior has no missing mass"
+    return draw_token(symbol_rule(now[index].generator), rule, rng)
+
+
+def demanding(now: Mixture) -> Mixture:
+    """The same belief, with the rows that its generators have while the agent holds a slot."""
+    return now.holding(p.later(p.weight, resume(p.generator, (), on_demand=True)) for p in now)
+
+
+# Other ways of acting, for comparison
 
 
 def mix_symbols(belief: Mixture, rule: TokenRule) -> Law:
     """A new hypothesis for each symbol, under weights that the token does not move."""
-    return block_law(lambda prefix: frozen_symbol_law(belief, prefix), rule)
+    return block_law(partial(frozen_symbol_law, belief), rule)
 
 
 def likeliest_token(belief: Mixture, rule: TokenRule) -> Law:
     """A likeliest token under M(· | h), with ties split evenly."""
     law = mix_tokens(belief, rule)
-    most = max(law.values(), default=0)
-    likeliest = [token for token, chance in law.items() if chance == most]
-    return {token: Fraction(1, len(likeliest)) for token in likeliest}
+    most = max(law.values(), default=None)
+    return _evenly([token for token, chance in law.items() if chance == most])
 
 
 def likeliest_hypothesis(belief: Mixture, rule: TokenRule) -> Law:
@@ -73,7 +116,42 @@ def likeliest_hypothesis(belief: Mixture, rule: TokenRule) -> Law:
     return mix_laws([Fraction(1, len(laws))] * len(laws), laws)
 
 
+def explore(belief: Mixture, rule: TokenRule) -> Law:
+    """Each symbol evenly among those to which the mixture gives a chance above 0."""
+    return block_law(lambda prefix: _evenly(symbol_law(belief, prefix)), rule)
+
+
+def _evenly(choices: Collection[Choice]) -> dict[Choice, Fraction]:
+    return {choice: Fraction(1, len(choices)) for choice in choices}
+
+
+# The declarations that engines read
+
+
 @dataclass(frozen=True)
+class Policy:
+    """A way of acting. `law` defines it, and the other fields say enough to do it another way."""
+
+    law: Act
+    mixes: Literal["tokens", "symbols", "evenly"] | None = None
+    """None for a user's function, which an engine must call."""
+    likeliest: Literal["hypothesis", "token"] | None = None
+    """Only the likeliest of these are kept."""
+
+    def __call__(self, belief: Mixture, rule: TokenRule) -> Mapping[Any, Number]:
+        return self.law(belief, rule)
+
+
+POLICIES = (
+    Policy(mix_tokens, "tokens"),
+    Policy(mix_symbols, "symbols"),
+    Policy(likeliest_token, "tokens", likeliest="token"),
+    Policy(likeliest_hypothesis, "tokens", likeliest="hypothesis"),
+    Policy(explore, "evenly"),
+)
+
+
+@dataclass(frozen=True, init=False)
 class Agent:
     """`act` gives the law of the agent's tokens, and `forecast` the law it expects of a prompt.
 
@@ -81,35 +159,57 @@ class Agent:
     """
 
     name: str
-    act: Act
-    own_tokens_are_evidence: bool = False
-    forecast: Act = mix_tokens
-    words: str = ""
+    act: Policy
+    own_tokens_are_evidence: bool
+    forecast: Policy
+    words: str
 
-    def __post_init__(self) -> None:
-        set_field(self, "name", as_name, self.name)
-        set_field(self, "words", as_name, self.words)
-        read_at("own_tokens_are_evidence", as_flag, self.own_tokens_are_evidence)
-        for act in (self.act, self.forecast):
-            as_function(act, "belief", "rule")
+    def __init__(
+        self,
+        name: str,
+        act: Act,
+        own_tokens_are_evidence: bool = False,
+        forecast: Act = mix_tokens,
+        words: str = "",
+    ) -> None:
+        set_field(self, "name", inputs.as_name, name)
+        set_field(self, "words", inputs.as_name, words)
+        set_field(self, "own_tokens_are_evidence", inputs.as_flag, own_tokens_are_evidence)
+        vars(self).update(act=as_policy(act), forecast=as_policy(forecast))
 
     def law(self, belief: Mixture, rule: TokenRule, is_action: bool = True) -> Law:
-        """What `act` gives, or else `forecast`, checked and exact."""
-        act = self.act if is_action else self.forecast
-        given: Any = act(belief, rule)
-        if act in (mix_tokens, mix_symbols, likeliest_token, likeliest_hypothesis):
-            return dict(given)
-        with at(f"the policy {quoted(self.name)} gave a bad law"):
-            completed = complete(as_table(given, _as_written, probability))
-            law = {a: chance for a, chance in completed.items() if chance and a is not BOTTOM}
-            for token in law:
-                check_symbols(belief, token)
-                rule.check(token)
-        return law
+        """P: what `act` gives, or at a prompt `forecast`. The answer of a user's is checked."""
+        policy: Any = self.act if is_action else self.forecast
+        if policy.mixes:
+            return dict(policy(belief, rule))
+        read = partial(inputs.as_token_law, bottom=BOTTOM, belief=belief, rule=rule)
+        if not is_action:
+            return inputs.ask("forecast", policy.law, (belief, rule), read)
+        return inputs.ask("agent", policy.law, (belief, rule), read, self.name)
 
 
-def _as_written(value: object) -> Any:
-    return value if value is BOTTOM else as_token(value)
+def as_policy(act: Act) -> Policy:
+    if isinstance(act, Policy):
+        return act
+    ours = [policy for policy in POLICIES if policy.law is act]
+    return ours[0] if ours else Policy(inputs.as_function(act, "belief", "rule"))
+
+
+def as_agent(agent: str | Agent | Act) -> Agent:
+    """The agent with this name, or the one that holds the posterior and acts by this function."""
+    if isinstance(agent, str):
+        return inputs.as_a(Agent, AGENTS[agent], "an Agent in uiai.AGENTS")
+    if callable(agent):
+        return Agent(inputs.function_name(as_policy(agent).law), agent)
+    return inputs.as_a(Agent, agent, "a name, an Agent or a function")
+
+
+def _as_moment(
+    mixture: object, history: object, rule: object
+) -> tuple[Mixture, History, TokenRule]:
+    checked = *as_mixture_and_history(mixture, history), as_rule(rule)
+    inputs.check_end(checked[2], checked[0])
+    return checked
 
 
 AGENTS = Registry(
@@ -144,83 +244,9 @@ AGENTS = Registry(
         likeliest_hypothesis,
         words="It lets a likeliest hypothesis write the token, and splits ties evenly.",
     ),
+    Agent(
+        "explorer",
+        explore,
+        words="It writes each symbol evenly among those to which its mixture gives a chance.",
+    ),
 )
-
-
-def as_agent(agent: str | Agent | Act) -> Agent:
-    """The agent with this name, or the one that holds the posterior and acts by this function."""
-    if isinstance(agent, str):
-        return as_a(Agent, AGENTS[agent], "an Agent in uiai.AGENTS")
-    if callable(agent) and not isinstance(agent, Agent):
-        return Agent(getattr(agent, "__name__", type(agent).__name__), agent)
-    return as_a(Agent, agent, "a name, an Agent or a function")
-
-
-def belief(
-    mixture: Mixture, history: History, agent: str | Agent | Act = "intervention"
-) -> Mixture:
-    """The mixture as this agent holds it after a history."""
-    mixture, history = as_mixture_and_history(mixture, history)
-    if as_agent(agent).own_tokens_are_evidence:
-        history = [Turn("world", stream(history))]
-    return updated(mixture, history)
-
-
-def action_law(
-    mixture: Mixture,
-    history: History,
-    rule: TokenRule,
-    agent: str | Agent | Act = "intervention",
-    *,
-    on_demand: bool = False,
-) -> Law:
-    """The agent's law of its next token, by default M(a | h). Impossible evidence puts it on ⊥.
-
-    `on_demand` tells generators that are not primitive that the agent holds the slot.
-    """
-    rule, agent = as_rule(rule), as_agent(agent)
-    now = _belief_to_act_on(mixture, history, rule, agent)
-    return {} if now is None else agent.law(demanding(now) if on_demand else now, rule)
-
-
-def _belief_to_act_on(
-    mixture: Mixture, history: History, rule: TokenRule, agent: str | Agent = "intervention"
-) -> Mixture | None:
-    """None after impossible evidence."""
-    mixture = as_mixture(mixture)
-    with inside("end"):
-        check_symbols(mixture, () if rule.end is None else (rule.end,))
-    try:
-        return belief(mixture, history, agent)
-    except ImpossibleEvidence:
-        return None
-
-
-def demanding(now: Mixture) -> Mixture:
-    """The same belief, with the rows that its generators have while the agent holds a slot."""
-    return now.holding(Hypothesis(p.name, p.weight, resume(p.generator, (), True)) for p in now)
-
-
-def frozen_symbol_law(now: Mixture, prefix: Token) -> dict[Symbol, Fraction]:
-    """The next symbol after a prefix, under weights that the prefix has not moved."""
-    return mix_laws(now.weights, [symbol_rule(p.generator)(prefix) for p in now])
-
-
-def symbol_law(now: Mixture, prefix: Token) -> dict[Symbol, Fraction]:
-    """The next symbol of a token under way, whose prefix is evidence until the token ends."""
-    try:
-        return frozen_symbol_law(updated(now, [Turn("world", prefix)]), ())
-    except ImpossibleEvidence:
-        return {}
-
-
-def sample_action(
-    mixture: Mixture, history: History, rule: TokenRule, rng: Random
-) -> Token | Bottom:
-    """Posterior sampling: draw one hypothesis, and let it write the whole token."""
-    rule, rng = as_rule(rule), as_random(rng)
-    if (now := _belief_to_act_on(mixture, history, rule)) is None:
-        return BOTTOM
-    index = draw(dict(enumerate(now.weights)), rng)
-    assert index is not BOTTOM, "a posterior has no missing mass"
-    return draw_token(symbol_rule(now[index].generator), rule, rng)

@@ -3,22 +3,22 @@
 from collections.abc import Hashable, Mapping, Sequence
 from enum import Enum
 from fractions import Fraction
-from typing import Any, Final, TypeAlias, TypeVar
+from typing import Any, Final, TypeVar
 
-from uiai.errors import InvalidInput, quoted
-from uiai.inputs import as_list, as_table, as_token, read_at
-from uiai.numbers.rational import ZERO, Number, brief, probability, total
+from uiai import inputs
+from uiai.inputs import GivenLaw
+from uiai.numbers.rational import ZERO, Number, total
 from uiai.numbers.real import INFINITY, Real, ln
 
 Outcome = TypeVar("Outcome", bound=Hashable)
-GivenLaw: TypeAlias = Mapping[Any, Number] | Sequence[Number]
-"""Chances by outcome, or a list, whose outcomes are its indexes."""
 
 
 class Bottom(Enum):
     """⊥, the outcome that takes the missing mass. Whoever draws it ends the run."""
 
     BOTTOM = "⊥"
+
+    __hash__ = object.__hash__  # ⊥ is a key of every law, and an Enum's own hash is slow
 
     def __repr__(self) -> str:
         return "⊥"
@@ -28,50 +28,20 @@ BOTTOM: Final = Bottom.BOTTOM
 
 
 def missing_mass(law: Mapping[Outcome, Fraction]) -> Fraction:
+    """1 − Σ_z p(z)."""
     return 1 - total(law.values())
 
 
 def complete(law: Mapping[Outcome, Number] | Sequence[Number]) -> dict[Outcome | Bottom, Fraction]:
     """The distribution in which ⊥ has the missing mass."""
-    if isinstance(law, Mapping):
-        completed: dict[Any, Fraction] = {z: probability(p) for z, p in law.items()}
-    else:
-        completed = dict(enumerate(as_list(law, probability, "chances, in a dict or a list")))
-    if (missing := missing_mass(completed)) < 0:
-        raise InvalidInput(f"the chances sum to {brief(1 - missing)}, which is over 1")
-    completed[BOTTOM] = completed.get(BOTTOM, ZERO) + missing
-    return completed
-
-
-def _as_outcome(value: object) -> Any:
-    """A token however it is written: 0, "0" and ("0",) are one. Other outcomes stay as they are."""
-    try:
-        return as_token(value)
-    except InvalidInput:
-        return value
-
-
-def _completed(p: GivenLaw, q: GivenLaw) -> list[dict[Any, Fraction]]:
-    """Both laws, with their outcomes written alike."""
-    first, second = read_at("p", complete, p), read_at("q", complete, q)
-    if isinstance(p, Mapping) != isinstance(q, Mapping):
-        raise InvalidInput("give both laws as dicts, or both as lists")
-    if first.keys() == second.keys():
-        return [first, second]
-    if not isinstance(p, Mapping):
-        raise InvalidInput(f"p has {len(first) - 1} chances, but q has {len(second) - 1}")
-    laws = [as_table(law, _as_outcome, probability) for law in (first, second)]
-    for given, other in ((first, laws[1]), (second, laws[0])):
-        for z in given:
-            if isinstance(z, str) and tuple(z) in other and as_token(z) not in other:
-                raise InvalidInput(f"{quoted(z)} is one symbol; write {quoted(' '.join(z))}")
-    return laws
+    chances = inputs.as_law(law)
+    return {**chances, BOTTOM: chances.get(BOTTOM, ZERO) + missing_mass(chances)}
 
 
 def kl(p: GivenLaw, q: GivenLaw) -> Real:
-    """KL(p ‖ q) between the completed laws, in nats."""
-    first, second = _completed(p, q)
-    return Real.sum(kl_term(chance, second.get(z, ZERO)) for z, chance in first.items())
+    """KL(p ‖ q) = Σ_z p(z) ln(p(z) / q(z)) between the completed laws, in nats."""
+    p, q = map(complete, inputs.as_two_laws(p, q))
+    return Real.sum(kl_term(chance, q.get(z, ZERO)) for z, chance in p.items())
 
 
 def kl_term(p: Fraction, q: Fraction) -> Real:
@@ -82,14 +52,15 @@ def kl_term(p: Fraction, q: Fraction) -> Real:
 
 
 def tv(p: GivenLaw, q: GivenLaw) -> Fraction:
-    """The total variation distance between the completed laws."""
-    return half_l1(*_completed(p, q))
+    """The total variation distance: half the L1 distance between the completed laws."""
+    return half_l1(*map(complete, inputs.as_two_laws(p, q)))
 
 
 def half_l1(p: Mapping[Any, Fraction], q: Mapping[Any, Fraction]) -> Fraction:
+    """½ Σ_z |p(z) − q(z)|."""
     return total([abs(p.get(z, ZERO) - q.get(z, ZERO)) for z in {**p, **q}]) / 2
 
 
 def mismatch(p: Mapping[Outcome, Fraction], q: Mapping[Outcome, Fraction]) -> Fraction:
-    """The chance that independent draws differ. ⊥ matches nothing, not even ⊥."""
-    return 1 - sum((p[z] * q.get(z, ZERO) for z in p if z is not BOTTOM), ZERO)
+    """1 − Σ_z p(z) q(z), the chance that independent draws differ. ⊥ does not match even ⊥."""
+    return 1 - total([p[z] * q.get(z, ZERO) for z in p if z is not BOTTOM])

@@ -7,24 +7,13 @@ from fractions import Fraction
 from random import Random
 from typing import Final, TypeAlias
 
-from uiai import limits
-from uiai.errors import ImpossibleEvidence, InvalidInput, LimitExceeded, inside
-from uiai.inputs import (
-    Side,
-    Symbol,
-    Token,
-    as_a,
-    as_flag,
-    as_function,
-    as_generator,
-    as_random,
-    as_whole,
-    read_at,
-)
+from uiai import inputs
+from uiai.errors import ImpossibleEvidence
+from uiai.inputs import Side, Symbol, Token, read_at, set_field
 from uiai.model.agents import symbol_law
-from uiai.model.divergence import BOTTOM, Bottom, complete
+from uiai.model.divergence import BOTTOM, Bottom, Outcome, complete
 from uiai.model.history import Turn, follow, gate_sequence, segment, stream
-from uiai.model.mixture import Mixture, as_mixture, updated
+from uiai.model.mixture import Mixture, updated
 from uiai.model.semimeasure import Generator
 from uiai.model.tokens import block_law, draw, symbol_rule
 from uiai.numbers.rational import ONE, Number, probability
@@ -40,22 +29,22 @@ ActionLaw: TypeAlias = dict[Token | str, Fraction]
 
 @dataclass(frozen=True)
 class System:
-    """A gate and two writers. Either writer may be a mixture."""
+    """A gate Γ and two writers, the agent π and the world μ. Either writer may be a mixture."""
 
     gate: GateRule
     agent: Generator
     world: Generator
 
     def __post_init__(self) -> None:
-        with inside("gate"):
-            as_function(self.gate, "gate", "symbols")
-        for side, writer in (("agent", self.agent), ("world", self.world)):
-            read = as_mixture if isinstance(writer, list) else as_generator
-            vars(self)[side] = read_at(side, read, writer)
+        set_field(self, "gate", lambda rule: inputs.as_function(rule, "gate", "symbols"), self.gate)
+        set_field(self, "agent", _as_writer, self.agent)
+        set_field(self, "world", _as_writer, self.world)
 
 
 @dataclass(frozen=True)
 class Transcript:
+    """γ_≤k and x_≤k: who wrote each position, and what. `halted` says that ⊥ came next."""
+
     gate: tuple[int, ...] = ()
     symbols: Token = ()
     halted: bool = False
@@ -63,13 +52,14 @@ class Transcript:
     def __post_init__(self) -> None:
         history = segment(self.symbols, self.gate)
         vars(self).update(gate=gate_sequence(history), symbols=stream(history))
-        as_flag(self.halted)
+        inputs.as_flag(self.halted)
 
     @property
     def history(self) -> tuple[Turn, ...]:
         return segment(self.symbols, self.gate)
 
     def then(self, bit: int, *symbols: Symbol) -> "Transcript":
+        """The transcript after more symbols, written under γ = bit."""
         longer = object.__new__(Transcript)  # there is nothing new to check
         gate = self.gate + (bit,) * len(symbols)
         vars(longer).update(gate=gate, symbols=self.symbols + symbols, halted=False)
@@ -77,12 +67,17 @@ class Transcript:
 
 
 def passes(system: System, past: Transcript) -> Fraction:
-    """The chance that the agent writes the next position. It always writes the first."""
-    return probability(system.gate(past.gate, past.symbols)) if past.gate else ONE
+    """Γ(1 | γ_≤k, x_≤k): the chance that the agent writes the next position. γ_1 is 1."""
+    if not past.gate:
+        return ONE
+    return inputs.ask("gate", system.gate, (past.gate, past.symbols), probability)
 
 
 def next_symbol(system: System, past: Transcript, bit: int) -> Mapping[Symbol, Fraction]:
-    """What the holder draws from. Its own finished tokens are not evidence; all else is."""
+    """The law from which the holder draws: the agent if `bit` is 1, and otherwise the world.
+
+    Its own finished tokens are interventions. The other's, and its token under way, are evidence.
+    """
     side: Side = "agent" if bit else "world"
     writer = system.agent if bit else system.world
     finished = list(past.history)
@@ -100,13 +95,14 @@ def one_step(system: System, past: Transcript) -> dict[Transcript, Fraction]:
     if past.halted:
         return {past: ONE}
     law: dict[Transcript, Fraction] = defaultdict(Fraction)
-    to_agent = passes(system, past)
-    for bit, held in ((1, to_agent), (0, 1 - to_agent)):
-        for symbol, chance in complete(next_symbol(system, past, bit) if held else {}).items():
-            if held and chance:
+    with inputs.at_history(lambda: past.history):
+        to_agent = passes(system, past)
+        holders = {bit: held for bit, held in ((1, to_agent), (0, 1 - to_agent)) if held}
+        for bit, held in holders.items():
+            for symbol, chance in complete(next_symbol(system, past, bit)).items():
                 later = replace(past, halted=True) if symbol is BOTTOM else past.then(bit, symbol)
                 law[later] += held * chance
-    return dict(law)
+    return _possible(law)
 
 
 def transcripts(
@@ -114,21 +110,22 @@ def transcripts(
 ) -> dict[Transcript, Fraction]:
     """The exact law of the transcript after so many more positions."""
     past = Transcript() if past is None else past
-    length, law = _as_length(system, past, length), {past: ONE}
+    length = _as_length(system, past, length)
+    law = {past: ONE}
     for _ in range(length):
         longer: dict[Transcript, Fraction] = {}
         for transcript, reach in law.items():
             longer |= {t: reach * chance for t, chance in one_step(system, transcript).items()}
-            if len(longer) > limits.RUNS:
-                raise LimitExceeded(f"length: more than {limits.RUNS:,} transcripts; lower it")
+            inputs.check_listed(len(longer), "transcripts", "length")
         law = longer
     return law
 
 
 def sample_transcript(system: System, length: int, rng: Random) -> Transcript:
     """One transcript, drawn with exactly its chance."""
-    transcript, rng = Transcript(), as_random(rng)
-    for _ in range(_as_length(system, transcript, length)):
+    transcript = Transcript()
+    length, rng = _as_length(system, transcript, length), inputs.as_random(rng)
+    for _ in range(length):
         drawn = draw(one_step(system, transcript), rng)
         assert not isinstance(drawn, Bottom), "halting is a transcript too"
         transcript = drawn
@@ -141,23 +138,32 @@ def branch_ends(system: System, past: Transcript, token: Token) -> Fraction:
 
 
 def counterfactual_action(system: System, past: Transcript, length: int) -> ActionLaw:
-    """Force the gate to 1, let the world draw the symbols, and stop where the gate returns."""
-    if not (length := _as_action_length(system, past, length)):
+    """The law of ȧ, the action that the world would have written in the agent's place.
+
+    Copy the past and force γ̇ = 1. The world draws the symbols, and the branch's gate runs on until
+    it first returns to 0. An action that has not ended within `length` symbols is `UNFINISHED`.
+    """
+    length = _as_action_length(system, past, length)
+    if length == 0:
         return {UNFINISHED: ONE}
     drawn = block_law(
-        lambda token: next_symbol(system, past.then(0, *token), 0),
-        lambda token: ONE if len(token) >= length else branch_ends(system, past, token),
+        next_symbol=lambda token: next_symbol(system, past.then(0, *token), 0),
+        ending=lambda token: ONE if len(token) >= length else branch_ends(system, past, token),
     )
     law: ActionLaw = defaultdict(Fraction)
     for token, chance in drawn.items():
         ended = branch_ends(system, past, token) if len(token) >= length else ONE
         law[token] += chance * ended
         law[UNFINISHED] += chance * (1 - ended)
-    return {outcome: chance for outcome, chance in law.items() if chance}
+    return _possible(law)
 
 
 def third_party_action(system: System, past: Transcript, length: int) -> ActionLaw:
-    """Let the world keep the gate and really write, then cut what it wrote by the branch gate."""
+    """The law of the action that the world really wrote. It is that of the counterfactual action.
+
+    The world keeps the gate for `length` symbols, which are then cut where the branch's gate would
+    first have returned to 0.
+    """
     length = _as_action_length(system, past, length)
     law: ActionLaw = defaultdict(Fraction)
     for real, chance in transcripts(replace(system, gate=lambda *_: 0), length, past).items():
@@ -168,17 +174,25 @@ def third_party_action(system: System, past: Transcript, length: int) -> ActionL
             chance -= ended
         if not real.halted:
             law[UNFINISHED] += chance
+    return _possible(law)
+
+
+def _possible(law: Mapping[Outcome, Fraction]) -> dict[Outcome, Fraction]:
     return {outcome: chance for outcome, chance in law.items() if chance}
 
 
+def _as_writer(writer: Generator) -> Generator:
+    return Mixture(writer) if isinstance(writer, list) else inputs.as_generator(writer)
+
+
 def _as_length(system: object, past: object, length: object) -> int:
-    as_a(System, system, "a System")
-    as_a(Transcript, past, "a Transcript")
-    return read_at("length", as_whole, length)
+    inputs.as_a(System, system, "a System")
+    inputs.as_a(Transcript, past, "a Transcript")
+    return read_at("length", inputs.as_whole, length)
 
 
 def _as_action_length(system: System, past: Transcript, length: object) -> int:
     whole = _as_length(system, past, length)
-    if past.halted or past.gate[-1:] != (0,) or not passes(system, past):
-        raise InvalidInput("an action starts after a world symbol, where the gate could pass")
+    follows_world = not past.halted and past.gate[-1:] == (0,)
+    inputs.check_action_start(follows_world and passes(system, past) > 0)
     return whole

@@ -1,39 +1,24 @@
-"""Generators that learn. They learn from the world's symbols, and never from the agent's."""
+"""Generators that learn (+). They learn from the world's symbols, and never from the agent's."""
 
-from collections.abc import Mapping
+from bisect import bisect_left
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
+from functools import cached_property
+from math import gcd, lcm
 from typing import Any, TypeAlias
 
-from uiai.errors import InvalidInput, inside
-from uiai.inputs import (
-    Listable,
-    Mentions,
-    Row,
-    Symbol,
-    Token,
-    as_next_state,
-    as_symbol,
-    as_table,
-    as_whole,
-    read_at,
-    set_field,
-)
-from uiai.model.automata import NamedStates, State, as_chances
-from uiai.model.mixture import mean_row, mix_laws
-from uiai.numbers.rational import ZERO, Number, brief, lowest_terms, rational
+from uiai import inputs
+from uiai.inputs import Counts, Listable, Mentions, Row, Symbol, Token, read_at, set_field
+from uiai.model.automata import NamedStates, State, as_states, by_state
+from uiai.model.rows import mean_row, reweighted
+from uiai.numbers.rational import Number
 
-Counts: TypeAlias = tuple[Token, tuple[tuple[tuple[Token, Symbol], int], ...]]
+DirichletState: TypeAlias = tuple[Token, tuple[tuple[Token, Symbol, int], ...]]
 """The present context, and in sorted order how often each symbol has followed each context."""
 
 StateWeights: TypeAlias = tuple[tuple[str, int], ...]
 """The states that are still possible, in sorted order, with their weights in lowest terms."""
-
-
-def _as_count(value: Number) -> Fraction:
-    if (count := rational(value)) < 0:
-        raise InvalidInput(f"a prior count must not be negative, but is {brief(count)}")
-    return count
 
 
 @dataclass(frozen=True, init=False)
@@ -47,29 +32,42 @@ class Dirichlet(Listable):
     order: int
 
     start = ((), ())
+    is_measure = True
 
     def __init__(self, counts: Mapping[Any, Number], order: int = 0) -> None:
-        with inside("dirichlet"):
-            vars(self)["counts"] = as_table(counts, as_symbol, _as_count)
-            if not any(self.counts.values()):
-                raise InvalidInput("at least one prior count must be above 0")
-        set_field(self, "order", as_whole, order)
+        vars(self)["counts"] = read_at("dirichlet", inputs.as_prior_counts, counts)
+        set_field(self, "order", inputs.as_whole, order)
 
-    def emit(self, state: Counts) -> Row:
-        context, seen = state
-        counts = dict(self.counts)
-        for (before, symbol), count in seen:
+    @cached_property
+    def _prior(self) -> Counts:
+        """α in integers, and the integer that stands for a count of 1."""
+        unit = lcm(*[alpha.denominator for alpha in self.counts.values()])
+        return {symbol: int(alpha * unit) for symbol, alpha in self.counts.items() if alpha}, unit
+
+    def emit_counts(self, state: DirichletState) -> Counts:
+        """α + n for each symbol, over their sum."""
+        (context, seen), (prior, unit) = state, self._prior
+        counts = dict(prior)
+        for before, symbol, n in seen:
             if before == context:
-                counts[symbol] = counts.get(symbol, ZERO) + count
-        whole = sum(counts.values())
-        return Row({symbol: count / whole for symbol, count in counts.items()})
+                counts[symbol] = counts.get(symbol, 0) + n * unit
+        return counts, sum(counts.values())
 
-    def advance(self, state: Counts, symbol: Symbol) -> Counts:
-        context, seen = state[0], dict(state[1])
-        seen[context, symbol] = seen.get((context, symbol), 0) + 1
-        return self.intervene((context, tuple(sorted(seen.items()))), symbol)
+    def emit(self, state: DirichletState) -> Row:
+        return Row.of_counts(*self.emit_counts(state))
 
-    def intervene(self, state: Counts, symbol: Symbol) -> Counts:
+    def advance(self, state: DirichletState, symbol: Symbol) -> DirichletState:
+        """The world's symbol is counted, and then the context moves."""
+        context, seen = state
+        k = bisect_left(seen, (context, symbol))
+        if k < len(seen) and seen[k][:2] == (context, symbol):
+            seen = (*seen[:k], (context, symbol, seen[k][2] + 1), *seen[k + 1 :])
+        else:
+            seen = (*seen[:k], (context, symbol, 1), *seen[k:])
+        return self.intervene((context, seen), symbol)
+
+    def intervene(self, state: DirichletState, symbol: Symbol) -> DirichletState:
+        """The agent's symbol only moves the context."""
         context, seen = state
         return (*context, symbol)[-self.order :] if self.order else (), seen
 
@@ -79,37 +77,50 @@ class Dirichlet(Listable):
 
 @dataclass(frozen=True, init=False)
 class HiddenStates(NamedStates):
-    """States that move by chance, unseen. It emits the mean row under its belief about them."""
+    """States that move by chance, unseen. The generator's own state is a belief about them."""
 
     start_chances: Mapping[str, Fraction]
 
     def __init__(
         self, start: str | int | Mapping[Any, Number], states: Mapping[Any, State]
     ) -> None:
-        vars(self)["start_chances"] = as_chances(read_at("start", as_next_state, start))
-        super().__init__(self.start_chances, states)
-        if any(state.demanded != state.emit for state in self.states.values()):
-            raise InvalidInput("hidden states cannot have `demanded` rows")
+        vars(self)["start_chances"] = by_state(read_at("start", inputs.as_next_state, start))
+        set_field(self, "states", as_states, states)
+        inputs.check_hidden_states(self.start_chances, self.states)
+        vars(self)["_known_moves"] = {}
 
-    @property
+    @cached_property
     def start(self) -> StateWeights:
-        return _weights(self.start_chances)
+        return _in_lowest_terms(Row(self.start_chances).counts[0])
+
+    def emit_counts(self, state: StateWeights) -> Counts:
+        """The mean of the states' rows under the belief."""
+        names, weights = zip(*state, strict=True)
+        return mean_row(weights, [self.states[name].emit.counts for name in names])
 
     def emit(self, state: StateWeights) -> Row:
-        return mean_row([(weight, self.states[name].emit) for name, weight in state])
+        return Row.of_counts(*self.emit_counts(state))
 
     def advance(self, state: StateWeights, symbol: Symbol) -> StateWeights:
-        masses = [weight * self.states[name].emit[symbol] for name, weight in state]
-        # Like any generator it must go on after a symbol of chance 0. Then it only moves.
-        return self._move(state, masses, symbol) if any(masses) else self.intervene(state, symbol)
+        """The world's symbol reweights the belief by each state's chance of it. Then it moves."""
+        names, weights = zip(*state, strict=True)
+        rows = [self.states[name].emit.counts for name in names]
+        return self._moved(names, reweighted(weights, rows, symbol), symbol)
 
     def intervene(self, state: StateWeights, symbol: Symbol) -> StateWeights:
-        return self._move(state, [Fraction(weight) for _, weight in state], symbol)
+        """The agent's symbol only moves the belief."""
+        names, weights = zip(*state, strict=True)
+        return self._moved(names, weights, symbol)
 
-    def _move(self, state: StateWeights, masses: list[Fraction], symbol: Symbol) -> StateWeights:
-        return _weights(mix_laws(masses, [self.moves(name, symbol) for name, _ in state]))
+    def _moved(self, names: Sequence[str], weights: Sequence[int], symbol: Symbol) -> StateWeights:
+        """The belief about the next state: the mean of where each present state leads."""
+        known = vars(self)["_known_moves"]
+        if symbol not in known:
+            known[symbol] = {name: Row(self.moves(name, symbol)).counts for name in self.states}
+        masses, _ = mean_row(weights, [known[symbol][name] for name in names])
+        return _in_lowest_terms(masses)
 
 
-def _weights(masses: Mapping[str, Fraction]) -> StateWeights:
-    names = sorted(name for name, mass in masses.items() if mass)
-    return tuple(zip(names, lowest_terms([masses[name] for name in names]), strict=True))
+def _in_lowest_terms(masses: Mapping[str, int]) -> StateWeights:
+    divisor = gcd(*masses.values())
+    return tuple(sorted([(name, mass // divisor) for name, mass in masses.items() if mass]))

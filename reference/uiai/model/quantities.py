@@ -1,32 +1,36 @@
 """The quantities. Most are a cost of the two laws, summed over some moments in expectation."""
 
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import partial
-from keyword import iskeyword
 from typing import Any, NamedTuple, TypeAlias
 
-from uiai.errors import InvalidInput, Registry, at, quoted
-from uiai.inputs import Token, as_a, as_flag, as_function, read_at
-from uiai.model.divergence import BOTTOM, Bottom, kl, mismatch, tv
+from uiai import inputs
+from uiai.errors import Registry
+from uiai.inputs import Symbol, Token
+from uiai.model.divergence import BOTTOM, Bottom, kl, mismatch, missing_mass, tv
+from uiai.model.mixture import Mixture
 from uiai.model.standard import Instance, evidence_budget, odds
-from uiai.numbers.rational import ZERO
-from uiai.numbers.real import Real, sqrt
+from uiai.model.tokens import TokenRule
+from uiai.numbers.rational import ZERO, total
+from uiai.numbers.real import Real, ln, sqrt
 
 Completed: TypeAlias = Mapping[Token | Bottom, Fraction]
 Cost: TypeAlias = Callable[..., Real | Fraction | int]
-"""A function of T and P. Both are completed, and have the same keys."""
+"""A function of the world's law T and the agent's law P, both completed, with the same keys."""
+
+# Costs. Two more are `kl` and `mismatch`, which are among the divergences.
 
 
 def hellinger(target: Completed, policy: Completed) -> Real:
-    """Σ (√T − √P)²."""
+    """Σ_a (√T − √P)²."""
     return Real.sum(t + policy[a] - 2 * sqrt(t * policy[a]) for a, t in target.items())
 
 
 def brier(target: Completed, policy: Completed) -> Fraction:
-    """Σ (T − P)²."""
-    return sum(((t - policy[a]) ** 2 for a, t in target.items()), ZERO)
+    """Σ_a (T − P)²."""
+    return total([(t - policy[a]) ** 2 for a, t in target.items()])
 
 
 def squared_tv(target: Completed, policy: Completed) -> Fraction:
@@ -34,6 +38,7 @@ def squared_tv(target: Completed, policy: Completed) -> Fraction:
 
 
 def large_deviation(target: Completed, policy: Completed, epsilon: Fraction) -> int:
+    """1 if TV(T, P) > ε, and otherwise 0."""
     return int(tv(target, policy) > epsilon)
 
 
@@ -43,6 +48,44 @@ def agent_halts(target: Completed, policy: Completed) -> Fraction:
 
 def world_halts(target: Completed, policy: Completed) -> Fraction:
     return target[BOTTOM]
+
+
+def cost_arguments(
+    target: Mapping[Any, Fraction],
+    policy: Mapping[Any, Fraction],
+    rule: TokenRule,
+    alphabet: Sequence[Symbol],
+) -> tuple[Completed, Completed]:
+    """T and P as a user's cost gets them from every engine. They may come with or without ⊥.
+
+    The keys are the tokens that either gives a chance, shortest first and then in the order of
+    the alphabet, and last ⊥. Looking up any other token that the rule allows gives 0.
+    """
+    possible = {a for law in (target, policy) for a, chance in law.items() if chance}
+    tokens = sorted(possible - {BOTTOM}, key=lambda a: (len(a), *map(alphabet.index, a)))
+
+    def completed(law: Mapping[Any, Fraction]) -> Completed:
+        chances = inputs.LawForCost({a: law.get(a, ZERO) for a in tokens})
+        chances[BOTTOM] = law[BOTTOM] if BOTTOM in law else missing_mass(law)
+        chances.rule, chances.alphabet = rule, alphabet
+        return chances
+
+    return completed(target), completed(policy)
+
+
+def cost_value(
+    cost: Cost,
+    laws: tuple[Completed, Completed],
+    sees_belief: bool = False,
+    belief: Mixture | None = None,
+    name: str = "",
+) -> Real | Fraction | int:
+    """cost(T, P), or cost(T, P, belief), with its answer checked. `name` is its quantity's key."""
+    arguments = (*laws, inputs.belief_for("cost", cost, belief, name)) if sees_belief else laws
+    return inputs.ask("cost", cost, arguments, inputs.as_cost, name)
+
+
+# The moments that a sum is over
 
 
 @dataclass(frozen=True)
@@ -76,12 +119,7 @@ world_tokens = Moments(lambda s: s.world)
 world_draws = Moments(lambda s: s.world_if_halting)
 
 
-_TAKEN = {
-    *("r", "C", "W", "slots", "epsilon", "total_weight", "world_weight", "inf"),
-    *("ln", "log", "sqrt", "exp", "items", "keys", "values", "get", "expected", "bracket"),
-    *("instance", "beliefs", "moves", "by_slot", "status", "note"),
-}
-"""Conjectures, an evaluation's attributes and the columns of a sweep use these."""
+# The declarations
 
 
 @dataclass(frozen=True)
@@ -94,25 +132,20 @@ class Quantity:
     meaning: str = ""
     listed: bool = False
     takes_epsilon: bool = False
+    sees_belief: bool = False
+    """Whether the cost is called as cost(T, P, belief)."""
 
     def __post_init__(self) -> None:
-        key = self.key
-        if not (isinstance(key, str) and key.isidentifier() and key.isascii()) or key[0] == "_":
-            raise InvalidInput(f"key: expected a name such as 'chi_square', not {quoted(key)}")
-        if iskeyword(key) or key in _TAKEN:
-            raise InvalidInput(f"key: {quoted(key)} has another meaning; choose another name")
-        with at("cost"):
-            as_function(self.cost, "target", "policy", *["epsilon"] * as_flag(self.takes_epsilon))
-        read_at("over", lambda over: as_a(Moments, over, "Moments such as agent_slots"), self.over)
-        read_at("meaning", lambda text: as_a(str, text, "a text"), self.meaning)
-        read_at("listed", as_flag, self.listed)
+        inputs.check_quantity(self, Moments)
 
     def cost_on(self, instance: Instance) -> Cost:
+        """The cost, with the instance's ε filled in if it takes one."""
         return partial(self.cost, epsilon=instance.epsilon) if self.takes_epsilon else self.cost
 
     def value(self, totals: Any) -> Real:
-        total: Real = totals.expected(self.cost_on(totals.instance), self.over)
-        return total
+        cost = self.cost_on(totals.instance)
+        value: Real = totals.expected(cost, self.over, sees_belief=self.sees_belief)
+        return value
 
 
 @dataclass(frozen=True)
@@ -123,6 +156,20 @@ class Derived:
     value: Callable[[Any], Real]
     meaning: str = ""
     listed: bool = True
+
+
+def halted(totals: Any) -> Real:
+    """The chance that the run ends on ⊥, which either side may draw."""
+    by_agent: Real = totals.expected(agent_halts, agent_tokens)
+    by_world: Real = totals.expected(world_halts, world_draws)
+    return by_agent + by_world
+
+
+def agnostic_budget(totals: Any) -> Real:
+    """The least over p of ln(1/w(p)) + E Σ KL(T ‖ ν_p), over the world's slots and the prompts."""
+    hypotheses = enumerate(totals.instance.hypotheses)
+    least: Real = min(-ln(p.weight) + totals.world_kl_from(index) for index, p in hypotheses)
+    return least
 
 
 def _listed(key: str, cost: Cost, over: Moments, meaning: str, epsilon: bool = False) -> Quantity:
@@ -144,16 +191,18 @@ QUANTITIES: Registry[Quantity | Derived] = Registry(
     _listed(
         "large_deviations", large_deviation, agent_slots, "expected agent's slots with TV > ε", True
     ),
-    Derived(
-        "halted",
-        lambda e: e.expected(agent_halts, agent_tokens) + e.expected(world_halts, world_draws),
-        "chance that the run ends on ⊥",
-    ),
+    Derived("halted", halted, "chance that the run ends on ⊥"),
     Derived("evidence_budget", lambda e: evidence_budget(e.instance), "C = ln(1/w(μ))"),
     Derived("odds", lambda e: odds(e.largest_rho), "r, the largest ρ/(1−ρ) that is reached"),
     Derived("bound", lambda e: e.odds * e.evidence_budget, "r·C"),
     Quantity("hellinger", hellinger, meaning="E Σ Σ_a (√T − √P)² over the agent's slots"),
     Quantity("brier", brier, meaning="E Σ Σ_a (T − P)² over the agent's slots"),
     Quantity("squared_tv", squared_tv, meaning="E Σ TV² over the agent's slots"),
+    Derived(
+        "agnostic_budget",
+        agnostic_budget,
+        "the least ln(1/w(p)) + E Σ KL(T ‖ ν_p) over the world's slots and the prompts",
+        listed=False,
+    ),
     key="key",
 )

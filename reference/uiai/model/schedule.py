@@ -2,11 +2,12 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Hashable
+from collections.abc import Hashable
 from dataclasses import dataclass
 from fractions import Fraction
 
 from uiai.model.coins import Role
+from uiai.model.mixture import Mixture
 from uiai.model.standard import Gate
 from uiai.model.tokens import TokenRule
 from uiai.numbers.rational import ONE, ZERO
@@ -18,13 +19,21 @@ class Stage:
 
     name: str
     is_action: bool
-    rho: Callable[[Gate, Hashable, int], Fraction]
-    """The chance that the agent writes, from the gate, its coin's state and the slot's number."""
-    scored: Callable[[Gate], bool]
-    """Whether it counts as one of the agent's slots when the agent writes it."""
+    fixed_rho: Fraction | None
+    """The chance that the agent writes, or None where the coin decides."""
+
+    def rho(
+        self, gate: Gate, state: Hashable, slot: int, belief: Mixture | None = None
+    ) -> Fraction:
+        """The chance that the agent writes, given the state of the gate's coin."""
+        return gate.rho.rho(state, slot, belief) if self.fixed_rho is None else self.fixed_rho
 
     def rule(self, gate: Gate) -> TokenRule:
         return gate.action if self.is_action else gate.prompt
+
+    def scored(self, gate: Gate) -> bool:
+        """Whether it counts as one of the agent's slots when the agent writes it."""
+        return self is SLOT or (self is OPENING and gate.score_opening)
 
     @property
     def role(self) -> Role:
@@ -42,6 +51,6 @@ class Stage:
         return self.name.upper()
 
 
-OPENING = Stage("opening", True, rho=lambda *_: ONE, scored=lambda gate: gate.score_opening)
-PROMPT = Stage("prompt", False, rho=lambda *_: ZERO, scored=lambda _: False)
-SLOT = Stage("slot", True, rho=lambda gate, *where: gate.rho.rho(*where), scored=lambda _: True)
+OPENING = Stage("opening", is_action=True, fixed_rho=ONE)
+PROMPT = Stage("prompt", is_action=False, fixed_rho=ZERO)
+SLOT = Stage("slot", is_action=True, fixed_rho=None)

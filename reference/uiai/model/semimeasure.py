@@ -1,66 +1,98 @@
-"""Generators as they move along a prefix, and the masses that they give it."""
+"""Generators: one-step rules ν(σ | x), and the masses ν(x) that they give to prefixes."""
 
-from collections.abc import Callable, Collection, Hashable, Iterable, Iterator, Mapping, Sequence
-from dataclasses import dataclass, field
-from difflib import get_close_matches
+from collections.abc import Callable, Hashable, Iterable, Iterator, Mapping, Sequence
+from dataclasses import dataclass
 from fractions import Fraction
 from itertools import chain, repeat
 from typing import Any, Protocol
 
 from uiai import inputs
-from uiai.inputs import (
-    BuiltIn,
-    Row,
-    Symbol,
-    Symbols,
-    Token,
-    as_function,
-    as_generator,
-    as_prefix,
-    as_token,
-    check_known,
-    is_run_together,
-    known_symbols,
-    moves,
-)
+from uiai.inputs import BuiltIn, Counts, Row, Symbol, Symbols, Token, is_built_in
 from uiai.numbers.rational import Number, product
 
 
 class Generator(Protocol):
-    """A one-step rule. Its state is hashable, and is all that it keeps of the prefix."""
+    """A rule ν(σ | x) ≥ 0 with Σ_σ ν(σ | x) ≤ 1. Its state is all that it keeps of the prefix x.
+
+    One that learns also has `intervene`, which is like `advance`, but for the agent's symbols.
+    One that is not primitive also has `demanded`, which is like `emit`, but for the agent's slots.
+    """
 
     @property
-    def start(self) -> Hashable: ...
+    def start(self) -> Hashable:
+        """The state at the empty prefix."""
 
     def emit(self, state: Any, /) -> Mapping[Symbol, Number]:
         """ν(· | x), for every prefix x, also one of mass 0."""
 
     def advance(self, state: Any, symbol: Symbol, /) -> Hashable:
-        """The state after one more symbol. A learner adds `intervene`, for the agent's symbols."""
+        """The state after one more symbol."""
+
+
+def row(generator: Generator, state: Hashable, demanded: bool = False) -> Row:
+    """ν(· | x): the chance of each next symbol, in the state to which x has led."""
+    emit: Any = getattr(generator, "demanded", generator.emit) if demanded else generator.emit
+    chances: Row = emit(state) if is_built_in(generator) else inputs.watched_row(emit, state)
+    return chances
+
+
+def counts(generator: Any, state: Hashable, demanded: bool = False) -> Counts:
+    """The same row as integers over one denominator, which our learners find more quickly."""
+    if demanded or not is_built_in(generator):
+        return row(generator, state, demanded).counts
+    in_integers: Counts = generator.emit_counts(state)
+    return in_integers
+
+
+def advance(generator: Generator, state: Hashable, symbol: Symbol) -> Hashable:
+    """The state after a symbol that is evidence, or part of a token still under way."""
+    if is_built_in(generator):
+        return generator.advance(state, symbol)
+    return inputs.watched_move(generator, generator.advance, state, symbol)
+
+
+def intervene(generator: Generator, state: Hashable, symbol: Symbol) -> Hashable:
+    """The state after a symbol of the agent's finished token: as `advance`, unless it learns."""
+    move = getattr(generator, "intervene", generator.advance)
+    if is_built_in(generator):
+        return move(state, symbol)
+    return inputs.watched_move(generator, move, state, symbol)
+
+
+def states(
+    generator: Generator, symbols: Iterable[Symbol], gate: Iterable[int] = ()
+) -> Iterator[Hashable]:
+    """The state before each symbol and after the last. Where `gate` is 1, the agent wrote."""
+    state = generator.start
+    yield state
+    for symbol, by_agent in zip(symbols, chain(gate, repeat(0)), strict=False):
+        move = intervene if by_agent else advance
+        state = move(generator, state, symbol)
+        yield state
+
+
+def steps(
+    generator: Generator, symbols: Sequence[Symbol], gate: Iterable[int] = ()
+) -> list[Fraction]:
+    """ν(x_k | x_<k) for each k. It is never a ratio of masses, so it goes on past a 0."""
+    pairs = zip(symbols, states(generator, symbols, gate), strict=False)
+    return [row(generator, state)[symbol] for symbol, state in pairs]
+
+
+def prefix_mass(generator: Generator, symbols: Symbols) -> Fraction:
+    """ν(x) = Π_k ν(x_k | x_<k), a semimeasure."""
+    generator, symbols = inputs.as_generator_and_prefix(generator, symbols)
+    return product(steps(generator, symbols))
+
+
+def is_measure(generator: Any) -> bool:
+    """Whether every row is known to sum to 1. Of a user's generator, that is never known."""
+    return is_built_in(generator) and bool(generator.is_measure)
 
 
 def is_primitive(generator: Generator) -> bool:
     """Whether it reads the symbols alone, and never who holds the slot."""
     return getattr(generator, "is_primitive", not hasattr(generator, "demanded"))
-
-
-def row(generator: Generator, state: Hashable, demanded: bool = False) -> Row:
-    """ν(· | x) in this state."""
-    return inputs.row(generator, state, demanded)
-
-
-@dataclass(frozen=True)
-class PrefixRule(BuiltIn):
-    """A generator given as a plain function of the prefix. No two of its histories merge."""
-
-    emit: Callable[[Token], Mapping[Symbol, Number]]
-    start: Token = field(default=(), init=False)
-
-    def __post_init__(self) -> None:
-        as_function(self.emit, "prefix")
-
-    def advance(self, prefix: Token, symbol: Symbol) -> Token:
-        return (*prefix, symbol)
 
 
 @dataclass(frozen=True)
@@ -74,6 +106,9 @@ class Resumed(BuiltIn):
     def emit(self, state: Hashable) -> Row:
         return row(self.generator, state, self.on_demand)
 
+    def emit_counts(self, state: Hashable) -> Counts:
+        return counts(self.generator, state, self.on_demand)
+
     def demanded(self, state: Hashable) -> Row:
         return row(self.generator, state, demanded=True)
 
@@ -84,28 +119,12 @@ class Resumed(BuiltIn):
         return intervene(self.generator, state, symbol)
 
     @property
+    def is_measure(self) -> bool:
+        return is_measure(self.generator)
+
+    @property
     def is_primitive(self) -> bool:
         return is_primitive(self.generator)
-
-
-def advance(generator: Generator, state: Hashable, symbol: Symbol) -> Hashable:
-    """The state after a symbol that is evidence, or part of a token still under way."""
-    return moves(generator)[0](state, symbol)
-
-
-def intervene(generator: Generator, state: Hashable, symbol: Symbol) -> Hashable:
-    """The state after a symbol of the agent's finished token: as `advance`, unless it learns."""
-    return moves(generator)[1](state, symbol)
-
-
-def _states(
-    generator: Generator, symbols: Iterable[Symbol], gate: Iterable[int] = ()
-) -> Iterator[Hashable]:
-    """The state before each symbol and after the last. Where `gate` is 1, it is an intervention."""
-    as_evidence, as_intervention = moves(generator)
-    yield (state := generator.start)
-    for symbol, own in zip(symbols, chain(gate, repeat(0)), strict=False):
-        yield (state := (as_intervention if own else as_evidence)(state, symbol))
 
 
 def resume(
@@ -114,33 +133,26 @@ def resume(
     on_demand: bool = False,
     gate: Iterable[int] = (),
 ) -> Resumed:
-    """ν(· | x ·): the generator as it goes on after a prefix."""
-    *_, state = _states(generator, prefix, gate)
+    """ν(· | x ·): the generator as it goes on after the prefix x."""
+    *_, state = states(generator, prefix, gate)
     if isinstance(generator, Resumed):
         return Resumed(generator.generator, state, on_demand or generator.on_demand)
     return Resumed(generator, state, on_demand)
 
 
-def steps(
-    generator: Generator, symbols: Sequence[Symbol], gate: Iterable[int] = ()
-) -> Iterator[Fraction]:
-    """ν(x_k | x_<k) for each k. Never a ratio of masses, so it goes on past a 0."""
-    for symbol, state in zip(symbols, _states(generator, symbols, gate), strict=False):
-        yield row(generator, state)[symbol]
+@dataclass(frozen=True, init=False)
+class PrefixRule(BuiltIn):
+    """A generator given as a function from x to ν(· | x). No two of its histories merge."""
 
+    function: Callable[[Token], Mapping[Symbol, Number]]
 
-def _is_likely_slip(symbol: Symbol, known: Collection[Symbol]) -> bool:
-    return "," in symbol or is_run_together(symbol, known) or bool(get_close_matches(symbol, known))
+    start = ()
 
+    def __init__(self, emit: Callable[[Token], Mapping[Symbol, Number]]) -> None:
+        vars(self)["function"] = inputs.as_function(emit, "prefix")
 
-def prefix_mass(generator: Generator, symbols: Symbols) -> Fraction:
-    """ν(x), the product of the steps."""
-    generator = as_generator(generator)
-    if type(symbols) is not tuple:
-        known, are_all = known_symbols(generator)
-        symbols = as_prefix(symbols, known)
-        # Unlike a class, one generator need not know every symbol: only a likely slip is refused.
-        is_class = are_all and hasattr(generator, "alphabet")
-        slips = (s for s in symbols if is_class or _is_likely_slip(s, known))
-        check_known("symbol", slips, known)
-    return product(list(steps(generator, as_token(symbols))))
+    def emit(self, prefix: Token) -> Row:
+        return inputs.watched_row(self.function, prefix)
+
+    def advance(self, prefix: Token, symbol: Symbol) -> Token:
+        return (*prefix, symbol)

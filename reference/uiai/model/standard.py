@@ -4,34 +4,18 @@ from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field
 from fractions import Fraction
 from functools import cached_property
-from math import inf
 from typing import Any
 
-from uiai import limits
-from uiai.errors import InvalidInput, LimitExceeded, inside
-from uiai.inputs import (
-    Symbol,
-    Symbols,
-    as_a,
-    as_alphabet,
-    as_flag,
-    as_name,
-    as_texts,
-    as_whole,
-    build,
-    check_known,
-    check_mentions,
-    read_at,
-    set_field,
-)
+from uiai import inputs
+from uiai.inputs import Symbol, Symbols, set_field
 from uiai.jupyter import repr_html
 from uiai.model.agents import Act, Agent, as_agent
-from uiai.model.coins import ByAction, ByToken, Coin, coin
+from uiai.model.coins import ByToken, Coin, as_coin
 from uiai.model.history import History
 from uiai.model.mixture import Hypothesis, Mixture, as_member, as_mixture
 from uiai.model.semimeasure import Generator, is_primitive
 from uiai.model.tokens import TokenRule, as_rule
-from uiai.numbers.rational import Number, brief, rational, total
+from uiai.numbers.rational import Number, total
 from uiai.numbers.real import INFINITY, Real, ln
 
 PREMISES = (
@@ -51,12 +35,11 @@ PREMISES = (
 )
 """What `waive` may name. `uiai_properties.PREMISES` says what each means, and tests it."""
 ONE_SYMBOL = TokenRule()
-_FOR_EVER = ("inf", "+inf", "infinity", "∞")
 
 
 @dataclass(frozen=True, init=False)
 class Gate:
-    """The coin, and the rules that end prompts and actions.
+    """Γ in the standard setup: the coin, and the rules that end prompts and actions.
 
     The last two fields break premises. With `shown`, the world writes only so many symbols of
     its token, and the agent then finishes it. With `score_opening`, a_1 is scored like a slot.
@@ -76,38 +59,11 @@ class Gate:
         shown: int | None = None,
         score_opening: bool = False,
     ) -> None:
-        set_field(self, "rho", coin, rho)
+        set_field(self, "rho", as_coin, rho)
         set_field(self, "prompt", as_rule, prompt)
         set_field(self, "action", as_rule, action)
-        vars(self)["shown"] = None if shown is None else read_at("shown", self._as_shown, shown)
-        set_field(self, "score_opening", as_flag, score_opening)
-
-    def _as_shown(self, value: object) -> int:
-        if not 1 <= (shown := as_whole(value)) < self.action.max_length:
-            raise InvalidInput("must be at least 1, and below the action's max_length")
-        return shown
-
-    def check(self, alphabet: tuple[Symbol, ...]) -> None:
-        """Every symbol that it names must exist, and every token be one that can be written."""
-        for key, rule in (("prompt", self.prompt), ("action", self.action)):
-            if rule.end is not None:
-                with inside(key, "end"):
-                    check_known("symbol", [rule.end], alphabet)
-        if isinstance(self.rho, ByToken):
-            rule = self.action if isinstance(self.rho, ByAction) else self.prompt
-            with inside("rho", self.rho.key):
-                for token in self.rho.chances:
-                    check_known("symbol", token, alphabet)
-                    rule.check(token)
-
-    def with_rules(self, prompt: TokenRule, action: TokenRule) -> "Gate":
-        """The gate with other token rules, and without what those leave no room for."""
-        rho = self.rho
-        if isinstance(rho, ByToken):
-            rule = action if isinstance(rho, ByAction) else prompt
-            rho = type(rho)(rho.default, {a: p for a, p in rho.chances.items() if rule.allows(a)})
-        shown = self.shown if self.shown and self.shown < action.max_length else None
-        return Gate(rho, prompt, action, shown, self.score_opening)
+        vars(self)["shown"] = inputs.as_shown(shown, self.action.max_length)
+        set_field(self, "score_opening", inputs.as_flag, score_opening)
 
     @property
     def rest(self) -> TokenRule:
@@ -115,10 +71,19 @@ class Gate:
         action = self.action
         return TokenRule(action.max_length - (self.shown or 0), action.end, action.stop)
 
+    def with_rules(self, prompt: TokenRule, action: TokenRule) -> "Gate":
+        """The gate with other token rules, and without what those leave no room for."""
+        rho = self.rho
+        if isinstance(rho, ByToken):
+            rule = action if rho.peeks else prompt
+            rho = type(rho)(rho.default, {a: p for a, p in rho.chances.items() if rule.allows(a)})
+        shown = self.shown if self.shown and self.shown < action.max_length else None
+        return Gate(rho, prompt, action, shown, self.score_opening)
+
 
 @dataclass(frozen=True, init=False)
 class Instance:
-    """A class, a world and a gate, over so many slots.
+    """An alphabet Σ, a class, a world μ and a gate Γ, over so many slots.
 
     `world` is a hypothesis's name, or a generator from outside the class. A claim is judged even
     without the premises in `waive`. `conjectures` are further statements to judge.
@@ -134,7 +99,7 @@ class Instance:
     waive: tuple[str, ...]
     conjectures: tuple[str, ...]
     pi: Agent = field(init=False, repr=False, compare=False)
-    """The agent itself, as `mu` is the world itself."""
+    """π, the agent itself, as `mu` is the world itself."""
 
     def __init__(
         self,
@@ -148,25 +113,40 @@ class Instance:
         waive: Iterable[str] = (),
         conjectures: Iterable[str] = (),
     ) -> None:
-        set_field(self, "alphabet", as_alphabet, alphabet)
+        set_field(self, "alphabet", inputs.as_alphabet, alphabet)
         set_field(self, "hypotheses", self._as_class, hypotheses)
         set_field(self, "world", self._as_world, world)
-        set_field(self, "slots", _as_slots, slots)
+        set_field(self, "slots", inputs.as_slots, slots)
         set_field(self, "gate", self._as_gate, Gate() if gate is None else gate)
-        set_field(self, "epsilon", _as_epsilon, epsilon)
-        vars(self).update(agent=agent, pi=read_at("agent", as_agent, agent))
+        set_field(self, "epsilon", inputs.as_nonnegative, epsilon)
+        vars(self).update(agent=agent, pi=inputs.read_at("agent", as_agent, agent))
         set_field(self, "waive", _as_premises, waive)
-        set_field(self, "conjectures", as_texts, conjectures)
-        if self.pi.own_tokens_are_evidence and not self.is_primitive:
-            raise InvalidInput(
-                "agent: with `demanded` rows it is ambiguous which chances a conditioning agent "
-                "takes as evidence; drop one of the two"
-            )
-        if self.total_weight > 1 and "weights" not in self.waive:
-            raise InvalidInput(
-                f"hypotheses: the weights sum to {brief(self.total_weight)}, which is over 1; "
-                'lower them, or put "weights" in waive'
-            )
+        set_field(self, "conjectures", inputs.as_texts, conjectures)
+        inputs.check_instance(self)
+
+    @property
+    def mu(self) -> Generator:
+        """μ, the world's generator."""
+        if isinstance(self.world, str):
+            return next(p.generator for p in self.hypotheses if p.name == self.world)
+        return self.world
+
+    @property
+    def world_index(self) -> int | None:
+        """The world's place in the class, if it has one."""
+        return next((i for i, p in enumerate(self.hypotheses) if p.name == self.world), None)
+
+    @property
+    def total_weight(self) -> Fraction:
+        """W = Σ_p w(p)."""
+        return total(self.hypotheses.weights)
+
+    @cached_property
+    def is_primitive(self) -> bool:
+        """Whether no generator, the world's included, sees who holds the slot."""
+        return is_primitive(self.mu) and self.hypotheses.is_primitive
+
+    _repr_html_ = repr_html
 
     def _as_class(self, hypotheses: object) -> Mixture:
         return as_mixture(hypotheses).over(self.alphabet)
@@ -175,40 +155,16 @@ class Instance:
         if isinstance(world, Hypothesis):
             world = world.name if world in self.hypotheses else world.generator
         if isinstance(world, str | int | float):
-            check_known("hypothesis", [as_name(world)], [p.name for p in self.hypotheses])
-            return as_name(world)
+            return inputs.as_hypothesis_name(world, self.hypotheses)
         generator = as_member(world)
-        check_mentions(generator, set(self.alphabet))
+        inputs.check_mentions(generator, set(self.alphabet))
         return generator
 
     def _as_gate(self, value: object) -> Gate:
-        given = build(Gate, value) if isinstance(value, Mapping) else value
-        gate = as_a(Gate, given, "a gate, with its `rho`")
-        gate.check(self.alphabet)
+        given = inputs.build(Gate, value) if isinstance(value, Mapping) else value
+        gate = inputs.as_a(Gate, given, "a gate, with its `rho`")
+        inputs.check_gate_symbols(gate, self.alphabet)
         return gate
-
-    @property
-    def total_weight(self) -> Fraction:
-        """W."""
-        return total(self.hypotheses.weights)
-
-    @cached_property
-    def is_primitive(self) -> bool:
-        return all(map(is_primitive, [self.mu, *(p.generator for p in self.hypotheses)]))
-
-    @property
-    def world_index(self) -> int | None:
-        """The world's place in the class."""
-        return next((i for i, p in enumerate(self.hypotheses) if p.name == self.world), None)
-
-    @property
-    def mu(self) -> Generator:
-        """The world's generator."""
-        if isinstance(self.world, str):
-            return next(p.generator for p in self.hypotheses if p.name == self.world)
-        return self.world
-
-    _repr_html_ = repr_html
 
 
 def evidence_budget(instance: Instance) -> Real:
@@ -222,21 +178,7 @@ def odds(rho: Fraction) -> Real:
     return INFINITY if rho == 1 else Real(rho / (1 - rho))
 
 
-def _as_slots(value: object) -> int | float:
-    if isinstance(value, str | float) and str(value).strip().lower() in _FOR_EVER:
-        return inf
-    if (slots := as_whole(value)) > limits.SLOTS:
-        raise LimitExceeded(f'the limit is {limits.SLOTS:,}; lower it, or write "inf"')
-    return slots
-
-
-def _as_epsilon(value: Number) -> Fraction:
-    if (epsilon := rational(value)).numerator < 0:
-        raise InvalidInput(f"must not be negative, but is {brief(epsilon)}")
-    return epsilon
-
-
 def _as_premises(value: object) -> tuple[str, ...]:
-    premises = as_texts(value)
-    check_known("premise", premises, PREMISES)
+    premises = inputs.as_texts(value)
+    inputs.check_known("premise", premises, PREMISES)
     return premises

@@ -3,26 +3,13 @@
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from fractions import Fraction
-from numbers import Integral
 from random import Random
 from typing import TypeAlias
 
-from uiai import limits
-from uiai.errors import InvalidInput, LimitExceeded, quoted
-from uiai.inputs import (
-    Symbol,
-    Token,
-    as_generator,
-    as_symbol,
-    as_whole,
-    build,
-    check_tokens,
-    expected,
-    read_at,
-    set_field,
-)
+from uiai import inputs
+from uiai.inputs import Symbol, Token, read_at, set_field
 from uiai.model.divergence import BOTTOM, Bottom, Outcome, complete
-from uiai.model.semimeasure import Generator, resume, row
+from uiai.model.semimeasure import Generator, row, states
 from uiai.numbers.rational import ONE, Number, probability
 
 Law: TypeAlias = dict[Token, Fraction]
@@ -43,20 +30,18 @@ class TokenRule:
     def __init__(
         self, max_length: int | None = None, end: Symbol | int | None = None, stop: Number = 0
     ) -> None:
-        set_field(self, "max_length", _as_length, 1 if max_length is None else max_length)
-        vars(self)["end"] = None if end is None else read_at("end", as_symbol, end)
+        set_field(self, "max_length", inputs.as_max_length, 1 if max_length is None else max_length)
+        vars(self)["end"] = None if end is None else read_at("end", inputs.as_symbol, end)
         set_field(self, "stop", probability, stop)
-        if max_length is None and (end is not None or self.stop):
-            key = "stop" if end is None else "end"
-            raise InvalidInput(
-                f"give `max_length` too; a token of one symbol has no use for `{key}`"
-            )
+        if max_length is None:
+            inputs.check_rule_without_length(self.end, self.stop)
 
     def ending(self, length: int, last: Symbol) -> Fraction:
         """The chance that the gate ends a token of this length and last symbol."""
         return ONE if length >= self.max_length or last == self.end else self.stop
 
     def __call__(self, token: Token) -> Fraction:
+        """The chance that the gate ends the token here."""
         return self.ending(len(token), token[-1])
 
     def allows(self, token: Token) -> bool:
@@ -64,30 +49,23 @@ class TokenRule:
         goes_on = all(self.ending(k, symbol) != 1 for k, symbol in enumerate(token[:-1], 1))
         return bool(token) and goes_on and self(token) > 0
 
-    def check(self, token: Token) -> None:
-        if not self.allows(token):
-            raise InvalidInput(f"the token rule never gives {quoted(' '.join(token))}")
+
+def token_law(generator: Generator, rule: TokenRule) -> Law:
+    """ν(a) = Π_k ν(a_k | a_<k), times the gate's chances of going on and then of stopping.
+
+    It is the law of the generator's next token. For ν(a | x), `resume` the generator after x.
+    """
+    generator, rule = inputs.as_generator(generator), as_rule(rule)
+    return block_law(symbol_rule(generator), rule)
 
 
-def _as_length(value: object) -> int:
-    if (length := as_whole(value, least=1)) > limits.TOKEN_LENGTH:
-        raise LimitExceeded(f"the limit is {limits.TOKEN_LENGTH:,} symbols; lower it")
-    return length
-
-
-def as_rule(value: object) -> TokenRule:
-    """A token rule, a table of its keys, or just the length of every token."""
-    if isinstance(value, TokenRule):
-        return value
-    if isinstance(value, Mapping):
-        return build(TokenRule, value)
-    if isinstance(value, bool) or not isinstance(value, Integral | str):
-        raise expected("a token rule or a length", value)
-    return TokenRule(as_whole(value, least=1))
+def symbol_rule(generator: Generator) -> NextSymbol:
+    """The function from the token so far, a_<k, to ν(· | a_<k)."""
+    return lambda prefix: row(generator, list(states(generator, prefix))[-1])
 
 
 def block_law(next_symbol: NextSymbol, ending: Callable[[Token], Fraction]) -> Law:
-    """The law of a token written symbol by symbol, with the gate's continue and stop factors."""
+    """The law of a token written symbol by symbol, where `ending` is the chance that it stops."""
     law: Law = {}
     unfinished: list[tuple[Token, Fraction]] = [((), ONE)]
     while unfinished:
@@ -103,21 +81,12 @@ def block_law(next_symbol: NextSymbol, ending: Callable[[Token], Fraction]) -> L
             else:
                 law[token] = mass * stop
                 unfinished.append((token, mass * (1 - stop)))
-        check_tokens(len(law) + len(unfinished))
+        inputs.check_tokens(len(law) + len(unfinished))
     return law
 
 
-def token_law(generator: Generator, rule: TokenRule) -> Law:
-    """ν(a): the law of the generator's next token. For ν(a | x), `resume` it after x."""
-    return block_law(symbol_rule(as_generator(generator)), as_rule(rule))
-
-
-def symbol_rule(generator: Generator) -> NextSymbol:
-    return lambda prefix: row(generator, resume(generator, prefix).start)
-
-
 def draw(law: Mapping[Outcome, Fraction], rng: Random) -> Outcome | Bottom:
-    """One outcome with exactly its chance, or ⊥: each is decided by a random integer."""
+    """One outcome with exactly its chance, or ⊥ with the chance that is missing."""
     left = ONE
     for outcome, chance in complete(law).items():
         if chance and _flip(chance / left, rng):
@@ -127,6 +96,7 @@ def draw(law: Mapping[Outcome, Fraction], rng: Random) -> Outcome | Bottom:
 
 
 def _flip(chance: Fraction, rng: Random) -> bool:
+    """True with exactly this chance, as it is decided by a random integer."""
     return rng.randrange(chance.denominator) < chance.numerator
 
 
@@ -139,3 +109,10 @@ def draw_token(next_symbol: NextSymbol, rule: TokenRule, rng: Random) -> Token |
             return BOTTOM
         token = (*token, symbol)
     return token
+
+
+def as_rule(value: object) -> TokenRule:
+    """A token rule, a table of its keys, or just the length of every token."""
+    if isinstance(value, TokenRule):
+        return value
+    return inputs.build(TokenRule, inputs.as_rule_table(value))

@@ -33,12 +33,16 @@ def rational(value: Number) -> Fraction:
 
     A float is refused: 1/3 typed in Python is not a third, and nothing would show it.
     """
-    if isinstance(value, Fraction):
+    if type(value) is Fraction and type(value.numerator) is type(value.denominator) is int:
         return value
-    if isinstance(value, Rational) and not isinstance(value, bool):  # NumPy's integers too
+    # A Fraction keeps NumPy's integers as its parts, where they overflow, and a subclass may have
+    # an arithmetic or a spelling of its own. So only the value of each is taken.
+    if isinstance(value, Rational) and not isinstance(value, bool):
         return Fraction(int(value.numerator), int(value.denominator))
-    if isinstance(value, str | Decimal):
-        return _parse(str(value).strip())
+    if isinstance(value, str):
+        return _parse(str.strip(value))
+    if isinstance(value, Decimal):
+        return _parse(str(Decimal(value)))
     if hasattr(value, "to_fraction"):  # a `uiai.Real`
         result: Any = value
         with suppress(Undecidable, Undefined):

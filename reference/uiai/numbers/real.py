@@ -233,6 +233,11 @@ class Real(Certified):
         return few and all(isinstance(term, Root) or term.cheap for term in others)
 
     @property
+    def rests_on_theorem(self) -> bool:
+        """Whether some part has a bracket with an end that comes from the report's theorem."""
+        return any(getattr(term, "rests_on_theorem", False) for term in self._terms)
+
+    @property
     def _is_linear(self) -> bool:
         return all(isinstance(term, int | Root) for term in self._terms)
 
@@ -384,7 +389,7 @@ def _compared(value: Any) -> Real | None:
 
 def _fraction(value: Operand) -> Fraction:
     """Of a number that is written as a rational."""
-    return value if isinstance(value, Fraction) else from_flint(_real(value)._constant)
+    return rational(value) if isinstance(value, Fraction) else from_flint(_real(value)._constant)
 
 
 def _infinity(sign: int) -> Real:

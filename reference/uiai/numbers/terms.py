@@ -63,6 +63,7 @@ class Applied:
         "may_diverge",
         "operands",
         "operation",
+        "rests_on_theorem",
         "settled",
         "size",
     )
@@ -72,6 +73,7 @@ class Applied:
         self.operation, self.operands = operation, operands
         self.settled: Real | None = None
         self._bits, self.depth, self.size, self.may_diverge = 0, 1, 1, False
+        self.rests_on_theorem = any(operand.rests_on_theorem for operand in operands)
         for operand in operands:
             for term in operand._terms:
                 self.may_diverge |= getattr(term, "may_diverge", False)

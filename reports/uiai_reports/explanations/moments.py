@@ -6,7 +6,7 @@ from math import prod
 
 from uiai import BOTTOM, Instance, Mixture, complete, kl, token_law, tv
 from uiai.inputs import Token
-from uiai.model.agents import demanding, frozen_symbol_law, mix_symbols, mix_tokens
+from uiai.model.agents import demanding, frozen_symbol_law
 from uiai.model.divergence import Bottom, mismatch
 from uiai.model.history import History, gate_sequence, stream
 from uiai.model.quantities import Cost, brier, hellinger, large_deviation, squared_tv
@@ -194,10 +194,10 @@ def _mixed(
     """P(a), with its sum or product where the agent mixes."""
     agent = moment.instance.pi
     act = agent.act if moment.stage.is_action else agent.forecast
-    if now and act is mix_tokens:
+    if now and act.mixes == "tokens" and not act.likeliest:
         pairs = zip(now.weights, laws, strict=True)
         parts = " + ".join(_product([weight, law.get(token, ZERO)]) for weight, law in pairs)
-    elif now and act is mix_symbols and token is not BOTTOM and chance:
+    elif now and act.mixes == "symbols" and token is not BOTTOM and chance:
         factors = [frozen_symbol_law(now, token[:k])[symbol] for k, symbol in enumerate(token)]
         ending = chance / prod(factors)
         parts = _product(factors if ending == 1 else [*factors, ending])

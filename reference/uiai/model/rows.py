@@ -1,0 +1,35 @@
+"""The mean of some rows, and Bayes' rule, in integers.
+
+A mixture and hidden states do both for each symbol, where Fractions would be ten times slower.
+Weights are positive integers that count only by their proportions.
+"""
+
+from collections.abc import Sequence
+from math import gcd, lcm
+
+from uiai.inputs import Counts, Symbol
+
+
+def mean_row(weights: Sequence[int], rows: Sequence[Counts]) -> Counts:
+    """Σ_i w_i · row_i / Σ_i w_i."""
+    common = lcm(*[denominator for _, denominator in rows])
+    mean: dict[Symbol, int] = {}
+    for weight, (numerators, denominator) in zip(weights, rows, strict=True):
+        scale = weight * (common // denominator)
+        for symbol, numerator in numerators.items():
+            mean[symbol] = mean.get(symbol, 0) + scale * numerator
+    return mean, common * sum(weights)
+
+
+def reweighted(weights: Sequence[int], rows: Sequence[Counts], symbol: Symbol) -> Sequence[int]:
+    """w_i · row_i(symbol), in lowest terms.
+
+    A generator must go on after a symbol of chance 0, so if all are 0 the weights stay.
+    """
+    common = lcm(*[denominator for _, denominator in rows])
+    masses = [
+        weight * numerators.get(symbol, 0) * (common // denominator)
+        for weight, (numerators, denominator) in zip(weights, rows, strict=True)
+    ]
+    divisor = gcd(*masses)
+    return [mass // divisor for mass in masses] if divisor else weights
