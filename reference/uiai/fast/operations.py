@@ -14,6 +14,7 @@ from uiai.fast.arrays import ROUNDING, Array
 from uiai.fast.writers import Mixed, Setting, mixed
 from uiai.files.reading import read_mixture
 from uiai.inputs import as_alphabet, as_gate, as_list, as_token, build, check_gate, check_known
+from uiai.model import history as histories
 from uiai.model.agents import AGENTS, Agent, as_agent
 from uiai.model.tokens import as_rule
 
