@@ -12,7 +12,7 @@ import flint
 import mpmath
 import numpy as np
 import pytest
-from hypothesis import given
+from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from uiai import INFINITY, InvalidInput, LimitExceeded, Real, Undefined, exp, limits, ln, sqrt
@@ -193,6 +193,50 @@ def test_equal_numbers_hash_alike():
 def test_it_formats_as_a_float_does(spec):
     for real in (ln(2), -ln(3) * 10**5, sqrt(2) / 10**9, INFINITY):
         assert format(real, spec) == format(float(real), spec)
+
+
+formats = st.builds(
+    "{}{}{}{}{}{}{}{}".format,
+    st.sampled_from(["", "<", ">", "^", "=", "*=", "0=", "0<", "f^"]),
+    *(st.sampled_from(options) for options in (["", "+", " "], ["", "z"], ["", "#"], ["", "0"])),
+    st.sampled_from(["", "9", "14", "14,", "15_", ","]),
+    st.sampled_from(["", ".0", ".1", ".4", ".20"]),
+    st.sampled_from("eEfFgG"),
+)
+
+
+@settings(max_examples=400)
+@given(st.floats(allow_nan=False).filter(bool) | st.floats(-2e6, 2e6).filter(bool), formats)
+def test_every_format_gives_what_it_gives_for_the_same_float(number, spec):
+    real = Real(Fraction(number)) if math.isfinite(number) else INFINITY * (1 if number > 0 else -1)
+    assert format(real, spec) == format(number, spec)
+    assert format(Real(0), spec) == format(0.0, spec)
+
+
+@pytest.mark.parametrize("spec", ["08", "+", " ", "=+6", ",", "_", "d", "#x", "*^7", "7", ""])
+def test_an_integer_is_formatted_as_one(spec):
+    for n in (-5, 5, 0, 1234567):
+        assert format(Real(n), spec) == format(HIDDEN_ZERO + n, spec) == format(n, spec)
+
+
+def test_a_form_takes_a_sign_and_a_width_but_no_zeros():
+    assert f"{Real(10**300):,}" == f"{10**300:,}"
+    assert f"{ln(2):+}|{Real('-1/3'):+6}|{ln(2):<6}|{-INFINITY:6}" == "+ln(2)|  -1/3|ln(2) |  -inf"
+    for spec in ("08", ",", "d", "=8", ".3d", "?"):
+        with pytest.raises(InvalidInput, match=r"'\.3f'"):
+            format(ln(2), spec)
+
+
+def test_formats_give_thousands_of_digits():
+    with mpmath.workdps(5100):
+        for real, truth in ((ln(2), mpmath.log(2)), (exp(-1), mpmath.exp(-1))):
+            digits = str(flint.fmpz(int(mpmath.nint(truth * 10**5000))))
+            assert format(real, ".5000f") == f"0.{digits}"
+            assert format(real, ".4999e") == f"{digits[0]}.{digits[1:]}e-01"
+            assert round(real, 5000) * 10**5000 == int(flint.fmpz(digits))
+    assert format(Real(10**5001), ",.0f") == "1" + ",000" * 1667
+    with pytest.raises(LimitExceeded):
+        format(ln(2), f".{limits.DIGITS + 1}f")
 
 
 def test_formatted_digits_are_those_of_the_exact_value():

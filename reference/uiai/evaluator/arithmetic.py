@@ -10,7 +10,8 @@ from flint import arb, arb_mat, fmpq
 
 from uiai.evaluator.laws import objects
 from uiai.evaluator.work import Array
-from uiai.numbers.real import Real, exp, ln, pairwise_sum, sqrt
+from uiai.numbers.rational import pairwise_sum
+from uiai.numbers.real import Real, exp, ln, sqrt
 
 Numbers: TypeAlias = Any
 """An array of certified numbers, with + − × ÷, `abs`, indexing and `sum(axis=1)`."""

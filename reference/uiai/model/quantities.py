@@ -167,8 +167,13 @@ def halted(totals: Any) -> Real:
 
 def agnostic_budget(totals: Any) -> Real:
     """The least over p of ln(1/w(p)) + E Σ KL(T ‖ ν_p), over the world's slots and the prompts."""
-    hypotheses = enumerate(totals.instance.hypotheses)
-    least: Real = min(-ln(p.weight) + totals.world_kl_from(index) for index, p in hypotheses)
+    hypotheses = totals.instance.hypotheses
+    least = evidence_budget(totals.instance)  # the world's own term, as KL(T ‖ μ) is 0
+    for index in sorted(range(len(hypotheses)), key=lambda i: -hypotheses[i].weight):
+        prior_cost = -ln(hypotheses[index].weight)
+        if prior_cost >= least:  # KL ≥ 0, so no lighter hypothesis can do better
+            break
+        least = min(least, prior_cost + totals.world_kl_from(index))
     return least
 
 

@@ -1,1 +1,15 @@
-"""Exact numbers: rationals as people write them, and sums of logarithms."""
+"""Exact numbers. Each module needs only those that come before it here.
+
+rational    rationals as people write them
+precision   the one way to set the precision of balls
+doubles     exp and log on arrays of floats, with proven errors
+digits      a rational under a format such as ".3f"
+certified   the precision ladder: signs and digits from ever narrower enclosures
+terms       the irrational terms: logarithms, roots, operations and deferred sums
+coprime     the exact test of whether a sum of logarithms is 0
+linear      a rational plus rational multiples of terms; sums and exact forms
+order       comparisons
+nonlinear   products, quotients, powers, ln, sqrt and exp
+forms       a number as text
+real        `Real`, which gives all that Python's operators
+"""

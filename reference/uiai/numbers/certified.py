@@ -4,7 +4,6 @@ from __future__ import annotations
 
 import math
 import operator
-import re
 from abc import abstractmethod
 from collections.abc import Callable
 from decimal import MAX_EMAX, MIN_EMIN, Context, Decimal
@@ -15,6 +14,7 @@ from flint import arb, fmpq
 
 from uiai import limits
 from uiai.errors import InvalidInput, LimitExceeded, Undecidable, Undefined, quoted
+from uiai.numbers.digits import as_format, laid_out, rounded_text
 from uiai.numbers.precision import DOUBLES, START_BITS, working_precision
 from uiai.numbers.rational import from_flint
 
@@ -22,7 +22,6 @@ T = TypeVar("T")
 
 _DOUBLES_ACCURACY = 44
 _RUNGS = (1, 3, 9, 27)
-_PRECISION = re.compile(r"\.[0-9]+$")
 
 
 class Enclosure(NamedTuple):
@@ -130,7 +129,7 @@ class Certified:
 
     def enclosure(self, bits: int = 100) -> tuple[Fraction, Fraction]:
         """Rationals on both sides of this number, which agree with it to so many bits."""
-        ball = self._accurate(bits)
+        ball = self._accurate(operator.index(bits))
         if not ball.is_finite():
             raise Undefined("no rational lies beyond ∞")
         return ends(ball)
@@ -192,19 +191,25 @@ class Certified:
     @overload
     def __round__(self, places: int) -> Fraction: ...
     def __round__(self, places: int | None = None) -> int | Fraction:
-        rounded: int | Fraction = self._stepwise(lambda value: round(value, places))
+        if places is None:
+            return int(self._stepwise(round))
+        whole = operator.index(places)
+        rounded: Fraction = self._stepwise(lambda value: round(value, whole), _bits_for(whole))
         return rounded
 
-    def __format__(self, spec: str) -> str:
-        """As a float is formatted, but with the digits of the exact value."""
-        if _PRECISION.search(spec):
-            spec += "g"
-        if not spec.endswith(tuple("eEfFgG%")):
-            return format(str(self), f">{spec}" if spec.isdigit() else spec)
-        # Python's own Fraction takes these formats only from 3.12.
-        from quicktions import Fraction as Formattable  # type: ignore[import-not-found]
+    def __format__(self, specification: str) -> str:
+        """As a float or an integer is formatted, but with the digits of the exact value."""
+        form = as_format(specification)
+        if form.rounds:
+            return self._stepwise(lambda value: rounded_text(value, form), _bits_for(form.places))
+        if specification and isinstance(value := self._plain_value(), Fraction) and value % 1 == 0:
+            return format(int(value), specification)  # `str` would shorten a long one
+        return laid_out(str(self), form)
 
-        return self._stepwise(lambda x: format(x if type(x) is float else Formattable(x), spec))
+
+def _bits_for(places: int) -> int:
+    """Where the ladder starts for a rounding. With few places, the first rung may be enough."""
+    return min(places, limits.DIGITS) * 10 // 3 if places > 30 else 0
 
 
 def ends(ball: arb) -> tuple[Fraction, Fraction]:

@@ -1,23 +1,17 @@
 """A Real as text."""
 
-from __future__ import annotations
-
 from contextlib import suppress
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from flint import fmpq, fmpz
 
 from uiai.errors import LimitExceeded, Undecidable
 from uiai.numbers.coprime import over_coprime_base
+from uiai.numbers.linear import READABLE_TERMS, LinearForm
 from uiai.numbers.terms import Applied, Root, gathered
 
-if TYPE_CHECKING:
-    from uiai.numbers.real import Real
 
-READABLE_TERMS = 100
-
-
-def exact_form(real: Real) -> str:
+def exact_form(real: LinearForm) -> str:
     number = real.expanded()
     if not number.is_finite:
         return str(number._plain_value())
@@ -28,8 +22,14 @@ def exact_form(real: Real) -> str:
     constant, others = gathered(number._constant, number._of_type(Root | Applied))
     terms = [(term, c) for term, c in [*sorted(logs), *others.items()] if c]
     parts = [str(constant)] if constant or not terms else []
-    parts += [("" if c == 1 else "-" if c == -1 else f"{c}*") + _text(t) for t, c in terms]
+    parts += [_coefficient(c) + _text(term) for term, c in terms]
     return " + ".join(parts).replace("+ -", "- ")
+
+
+def _coefficient(c: fmpq) -> str:
+    if abs(c) == 1:
+        return "" if c > 0 else "-"
+    return f"{c}*"
 
 
 def _text(term: Any) -> str:
@@ -38,7 +38,7 @@ def _text(term: Any) -> str:
     return f"sqrt({fmpq(*term)})" if isinstance(term, Root) else f"ln({fmpz(term)})"
 
 
-def short(real: Real, length: int) -> str | None:
+def short(real: LinearForm, length: int) -> str | None:
     with suppress(Undecidable):
         if real.is_cheap and len(real.expanded()._terms) <= READABLE_TERMS:
             text = exact_form(real)
@@ -46,7 +46,7 @@ def short(real: Real, length: int) -> str | None:
     return None
 
 
-def shown(real: Real, length: int) -> str:
+def shown(real: LinearForm, length: int) -> str:
     """The exact form if it is short. Else digits: few enough, if need be, for the first rung."""
     try:
         return short(real, length) or f"{real.decimal(20 if real.is_cheap else 10)}…"

@@ -1,84 +1,174 @@
-"""Products, quotients, powers, roots and logarithms of Reals, and the exact rules for each.
+"""Products, quotients, powers, roots and logarithms, and the exact rules for each.
 
-Enclosures order a result against any number that it differs from. The rules here are asked only
-where that fails, and a tie that none of them settles raises `Undecidable`.
+Enclosures order a result against any number that it differs from. The rules are asked only where
+that fails, and a tie that none of them settles raises `Undecidable`.
 """
 
-from __future__ import annotations
-
-from math import prod
+from functools import reduce
 
 from flint import arb, fmpq, fmpz
 
 from uiai import limits
 from uiai.errors import LimitExceeded, Undefined
-from uiai.numbers import real
-from uiai.numbers.rational import from_flint
+from uiai.numbers.forms import exact_form
+from uiai.numbers.linear import Form
+from uiai.numbers.rational import brief, from_flint
 from uiai.numbers.terms import COMPARED_TERMS, Applied, Operation, Root, Term
 
+_ZERO, _ONE = fmpq(0), fmpq(1)
 
-def _product(x: real.Real, y: real.Real) -> real.Real | None:
+
+class DivisionByZero(Undefined, ZeroDivisionError):
+    """x/0 has no value."""
+
+
+def times(x: Form, y: Form) -> Form:
+    """0 · ∞ is 0."""
+    if x._infinite or y._infinite:
+        return x._infinity(x.sign() * y.sign())
+    if x._terms and y._terms:
+        return _apply(PRODUCT, x, y)
+    return y._scaled(x._constant) if y._terms else x._scaled(y._constant)
+
+
+def divided(x: Form, y: Form) -> Form:
+    if y._infinite:
+        if x._diverges():
+            raise Undefined("∞/∞ has no value")
+        return x._of(0)
+    if not (y._constant if y.is_plain else y.sign()):
+        raise DivisionByZero("x/0 has no value")
+    if y.is_plain:
+        return x._scaled(1 / y._constant)
+    return times(x, y) if x._infinite else _apply(QUOTIENT, x, y)
+
+
+def ln(x: Form) -> Form:
+    if not x.is_plain:
+        if x.sign() <= 0:
+            raise Undefined("only a positive number has a logarithm")
+        return x if x._infinite else _apply(LN, x)
+    if x._constant <= 0:
+        raise Undefined(f"ln({brief(from_flint(x._constant))}) has no value")
+    parts = (int(x._constant.p), _ONE), (int(x._constant.q), -_ONE)
+    return x._make(_ZERO, {n: c for n, c in parts if n > 1})
+
+
+def sqrt(x: Form) -> Form:
+    if not x.is_plain:
+        if (sign := x.sign()) < 0:
+            raise Undefined("a negative number has no square root")
+        return _apply(SQRT, x) if sign and x.is_finite else x._scaled(fmpq(sign))
+    if x._constant < 0:
+        raise Undefined(f"sqrt({brief(from_flint(x._constant))}) has no value")
+    return x._of_term(Root(int(x._constant.p), int(x._constant.q))) if x._constant else x
+
+
+def exp(x: Form) -> Form:
+    if x._infinite:
+        return x if x._infinite > 0 else x._of(0)
+    return _apply(EXP, x) if x._terms or x._constant else x._of(1)
+
+
+def power(x: Form, y: Form) -> Form:
+    if y.is_plain and y._constant.q == 1:
+        return _whole_power(x, int(y._constant.p))
+    if y.is_plain and y._constant.q == 2:
+        return _whole_power(sqrt(x), int(y._constant.p))
+    if (sign := x.sign()) < 0:
+        raise Undefined("a negative number has only whole powers")
+    return exp(times(ln(x), y)) if sign else _whole_power(x, y.sign())
+
+
+def _whole_power(x: Form, n: int) -> Form:
+    if n < 0:
+        return _whole_power(divided(x._of(1), x), -n)
+    if x.is_plain:
+        if (x._constant.height_bits() - 1) * n > (bits := 100 * limits.DIGITS):
+            raise LimitExceeded(f"a power with over {bits:,} bits is past the limit")
+        return x._of(x._constant**n)
+    if n == 0:
+        return x._of(1)
+    if x._infinite:
+        return x if n % 2 else x._infinity(1)
+    if n == 1:
+        return x
+    square = _apply(SQUARE, _whole_power(x, n // 2))
+    return times(square, x) if n % 2 else square
+
+
+def _apply(operation: Operation, *operands: Form) -> Form:
+    return operands[0]._of_term(Applied(operation, *operands))
+
+
+# The exact rules. Each gets reduced operands, and gives a simpler form of the result, or None.
+
+
+def _product(x: Form, y: Form) -> Form | None:
+    """Multiply out."""
     if x.is_plain or y.is_plain:
-        return x * y
+        return times(x, y)
     if len(x._terms) * len(y._terms) > COMPARED_TERMS:
         return None
-    parts = [x * real.Real(y._constant), (y - real.Real(y._constant)) * real.Real(x._constant)]
+    parts = [x._scaled(y._constant), y._make(_ZERO, y._terms)._scaled(x._constant)]
     for a, c in x._terms.items():
-        parts += [_times(a, b) * real.Real(c * d) for b, d in y._terms.items()]
-    return real.Real.sum(parts)
+        parts += [_of_two_terms(type(x), a, b)._scaled(c * d) for b, d in y._terms.items()]
+    return x.sum(parts)
 
 
-def _times(a: Term, b: Term) -> real.Real:
+def _of_two_terms(cls: type[Form], a: Term, b: Term) -> Form:
     if isinstance(a, Root) and isinstance(b, Root):
-        return real.sqrt(from_flint(fmpq(*a) * fmpq(*b)))
-    x, y = (real.Real(0, {term: fmpq(1)}) for term in (a, b))
-    if (square := _operand(x, SQRT)) is not None and (x - y)._reduces_to_zero():
+        return sqrt(cls._of(fmpq(*a) * fmpq(*b)))
+    x, y = cls._of_term(a), cls._of_term(b)
+    if (square := _operand(x, SQRT)) is not None and x._reduces_to(y):
         return square
-    return real.settled(PRODUCT, *sorted((x, y), key=real.Real.exact_form))
+    return cls._unsimplified(PRODUCT, *sorted((x, y), key=exact_form))
 
 
-def _quotient(x: real.Real, y: real.Real) -> real.Real | None:
-    if (square := (y * y).reduced()).is_plain:
-        return x * y / square
-    guess = (x.enclosure(400)[0] / y.enclosure(400)[0]).limit_denominator(2**150)
-    return real.Real(guess) if (x - y * guess)._reduces_to_zero() else None
+def _square(x: Form) -> Form | None:
+    return _product(x, x)
 
 
-def _root(x: real.Real) -> real.Real | None:
-    return real.sqrt(x) if x.is_plain else None
+def _quotient(x: Form, y: Form) -> Form | None:
+    """Make the denominator rational, or else try the simple rational that is nearest."""
+    if (square := times(y, y).reduced()).is_plain:
+        return divided(times(x, y), square)
+    near = x._of((x.enclosure(400)[0] / y.enclosure(400)[0]).limit_denominator(2**150))
+    return near if x._reduces_to(times(y, near)) else None
 
 
-def _logarithm(x: real.Real) -> real.Real | None:
-    if (square := (x * x).reduced()).is_plain:
-        return real.ln(square) / 2
+def _root(x: Form) -> Form | None:
+    return sqrt(x) if x.is_plain else None
+
+
+def _logarithm(x: Form) -> Form | None:
+    if (square := times(x, x).reduced()).is_plain:
+        return ln(square)._scaled(fmpq(1, 2))
     return _operand(x, EXP)
 
 
-def _exponential(x: real.Real) -> real.Real | None:
+def _exponential(x: Form) -> Form | None:
     """exp(Σ c·ln n) is Π nᶜ, which has our form where its square is rational."""
-    logs = (x * 2)._of_type(int)
+    logs = x._scaled(fmpq(2))._of_type(int)
     if x._constant or len(logs) < len(x._terms) or any(c.q > fmpz(n).bit_length() for n, c in logs):
         return _operand(x, LN)
     roots = [(n, fmpz(n).root(int(c.q)), c) for n, c in logs]
     if any(root**c.q != n for n, root, c in roots):
         return None
-    return real.sqrt(prod(real.Real(int(root)) ** int(c.p) for _, root, c in roots))
+    factors = [_whole_power(x._of(int(root)), int(c.p)) for _, root, c in roots]
+    return sqrt(reduce(times, factors, x._of(1)))
 
 
-def _operand(x: real.Real, operation: Operation) -> real.Real | None:
+def _operand(x: Form, operation: Operation) -> Form | None:
     """The y for which x is written as operation(y)."""
     match list(x._terms.items()):
         case [(Applied() as term, c)] if c == 1 and not x._constant and term.operation == operation:
-            return term.operands[0]
+            return x._of(term.operands[0])
     return None
 
 
 def _square_ball(x: arb) -> arb:
     return x * x
-
-
-def _square(x: real.Real) -> real.Real | None:
-    return _product(x, x)
 
 
 PRODUCT = Operation("({})*({})", arb.__mul__, _product)
@@ -87,23 +177,3 @@ QUOTIENT = Operation("({})/({})", arb.__truediv__, _quotient)
 SQRT = Operation("sqrt({})", arb.sqrt, _root)
 LN = Operation("ln({})", arb.log, _logarithm)
 EXP = Operation("exp({})", arb.exp, _exponential)
-
-
-def power(x: real.Real, exponent: real.Real | int) -> real.Real:
-    y = real.Real(exponent)
-    if not y.is_plain or y._constant.q > 2:
-        if x < 0:
-            raise Undefined("a negative number has only whole powers")
-        return real.exp(real.ln(x) * y) if x else power(x, y.sign())
-    if y._constant.q == 2:
-        return power(real.sqrt(x), y * 2)
-    n = int(y._constant.p)
-    if n < 0:
-        return power(1 / x, -n)
-    if x.is_plain:
-        if (x._constant.height_bits() - 1) * n > (bits := 100 * limits.DIGITS):
-            raise LimitExceeded(f"a power with over {bits:,} bits is past the limit")
-        return real.Real(x._constant**n)
-    if n < 2 or not x.is_finite:
-        return x if n % 2 else abs(x) if n else real.Real(1)
-    return power(x, n // 2) ** 2 * (x if n % 2 else 1)

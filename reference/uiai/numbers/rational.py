@@ -120,6 +120,13 @@ def total(values: Collection[Fraction]) -> Fraction:
     return Fraction(sum([v.numerator * (common // v.denominator) for v in values]), common)
 
 
+def pairwise_sum(values: list[fmpq]) -> fmpq:
+    """Adding halves keeps both operands short, where a running total would be long throughout."""
+    if len(values) <= 2:
+        return sum(values, fmpq(0))
+    return pairwise_sum(values[: len(values) // 2]) + pairwise_sum(values[len(values) // 2 :])
+
+
 def product(factors: Sequence[Fraction]) -> Fraction:
     """Multiplying halves keeps a long product from taking quadratic time."""
     if len(factors) > 16:

@@ -1,18 +1,13 @@
-"""The irrational terms of a Real."""
-
-from __future__ import annotations
+"""The irrational terms of a Real. Reals are built on these, so here a Real is `Any`."""
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any, NamedTuple, Protocol, TypeAlias
+from typing import Any, NamedTuple, Protocol, TypeAlias
 
 from flint import arb, fmpq, fmpz
 
 from uiai.errors import LimitExceeded, Undecidable
 from uiai.numbers.certified import Enclosure
-
-if TYPE_CHECKING:
-    from uiai.numbers.real import Real
 
 COMPARED_TERMS = 300
 """So many roots and other nonlinear terms are compared in pairs, to find a tie."""
@@ -26,6 +21,8 @@ class Deferred(Protocol):
 
     Either method may raise `Undecidable` or `LimitExceeded`, which ends the ladder. A sum that
     may be infinite also has a true `may_diverge`, and then does not cancel until shown finite.
+    One whose bracket leans on the report's theorem has a true `rests_on_theorem`.
+    It holds numbers only, and never calls a user's function.
     """
 
     @property
@@ -35,7 +32,7 @@ class Deferred(Protocol):
     def enclose(self, bits: int) -> arb | Enclosure:
         """`bits` is `DOUBLES`, or from 128 up. If it may diverge: open above, and not cheap."""
 
-    def exact(self) -> Real: ...
+    def exact(self) -> Any: ...
 
 
 class Root(NamedTuple):
@@ -49,7 +46,7 @@ class Root(NamedTuple):
 class Operation:
     template: str
     on_balls: Callable[..., arb]
-    on_exact: Callable[..., Real | None]
+    on_exact: Callable[..., Any]
     """Given reduced operands, a simpler form of the result if there is one."""
 
 
@@ -69,14 +66,14 @@ class Applied:
     )
     _ball: arb
 
-    def __init__(self, operation: Operation, *operands: Real) -> None:
+    def __init__(self, operation: Operation, *operands: Any) -> None:
         self.operation, self.operands = operation, operands
-        self.settled: Real | None = None
+        self.settled: Any = None
         self._bits, self.depth, self.size, self.may_diverge = 0, 1, 1, False
         self.rests_on_theorem = any(operand.rests_on_theorem for operand in operands)
         for operand in operands:
             for term in operand._terms:
-                self.may_diverge |= getattr(term, "may_diverge", False)
+                self.may_diverge |= may_diverge(term)
                 if type(term) is Applied:  # a shared part counts each time, as it would in text
                     self.depth, self.size = max(self.depth, term.depth + 1), self.size + term.size
         if self.depth > MAX_DEPTH:
@@ -102,6 +99,10 @@ class Applied:
 
 Term: TypeAlias = int | Root | Applied | Deferred
 """An integer n stands for ln n."""
+
+
+def may_diverge(term: Term) -> bool:
+    return getattr(term, "may_diverge", False)
 
 
 def gathered(
@@ -133,6 +134,6 @@ def _factor(term: Term, other: Term) -> fmpq | int | None:
         return None if rest else fmpq(root, below)
     if isinstance(term, Applied) and isinstance(other, Applied):
         pairs = zip(term.operands, other.operands, strict=False)
-        if term.operation == other.operation and all((x - y)._reduces_to_zero() for x, y in pairs):
+        if term.operation == other.operation and all(x._reduces_to(y) for x, y in pairs):
             return 1
     return None
