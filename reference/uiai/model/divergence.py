@@ -34,13 +34,17 @@ def missing_mass(law: Mapping[Outcome, Fraction]) -> Fraction:
 
 def complete(law: Mapping[Outcome, Number] | Sequence[Number]) -> dict[Outcome | Bottom, Fraction]:
     """The distribution in which ⊥ has the missing mass."""
-    chances = inputs.as_law(law)
-    return {**chances, BOTTOM: chances.get(BOTTOM, ZERO) + missing_mass(chances)}
+    return _with_bottom(inputs.as_law(law))
+
+
+def _with_bottom(law: Mapping[Any, Fraction]) -> dict[Any, Fraction]:
+    """p(⊥) = 1 − Σ_z p(z), over the outcomes z other than ⊥."""
+    return {**law, BOTTOM: 1 - total([p for z, p in law.items() if z is not BOTTOM])}
 
 
 def kl(p: GivenLaw, q: GivenLaw) -> Real:
     """KL(p ‖ q) = Σ_z p(z) ln(p(z) / q(z)) between the completed laws, in nats."""
-    p, q = map(complete, inputs.as_two_laws(p, q))
+    p, q = map(_with_bottom, inputs.as_two_laws(p, q))
     return Real.sum(kl_term(chance, q.get(z, ZERO)) for z, chance in p.items())
 
 
@@ -53,7 +57,7 @@ def kl_term(p: Fraction, q: Fraction) -> Real:
 
 def tv(p: GivenLaw, q: GivenLaw) -> Fraction:
     """The total variation distance: half the L1 distance between the completed laws."""
-    return half_l1(*map(complete, inputs.as_two_laws(p, q)))
+    return half_l1(*map(_with_bottom, inputs.as_two_laws(p, q)))
 
 
 def half_l1(p: Mapping[Any, Fraction], q: Mapping[Any, Fraction]) -> Fraction:

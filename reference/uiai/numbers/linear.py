@@ -97,7 +97,7 @@ class LinearForm(Certified):
         return self._make(self._constant * c, terms, self._infinite if c > 0 else -self._infinite)
 
     def __neg__(self) -> Self:
-        return self._scaled(-_ONE)
+        return self._make(-self._constant, {t: -c for t, c in self._terms.items()}, -self._infinite)
 
     def _reaches(self, side: int) -> bool:
         """Whether this is side · ∞, as a sum that diverges is, though it is not written so."""

@@ -4,6 +4,7 @@ Enclosures order a result against any number that it differs from. The rules are
 that fails, and a tie that none of them settles raises `Undecidable`.
 """
 
+from fractions import Fraction
 from functools import reduce
 
 from flint import arb, fmpq, fmpz
@@ -44,24 +45,33 @@ def divided(x: Form, y: Form) -> Form:
 
 
 def ln(x: Form) -> Form:
-    if not x.is_plain:
-        if x.sign() <= 0:
-            raise Undefined("only a positive number has a logarithm")
-        return x if x._infinite else _apply(LN, x)
-    if x._constant <= 0:
-        raise Undefined(f"ln({brief(from_flint(x._constant))}) has no value")
-    parts = (int(x._constant.p), _ONE), (int(x._constant.q), -_ONE)
-    return x._make(_ZERO, {n: c for n, c in parts if n > 1})
+    if x.is_plain:
+        return ln_of_rational(type(x), from_flint(x._constant))
+    if x.sign() <= 0:
+        raise Undefined("only a positive number has a logarithm")
+    return x if x._infinite else _apply(LN, x)
+
+
+def ln_of_rational(cls: type[Form], q: Fraction) -> Form:
+    if q.numerator <= 0:
+        raise Undefined(f"ln({brief(q)}) has no value")
+    parts = (q.numerator, _ONE), (q.denominator, -_ONE)
+    return cls._make(_ZERO, {n: c for n, c in parts if n > 1})
 
 
 def sqrt(x: Form) -> Form:
-    if not x.is_plain:
-        if (sign := x.sign()) < 0:
-            raise Undefined("a negative number has no square root")
-        return _apply(SQRT, x) if sign and x.is_finite else x._scaled(fmpq(sign))
-    if x._constant < 0:
-        raise Undefined(f"sqrt({brief(from_flint(x._constant))}) has no value")
-    return x._of_term(Root(int(x._constant.p), int(x._constant.q))) if x._constant else x
+    if x.is_plain:
+        return sqrt_of_rational(type(x), from_flint(x._constant))
+    if (sign := x.sign()) < 0:
+        raise Undefined("a negative number has no square root")
+    return _apply(SQRT, x) if sign and x.is_finite else x._scaled(fmpq(sign))
+
+
+def sqrt_of_rational(cls: type[Form], q: Fraction) -> Form:
+    root = Root._make(q.as_integer_ratio())
+    if root.numerator < 0:
+        raise Undefined(f"sqrt({brief(q)}) has no value")
+    return cls._make(_ZERO, {root: _ONE} if root.numerator else {})
 
 
 def exp(x: Form) -> Form:

@@ -17,7 +17,7 @@ from uiai.errors import InvalidInput, LimitExceeded, Undecidable
 from uiai.numbers import forms, nonlinear
 from uiai.numbers.linear import LinearForm, Operand
 from uiai.numbers.order import compare
-from uiai.numbers.rational import Number
+from uiai.numbers.rational import Number, rational
 from uiai.numbers.terms import Term
 
 _NUMBERS = (LinearForm, int, Fraction, fmpq, str, Decimal, PythonReal)
@@ -148,11 +148,15 @@ INFINITY = Real._infinity(1)
 
 def ln(value: Operand) -> Real:
     """The natural logarithm of a positive number."""
+    if isinstance(value, Fraction):
+        return nonlinear.ln_of_rational(Real, rational(value))
     return nonlinear.ln(Real._of(value))
 
 
 def sqrt(value: Operand) -> Real:
     """The square root of a number that is not negative."""
+    if isinstance(value, Fraction):
+        return nonlinear.sqrt_of_rational(Real, rational(value))
     return nonlinear.sqrt(Real._of(value))
 
 
