@@ -2,13 +2,12 @@
 
 from dataclasses import replace
 
-from uiai import Instance
+from uiai import PREMISES, Instance
 from uiai.model.runs import Moment, Run, branches
 from uiai.numbers.rational import ONE
 from uiai_properties.claims import Judgement, judge
 from uiai_properties.claims.case import Case
 from uiai_properties.claims.tempting import cost
-from uiai_properties.premises import PREMISES
 
 PROOF = (
     "mixture-semimeasure",

@@ -1,11 +1,25 @@
 """Instances as nested tuples, which are easy to draw, list, vary and shrink."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Hashable, Iterator, Sequence
+from dataclasses import replace
 from fractions import Fraction
-from functools import lru_cache
+from functools import lru_cache, partial
 from typing import NamedTuple, TypeAlias, TypeVar
 
-from uiai import Automaton, ByAction, ByPrompt, Gate, Hypothesis, Instance, State, TokenRule, limits
+from uiai import (
+    PREMISES,
+    Automaton,
+    ByPrompt,
+    Dirichlet,
+    Gate,
+    Generator,
+    HiddenStates,
+    Hypothesis,
+    Instance,
+    State,
+    TokenRule,
+    limits,
+)
 from uiai.model.coins import BySlot, Coin
 from uiai.model.standard import ONE_SYMBOL
 from uiai_properties.leeway import STANDARD, Leeway
@@ -13,84 +27,122 @@ from uiai_properties.leeway import STANDARD, Leeway
 Item = TypeVar("Item")
 Chances: TypeAlias = tuple[Fraction, ...]
 
+HALF = Fraction(1, 2)
+_LEAST_WEIGHT = Fraction(1, 10**200)  # far below this, doubles no longer hold a posterior
+
 
 class Cell(NamedTuple):
-    """A state: its row, the next state by symbol, and its row on demand if that differs."""
+    """A state: its row, and the next state by symbol."""
 
     emit: Chances
     next: tuple[int, ...]
-    demanded: Chances | None = None
 
 
 Machine: TypeAlias = tuple[Cell, ...]
 
 
 class Sketch(NamedTuple):
-    """The first machine is the world. Each member of the class has a weight."""
+    """An instance of the standard setup, which each dropped premise then loosens.
+
+    Each hypothesis has a machine and a weight, and the first is the world.
+    """
 
     machines: tuple[Machine, ...]
     weights: Chances
     slots: int
     rho: Chances
-    special: Fraction | None = None
-    """ρ after a prompt of zeros; for a peeking coin, when the world's token is zeros."""
+    after_zeros: Fraction | None = None
+    """ρ after a prompt of zeros, where that differs."""
     action: TokenRule = ONE_SYMBOL
     prompt: TokenRule = ONE_SYMBOL
     epsilon: Fraction = Fraction(1, 4)
     leeway: Leeway = STANDARD
-    shown: int = 1
-    """How much of its token the world shows, where the leeway has tokens cut."""
+    learners: tuple[tuple[int, str], ...] = ()
+    """The machines that stand for generators that learn, each with its key in `LEARNERS`."""
+    dials: tuple[tuple[Hashable, Fraction], ...] = ()
+    """The dials of the dropped premises that are not left at their defaults."""
 
     @property
     def period(self) -> int:
         return self.action.max_length + self.prompt.max_length
 
+    @property
+    def coins(self) -> Chances:
+        return self.rho if self.after_zeros is None else (*self.rho, self.after_zeros)
+
     def numbers(self) -> Iterator[Fraction]:
-        yield from (*self.weights, *self.rho, self.action.stop, self.prompt.stop)
-        yield from [] if self.special is None else [self.special]
+        yield from (*self.weights, *self.coins, self.action.stop, self.prompt.stop)
+        yield from (value for _, value in self.dials)
         for machine in self.machines:
             for cell in machine:
-                yield from (*cell.emit, *(cell.demanded or ()))
+                yield from cell.emit
 
     def is_valid(self) -> bool:
-        """Whether it departs from the standard setup only as its leeway allows."""
-        leeway, coins = self.leeway, [*self.rho, *([] if self.special is None else [self.special])]
-        world_rows = (row for cell in self.machines[0] for row in (cell.emit, cell.demanded) if row)
+        """Whether it is in the standard setup, as a change to a sketch need not leave it."""
         return (
             1 <= self.slots <= limits.SLOTS
-            and bool(self.weights)
-            and all(0 < weight <= 1 for weight in self.weights)
-            and (leeway.heavy_weights or sum(self.weights) <= 1)
-            and all(0 < rho < 1 or (rho == 1 and leeway.sure_coin) for rho in coins)
-            and (leeway.leaking_world or all(sum(row) == 1 for row in world_rows))
-            and (not leeway.cut_tokens or self.shown < self.action.max_length)
+            and self.action.max_length >= self.leeway.shortest_action
+            and min(self.weights) >= _LEAST_WEIGHT
+            and sum(self.weights) <= 1
+            and all(0 < rho < 1 for rho in self.coins)
+            and all(sum(cell.emit) == 1 for cell in self.machines[0])
+            and all(any(self.machines[index][0].emit) for index, _ in self.learners)
         )
 
     def instance(self) -> Instance:
-        leeway, outside = self.leeway, self.leeway.world_outside
+        instance = self._standard()
+        if self.leeway.without:
+            instance = self._loosened(instance, {})
+        if (coin := self.leeway.coin) is not None:
+            gate = replace(instance.gate, rho=coin).with_rules(self.prompt, self.action)
+            instance = replace(instance, gate=gate)
+        return instance
+
+    def readings(self) -> dict[Hashable, Fraction]:
+        """Each dial that the dropped premises read on this sketch, and where it stands."""
+        readings: dict[Hashable, Fraction] = {}
+        if self.leeway.loosens:
+            self._loosened(self._standard(), readings)
+        return readings
+
+    def with_dial(self, name: Hashable, value: Fraction) -> "Sketch":
+        return self._replace(dials=tuple((dict(self.dials) | {name: value}).items()))
+
+    def _standard(self) -> Instance:
         alphabet = tuple(map(str, range(len(self.machines[0][0].emit))))
         names = ["world", "rival", *(f"rival{i}" for i in range(2, len(self.machines)))]
-        automata = [automaton(machine, alphabet) for machine in self.machines]
-        hypotheses = list(map(Hypothesis, names[outside:], self.weights, automata[outside:]))
-        shown = self.shown if leeway.cut_tokens else None
+        generators: list[Generator] = [automaton(machine, alphabet) for machine in self.machines]
+        for index, kind in self.learners:
+            generators[index] = LEARNERS[kind](self.machines[index], alphabet)
+        hypotheses = list(map(Hypothesis, names, self.weights, generators))
         return Instance(
             alphabet,
             hypotheses[2:] + hypotheses[:2],  # so that the world is not always first
-            automata[0] if outside else "world",
+            "world",
             self.slots,
-            Gate(self._coin(), self.prompt, self.action, shown, leeway.scored_opening),
+            Gate(self._coin(), self.prompt, self.action),
             self.epsilon,
-            leeway.agent,
-            waive=leeway.without,
+            self.leeway.agent,
+            waive=self.leeway.without,
         )
 
     def _coin(self) -> Coin:
-        if self.special is None:
+        if self.after_zeros is None:
             return BySlot(self.rho)
-        peeks = self.leeway.peeking_coin
-        rule = self.action if peeks else self.prompt
-        zeros = " ".join("0" * rule.max_length)  # `end` is never 0, so the rule allows this token
-        return (ByAction if peeks else ByPrompt)(self.rho[0], {zeros: self.special})
+        zeros = ("0",) * self.prompt.max_length  # `end` is never 0, so the rule allows this token
+        return ByPrompt(self.rho[0], {zeros: self.after_zeros})
+
+    def _loosened(self, instance: Instance, readings: dict[Hashable, Fraction]) -> Instance:
+        settings = dict(self.dials)
+
+        def dial(premise: str, name: Hashable, default: Fraction) -> Fraction:
+            value = settings.get((premise, name), default)
+            return readings.setdefault((premise, name), value)
+
+        for premise in PREMISES.values():
+            if premise.id in self.leeway.without:
+                instance = premise.loosened(instance, partial(dial, premise.id))
+        return instance
 
 
 def clock(rows: Sequence[Chances]) -> Machine:
@@ -100,7 +152,7 @@ def clock(rows: Sequence[Chances]) -> Machine:
 
 def minimal(machine: Machine) -> Machine:
     """The one smallest machine that behaves alike, with its states in the order first met."""
-    rows = [(cell.emit, cell.demanded or cell.emit) for cell in machine]
+    rows = [cell.emit for cell in machine]
     block = [rows.index(row) for row in rows]
     for _ in machine:
         marks = [
@@ -113,10 +165,8 @@ def minimal(machine: Machine) -> Machine:
             b for b in dict.fromkeys(block[to] for to in machine[state].next) if b not in order
         ]
     return tuple(
-        Cell(
-            emit, tuple(order.index(block[to]) for to in targets), None if other == emit else other
-        )
-        for emit, targets, other in (machine[state] for state in order)
+        Cell(emit, tuple(order.index(block[to]) for to in targets))
+        for emit, targets in (machine[state] for state in order)
     )
 
 
@@ -127,11 +177,29 @@ def automaton(machine: Machine, alphabet: Sequence[str]) -> Automaton:
         name: State(
             dict(zip(alphabet, cell.emit, strict=True)),
             {s: names[to] for s, to in zip(alphabet, cell.next, strict=True) if names[to] != name},
-            dict(zip(alphabet, cell.demanded, strict=True)) if cell.demanded else None,
         )
         for name, cell in zip(names, machine, strict=True)
     }
     return Automaton(names[0], states)
+
+
+def _dirichlet(machine: Machine, alphabet: Sequence[str], total: int, order: int) -> Dirichlet:
+    """Its prior counts are the machine's first row, times the total."""
+    return Dirichlet({s: total * p for s, p in zip(alphabet, machine[0].emit, strict=True)}, order)
+
+
+def _hidden_start(machine: Machine, alphabet: Sequence[str]) -> HiddenStates:
+    """The automaton, when any of its states may be the first."""
+    states = automaton(machine, alphabet).states
+    return HiddenStates(dict.fromkeys(states, Fraction(1, len(states))), states)
+
+
+LEARNERS: dict[str, Callable[[Machine, Sequence[str]], Generator]] = {
+    "KT": partial(_dirichlet, total=1, order=0),
+    "Laplace": partial(_dirichlet, total=2, order=0),
+    "KT of order 1": partial(_dirichlet, total=1, order=1),
+    "hidden start": _hidden_start,
+}
 
 
 def put(items: tuple[Item, ...], index: int, item: Item) -> tuple[Item, ...]:

@@ -42,12 +42,14 @@ from uiai.model.semimeasure import Generator, PrefixRule, prefix_mass
 from uiai.model.standard import Gate, Instance
 from uiai.model.tokens import TokenRule, token_law
 from uiai.numbers.real import INFINITY, Real, exp, ln, sqrt
+from uiai.premises import PREMISES, Premise
 from uiai.sweeps import sweep
 
 __all__ = [
     "AGENTS",
     "BOTTOM",
     "INFINITY",
+    "PREMISES",
     "QUANTITIES",
     "Agent",
     "Automaton",
@@ -67,6 +69,7 @@ __all__ = [
     "LimitExceeded",
     "Mixture",
     "PrefixRule",
+    "Premise",
     "Quantity",
     "Real",
     "State",

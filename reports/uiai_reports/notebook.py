@@ -62,6 +62,8 @@ def _search(search: Search) -> Iterator[Block]:
         yield from instance_blocks(found)
         yield Fold("The terms", [Text(SETUP), terms([judged.claim.symbols, ALWAYS])])
         yield Fold("The arithmetic", list(working(judged, found, 4)))
+    elif search.instance:
+        yield from instance_blocks(search.instance)
 
 
 def _verdict(judged: Judgement) -> list[Block]:

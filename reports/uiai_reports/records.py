@@ -101,6 +101,8 @@ def judgement(judged: Judgement, digits: int = DIGITS_AS_DATA) -> Record:
         record["answer"] = judged.answer
     if judged.is_idle:
         record["idle"] = True
+    if judged.rests_on_theorem:
+        record["rests_on_theorem"] = True
     if judged.by_proof:
         record["by_proof"] = True
     if judged.unmet:

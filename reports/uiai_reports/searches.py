@@ -10,7 +10,7 @@ from uiai_properties import PREMISES, judge
 from uiai_properties.claims.judging import claim_for
 from uiai_properties.search import Search
 from uiai_properties.search.families import CHECKED_SLOTS
-from uiai_properties.search.trials import margin
+from uiai_properties.search.goals import Refuting
 from uiai_reports import records
 from uiai_reports.formats.blocks import Table
 from uiai_reports.records import Record
@@ -30,11 +30,12 @@ _SHAPE = (
 
 def search_record(search: Search, options: tuple[str, ...] = ()) -> Record:
     """`options` are those beyond the premises and the seed that repeat the search."""
-    claim, tally, found = search.claim, search.tally, search.counterexample
-    closest = None if found else search.closest
+    claim, tried, found = search.claim, search.tried, search.counterexample
+    closest, shown = search.closest, found or search.instance
     record: Record = {
         "verdict": search.verdict,
         "claim": claim.id,
+        "maximise": search.expression,
         "symbols": claim.symbols,
         "words": claim.words,
         "place": claim.place,
@@ -43,29 +44,35 @@ def search_record(search: Search, options: tuple[str, ...] = ()) -> Record:
         "agent": as_agent(search.leeway.agent).name,
         "seed": search.seed,
         "options": list(options),
-        "instance": found and to_document(found),
+        "instance": shown and to_document(shown),
         "closest": closest and to_document(closest),
         "method": search.method,
         "interrupted": search.interrupted,
-        "instances": tally.outcomes.total(),
-        "outcomes": dict(sorted(tally.outcomes.items())),
+        "instances": tried.outcomes.total(),
+        "outcomes": dict(sorted(tried.outcomes.items())),
         "undecided": search.is_undecided,
-        "judged": tally.outcomes["holds"] + tally.outcomes["fails"],
-        "broke": {premise: tally.broke[premise] for premise in search.without},
-        "idle": tally.idle,
-        "partial": tally.partial,
+        "judged": tried.outcomes["holds"] + tried.outcomes["fails"],
+        "broke": {premise: tried.broke[premise] for premise in search.without},
+        "idle": tried.idle.total(),
+        "why_idle": dict(tried.idle),
+        "learners": tried.learners,
+        "partial": tried.partial,
         "sought_family": search.family and search.family.quantity,
-        "largest": {"slots": tally.slots, "hypotheses": tally.hypotheses},
+        "largest": {"slots": tried.slots, "hypotheses": tried.hypotheses},
         "scopes": [
-            {"scope": str(scope), **asdict(scope), "instances": tried, "cleared_slots": cleared}
-            for scope, tried, cleared in search.swept
+            {"scope": str(scope), **asdict(scope), "instances": listed, "cleared_slots": cleared}
+            for scope, listed, cleared in search.swept
         ],
         "family": None,
     }
+    if search.expression:
+        unknown = {"value": None, "exact": None}
+        record |= unknown if search.value is None else records.number(search.value)
+        record["supremum"] = "at least the value, and it may be larger"
     if found:
         record["failure"] = records.comparison(judge(found.conjectures[0], found).comparisons[-1])
     if closest:
-        nearest = max(judge(claim.id, closest).comparisons, key=margin)
+        nearest = max(judge(claim.id, closest).comparisons, key=Refuting(claim).height)
         record["closest_comparison"] = records.comparison(nearest)
     if found and (family := search.family):
         costs = {str(n): records.number(total) for n, total in search.growth.items()}
@@ -74,19 +81,31 @@ def search_record(search: Search, options: tuple[str, ...] = ()) -> Record:
 
 
 def headline(record: Record) -> str:
-    without = f" without {' and '.join(record['without'])}" if record["without"] else ""
-    assumed = [p for p in record["assuming"] if p not in claim_for(record["claim"]).premises]
-    assuming = f", assuming {' and '.join(assumed)}" if assumed else ""
-    agent = f", for the agent {record['agent']}" * any("--agent" in o for o in record["options"])
-    outcome = "refuted" if record["instance"] else "no counterexample found"
-    outcome += ", which leaves it undecided" * record["undecided"]
-    return f"{record['claim']}{without}{assuming}{agent}: {outcome}"
+    asked = record["maximise"] or record["claim"]
+    if record["without"]:
+        asked += f" without {' and '.join(record['without'])}"
+    if assumed := [p for p in record["assuming"] if p not in claim_for(record["claim"]).premises]:
+        asked += f", assuming {' and '.join(assumed)}"
+    if any(option.startswith("--agent") for option in record["options"]):
+        asked += f", for the agent {record['agent']}"
+    if record["maximise"]:
+        outcome = f"reaches {rounded(record)}" if record["instance"] else "no value found"
+    else:
+        outcome = "refuted" if record["instance"] else "no counterexample found"
+    if record["undecided"]:
+        outcome += ", which leaves it undecided"
+    return f"{asked}: {outcome}"
 
 
 def finding(record: Record) -> list[str]:
     instance = record["instance"]
     hypotheses = count(len(instance["hypotheses"]), "hypothesis", "hypotheses")
     size = f"{count(instance['slots'], 'slot')} and {hypotheses}"
+    if record["maximise"]:
+        return [
+            f"That is its value on this instance, with {size}. It is only a lower bound on the "
+            "supremum, since an instance that was not tried may give more."
+        ]
     if not record["family"]:
         return [f"It fails with {size}: {compared(record['failure'])}."]
     return [
@@ -109,9 +128,14 @@ def extent(record: Record) -> list[str]:
     ]
     if record["partial"]:
         lines[0] += f" In {record['partial']:,}, only the earliest histories were judged."
-    lines[0] += f" Found by {record['method']}." if record["instance"] else _caveats(record)
+    if record["learners"]:
+        lines[0] += f" In {record['learners']:,}, a generator learns."
+    is_refuted = record["verdict"] == "refuted"
+    lines[0] += f" Found by {record['method']}." if is_refuted else _caveats(record)
     cleared = [_cleared(scope) for scope in record["scopes"] if scope["cleared_slots"]]
-    if cleared and record["instance"]:
+    if record["maximise"]:
+        lines += [f"They include {each}." for each in cleared]
+    elif cleared and is_refuted:
         lines.append(
             "The counterexample lies outside the simpler instances that were tried first, which "
             f"were {'; and '.join(cleared)}."
@@ -122,7 +146,9 @@ def extent(record: Record) -> list[str]:
         instead = {premise: PREMISES[premise].instead for premise in record["without"]}
         changes = (f"Without {p}: {said[0].lower()}{said[1:]}" for p, said in instead.items())
         lines.append(" ".join([_SHAPE, *changes]))
-    return lines + ["Interrupted: this is what had been found."] * record["interrupted"]
+    if record["interrupted"]:
+        lines.append("Interrupted: this is what had been found.")
+    return lines
 
 
 def _cleared(scope: Record) -> str:
@@ -139,8 +165,8 @@ def _caveats(record: Record) -> str:
     said = []
     if quantity := record["sought_family"]:
         said.append(f"Each was tried only as the start of a family with {quantity} unbounded.")
-    if record["idle"]:
-        said.append(f"In {record['idle']:,} it held only idly, as its bound was ∞.")
+    for reason, number in record["why_idle"].items():
+        said.append(f"In {number:,} it held only idly: {reason}.")
     for premise, broke in record["broke"].items():
         if not broke and not quantity:
             said.append(f"None of them breaks {premise}. {PREMISES[premise].instead}")
@@ -165,6 +191,8 @@ def growth(record: Record) -> Table:
 def command(record: Record) -> str:
     without = [word for premise in record["without"] for word in ("--without", premise)]
     options = [*without, "--seed", str(record["seed"]), *record["options"]]
+    if record["maximise"]:
+        return shlex.join(["uiai", "refute", "--maximise", record["maximise"], *options])
     claim = record["claim"]
     return shlex.join(
         ["uiai", "refute", *([*options, "--", claim] if claim[0] == "-" else [claim, *options])]

@@ -5,19 +5,22 @@ from contextlib import suppress
 
 from uiai import InvalidInput, to_document
 from uiai_proofs import Proof
-from uiai_properties.testing import Evidence
+from uiai_properties.testing import SampleVerdict
 from uiai_reports.formats.blocks import Table
 from uiai_reports.records import Record
 
 LEGEND = (
-    "N hold: exactly, on N instances that meet the claim's premises; for a claim on single laws, "
-    "at their earliest histories.\n"
+    "N hold: exactly and not idly, on N instances that meet the claim's premises; for a claim on "
+    "single laws, at their earliest histories.\n"
     "proved: by the solver, under those premises, for all finite alphabets, classes and horizons."
 )
 
 
 def claim_record(
-    claim: str, bundled: Evidence | None, generated: Evidence | None, proofs: Iterable[Proof]
+    claim: str,
+    bundled: SampleVerdict | None,
+    generated: SampleVerdict | None,
+    proofs: Iterable[Proof],
 ) -> Record:
     """A method that was not run is None. Only a proof of scope `every` makes a claim `proved`."""
     solver = [
@@ -43,10 +46,14 @@ def claim_record(
     return {"id": claim, "verdict": verdict, "proved": proved, **sampled, "proofs": solver}
 
 
-def _evidence(evidence: Evidence | None) -> Record | None:
+def _evidence(evidence: SampleVerdict | None) -> Record | None:
     if evidence is None:
         return None
-    record: Record = {"verdict": evidence.verdict, "instances": evidence.instances}
+    record: Record = {
+        "verdict": evidence.verdict,
+        "instances": evidence.instances,
+        "idle": evidence.idle,
+    }
     with suppress(InvalidInput):  # a generator written in Python has no document
         record["instance"] = evidence.culprit and to_document(evidence.culprit)
     return record

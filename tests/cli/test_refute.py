@@ -1,8 +1,17 @@
 import json
 import runpy
 import shlex
+from dataclasses import replace
+from fractions import Fraction as F
 
 import pytest
+
+from uiai_properties import CLAIMS
+from uiai_properties.leeway import leeway_for
+from uiai_properties.search import Search
+from uiai_properties.sketch import HALF, Sketch, clock
+from uiai_reports.pages.counterexample import explained, search_files
+from uiai_reports.searches import search_record
 
 
 @pytest.mark.slow
@@ -95,7 +104,7 @@ def test_a_failure_with_an_arbitrary_cost_says_so(uiai):
     [
         (["transfer-identity", "--without=bounded-odds"], 0, "None of them breaks bounded-odds"),
         (["evidence-identity", "--without=world-in-class"], 3, "None could be judged"),
-        (["agent_kl <= bound", "--without=world-in-class"], 0, "held only idly"),
+        (["agent_kl <= bound", "--without=world-in-class"], 3, "held only idly"),
         (["sharp-bound", "--without=bounded-odds"], 0, "only as the start of a family"),
         (["pinsker", "--without=blind-coin"], 0, "Without blind-coin: the coin has one ρ for"),
         (["gibbs", "--agent=map"], 0, "gibbs without probability-matching, for the agent map"),
@@ -141,8 +150,15 @@ def report(uiai, folder, *words):
     return result.out, " ".join((folder / "report.md").read_text().replace("{}", "").split())
 
 
-def test_a_peeking_coin_is_worked_out(uiai, tmp_path):
-    _, text = report(uiai, tmp_path, "universal-bound", "--without", "blind-coin")
+def test_a_peeking_coin_is_worked_out():
+    machines = clock([(F(1, 5), F(4, 5)), (1, 0)]), clock([(1, 0)])
+    leeway = leeway_for("blind-coin")
+    sketch = Sketch(machines, (HALF, HALF), 4, (HALF,), leeway=leeway)
+    found = sketch.with_dial(("blind-coin", "zeros"), F(1, 8)).instance()
+    search = Search(CLAIMS["universal-bound"], leeway, 0)
+    search.counterexample = replace(found, conjectures=["universal-bound"])
+    page = search_files(search_record(search) | explained(search))["report.md"]
+    text = " ".join(page.replace("{}", "").split())
     for by_hand in [
         r"\frac{1}{5} \cdot \frac{1}{8} + \frac{4}{5} \cdot \frac{1}{2} = \frac{17}{40}",
         r"\frac{1}{5} \cdot (1 - \frac{1}{8}) = \frac{7}{40}",

@@ -10,11 +10,11 @@ from uiai_proofs import prove
 from uiai_properties import CLAIMS, CONJECTURES, testing
 from uiai_properties.claims import judging
 from uiai_properties.search import refute, trials
-from uiai_properties.testing import Evidence
+from uiai_properties.testing import SampleVerdict
 from uiai_reports import verification
 from uiai_reports.pages import audit, matrix, standing
 
-HOLDS = Evidence("holds", 3)
+HOLDS = SampleVerdict("holds", 3)
 
 
 def verdict(proofs, bundled=HOLDS):
@@ -26,7 +26,7 @@ def test_only_a_proof_for_every_size_is_called_proved():
     assert verdict([proof]) == "proved"
     assert verdict([]) == verdict([replace(proof, scope="2 symbols")]) == "holds on samples"
     assert verdict([replace(proof, verdict="unknown")]) == "undecided"
-    assert verdict([proof], Evidence("fails", 1)) == "fails"
+    assert verdict([proof], SampleVerdict("fails", 1)) == "fails"
 
 
 @pytest.mark.slow

@@ -25,7 +25,7 @@ def doubled(function):
 
 
 def lopsided(law):
-    return lambda *arguments: {z: p / (1 + len(z)) for z, p in law(*arguments).items()}
+    return lambda *args, **named: {z: p / (1 + len(z)) for z, p in law(*args, **named).items()}
 
 
 def scaled_total(name, factor):
@@ -40,7 +40,7 @@ def scaled_total(name, factor):
 FAULTS = {
     "completion": (runs.Moment, "policy", lambda *_, **__: {("0",): F(2)}),
     "mixture-semimeasure": (mixture, "product", lambda _: F(1)),
-    "dominance": (mixture, "mix", lambda weights, values: min(values)),
+    "dominance": (mixture, "total", min),
     "interventional-dominance": (
         laws,
         "interventional_mass",
@@ -158,6 +158,12 @@ def test_a_verdict_says_how_far_it_reaches():
         ("0.1 + 0.2 == 0.3", "holds"),
         ("sqrt(ln(2)) * sqrt(ln(3)) <= sqrt(ln(2) * ln(3))", "undecided"),
         ("1 / halted > 0", "undecided"),
+        ("agent_kl == r · C · (1 − ρ^slots)", "holds"),
+        ("2^slots == 64 == 4^(slots/2) == (1/2)^-slots", "holds"),
+        ("agent_kl^sqrt(2) > agent_kl^agent_kl", "fails"),
+        ("(-2)^(1/2) > 0", "undecided"),
+        ("9**9**9**9 <= 1", "undecided"),
+        ("ln(3)^1e9000 <= 1", "undecided"),
         (lambda instance: instance.slots < 6, "fails"),
     ],
 )
@@ -175,7 +181,6 @@ def test_conjectures(statement, verdict):
         ("agent_kl + 1", "two sides"),
         ("agent_kl != 1", "two sides"),
         ("__import__('os').getcwd() <= 1", "not allowed"),
-        ("9**9**9**9 <= 1", "not allowed"),
         ("True <= 1", "not a number"),
         ("1e-999999999 <= 1", "10,000 digits"),
         ("1+" * 300 + "1 <= 1", "400 characters"),
@@ -194,7 +199,7 @@ def test_an_instance_carries_its_own_statements():
 
 
 def test_no_instance_at_all_is_not_evidence():
-    assert on_bundled(replace(CLAIMS["pinsker"], id="gibbs")).instances == len(bundled())
+    assert on_bundled(CLAIMS["gibbs"]).instances == len(bundled())
     nowhere = CLAIMS["function-imitation"].setting
     empty = replace(CLAIMS["function-imitation"], setting=replace(nowhere, bundled=dict))
     assert on_bundled(empty).verdict == "undecided"

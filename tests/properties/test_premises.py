@@ -9,7 +9,6 @@ from hypothesis import strategies as st
 
 import uiai
 from uiai import Gate, Hypothesis, Instance, memoryless
-from uiai.model import standard
 from uiai.model.agents import Agent, mix_tokens
 from uiai_properties import CLAIMS, PREMISES, judge, judge_all
 from uiai_properties.bundled import bundled
@@ -26,8 +25,7 @@ def saved(name):
     return uiai.load(RELEASED / f"{name}.toml")
 
 
-def test_files_can_waive_exactly_the_declared_premises():
-    assert list(PREMISES) == list(standard.PREMISES)
+def test_each_premise_is_one_of_some_claim():
     assert {p for claim in CLAIMS.values() for p in claim.premises} == set(PREMISES)
 
 
@@ -119,12 +117,12 @@ def test_an_agent_is_known_by_its_declaration_and_not_by_its_name(agent, unmet):
     assert (judged.unmet, judged.verdict) == (unmet, "not-applicable" if unmet else "holds")
 
 
-@pytest.mark.parametrize("premise", [p.id for p in PREMISES.values() if p.breaks])
+@pytest.mark.parametrize("premise", [p.id for p in PREMISES.values() if p.loosen or p.agent])
 @settings(max_examples=5)
 @given(data=st.data())
 def test_a_search_breaks_only_what_it_drops_and_that_can_be_put_back(premise, data):
     instance = data.draw(instances(without=premise, max_slots=1, max_symbols=2))
-    standard = [p.id for p in PREMISES.values() if not p.keeps]
+    standard = [p.id for p in PREMISES.values() if p.is_standard]
     assert all(Case(instance).meets(p) for p in standard if p not in instance.waive)
     assert all(map(Case(restored(instance, instance.waive)).meets, standard))
 

@@ -147,7 +147,7 @@ def test_a_minimal_machine_behaves_alike(sketch):
 def test_the_result_does_not_depend_on_where_it_runs():
     def search(executor):
         result = refute("agent_kl <= 10 * evidence_budget", seed=3, executor=executor)
-        return result.counterexample, result.tally.outcomes, result.method
+        return result.counterexample, result.tried.outcomes, result.method
 
     alone = search(None)
     assert alone[2].startswith("climbing")
@@ -163,7 +163,7 @@ def test_the_result_does_not_depend_on_where_it_runs():
 @pytest.mark.slow
 def test_threads_do_not_change_a_search():
     def search(_):
-        return refute("sharp-bound", seed=1, effort=0.05).tally
+        return refute("sharp-bound", seed=1, effort=0.05).tried
 
     with ThreadPoolExecutor(3) as pool:
         assert list(pool.map(search, range(3))) == [search(None)] * 3
@@ -220,7 +220,8 @@ def test_a_world_outside_the_class_is_not_counted_among_the_hypotheses():
     found = refute(statement, "world-in-class", scope=Scope(slots=1)).counterexample
     assert (len(found.hypotheses), found.world_index) == (2, None)
     listed = Scope(1, 2, 1, 2).sketches(leeway_for("world-in-class"))
-    assert {sketch.weights for sketch in listed} == {(F(1, 2),), (1,), (F(1, 2), F(1, 2))}
+    weights = {tuple(sketch.instance().hypotheses.weights) for sketch in listed}
+    assert weights == {(F(1, 2),), (1,), (F(1, 2), F(1, 2))}
 
 
 def test_a_scope_shows_tokens_to_every_length():
@@ -244,7 +245,7 @@ def test_the_transfer_identity_needs_a_coin_that_can_show_and_no_bound_on_its_od
     scope = Scope(slots=1, denominator=2)
     assert refute("transfer-identity", "sometimes-shown", scope=scope).counterexample
     search = refute("transfer-identity", "bounded-odds", scope=scope)
-    assert (search.verdict, search.tally.broke["bounded-odds"]) == ("none-found", 0)
+    assert (search.verdict, search.tried.broke["bounded-odds"]) == ("none-found", 0)
 
 
 def test_an_agent_drops_the_premises_that_it_breaks():

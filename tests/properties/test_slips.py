@@ -21,6 +21,7 @@ SPELLINGS = {
     "without": [("held-gate",), "held-gate", ["held-gate", "held-gate"], {"held-gate"}],
     "assuming": [("deterministic-target",), "deterministic-target"],
     "agent": ["intervention"],
+    "rho": ["1/3", F(1, 3), ["1/3"]],
     "size": [2, "2"],
     "max_length": [2, "2"],
 }
@@ -42,7 +43,7 @@ def test_the_options_of_a_strategy(name):
         for slip in JUNK:
             with suppress(uiai.InvalidInput):
                 strategy(**needed | {option: slip})
-                meant = (option, slip) in [("agent", None), ("alphabet", "nonsense")]
+                meant = (option, slip) in [("agent", None), ("rho", None), ("alphabet", "nonsense")]
                 is_flag = isinstance(parameter.default, bool) and slip is True
                 assert meant or is_flag or (option in ("without", "assuming") and not slip), option
 

@@ -140,26 +140,6 @@ def test_too_many_beliefs_or_runs_are_refused_before_they_are_listed(monkeypatch
     assert case.cost < 10_000_000
 
 
-def test_over_all_slots_a_claim_that_the_brackets_lean_on_is_not_said_to_be_checked():
-    close = [Hypothesis(p, "1/2", memoryless({"0": p, "1": 1 - F(p)})) for p in ("1/100", "99/100")]
-    case = Case(Instance("01", close, "1/100", "inf"))
-    judged = {each.claim.id: each for each in judge_all(case)}
-    assert {each.verdict for each in judged.values()} == {"holds", "not-applicable"}
-    assert "universal-bound" in case.evaluation.leans_on
-    assert all(judged[id].by_proof or not judged[id] for id in case.evaluation.leans_on)
-    assert "rest on the proofs" in judge("agent_kl ≤ r · C", case).detail
-    assert judge("agent_kl <= 1/1000", case).verdict == "fails"
-    assert not judge(replace(CLAIMS["universal-bound"], words="Not ours."), case).by_proof
-
-
-def test_over_all_slots_a_closed_form_is_checked():
-    judged = judge("universal-bound", replace(TIGHT, slots="inf"))
-    assert (judged.by_proof, judged.detail) == (False, "in expectation over all slots")
-    assert (
-        judge("universal-bound", replace(bundled()["frozen-agent"], slots="inf")).verdict == "fails"
-    )
-
-
 @pytest.mark.parametrize("statement", ["1/½ = 2", "¾² = 9/16", "½ ln(4) = ln(2)", "4 = 2² # 1/2x"])
 def test_a_typeset_fraction_is_one_number(statement):
     assert judge(statement, TIGHT)

@@ -14,7 +14,7 @@ def test_a_search_gives_one_result_on_a_worker_with_threads():
 
     def search(executor):
         found = refute("agent_kl <= bound", scope=Scope(slots=1), executor=executor)
-        return found.tally.outcomes, found.tally.closest.margin, found.closest
+        return found.tried.outcomes, found.tried.highest.height, found.closest
 
     def ask_for_few_bits():
         while not done.wait(0.001):

@@ -1,6 +1,3 @@
-import os
-import sys
-from pathlib import Path
 from typing import Annotated, Any
 
 from uiai import InvalidInput, dumps, from_document
@@ -16,22 +13,22 @@ def _size(text: str) -> Any:
     return Option(min=1, help=f"With --exhaustive: {text}")
 
 
-def _cores() -> int:
-    """One where another program runs this command: new processes would lack its declarations."""
-    program = Path(sys.argv[0])
-    is_ours = program.stem == "uiai" or program.parent.name == "uiai_cli"
-    return min(os.cpu_count() or 1, 10) if is_ours else 1
-
-
 def refute(
     claim: Annotated[
-        str,
+        str | None,
         Argument(
-            metavar="CLAIM",
+            metavar="[CLAIM]",
             help='A claim\'s id, an inequality such as "agent_kl <= evidence_budget", or one of '
             f"{', '.join(CONJECTURES)}.",
         ),
-    ],
+    ] = None,
+    maximise: Annotated[
+        str | None,
+        Option(
+            metavar="EXPRESSION",
+            help='In place of a claim: seek the largest value of, say, "agent_kl / bound".',
+        ),
+    ] = None,
     without: Annotated[
         list[str] | None, Option(metavar="PREMISE", help="Drop this premise.")
     ] = None,
@@ -68,7 +65,7 @@ def refute(
 ) -> None:
     """Search for a smallest counterexample to a claim, or to a conjecture of your own."""
     from uiai_properties import search as searching
-    from uiai_properties.search.workers import workers
+    from uiai_properties.search.workers import default_jobs, workers
     from uiai_reports.searches import search_record
 
     names = ("slots", "hypotheses", "states", "denominator", "length")
@@ -78,13 +75,18 @@ def refute(
         raise InvalidInput(f"--{next(iter(sizes))} sizes an exhaustive search; add --exhaustive")
     scope = searching.Scope(**sizes) if exhaustive else None
     options = [f"--assuming={premise}" for premise in assuming or ()]
-    options += [f"--agent={agent}"] * (agent is not None)
-    options += ["--exhaustive"] * exhaustive + [f"--effort={effort}"] * (effort > 1)
+    if agent is not None:
+        options.append(f"--agent={agent}")
+    if exhaustive:
+        options.append("--exhaustive")
+    if effort > 1:
+        options.append(f"--effort={effort}")
     options += [f"--{key}={value}" for key, value in sizes.items()]
-    with progress("searching") as report, workers(jobs or _cores(), scheduler) as executor:
+    with progress("searching") as report, workers(jobs or default_jobs(), scheduler) as executor:
         search = searching.refute(
             claim,
             without or (),
+            maximise=maximise,
             assuming=assuming or (),
             agent=agent,
             seed=seed,
@@ -111,7 +113,7 @@ def show(record: Record) -> None:
     from uiai_reports import searches
 
     say(searches.headline(record))
-    if record["symbols"] != record["claim"]:
+    if record["symbols"] != record["claim"] and not record["maximise"]:
         say(f"  {record['symbols']}")
     say()
     if record["instance"]:

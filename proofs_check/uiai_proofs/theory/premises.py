@@ -1,6 +1,6 @@
 """Assumptions that are premises of the report, and so may be false of an instance."""
 
-from uiai.model.standard import PREMISES
+from uiai import PREMISES
 from uiai_proofs.kernel.rules import Theorem, assume
 from uiai_proofs.kernel.terms import Term
 

@@ -73,13 +73,19 @@ def evidence_identity(case: Case) -> Iterator[Comparison]:
         yield Comparison(totals.world_kl, "==", sharp_budget(case) + totals.final_log_posterior)
 
 
+def evidence_reach(case: Case) -> str:
+    if case.instance.slots < inf:
+        return case.in_expectation()
+    return "token by token, at each belief that was followed"
+
+
 def sharp_bound(case: Case) -> Iterator[Comparison]:
     yield Comparison(case.evaluation.agent_kl, "<=", case.evaluation.odds * sharp_budget(case))
 
 
 def agnostic_bound(case: Case) -> Iterator[Comparison]:
     totals = case.evaluation
-    if not hasattr(type(totals), "world_kl_from"):
+    if case.instance.slots > 2 and not hasattr(type(totals), "distribution"):
         raise NothingToJudge("the evaluator does not give agnostic_budget yet")
     yield Comparison(totals.agent_kl, "<=", totals.odds * totals.agnostic_budget)
 

@@ -5,11 +5,11 @@ from functools import cached_property
 from itertools import islice
 from math import inf
 
-from uiai import Evaluation, Instance, LimitExceeded, TokenRule
+from uiai import PREMISES, Evaluation, Instance, LimitExceeded, TokenRule
 from uiai.inputs import expected
+from uiai.model.quantities import world_slots
 from uiai.model.runs import Moment, Visit, branches, visits
 from uiai.model.schedule import PROMPT, SLOT
-from uiai_properties.premises import PREMISES
 
 HISTORIES = 20
 _MOST_HYPOTHESES = 32
@@ -42,6 +42,11 @@ class Case:
         return self.evaluation.telescopes()
 
     @property
+    def reaches_a_slot(self) -> bool:
+        totals = self.evaluation
+        return totals.largest_rho > 0 or totals.expected(lambda t, p: 1, world_slots) > 0
+
+    @property
     def cost(self) -> int:
         """The work done so far, in the units of `limits.MOVES`. It is the same on any machine."""
         evaluation = vars(self).get("evaluation")
@@ -55,7 +60,7 @@ class Case:
     def breach(self, premise: str) -> str | None:
         """Where the instance breaks this premise, if it does."""
         if premise not in self._breaches:
-            self._breaches[premise] = PREMISES[premise].breach(self)
+            self._breaches[premise] = PREMISES[premise].breach_in(self)
         return self._breaches[premise]
 
     def meets(self, premise: str) -> bool:
@@ -68,6 +73,11 @@ class Case:
         if "evaluation" in vars(self):
             other.evaluation = self.evaluation
         return other
+
+    @property
+    def is_cut(self) -> bool:
+        """Whether some check has used a sample that falls short of the instance."""
+        return "sample" in vars(self) and bool(self.cuts)
 
     @cached_property
     def cuts(self) -> list[str]:
@@ -129,6 +139,11 @@ class Case:
         return [moment for moment, _, _ in self.visits]
 
     @property
+    def earliest(self) -> list[Moment]:
+        """The same moments, or none if their laws are not those of the instance itself."""
+        return self.moments if self.sample.gate == self.instance.gate else []
+
+    @property
     def is_complete(self) -> bool:
         """Whether `visits` leaves out no history of the sample."""
         return len(self._visits_and_one_more) <= self._limit
@@ -141,15 +156,15 @@ class Case:
         reach = f"{'all' if every else 'the first'} {count} histories"
         if count == 1:
             reach = f"the {'only' if every else 'first'} history"
-        reach += " and the first slot" * (len(self.visits[:most]) > count)
+        if len(self.visits[:most]) > count:
+            reach += " and the first slot"
         return ", ".join([reach, *self.cuts])
 
     def in_expectation(self) -> str:
         """The reach of a claim on totals."""
         if self.instance.slots < inf:
             return "in expectation, exactly"
-        leaning = ", on brackets whose upper ends rest on the proofs of the bounds"
-        return "in expectation over all slots" + leaning * bool(self.evaluation.leans_on)
+        return "in expectation over all slots"
 
     def on_every_run(self) -> str:
         return "on every run"

@@ -97,6 +97,7 @@ CLAIMS = Registry(
         bounds.transfer_identity,
         bounds.transfer_reach,
         ("sometimes-shown", "primitive", "opening-unscored"),
+        sums=("agent_kl", "reweighted_kl"),
     ),
     Claim(
         "transfer-inequality",
@@ -106,6 +107,7 @@ CLAIMS = Registry(
         lambda case: inequality("agent_kl ≤ r · third_party_kl").check(case),
         premises=_TRANSFER,
         bounds=("agent_kl", "third_party_kl"),
+        sums=("agent_kl",),
     ),
     _on_totals(
         "third-party-bound",
@@ -181,6 +183,7 @@ CLAIMS = Registry(
         _BOUND,
         bounds=("large_deviations", "evidence_budget"),
         in_tail=True,
+        sums=("large_deviations",),
     ),
     _on_totals(
         "finite-mistakes",
@@ -232,6 +235,7 @@ CLAIMS = Registry(
         "All that the world's symbols cost is gained by its posterior weight.",
         _OURS,
         bounds.evidence_identity,
+        bounds.evidence_reach,
         premises=(*_EVIDENCE, "world-is-measure"),
         origin="ours",
     ),
@@ -276,6 +280,7 @@ CONJECTURES = Registry(
         _FALSE,
         tempting.pathwise_bound,
         Case.on_every_run,
+        sums=("agent_kl",),
     ),
     Claim(
         "pathwise-third-party",
@@ -284,6 +289,7 @@ CONJECTURES = Registry(
         _FALSE,
         tempting.pathwise_third_party,
         Case.on_every_run,
+        sums=("third_party_kl",),
     ),
     _on_totals(
         "bound-without-odds",

@@ -1,13 +1,15 @@
 """What a claim is: a statement, its premises, and the comparisons that decide it."""
 
 import operator
+import re
 from collections.abc import Callable, Iterable
+from contextlib import suppress
 from dataclasses import dataclass
 from fractions import Fraction
 from math import isfinite, isnan
 from typing import Any, Literal, TypeAlias
 
-from uiai import INFINITY, Instance, InvalidInput, Real
+from uiai import INFINITY, QUANTITIES, Instance, InvalidInput, Real, Undecidable, Undefined
 from uiai.errors import at, quoted
 from uiai.model.history import History
 from uiai.numbers.precision import DOUBLES
@@ -63,9 +65,21 @@ class Comparison:
 
     @property
     def is_idle(self) -> bool:
-        """Whether it only says that something is at most ∞."""
-        upper = {"<=": self.right, ">=": self.left}.get(self.relation)
-        return isinstance(upper, Real) and not upper.is_finite
+        """Whether it only says that something is at most ∞, or at least −∞."""
+        if self.relation not in ("<=", ">="):
+            return False
+        return not (Real(self.left).is_finite and Real(self.right).is_finite)
+
+    @property
+    def rests_on_theorem(self) -> bool:
+        """Whether the theorem itself bounds a side, in a part that the other does not cancel."""
+        left, right = Real(self.left), Real(self.right)
+        if not (left.rests_on_theorem or right.rests_on_theorem):
+            return False
+        if left.is_finite and right.is_finite:
+            with suppress(Undecidable, Undefined):
+                return (left - right).rests_on_theorem
+        return True
 
 
 def _exact(side: Any) -> Exact:
@@ -85,8 +99,8 @@ class Setting:
     name: str
     includes: Callable[[Instance], bool]
     bundled: Callable[[], dict[str, Instance]]
-    strategy: Callable[[], Any]
-    """Gives a Hypothesis strategy for its instances."""
+    draw: Callable[[Callable[[Any], Any]], Instance]
+    """Makes a random one, given a function that chooses from a list."""
 
 
 class NothingToJudge(Exception):
@@ -112,6 +126,12 @@ class Claim:
     """Whether it bounds only k times the chance that this count reaches k, and not its mean."""
     drops: tuple[str, ...] = ()
     """The premises of the standard setup that it is meant to do without."""
+    sums: tuple[str, ...] = ()
+    """The keys of the quantities that it is about, where its symbols do not spell them out."""
+
+    @property
+    def quantities(self) -> list[str]:
+        return [key for key in (*self.sums, *re.findall(r"\w+", self.symbols)) if key in QUANTITIES]
 
     def names(self, *words: str) -> bool:
         return any(word in self.symbols for word in words)

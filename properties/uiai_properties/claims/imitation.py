@@ -1,6 +1,6 @@
 """The two corollaries on imitation. Every `uiai check` loads this, so its imports wait for use."""
 
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping
 from fractions import Fraction
 from itertools import cycle
 from typing import Any, NamedTuple
@@ -103,39 +103,43 @@ def _bundled_partitions() -> dict[str, Instance]:
     return {"seven-schemas": tasks.pluralism().instance(2)}
 
 
-def _systems(partitioned: bool) -> Any:
-    from hypothesis import strategies as st
-
+def _system(choose: Callable[[Any], Any], partitioned: bool) -> Instance:
     from uiai.imitation import Lesson, Partition
 
     actions = ["", "0", "1", "01", "10"]
-    counts = st.dictionaries(st.sampled_from(actions), st.integers(1, 3), min_size=1, max_size=3)
-    laws = counts.map(lambda c: {a: Fraction(n, sum(c.values())) for a, n in c.items()})
-    rules = st.lists(laws, min_size=1, max_size=3).map(
-        lambda table: lambda prompt: table[int("1" + prompt, 2) % len(table)]
+
+    def law() -> dict[str, Fraction]:
+        counts = {choose(actions): choose([1, 2, 3]) for _ in range(choose([1, 2, 3]))}
+        return {action: Fraction(n, sum(counts.values())) for action, n in counts.items()}
+
+    def rule() -> Any:
+        table = [law() for _ in range(choose([1, 2, 3]))]
+        return lambda prompt: table[int("1" + prompt, 2) % len(table)]
+
+    def function() -> Any:
+        if not partitioned:
+            return rule()
+        cell = choose([lambda u: len(u) % 2, lambda u: int(u[0]), lambda u: int(u[-1])])
+        return Partition(cell, {0: rule(), 1: rule()})
+
+    lesson = Lesson(
+        function(),
+        {name: function() for name in choose([["one rival"], ["one rival", "another"]])},
+        choices=choose([None, lambda _: actions[:3]]),
+        rho=choose(["1/2", "1/4", "3/4"]),
     )
-    cells = st.sampled_from([lambda u: len(u) % 2, lambda u: int(u[0]), lambda u: int(u[-1])])
-    partitions = st.builds(Partition, cells, st.fixed_dictionaries({0: rules, 1: rules}))
-    functions = partitions if partitioned else rules
-    lessons = st.builds(
-        Lesson,
-        functions,
-        st.dictionaries(st.sampled_from(["one rival", "another"]), functions, min_size=1),
-        choices=st.sampled_from([None, lambda _: actions[:3]]),
-        rho=st.sampled_from(["1/2", "1/4", "3/4"]),
-    )
-    return st.builds(Lesson.instance, lessons, st.integers(1, 3))
+    return lesson.instance(choose([1, 2, 3]))
 
 
 FUNCTIONS = Setting(
     "a system built for a function",
     lambda instance: _function(instance) is not None,
     _bundled_functions,
-    lambda: _systems(partitioned=False),
+    lambda choose: _system(choose, partitioned=False),
 )
 PARTITIONS = Setting(
     "a system built for a partition",
     lambda instance: hasattr(_function(instance), "cell"),
     _bundled_partitions,
-    lambda: _systems(partitioned=True),
+    lambda choose: _system(choose, partitioned=True),
 )

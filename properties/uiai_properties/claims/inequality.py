@@ -5,6 +5,7 @@ import operator
 import re
 import warnings
 from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from functools import lru_cache
 from math import inf
 from typing import TypeAlias
@@ -18,6 +19,7 @@ from uiai_properties.claims.case import Case
 from uiai_properties.claims.claim import Claim, Comparison, Relation
 
 MAX_LENGTH = 400
+MAX_EXPONENT = 10**9
 
 Value: TypeAlias = Callable[[Case, dict[str, Real]], Real]
 """The table holds the parts worked out so far, so that equal parts cancel exactly."""
@@ -44,7 +46,16 @@ _RELATIONS: dict[type, Relation] = {
     ast.GtE: ">=",
     ast.Gt: ">",
 }
+
+
+def _power(base: Real, exponent: Real) -> Real:
+    if exponent.is_finite and abs(exponent) > MAX_EXPONENT:
+        raise LimitExceeded(f"an exponent may be at most {MAX_EXPONENT:,} in size")
+    return base**exponent
+
+
 _OPERATORS: dict[type, Callable[..., Real]] = {
+    ast.Pow: _power,
     ast.Add: operator.add,
     ast.Sub: operator.sub,
     ast.Mult: operator.mul,
@@ -78,25 +89,40 @@ def _times(factor: re.Match[str]) -> str:
     return f"{factor[2]}*"
 
 
-@lru_cache(maxsize=256)
-def inequality(text: str) -> Claim:
-    """The claim that a text such as `"mismatches <= sqrt(slots * bound)"` makes."""
+@contextmanager
+def _reading(text: str, example: str) -> Iterator[tuple[str, ast.expr]]:
+    """The text as it would be typed, and its tree. An error in the block quotes the text."""
     if len(text) > MAX_LENGTH:
         raise LimitExceeded(f"a statement may have {MAX_LENGTH} characters; shorten this one")
     try:
         source = _FACTOR.sub(_times, plain(text))
         with warnings.catch_warnings(action="ignore"):
             tree = ast.parse(source, mode="eval").body
+        yield source, tree
+    except (SyntaxError, RecursionError) as error:
+        raise InvalidInput(f'{quoted(text)}: {error.args[0]}; write it like "{example}"') from None
+    except ValueError as error:
+        raise InvalidInput(f"{quoted(text)}: {error}") from None
+
+
+def below_infinity(expression: str) -> str:
+    """The inequality that says only that an expression is finite."""
+    with _reading(expression, "large_deviations / bound") as (source, tree):
+        if isinstance(tree, ast.Compare):
+            raise InvalidInput("only an expression can be maximised, with no <=, <, ==, >= or >")
+        _value(tree, source)
+    return f"{source} < inf"
+
+
+@lru_cache(maxsize=256)
+def inequality(text: str) -> Claim:
+    """The claim that a text such as `"mismatches <= sqrt(slots * bound)"` makes."""
+    with _reading(text, "agent_kl <= 2 * evidence_budget") as (source, tree):
         if not isinstance(tree, ast.Compare) or any(type(op) not in _RELATIONS for op in tree.ops):
             raise InvalidInput("it needs two sides with one of <=, <, ==, >=, > between them")
         sides = [tree.left, *tree.comparators]
         values = [_value(side, source) for side in sides]
         terms = [[_value(term, source) for term in _terms(side)] for side in sides]
-    except (SyntaxError, RecursionError) as error:
-        hint = 'write it like "agent_kl <= 2 * evidence_budget"'
-        raise InvalidInput(f"{quoted(text)}: {error.args[0]}; {hint}") from None
-    except ValueError as error:
-        raise InvalidInput(f"{quoted(text)}: {error}") from None
 
     def check(case: Case) -> Iterator[Comparison]:
         known: dict[str, Real] = {}
@@ -118,8 +144,6 @@ def _value(node: ast.expr, source: str) -> Value:
         case ast.Name(id=name):
             value = named(name)
             return lambda case, _known: value(case)
-        case ast.BinOp(left, ast.Pow(), ast.Constant(value=int(power))) if power <= 8:
-            return _apply(node, lambda base: base**power, [left], source)
         case ast.BinOp(left, op, right) if type(op) in _OPERATORS:
             return _apply(node, _OPERATORS[type(op)], [left, right], source)
         case ast.UnaryOp(op, operand) if type(op) in _OPERATORS:
@@ -130,8 +154,8 @@ def _value(node: ast.expr, source: str) -> Value:
             return _apply(node, _FUNCTIONS[name], [argument], source)
         case _:
             raise InvalidInput(
-                f"{quoted(typed)} is not allowed; use the quantities, numbers, + - * /, "
-                "whole powers up to 8, ln, sqrt and exp"
+                f"{quoted(typed)} is not allowed; use the quantities, numbers, + - * / ^, "
+                "ln, sqrt and exp"
             )
 
 
@@ -160,6 +184,8 @@ def named(name: str) -> Callable[[Case], Real]:
     key = name if name in QUANTITIES else _LETTERS.get(name, name)
     if key in QUANTITIES:
         return lambda case: case.evaluation[key]
+    if key in ("ρ", "rho"):
+        return lambda case: Real(case.evaluation.largest_rho)
     if key not in SETTINGS:
         raise InvalidInput(unknown("quantity", key, [*QUANTITIES, *SETTINGS]))
     return lambda case: SETTINGS[key](case.instance)

@@ -8,15 +8,24 @@ from fractions import Fraction
 from math import inf
 from typing import Literal, TypeAlias
 
-from uiai import Instance, InvalidInput, LimitExceeded, Real, Undecidable, Undefined
+from uiai import (
+    ImpossibleEvidence,
+    Instance,
+    InvalidInput,
+    LimitExceeded,
+    Real,
+    Undecidable,
+    Undefined,
+)
 from uiai.errors import at, quoted, unknown
 from uiai.inputs import as_function
 from uiai.jupyter import repr_html
+from uiai.premises.premise import waived
 from uiai_properties.claims.case import Case, as_case
 from uiai_properties.claims.catalogue import CLAIMS, CONJECTURES, PROVED
 from uiai_properties.claims.claim import Claim, Comparison, NothingToJudge
+from uiai_properties.claims.idleness import why_idle
 from uiai_properties.claims.inequality import inequality, plain
-from uiai_properties.premises import PREMISES, grows_without, waived
 
 Verdict: TypeAlias = Literal["holds", "fails", "not-applicable", "undecided"]
 Statement: TypeAlias = str | Claim | Callable[[Instance], bool | Comparison]
@@ -40,12 +49,18 @@ class Judgement:
     unmet: tuple[str, ...] = ()
     """The claim's premises that the instance breaks, waived or not."""
     error: Exception | None = None
-    is_idle: bool = False
-    """Whether it holds only because its bound is infinite, or grows with the cost."""
+    idle: str | None = None
+    """If it holds and yet says nothing, the reason, such as that no run reaches a slot."""
+    rests_on_theorem: bool = False
+    """Whether a side lies in a bracket whose upper end comes from the report's theorem."""
     by_proof: bool = False
     """Whether it holds by its proof alone, since over all slots the brackets cannot check it."""
     was_asked: bool = False
     """Whether the instance lists it among its conjectures."""
+
+    @property
+    def is_idle(self) -> bool:
+        return self.idle is not None
 
     @property
     def answer(self) -> Verdict:
@@ -71,7 +86,7 @@ def claim_for(statement: Statement) -> Claim:
         raise InvalidInput(
             f"a statement is a claim's id, an inequality or a function, not {quoted(statement)}"
         )
-    named, text = {**CLAIMS, **CONJECTURES}, statement.strip()
+    named, text = CLAIMS | CONJECTURES, statement.strip()
     if text in named:
         return named[text]
     if re.fullmatch(r"[\w-]*", text):
@@ -123,7 +138,7 @@ def judge(statement: Statement, instance: Instance | Case) -> Judgement:
         return _compare(claim, case, unmet)
     except NothingToJudge as lack:
         return Judgement(claim, "not-applicable", str(lack), (), unmet)
-    except (Undecidable, Undefined, LimitExceeded) as error:
+    except (Undecidable, Undefined, LimitExceeded, ImpossibleEvidence) as error:
         return Judgement(claim, "undecided", str(error), (), unmet, error)
 
 
@@ -136,15 +151,21 @@ def _needs(premises: list[str], case: Case) -> str:
 
 def _for_ever(claim: Claim, case: Case) -> Judgement:
     """What is proved for each horizon holds in the limit, as the sums grow towards their values."""
-    leans = claim.id in case.evaluation.leans_on
+    made: list[Comparison] = []
     with suppress(Undecidable, LimitExceeded):
-        if not any(made.is_close for made in claim.check(case)):
+        made += claim.check(case)
+        if not any(each.is_close for each in made):
             judged = _compare(claim, case, ())
-            if judged.verdict == "fails" or not leans:
+            if judged.verdict == "fails" or judged.idle or not judged.rests_on_theorem:
                 return judged
-    why = "the upper ends of the brackets rest on it" if leans else "the brackets do not settle it"
+    rests = any(each.rests_on_theorem for each in made)
+    why = (
+        "the upper ends of the brackets rest on the theorem"
+        if rests
+        else "the brackets do not settle it"
+    )
     detail = f"follows from its proof, and is not checked here: {why}"
-    return Judgement(claim, "holds", detail, by_proof=True)
+    return Judgement(claim, "holds", detail, rests_on_theorem=rests, by_proof=True)
 
 
 def _compare(claim: Claim, case: Case, unmet: tuple[str, ...]) -> Judgement:
@@ -152,31 +173,25 @@ def _compare(claim: Claim, case: Case, unmet: tuple[str, ...]) -> Judgement:
     for comparison in claim.check(case):
         made.append(comparison)
         if not comparison.holds:
-            if claim.reach not in _UNSAMPLED and case.cuts:
+            if case.is_cut:
                 # What fails once hypotheses or symbols are cut away may hold with them.
                 return _compare(claim, case.uncut(), unmet)
             why = f"without {', '.join(unmet)}" if unmet else claim.symbols
-            return Judgement(claim, "fails", why, tuple(made), unmet)
+            return _resting(Judgement(claim, "fails", why, tuple(made), unmet), [comparison])
+    reach = claim.reach(case)
     if not made:
-        return Judgement(
-            claim, "undecided", f"nothing was compared ({claim.reach(case)})", (), unmet
-        )
-    reach, idle = claim.reach(case), _why_idle(claim, case, made)
-    return Judgement(claim, "holds", idle or reach, tuple(made), unmet, is_idle=bool(idle))
+        return Judgement(claim, "undecided", f"nothing was compared ({reach})", (), unmet)
+    if idle := why_idle(claim, case, made):
+        return Judgement(claim, "holds", f"only idly: {idle}", tuple(made), unmet, idle=idle)
+    return _resting(Judgement(claim, "holds", reach, tuple(made), unmet), made)
 
 
-_UNSAMPLED = (Case.in_expectation, Case.on_every_run, _as_answered)
-
-
-def _why_idle(claim: Claim, case: Case, made: list[Comparison]) -> str | None:
-    for premise in map(PREMISES.__getitem__, claim.premises if case.instance.waive else ()):
-        if claim.bounds and premise.growth and grows_without(premise, case):
-            return (
-                f"only idly: {premise.growth.idle}; what fails without {premise.id} is that "
-                f"some constant bounds {claim.bounds[0]} at every horizon"
-            )
-    is_idle = all(each.is_idle and each.history is None for each in made)
-    return "only idly: the bound is ∞" if is_idle else None
+def _resting(judged: Judgement, deciding: list[Comparison]) -> Judgement:
+    """The judgement, which says so if the comparisons that decide it rest on the theorem."""
+    if not any(made.rests_on_theorem for made in deciding):
+        return judged
+    detail = f"{judged.detail}, on brackets whose upper ends rest on the theorem"
+    return replace(judged, detail=detail, rests_on_theorem=True)
 
 
 def conjectures(instance: Instance) -> dict[str, Claim]:

@@ -6,9 +6,10 @@ What fails is that some constant bounds the cost, and it takes a family of insta
 from dataclasses import dataclass, replace
 from itertools import accumulate
 
-from uiai import Instance, Real, Undecidable, evaluate
+from uiai import PREMISES, Instance, Real, Undecidable, evaluate
+from uiai.premises.premise import Growth
 from uiai_properties.claims import Claim
-from uiai_properties.premises import PREMISES, Growth
+from uiai_properties.leeway import Leeway
 
 CHECKED_SLOTS = 1024
 _IN_TAIL = (
@@ -22,13 +23,21 @@ class Family:
     """One class at every horizon, on which a quantity grows as a premise's `Growth` says."""
 
     quantity: str
-    pattern: Growth
+    premise: str
+    in_tail: bool
     statement: str
     """What the saved member refutes."""
 
     @property
+    def pattern(self) -> Growth:
+        growth = PREMISES[self.premise].growth
+        assert growth
+        # A mean that grows only slowly can leave the tail bounded.
+        return growth.steady if self.in_tail and growth.steady else growth
+
+    @property
     def words(self) -> str:
-        return self.pattern.words
+        return f"{self.pattern.words} {_IN_TAIL}" if self.in_tail else self.pattern.words
 
     def member(self, instance: Instance, slots: int) -> Instance:
         rho = self.pattern.coin(slots) or instance.gate.rho
@@ -58,14 +67,13 @@ class Family:
         return {n: total for n, total in enumerate(accumulate(costs), 1) if n.bit_count() == 1}
 
 
-def family_for(claim: Claim, without: tuple[str, ...]) -> Family | None:
+def family_for(claim: Claim, leeway: Leeway) -> Family | None:
+    """There is none if its pattern would replace a coin that the user gave."""
+    dropped = set(leeway.without) & set(claim.premises)
     for premise in PREMISES.values():
-        if claim.bounds and premise.growth and premise.id in set(without) & set(claim.premises):
+        growth = premise.growth
+        if claim.bounds and growth and premise.id in dropped and not (growth.rho and leeway.coin):
             quantity, budget = claim.bounds
-            ceiling = premise.growth.ceiling.format(budget)
-            pattern = premise.growth
-            if claim.in_tail:  # a mean that grows only slowly can leave the tail bounded
-                pattern = pattern.steady or pattern
-                pattern = replace(pattern, words=f"{pattern.words} {_IN_TAIL}")
-            return Family(quantity, pattern, f"{quantity} <= {ceiling}")
+            statement = f"{quantity} <= {growth.ceiling.format(budget)}"
+            return Family(quantity, premise.id, claim.in_tail, statement)
     return None

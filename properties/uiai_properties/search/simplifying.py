@@ -23,14 +23,12 @@ def size(sketch: Sketch) -> tuple[int, ...]:
     return (
         max(denominators) > SIMPLE,
         len(sketch.machines),
+        len(sketch.learners),
         sketch.slots,
         sketch.period,
         len(sketch.machines[0][0].emit),
         sum(map(len, sketch.machines)),
-        len(denominators)
-        + sketch.shown
-        + (sketch.action.end is not None)
-        + (sketch.prompt.end is not None),
+        len(denominators) + (sketch.action.end is not None) + (sketch.prompt.end is not None),
         sum(denominators) + abs(sketch.epsilon.denominator - 4),
         sum(sum(cell.emit) < 1 for machine in sketch.machines for cell in machine),
     )
@@ -53,12 +51,11 @@ def readable(sketch: Sketch) -> Sketch:
 
     weights = row(sketch.weights)
     return sketch._replace(
-        machines=tuple(
-            tuple(Cell(row(e), to, d and row(d)) for e, to, d in m) for m in sketch.machines
-        ),
+        machines=tuple(tuple(Cell(row(emit), to) for emit, to in m) for m in sketch.machines),
         weights=weights if all(weights) else (Fraction(1, len(weights)),) * len(weights),
         rho=tuple(map(inside, sketch.rho)),
-        special=sketch.special and inside(sketch.special),
+        after_zeros=sketch.after_zeros and inside(sketch.after_zeros),
+        dials=tuple((name, inside(value)) for name, value in sketch.dials),
         action=replace(sketch.action, stop=inside(sketch.action.stop)),
         prompt=replace(sketch.prompt, stop=inside(sketch.prompt.stop)),
     )
@@ -76,6 +73,10 @@ def simpler(sketch: Sketch) -> Iterator[Sketch]:
     """Candidates, the boldest first. Some are no smaller, or not valid; the caller sees to that."""
     yield from smaller_shapes(sketch)
     yield sketch._replace(machines=tuple(map(minimal, sketch.machines)))
+    yield sketch._replace(learners=())
+    for i, (name, value) in enumerate(sketch.dials):
+        yield sketch._replace(dials=sketch.dials[:i] + sketch.dials[i + 1 :])
+        yield from (sketch.with_dial(name, x) for x in _simpler_numbers(value))
     yield from _simpler_gates(sketch)
     yield from _fewer_symbols(sketch)
     count = len(sketch.weights)
@@ -102,14 +103,13 @@ def _simpler_gates(sketch: Sketch) -> Iterator[Sketch]:
             for dropped in range(sketch.period) if changed.period < sketch.period else ():
                 yield changed._replace(machines=tuple(_skip(m, dropped) for m in sketch.machines))
     yield sketch._replace(epsilon=Fraction(1, 4))
-    yield sketch._replace(special=None)
-    yield sketch._replace(shown=1)
+    yield sketch._replace(after_zeros=None)
     for i, rho in enumerate(sketch.rho):
         yield sketch._replace(rho=(rho,))
         yield from (sketch._replace(rho=put(sketch.rho, i, x)) for x in _simpler_numbers(rho))
-    if sketch.special is not None:
-        yield sketch._replace(rho=(sketch.special,), special=None)
-        yield from (sketch._replace(special=x) for x in _simpler_numbers(sketch.special))
+    if sketch.after_zeros is not None:
+        yield sketch._replace(rho=(sketch.after_zeros,), after_zeros=None)
+        yield from (sketch._replace(after_zeros=x) for x in _simpler_numbers(sketch.after_zeros))
     yield from (sketch._replace(epsilon=x) for x in _simpler_numbers(sketch.epsilon) if x)
 
 
@@ -130,10 +130,7 @@ def _fewer_symbols(sketch: Sketch) -> Iterator[Sketch]:
     if count > 2 and not {sketch.action.end, sketch.prompt.end} & {str(count - 1)}:
         for g, h in ((gone, heir) for gone in range(count) for heir in range(count - 1)):
             machines = (
-                tuple(
-                    Cell(merged(e, g, h), to[:g] + to[g + 1 :], d and merged(d, g, h))
-                    for e, to, d in m
-                )
+                tuple(Cell(merged(emit, g, h), to[:g] + to[g + 1 :]) for emit, to in m)
                 for m in sketch.machines
             )
             yield sketch._replace(machines=tuple(machines))
@@ -144,8 +141,6 @@ def _simpler_machines(machine: Machine, world: Machine) -> Iterator[Machine]:
         yield (cell._replace(next=(0,) * len(cell.next)),)
         rows = [world[state % len(world)].emit, *_simpler_rows(cell.emit)]
         cells = [cell._replace(emit=row) for row in rows]
-        if cell.demanded:
-            cells += [cell._replace(demanded=row) for row in [None, *_simpler_rows(cell.demanded)]]
         cells += [cell._replace(next=(to,) * len(cell.next)) for to in range(len(machine))]
         for other in cells:
             yield minimal(put(machine, state, other))

@@ -1,72 +1,66 @@
-"""The units of work in a search. Each gives the same result wherever it runs.
-
-Floats appear here only to steer: every verdict comes from `judge`.
-"""
+"""The units of work in a search. Each gives the same result wherever it runs."""
 
 from collections import Counter
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from fractions import Fraction
-from math import atanh, inf, isfinite
+from math import inf
 from typing import NamedTuple
 
-from uiai import LimitExceeded, Real, Undecidable
-from uiai.numbers.precision import DOUBLES
+from uiai import ImpossibleEvidence, LimitExceeded, Undecidable, Undefined
 from uiai_properties.claims.case import Case
-from uiai_properties.claims.claim import Comparison
-from uiai_properties.claims.judging import Statement, claim_for, judge
+from uiai_properties.claims.claim import Claim
+from uiai_properties.claims.idleness import NO_SLOT
+from uiai_properties.claims.judging import Judgement, judge
+from uiai_properties.search.goals import FLAT, Refuting
 from uiai_properties.search.simplifying import breadth, readable, simpler, size, smaller_shapes
-from uiai_properties.search.varying import (
-    ALL_CHANGES,
-    AT_THRESHOLD,
-    RETUNING,
-    SIMPLE,
-    WITH_EPSILON,
-    Change,
-    Dice,
-)
+from uiai_properties.search.varying import RETUNING, SIMPLE, Change, Dice, changes_for, deeper
 from uiai_properties.sketch import Sketch
 
 MAX_MOVES = 500_000
 """For one instance. It lets a deterministic class reach several hundred slots."""
+DEEP_MOVES = 12_000_000
+"""For one instance with a long horizon."""
 
 _OVERHEAD = 6_000
-_FAR = -2.0
+_OUTCOMES = {
+    LimitExceeded: "too-large",
+    Undecidable: "undecided",
+    Undefined: "undefined",
+    ImpossibleEvidence: "undefined",
+}
 
 
 class Trial(NamedTuple):
     sketch: Sketch
     outcome: str
-    margin: float
-    """From −1 to 0 while the statement holds, and nearer 0 the nearer it is to failing."""
+    height: float
+    """How near it came to the goal, or −∞ if it was not judged."""
     cost: int
-
-    @property
-    def distance(self) -> float:
-        """What a climb lowers: the log-ratio of the sides, with a small charge for the work."""
-        if self.margin <= -1:
-            return inf if self.margin < -1 else 100.0
-        return float(max(-atanh(self.margin), 1e-9) * self.cost**0.03)
 
 
 @dataclass
-class Tally:
-    """What has been tried."""
+class Tried:
+    """An account of the instances that have been tried."""
 
     outcomes: Counter[str] = field(default_factory=Counter)
     slots: int = 0
     hypotheses: int = 0
     cost: int = 0
-    closest: Trial | None = None
+    highest: Trial | None = None
     found: Sketch | None = None
     partial: int = 0
     """How many of those that hold were judged on their earliest histories only."""
-    idle: int = 0
-    """How many hold only because their bound is ∞."""
+    idle: Counter[str] = field(default_factory=Counter)
+    """How many hold only idly, for each reason."""
     broke: Counter[str] = field(default_factory=Counter)
     """For each premise that was dropped, how many of those judged do break it."""
+    learners: int = 0
+    """How many of those judged have a generator that learns."""
+    held: list[Trial] = field(default_factory=list)
+    """Those of a sweep on which the statement held, for climbs to start from."""
 
-    def add(self, other: "Tally") -> None:
+    def add(self, other: "Tried") -> None:
         self.outcomes += other.outcomes
         self.slots = max(self.slots, other.slots)
         self.hypotheses = max(self.hypotheses, other.hypotheses)
@@ -74,156 +68,164 @@ class Tally:
         self.partial += other.partial
         self.idle += other.idle
         self.broke += other.broke
-        if other.closest and (not self.closest or other.closest.margin > self.closest.margin):
-            self.closest = other.closest
+        self.learners += other.learners
+        if other.highest:
+            self._keep_if_highest(other.highest)
         self.found = self.found or other.found
 
+    def _keep_if_highest(self, trial: Trial) -> None:
+        if not self.highest or trial.height > self.highest.height:
+            self.highest = trial
+
     def test(
-        self,
-        statement: Statement,
-        sketch: Sketch,
-        max_moves: int | None = MAX_MOVES,
-        histories: int | None = None,
+        self, goal: Refuting, sketch: Sketch, max_moves: int | None, histories: int | None = None
     ) -> Trial:
-        if _takes_default_epsilon(statement):
-            sketch = sketch._replace(epsilon=Fraction(1, 4))
+        claim = goal.claim
+        if not callable(goal.statement) and not claim.names("epsilon", "ε"):
+            sketch = sketch._replace(epsilon=Fraction(1, 4))  # it is not meant for every ε
         case = Case(sketch.instance(), histories, max_moves)
-        try:
-            if callable(statement):
-                _ = case.evaluation  # a predicate has no budget of its own, so see that it is small
-            if all(map(case.meets, sketch.leeway.assuming)):
-                judged = judge(statement, case)
-                outcome, error = str(judged.verdict), judged.error
-            else:
-                outcome, error = "not-applicable", None
-        except LimitExceeded as past:
-            error = past
-        if error:
-            too_large = isinstance(error, LimitExceeded)
-            undecided = "undecided" if isinstance(error, Undecidable) else "undefined"
-            outcome = "too-large" if too_large else undecided
+        judged = _judged(goal, claim, sketch, case)
+        outcome: str = judged.verdict
+        if judged.error:
+            outcome = next(v for kind, v in _OUTCOMES.items() if isinstance(judged.error, kind))
         self.outcomes[outcome] += 1
-        self.partial += outcome == "holds" and case.is_partial
-        cost = _OVERHEAD + max(case.cost, MAX_MOVES // 8 * (outcome == "too-large"))
+        cost = _OVERHEAD + case.cost
+        if outcome == "too-large":
+            cost = max(cost, (max_moves or MAX_MOVES) // 8)
         self.cost += cost
         if outcome not in ("holds", "fails"):
-            return Trial(sketch, outcome, _FAR, cost)
-        self.idle += judged.is_idle
+            return Trial(sketch, outcome, -inf, cost)
+        self.count(judged, case)
         self.broke.update(p for p in sketch.leeway.without if not case.meets(p))
-        trial = Trial(
-            sketch, outcome, min(0.0, max(map(margin, judged.comparisons), default=-1)), cost
-        )
-        found, closest = (sketch, None) if outcome == "fails" else (None, trial)
-        hypotheses = len(case.instance.hypotheses)
-        self.add(Tally(Counter(), sketch.slots, hypotheses, 0, closest, found))
+        self.learners += bool(sketch.learners)
+        if outcome == "fails":
+            self.found = self.found or sketch
+            return Trial(sketch, outcome, 0, cost)
+        if callable(goal.statement) and not (judged.idle or case.reaches_a_slot):
+            self.idle[NO_SLOT] += 1
+        trial = Trial(sketch, outcome, max(map(goal.height, judged.comparisons)), cost)
+        self._keep_if_highest(trial)
         return trial
 
-
-def _takes_default_epsilon(statement: Statement) -> bool:
-    """An inequality that never names ε is not meant for every ε."""
-    return not callable(statement) and not claim_for(statement).names("epsilon", "ε")
-
-
-def margin(made: Comparison) -> float:
-    """The gap between the sides, relative to their size. −1 where it tells nothing."""
-    if made.relation == "==":
-        return -1.0
-    left, right, *terms = (
-        float(Real(value).ball(DOUBLES).mid()) for value in (made.left, made.right, *made.terms)
-    )
-    scale = sum(map(abs, terms or [left, right]))
-    gap = left - right if made.relation[0] == "<" else right - left
-    # Near 1e-38, enclosures at this precision are noise.
-    return gap / scale if isfinite(scale) and scale > 1e-25 else -1.0
+    def count(self, judged: Judgement, case: Case) -> None:
+        """Take note of how far a verdict reaches."""
+        self.slots = max(self.slots, int(case.instance.slots))
+        self.hypotheses = max(self.hypotheses, len(case.instance.hypotheses))
+        self.partial += bool(judged) and case.is_partial
+        if judged.idle:
+            self.idle[judged.idle] += 1
 
 
-def sweep(statement: Statement, sketches: Iterable[Sketch], histories: int | None) -> Tally:
+def _judged(goal: Refuting, claim: Claim, sketch: Sketch, case: Case) -> Judgement:
+    try:
+        if callable(goal.statement):
+            _ = case.evaluation  # a function has no budget of its own, so see that this is small
+        if not sketch.leeway.admits(case):
+            return Judgement(claim, "not-applicable", "it breaks a premise that is kept")
+    except (LimitExceeded, ImpossibleEvidence) as error:
+        return Judgement(claim, "undecided", str(error), error=error)
+    return judge(claim, case)
+
+
+def sweep(
+    goal: Refuting, sketches: Iterable[Sketch], max_moves: int | None, histories: int | None = None
+) -> Tried:
     """Test each in turn, up to the first that fails."""
-    tally = Tally()
+    tried = Tried()
     for sketch in sketches:
-        if tally.test(statement, sketch, None, histories).outcome == "fails":
+        trial = tried.test(goal, sketch, max_moves, histories)
+        if tried.found:
             break
-    return tally
+        if trial.outcome == "holds":
+            tried.held.append(trial)
+    return tried
+
+
+def deepen(goal: Refuting, start: Sketch, aim: float, max_moves: int) -> Tried:
+    """Square the world's prior and double the horizon, while that may still reach the aim."""
+    tried = Tried()
+    trial = tried.test(goal, start, max_moves)
+    while not tried.found and trial.height > FLAT and deeper(trial.sketch).is_valid():
+        before, trial = trial, tried.test(goal, deeper(trial.sketch), max_moves)
+        # Gains that level off tend to halve at each step, so the rest add up to the last one.
+        gain = trial.height - before.height
+        if gain < min(max(0.003, 1.1 * (aim - trial.height)), 0.3):
+            break
+    return tried
 
 
 def climb(
-    statement: Statement,
+    goal: Refuting,
     start: Sketch,
     seed: str,
     budget: int,
     simple: bool,
     changes: list[Change] | None = None,
-) -> Tally:
-    """Keep each random change that brings the statement no further from failing."""
-    dice, tally = Dice(seed), Tally()
+) -> Tried:
+    """Keep each random change that brings the goal no further away."""
+    dice, tried = Dice(seed), Tried()
     dice.simple = simple
-    names = claim_for(statement).names
-    plain = WITH_EPSILON if names("epsilon", "ε") else ALL_CHANGES
-    changes = changes or (AT_THRESHOLD if not simple and names("deviations") else plain)
-    best = first = tally.test(statement, start)
-    seen = {start}
+    changes = changes or changes_for(goal.claim, simple)
+    best = first = tried.test(goal, start, DEEP_MOVES)
+    max_moves, seen = max(MAX_MOVES, 2 * first.cost), {start}
     change = dice.choice(changes)
-    while not tally.found and tally.cost < budget:
+    while not tried.found and tried.cost < budget:
         sketch = change(best.sketch, dice)
         if dice.random() < 0.3 and sketch.is_valid():  # a narrow ridge takes two changes at once
             sketch = dice.choice(RETUNING)(sketch, dice)
-        tally.cost += _OVERHEAD // 15
+        tried.cost += _OVERHEAD // 15
         improved = False
         if sketch not in seen and sketch.is_valid():
             seen.add(sketch)
-            trial = tally.test(statement, sketch)
-            improved = trial.distance < best.distance
-            if improved or (trial.distance == best.distance and trial.cost < 15 * _OVERHEAD):
+            trial = tried.test(goal, sketch, max_moves)
+            after, before = (goal.distance(each.height, each.cost) for each in (trial, best))
+            improved = after < before
+            if improved or (after == before and trial.cost < 15 * _OVERHEAD):
                 best = trial
-        if changes is RETUNING and best.margin == first.margin == -1 and dice.random() < 0.25:
-            best = first  # with no margin to follow, stay near the shape of the counterexample
+        if changes is RETUNING and best.height == first.height == FLAT and dice.random() < 0.25:
+            best = first  # with no height to follow, stay near the shape of the counterexample
         if not improved:
             change = dice.choice(changes)
-    return tally
+    return tried
 
 
-def shrink(statement: Statement, sketch: Sketch, seed: int, budget: int) -> Iterator[Sketch]:
+def shrink(goal: Refuting, sketch: Sketch, seed: int, budget: int) -> Iterator[Sketch]:
     """Ever smaller counterexamples, until none is near or the budget is spent."""
-    tally, seen = Tally(), {sketch}
+    tried, seen = Tried(), {sketch}
 
     def candidates(current: Sketch) -> Iterator[Sketch | None]:
         limit = size(current)
-        simple = all(number.denominator <= SIMPLE for number in current.numbers())
+
+        def is_worth_trying(other: Sketch) -> bool:
+            return tried.cost < budget and other.is_valid() and size(other) < limit
+
+        def retuned(other: Sketch, share: int, simple: bool, *changes: list[Change]) -> Sketch:
+            climbed = climb(goal, other, f"{seed}", budget // share, simple, *changes)
+            tried.cost += climbed.cost
+            return climbed.found or current
+
         # Those that are cheapest to judge go first.
         for other in sorted(simpler(current), key=breadth):
-            if (
-                tally.cost < budget
-                and other not in seen
-                and other.is_valid()
-                and size(other) < limit
-            ):
+            if other not in seen and is_worth_trying(other):
                 seen.add(other)
-                if (
-                    trial := tally.test(statement, other)
-                ).outcome == "fails" and trial.sketch == other:
+                trial = tried.test(goal, other, DEEP_MOVES)
+                if trial.outcome == "fails" and trial.sketch == other:
                     yield other
         # Awkward fractions can often be traded for a few more slots.
+        simple = all(number.denominator <= SIMPLE for number in current.numbers())
         rounded = readable(current)
-        if not simple and rounded not in seen and rounded.is_valid() and tally.cost < budget:
+        if not simple and rounded not in seen and is_worth_trying(rounded):
             seen.add(rounded)
-            traded = climb(statement, rounded, f"{seed}", budget // 5, simple=True)
-            tally.cost += traded.cost
-            if traded.found and size(traded.found) < limit:
-                yield traded.found
+            if size(traded := retuned(rounded, 5, True)) < limit:
+                yield traded
         # A smaller shape often fails again once its numbers are tuned to it.
+        share = 4 if callable(goal.statement) else 12
         for other in reversed(list(dict.fromkeys(smaller_shapes(current)))):
-            if tally.cost < budget and other.is_valid() and size(other) < limit:
-                retuned = climb(
-                    statement,
-                    other,
-                    f"{seed}",
-                    budget // (4 if callable(statement) else 12),
-                    simple,
-                    RETUNING,
-                )
-                tally.cost += retuned.cost
-                if retuned.found and size(retuned.found) < limit:
-                    yield retuned.found
+            if (
+                is_worth_trying(other)
+                and size(tuned := retuned(other, share, simple, RETUNING)) < limit
+            ):
+                yield tuned
 
     while smaller := next(candidates(sketch), None):
         sketch = smaller

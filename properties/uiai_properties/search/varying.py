@@ -8,8 +8,10 @@ from random import Random
 from uiai.model.divergence import tv
 from uiai.model.mixture import mix_laws, normalise
 from uiai.numbers.rational import ONE, ZERO
+from uiai_properties import drawing
+from uiai_properties.claims.claim import Claim
 from uiai_properties.search.scopes import fractions
-from uiai_properties.sketch import Cell, Chances, Sketch, clock, put
+from uiai_properties.sketch import HALF, Cell, Chances, Sketch, clock, put
 
 SIMPLE = 10
 """The largest denominator of a fraction that still reads easily."""
@@ -29,7 +31,7 @@ class Dice(Random):
     def near(self, x: Fraction) -> Fraction:
         way = self.randrange(6)
         if way == 0:
-            return self.choice([ZERO, ONE, Fraction(1, 2)])
+            return self.choice([ZERO, ONE, HALF])
         if way == 1:
             return self.choice(_SIMPLE_FRACTIONS)
         if self.simple:
@@ -37,7 +39,8 @@ class Dice(Random):
             return self.choice(others[: self.choice([2, 8])])
         # Steps in the odds reach both ends of (0, 1) equally fast.
         factor = self.choice(_FACTORS) ** self.choice([1, -1])
-        x = min(max(x, Fraction(1, 10**12)), 1 - Fraction(1, 10**12))
+        if x in (0, 1):
+            x = abs(x - Fraction(1, 10**12))
         moved = x * factor / (x * factor + 1 - x)
         return moved.limit_denominator(200 * round(1 / min(moved, 1 - moved)))
 
@@ -55,9 +58,41 @@ def _slots(sketch: Sketch, dice: Dice) -> Sketch:
     return sketch._replace(slots=dice.choice([n + 1, 2 * n, 2 * n, 4 * n, n - 1, n // 2]))
 
 
+def deeper(sketch: Sketch) -> Sketch:
+    """Twice the evidence budget C, and twice the slots in which to spend it."""
+    weights = with_entry(sketch.weights, 0, sketch.weights[0] ** 2)
+    return sketch._replace(weights=weights, slots=2 * sketch.slots)
+
+
+def _closer(sketch: Sketch, dice: Dice) -> Sketch:
+    """In one state, all machines move towards their mean row or away from it."""
+    state = dice.randrange(min(map(len, sketch.machines)))
+    rows = [machine[state].emit for machine in sketch.machines]
+    mean = [sum(column, ZERO) / len(rows) for column in zip(*rows, strict=True)]
+    return _stretched(sketch, state, mean, dice.choice(_FACTORS[:4]) ** dice.choice([1, -1]))
+
+
+def _stretched(sketch: Sketch, state: int, centre: Sequence[Fraction], by: Fraction) -> Sketch:
+    """Each machine's row in this state moves to so many times its distance from the centre."""
+    machines = []
+    for machine in sketch.machines:
+        row = [c + by * (p - c) for c, p in zip(centre, machine[state].emit, strict=True)]
+        if min(row) < 0 or sum(row) > 1:
+            return sketch
+        machines.append(put(machine, state, machine[state]._replace(emit=rounded(row, 5))))
+    return sketch._replace(machines=tuple(machines))
+
+
+def _dial(sketch: Sketch, dice: Dice) -> Sketch:
+    if not (readings := sketch.readings()):
+        return _cell(sketch, dice)
+    name = dice.choice(list(readings))
+    return sketch.with_dial(name, dice.near(readings[name]))
+
+
 def _rho(sketch: Sketch, dice: Dice) -> Sketch:
-    if sketch.special is not None and dice.random() < 0.5:
-        return sketch._replace(special=dice.near(sketch.special))
+    if sketch.after_zeros is not None and dice.random() < 0.5:
+        return sketch._replace(after_zeros=dice.near(sketch.after_zeros))
     i = dice.randrange(len(sketch.rho))
     return sketch._replace(rho=put(sketch.rho, i, dice.near(sketch.rho[i])))
 
@@ -88,8 +123,6 @@ def _cell(sketch: Sketch, dice: Dice) -> Sketch:
         cell = cell._replace(next=put(cell.next, symbol, dice.randrange(len(machine))))
     elif way == 1 and which:
         cell = cell._replace(emit=world[state % len(world)].emit)
-    elif way < 5 and sketch.leeway.rows_on_demand:
-        cell = cell._replace(demanded=_new_row(cell.demanded or cell.emit, dice))
     else:
         cell = cell._replace(emit=_new_row(cell.emit, dice))
     return sketch._replace(machines=put(sketch.machines, which, put(machine, state, cell)))
@@ -128,9 +161,10 @@ def without_rival(sketch: Sketch, index: int) -> Sketch:
     """Its weight goes to the last hypothesis left."""
     machines, weights = list(sketch.machines), list(sketch.weights)
     del machines[index]
-    freed = weights.pop(index - sketch.leeway.world_outside)
-    weights[-1:] = [min(ONE, last + freed) for last in weights[-1:]]
-    return sketch._replace(machines=tuple(machines), weights=tuple(weights))
+    freed = weights.pop(index)
+    weights[-1] += freed
+    learners = tuple((i - (i > index), kind) for i, kind in sketch.learners if i != index)
+    return sketch._replace(machines=tuple(machines), weights=tuple(weights), learners=learners)
 
 
 def _epsilon(sketch: Sketch, dice: Dice) -> Sketch:
@@ -141,19 +175,10 @@ def _to_threshold(sketch: Sketch, dice: Dice) -> Sketch:
     """Another change, after which one state's rivals move until the prior is just past ε there."""
     sketch = dice.choice([_cell, _cell, _weights, _epsilon])(sketch, dice)
     state = dice.randrange(min(map(len, sketch.machines)))
-    rows = [machine[state].emit for machine in sketch.machines]
-    laws = [dict(enumerate(row)) for row in rows]
-    members = laws[sketch.leeway.world_outside :]
-    distance = tv(laws[0], mix_laws(normalise(sketch.weights), members)) if sketch.is_valid() else 0
+    laws = [dict(enumerate(machine[state].emit)) for machine in sketch.machines]
+    distance = tv(laws[0], mix_laws(normalise(sketch.weights), laws)) if sketch.is_valid() else 0
     stretch = sketch.epsilon * Fraction(1001, 1000) / distance if distance else ONE
-    moved = [[t + stretch * (p - t) for t, p in zip(rows[0], row, strict=True)] for row in rows]
-    if any(min(row) < 0 or sum(row) > 1 for row in moved):
-        return sketch
-    machines = (
-        put(machine, state, machine[state]._replace(emit=rounded(row, 5)))
-        for machine, row in zip(sketch.machines, moved, strict=True)
-    )
-    return sketch._replace(machines=tuple(machines))
+    return _stretched(sketch, state, sketch.machines[0][state].emit, stretch)
 
 
 def rounded(row: Sequence[Fraction], places: int) -> Chances:
@@ -162,12 +187,25 @@ def rounded(row: Sequence[Fraction], places: int) -> Chances:
     return tuple(high - low for low, high in pairwise(edges))
 
 
-RETUNING: list[Change] = [_rho, _rho, _weights, _weights, _cell, _cell, _cell, _cell, _shared_row]
+RETUNING: list[Change] = [*[_rho, _weights, _dial] * 2, *[_cell] * 3, _shared_row]
 """Changes that keep the size."""
 
-ALL_CHANGES: list[Change] = [*RETUNING, *RETUNING, *[_slots] * 4, _clocks, _rivals]
+_RESHAPING: list[Change] = [
+    *[_slots] * 4,
+    _clocks,
+    _rivals,
+    _closer,
+    lambda sketch, dice: deeper(sketch),
+    lambda sketch, dice: drawing.with_learner(dice.choice, sketch),
+]
 
-WITH_EPSILON: list[Change] = [*ALL_CHANGES, *[_epsilon] * 4]
 
-AT_THRESHOLD: list[Change] = [*ALL_CHANGES, *[_to_threshold] * 16]
-"""For `large_deviations`, which jumps where TV passes ε: a plain climb seldom lands there."""
+def changes_for(claim: Claim, simple: bool) -> list[Change]:
+    """Each change is listed as often as it should be tried."""
+    changes = [*RETUNING, *RETUNING, *_RESHAPING]
+    if claim.names("deviations") and not simple:
+        # The count jumps where TV passes ε, and a plain climb seldom lands there.
+        return changes + [_to_threshold] * 16
+    if claim.names("epsilon", "ε"):
+        return changes + [_epsilon] * 4
+    return changes

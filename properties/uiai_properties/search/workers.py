@@ -8,8 +8,11 @@ from collections import deque
 from collections.abc import Callable, Generator, Iterable, Iterator
 from concurrent.futures import BrokenExecutor, CancelledError, Executor, Future, ProcessPoolExecutor
 from contextlib import contextmanager, suppress
+from functools import cache, partial
+from importlib.metadata import version
 from itertools import islice
 from multiprocessing import active_children, get_context, parent_process
+from pathlib import Path
 from threading import Event, Thread
 from time import monotonic
 from typing import Any, TypeVar
@@ -36,27 +39,47 @@ def workers(jobs: int = 1, scheduler: str | None = None) -> Iterator[Executor | 
         yield None
 
 
+def default_jobs() -> int:
+    """One for each core, up to 10, in our own command.
+
+    A user's script gets one, since new processes would lack what it has declared.
+    """
+    program = Path(sys.argv[0])
+    is_ours = program.stem == "uiai" or program.parent.name == "uiai_cli"
+    return min(os.cpu_count() or 1, 10) if is_ours else 1
+
+
+@cache
+def versions() -> dict[str, str]:
+    """Of all that the course of a search depends on, besides its options."""
+    libraries = {name: version(name) for name in ("uiai", "numpy", "python-flint")}
+    return {"python": f"{sys.version_info.major}.{sys.version_info.minor}", **libraries}
+
+
+def _with_versions(wanted: dict[str, str], task: Callable[[], Value]) -> Value:
+    for name, found in versions().items():
+        if found != wanted[name]:
+            raise InvalidInput(
+                f"a worker has {name} {found}, and this process has {wanted[name]}; install the "
+                "same on both, or one seed could give two results"
+            )
+    return task()
+
+
 def in_order(
     tasks: Iterable[Callable[[], Value]], executor: Executor | None
 ) -> Generator[Value, None, None]:
     """Results in the order of the tasks, so that how they are spread changes nothing.
 
-    Workers begin at once. Without them, a task is run when its result is asked for.
+    Workers run ahead. Without them, a task is run when its result is asked for.
     """
     if executor is None:
-        return (task() for task in tasks)
-    results = _from_workers(iter(tasks), executor)
-    next(results)
-    return results
-
-
-def _from_workers(
-    waiting: Iterator[Callable[[], Any]], executor: Executor
-) -> Generator[Any, None, None]:
-    running: deque[Future[Any]] = deque()
+        yield from (task() for task in tasks)
+        return
+    waiting = (partial(_with_versions, versions(), task) for task in tasks)
+    running: deque[Future[Value]] = deque()
     try:
         running.extend(map(executor.submit, islice(waiting, _AHEAD)))
-        yield
         while running:
             yield running.popleft().result()
             running.extend(map(executor.submit, islice(waiting, 1)))

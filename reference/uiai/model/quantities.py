@@ -211,3 +211,5 @@ QUANTITIES: Registry[Quantity | Derived] = Registry(
     ),
     key="key",
 )
+SYMMETRIC = dict(QUANTITIES)
+"""The quantities above, which do not change if the symbols are renamed. A user's own may."""

@@ -7,6 +7,7 @@ from functools import cached_property
 from typing import Any
 
 from uiai import inputs
+from uiai.errors import Registry
 from uiai.inputs import Symbol, Symbols, set_field
 from uiai.jupyter import repr_html
 from uiai.model.agents import Act, Agent, as_agent
@@ -18,22 +19,8 @@ from uiai.model.tokens import TokenRule, as_rule
 from uiai.numbers.rational import Number, total
 from uiai.numbers.real import INFINITY, Real, ln
 
-PREMISES = (
-    "weights",
-    "world-in-class",
-    "intervention",
-    "whole-token",
-    "probability-matching",
-    "sometimes-shown",
-    "bounded-odds",
-    "blind-coin",
-    "held-gate",
-    "primitive",
-    "opening-unscored",
-    "deterministic-target",
-    "world-is-measure",
-)
-"""What `waive` may name. `uiai_properties.PREMISES` says what each means, and tests it."""
+PREMISES: Registry[Any] = Registry("premise", key="id")
+"""What `waive` may name. `uiai.premises` declares each, with its test on an instance."""
 ONE_SYMBOL = TokenRule()
 
 

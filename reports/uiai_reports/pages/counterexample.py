@@ -68,7 +68,12 @@ def _curve(statement: str, link: int, instance: Instance, horizon: int, label: s
 def search_files(record: Record) -> dict[str, str]:
     blocks: list[Block] = [Heading(searches.headline(record), 1), *_statement(record)]
     files = {}
-    if record["instance"]:
+    if record["maximise"] and record["instance"]:
+        best = from_document(record["instance"])
+        blocks += [*map(Text, searches.finding(record)), Heading("The instance")]
+        blocks += [*instance_blocks(best), Code(searches.command(record), "sh")]
+        files = {"best.toml": dumps(best)}
+    elif record["instance"]:
         found = Counterexample(record, "counterexample")
         blocks += [*map(Text, searches.finding(record)), Heading("The terms"), *found.terms()]
         blocks += found.blocks(2)
@@ -83,7 +88,9 @@ def search_files(record: Record) -> dict[str, str]:
 
 
 def _statement(record: Record) -> Iterator[Block]:
-    yield typeset(record["symbols"])
+    yield typeset(
+        record["symbols"].removesuffix(" < inf") if record["maximise"] else record["symbols"]
+    )
     if record["claim"] in CLAIMS or record["claim"] in CONJECTURES:
         yield Text(f"{record['words']} ({record['place']}.)")
     for premise in record["without"]:

@@ -2,12 +2,11 @@
 
 from collections.abc import Callable, Iterator
 from functools import partial
-from os import cpu_count
 
 from uiai_properties import CLAIMS, PREMISES
 from uiai_properties.explaining import PROOF
 from uiai_properties.search import Search, refute
-from uiai_properties.search.workers import in_order, workers
+from uiai_properties.search.workers import default_jobs, in_order, workers
 from uiai_reports import searches
 from uiai_reports.formats.blocks import Block, Fold, Heading, Link, Table, Terms, Text
 from uiai_reports.pages.counterexample import explained
@@ -48,7 +47,7 @@ def matrix_record(claims: list[Record], seed: int, report: Callable[[str], None]
         for premise in PREMISES
     ]
     cells = []
-    with workers(min(cpu_count() or 1, 8)) as executor:
+    with workers(default_jobs()) as executor:
         for done in in_order(tasks, executor):
             cells.append(done)
             report(f"premise matrix, cell {len(cells)} of {len(tasks)}")
