@@ -13,7 +13,7 @@ from typing import NoReturn
 from uiai_cli import signals
 from uiai_cli.status import Exit
 
-COMMANDS = "verify check prove refute oracle conform vectors mask simulate teach".split()  # noqa: SIM905
+COMMANDS = "verify check prove refute oracle conform vectors mask simulate dataset teach".split()  # noqa: SIM905
 
 _ENVIRONMENT = {
     # Or Hypothesis would leave its caches in whatever folder the command is run from.

@@ -17,5 +17,7 @@ EXACT_BITS = 2**33
 """For an exact total: the present length of a chance, times the beliefs still to visit."""
 LOGARITHMS = 20_000
 """In a sum that must be reduced, because no enclosure tells it from 0."""
+DATASET_BYTES = 2 * 2**30
+"""The arrays of one dataset, if every token has its full length."""
 RUNS = 100_000
 """Whole runs, where a statement needs them one by one."""

@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from uiai import QUANTITIES, Evaluation, Instance, LimitExceeded, Undecidable
+from uiai.fast import PredictorScore
 from uiai.words import outwards
 from uiai_properties.claims.judging import ANSWERED_FALSE, Judgement, judge
 from uiai_properties.search import Search
@@ -12,9 +13,10 @@ from uiai_reports.explanations.moments import bracketed
 from uiai_reports.explanations.sides import comparison_blocks
 from uiai_reports.explanations.terms import ALWAYS, SETUP, terms
 from uiai_reports.explanations.working import working
-from uiai_reports.formats.blocks import Block, Cell, Fold, Formula, Table, Text
+from uiai_reports.formats.blocks import Block, Cell, Figure, Fold, Formula, Table, Text
 from uiai_reports.formats.html import fragment
 from uiai_reports.formats.latex import exact_tex, typeset
+from uiai_reports.formats.plots import BLUE, RED, Line, plot
 
 
 def html(value: object) -> str:
@@ -27,6 +29,8 @@ def html(value: object) -> str:
             return fragment(_judgement(value))
         case Search():
             return fragment(_search(value))
+        case PredictorScore():
+            return fragment(_score(value))
     raise TypeError(f"a {type(value).__name__} has no view for notebooks")
 
 
@@ -70,3 +74,22 @@ def _verdict(judged: Judgement) -> list[Block]:
     claim, verdict = judged.claim, tables.verdict(records.judgement(judged, 10))
     row = [claim.id, verdict, "" if judged.detail == claim.symbols else judged.detail]
     return [typeset(claim.symbols), Table(["claim", "verdict", "reach or reason"], [row])]
+
+
+def _score(score: PredictorScore) -> Iterator[Block]:
+    yield Text(score.finding)
+    rows = [
+        ["the intervention mixture", "the predictor", *score.to_intervention.rounded()],
+        ["the conditioning mixture", "the predictor", *score.to_conditioning.rounded()],
+        ["the conditioning mixture", "the intervention mixture", *score.separation.rounded()],
+    ]
+    yield Table(["KL from", "to", "nats a symbol", "standard error"], rows)
+    lines = []
+    for (name, estimates), colour in zip(score.by_position.items(), (BLUE, RED), strict=True):
+        means, margins = [e.mean for e in estimates], [e.standard_error or 0 for e in estimates]
+        positions = range(1, len(estimates) + 1)
+        lines.append(Line(f"from the {name} mixture", positions, means, colour, margins=margins))
+    caption = (
+        f"Estimates from {score.runs:,} runs; they certify nothing. A band is one standard error."
+    )
+    yield Figure("score.svg", plot(lines, "symbols seen", "KL to the predictor"), caption)

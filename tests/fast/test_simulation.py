@@ -12,7 +12,7 @@ import uiai
 from uiai import fast
 from uiai.fast import tokens
 from uiai.model.agents import AGENTS, likeliest_hypothesis, mix_tokens
-from uiai.model.quantities import QUANTITIES, Quantity, Shares, brier, world_tokens
+from uiai.model.quantities import QUANTITIES, Quantity, Shares, brier, cost_arguments, world_tokens
 from uiai.model.runs import visits
 from uiai_properties import strategies
 from uiai_properties.bundled import bundled
@@ -39,23 +39,23 @@ def assert_close(simulation, exact):
     for key, (mean, error) in simulation.estimates.items():
         if error is None:
             assert mean == inf == float(exact[key]), key
-        else:
-            assert abs(mean - float(exact[key])) <= 4.5 * error + 5 / simulation.runs, key
+            continue
+        assert abs(mean - float(exact[key])) <= 4.5 * error + 5 / simulation.runs, key
 
 
 def literal(instance, keys):
     """The quantities, moment by moment from the literal runs."""
     totals = dict.fromkeys(keys, 0.0)
     for moment, reach, onward in visits(instance):
-        stage, rho, laws = moment.stage, moment.rho, moment.shown
+        stage, rho = moment.stage, moment.rho
         shares = Shares(stage.is_action, stage.scored(instance.gate), rho, 1 - rho, 1 - rho)
-        t, p = uiai.complete(laws.target), uiai.complete(laws.policy)
-        t, p = ({a: law.get(a, Fraction(0)) for a in t | p} for law in (t, p))
         for key in keys:
             if key == "halted":
                 totals[key] += reach * sum(chance for step, chance in onward if step.halts)
-            elif weight := QUANTITIES[key].over.weight(shares):
-                totals[key] += reach * weight * float(QUANTITIES[key].cost_on(instance)(t, p))
+            elif weight := (quantity := QUANTITIES[key]).over.weight(shares):
+                laws = moment.demanded if quantity.over.by_agent else moment.shown
+                t, p = cost_arguments(laws.target, laws.policy, moment.rule, instance.alphabet)
+                totals[key] += reach * weight * float(quantity.cost_on(instance)(t, p))
     return totals
 
 
@@ -137,7 +137,7 @@ def test_any_generator_can_be_simulated():
     assert_agrees(uiai.Instance("01", hypotheses, "laplace", 3))
 
 
-@pytest.mark.parametrize("agent", ["intervention", "frozen", "map"])
+@pytest.mark.parametrize("agent", ["intervention", "frozen", "map", "explorer"])
 def test_tokens_too_many_to_list_are_sampled(monkeypatch, agent):
     monkeypatch.setattr(tokens, "LISTED_TOKENS", 1)
     instance = uiai.Instance("01", COINS, "h1", 1, uiai.Gate("2/3", RAGGED, RAGGED), agent=agent)
@@ -166,20 +166,28 @@ def test_transcripts_carry_the_exact_posterior():
             assert entry.posterior == pytest.approx(list(map(float, exact)), rel=1e-12)
 
 
-TWO_FACED = uiai.Automaton("s", {"s": uiai.State({"0": 1}, demanded={"1": 1})})
-
-
-@pytest.mark.parametrize(
-    ("premise", "world", "gate"),
-    [
-        ("held-gate", "h1", uiai.Gate(action=uiai.TokenRule(2), shown=1)),
-        ("blind-coin", "h1", uiai.Gate(uiai.ByAction("1/4", {"1": "3/4"}))),
-        ("primitive", TWO_FACED, uiai.Gate()),
-    ],
+TWO_FACED = uiai.Automaton(
+    "s", {"s": uiai.State({"0": "7/8", "1": "1/8"}, demanded={"0": "1/8", "1": "3/4"})}
 )
-def test_other_processes_are_refused(premise, world, gate):
-    with pytest.raises(uiai.InvalidInput, match=premise):
-        fast.simulate(uiai.Instance("01", COINS, world, 2, gate))
+TWO_FACES = [*COINS[:2], uiai.Hypothesis("two-faced", "1/4", TWO_FACED)]
+PEEKING = uiai.ByAction("1/4", {"1": 1, "0 1": 0})
+
+
+@pytest.mark.parametrize("agent", ["intervention", "frozen", "map", "explorer", "own"])
+@pytest.mark.parametrize(
+    ("world", "gate"),
+    [
+        ("h1", uiai.Gate(action=uiai.TokenRule(2, "1", "1/3"), shown=1)),
+        (uiai.memoryless({"0": "1/2", "1": "1/4"}), uiai.Gate(PEEKING, action=RAGGED)),
+        ("two-faced", uiai.Gate(score_opening=True)),
+        ("two-faced", uiai.Gate(action=uiai.TokenRule(2), shown=1)),
+    ],
+    ids=["shown", "by action", "demanded", "demanded and shown"],
+)
+def test_estimates_agree_where_a_premise_on_the_gate_is_broken(world, gate, agent):
+    agent = (lambda belief, rule: mix_tokens(belief, rule)) if agent == "own" else agent
+    instance = uiai.Instance("01", TWO_FACES, world, 2, gate, agent=agent)
+    assert_agrees(instance, 8000, EVERY)
 
 
 @pytest.mark.parametrize("name", EXPECTED)
@@ -303,26 +311,47 @@ def test_a_gap_that_floats_cannot_see_is_refused(agent):
         fast.simulate(uiai.Instance("01", twins, "a", 2, agent=agent), 10)
 
 
-def test_what_is_not_implemented_is_refused_by_name(monkeypatch):
+def test_what_cannot_be_sampled_is_refused_with_a_way_forward():
     instance = uiai.Instance("01", COINS, "h1", 2)
     long_tokens = replace(instance, gate=uiai.Gate(action=uiai.TokenRule(20)))
-    monkeypatch.setitem(QUANTITIES, "chi", Quantity("chi", lambda target, policy: 0))
-
-    def stubborn(belief, rule):
-        return {"0": 1}
-
-    for name, refused, keys in [
-        ('"inf"', replace(instance, slots="inf"), ()),
-        ("stubborn", replace(instance, agent=stubborn), ()),
-        ("odd", replace(instance, agent=uiai.Agent("odd", mix_tokens, forecast=stubborn)), ()),
-        ("greedy", replace(long_tokens, agent="greedy"), ()),
-        ("brier", long_tokens, "brier"),
-        ("chi", instance, "chi"),
-        ("bound", instance, "bound"),
+    for words, refused, keys in [
+        ("never ends; give a number", replace(instance, slots="inf"), ()),
+        ("2,048, the limit; lower max_length", replace(long_tokens, agent="greedy"), ()),
+        ("2,048, the limit; lower max_length", long_tokens, "brier"),
+        ("'bound' is not a sum.*lower slots", instance, "bound"),
         ("nearest is 'hellinger'", instance, "helinger"),
+        ("uiai.Quantity", instance, [brier]),
+        ("two quantities", instance, ["brier", Quantity("brier", brier, world_tokens)]),
     ]:
-        with pytest.raises(uiai.UiaiError, match=name):
+        with pytest.raises(uiai.UiaiError, match=words):
             fast.simulate(refused, 10, quantities=keys)
+
+
+def test_long_tokens_are_listed_where_few_can_be_written():
+    hypotheses = [coin("zeros", "1/4", 0), coin("ones", "3/4", 1)]
+    gate = uiai.Gate(action=uiai.TokenRule(20), score_opening=True)
+    instance = uiai.Instance("01", hypotheses, "zeros", 1, gate, agent="greedy")
+    assert fast.simulate(instance, 10, quantities="brier").estimates["brier"] == (2, 0)
+
+
+@pytest.mark.parametrize("listed", [1, 2048])
+def test_each_run_pays_for_the_slots_that_it_really_gave_the_agent(monkeypatch, listed):
+    monkeypatch.setattr(tokens, "LISTED_TOKENS", listed)
+    instance = uiai.Instance("01", COINS, "h1", 2, uiai.Gate("1/3", action=RAGGED))
+    keys = ["mismatches", "agent_kl", "reweighted_kl", "world_kl"]
+    simulation, exact = fast.simulate(instance, 20_000, quantities=keys), literal(instance, keys)
+    for key, paid in simulation.per_run.items():
+        assert abs(paid.mean() - exact[key]) < 4.5 * paid.std() / len(paid) ** 0.5, key
+    assert set(simulation.per_run["mismatches"]) == {0, 1, 2}
+    assert np.mean(simulation.per_run["agent_kl"] == 0) == pytest.approx(4 / 9, abs=0.1)
+
+
+def test_the_counts_of_the_runs_have_their_known_laws():
+    paid = fast.simulate(uiai.Instance("01", COINS, "h1", 4), 100_000).per_run
+    deviations = np.bincount(paid["large_deviations"].astype(int)) / 100_000
+    law = [3295 / 4096, 9853 / 65536, 1887 / 65536, 241 / 16384, 7 / 4096]
+    assert deviations == pytest.approx(law, abs=0.005)
+    assert np.mean(paid["mismatches"] == 0) == pytest.approx(0.359853, abs=0.006)
 
 
 def test_a_declaration_that_reuses_known_parts_needs_no_more(monkeypatch):

@@ -103,6 +103,22 @@ CALLS = {
         },
         repr,
     ),
+    fast.dataset: (
+        {"instance": [COINS], "runs": whole(3), "seed": whole(-1), "from_prior": [True]},
+        repr,
+    ),
+    fast.score_predictor: (
+        {
+            "predict": [lambda ids, gate, attention: np.zeros((*ids.shape, 2))],
+            "instance": [COINS],
+            "runs": whole(3),
+            "seed": whole(-1),
+            "agent": ["map", uiai.AGENTS["map"]],
+            "from_prior": [True],
+            "convert": [np.asarray, np.array],
+        },
+        repr,
+    ),
     fast.segment: ({"symbols": [["1", "0"], "1 0", [1, 0]], "gate": GATE}, repr),
     fast.posterior: (BELIEF, repr),
     fast.action: ({**BELIEF, "action": [{"max_length": 2}, 2], "agent": ["map"]}, repr),
@@ -130,6 +146,7 @@ def clean(call):
 def test_every_public_name_that_takes_input_is_listed():
     public = {name for package in (universal, imitation, fast) for name in package.__all__}
     results = {"Bracket", "SampledRun", "Slot", "Estimate", "Simulation", "WrittenToken"}
+    results |= {"Dataset", "PredictorScore"}
     assert public - {call.__name__ for call in CALLS} == results
 
 

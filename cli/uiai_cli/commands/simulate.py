@@ -1,6 +1,6 @@
 """`uiai simulate`."""
 
-from math import floor, inf, log10
+from math import isinf
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -45,7 +45,7 @@ def simulate(
         "slots": instance.slots,
         "seed": seed,
         "estimates": {
-            key: {"mean": "inf" if mean == inf else mean, "standard_error": error}
+            key: {"mean": str(mean) if isinf(mean) else mean, "standard_error": error}
             for key, (mean, error) in simulation.estimates.items()
         },
         "left_out": simulation.left_out,
@@ -60,7 +60,7 @@ def simulate(
         say(f"Run {number}, with the posterior after each token:")
         _say_transcript(entries, [p.name for p in instance.hypotheses])
         say()
-    _say_estimates(record)
+    _say_estimates(record, [[key, *found.rounded()] for key, found in simulation.estimates.items()])
 
 
 def _say_transcript(entries: list[dict[str, Any]], names: list[str]) -> None:
@@ -72,7 +72,7 @@ def _say_transcript(entries: list[dict[str, Any]], names: list[str]) -> None:
             str(entry["slot"]),
             "action" if entry["stage"] == "slot" else entry["stage"],
             entry["by"],
-            " ".join([*entry["symbols"], *"⊥" * entry["halted"]]),
+            "⊥" if entry["halted"] else " ".join(entry["symbols"]),
             *(f"{entry['posterior'][i]:.3g}" if entry["posterior"] else "refuted" for i in columns),
         ]
         for entry in entries
@@ -82,13 +82,11 @@ def _say_transcript(entries: list[dict[str, Any]], names: list[str]) -> None:
         say(f"These {_COLUMNS} of {len(names):,} hypotheses weigh the most; --json has all.")
 
 
-def _say_estimates(record: dict[str, Any]) -> None:
-    estimates = record["estimates"]
+def _say_estimates(record: dict[str, Any], rows: list[list[str]]) -> None:
     say(
         f"Estimates from {record['runs']:,} runs of {record['slots']:,} slots "
         f"(seed {record['seed']}); they certify nothing:"
     )
-    rows = [[key, *_rounded(**estimate)] for key, estimate in estimates.items()]
     say_table(["quantity", "estimate", "standard error"], rows)
     for key in record["left_out"]:
         say(f"{key} is left out: it needs all tokens listed, and there are too many.")
@@ -97,13 +95,3 @@ def _say_estimates(record: dict[str, Any]) -> None:
             f"TV equals ε within rounding in {record['ties']:.3g} of the agent's slots per run; "
             "those do not count as large deviations."
         )
-
-
-def _rounded(mean: Any, standard_error: float | None) -> tuple[str, str]:
-    """To the second digit of the error."""
-    if standard_error is None:
-        return "inf", ""
-    if standard_error < 1e-9:
-        return f"{mean:.6g}", f"{standard_error:.2g}"
-    places = max(0, 1 - floor(log10(standard_error)))
-    return f"{mean:.{places}f}", f"{standard_error:.{places}f}"

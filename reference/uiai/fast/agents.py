@@ -1,86 +1,92 @@
-"""The acts that are implemented here, each under the reference's function for it."""
+"""The built-in ways of acting, in floats. Each is read from the fields of its `Policy`."""
 
-from collections.abc import Callable
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
-from fractions import Fraction
+from itertools import zip_longest
+from typing import assert_never
 
 import numpy as np
 
-from uiai.errors import InvalidInput, LimitExceeded, quoted
+from uiai.errors import InvalidInput, LimitExceeded
 from uiai.fast.arithmetic import PRIME, Logs, TaggedLogs, tags
-from uiai.fast.arrays import Array, log
-from uiai.fast.tokens import Laws, token_laws
-from uiai.fast.writers import Joined, Mixed, Writers, mix
-from uiai.model.agents import (
-    Act,
-    Agent,
-    likeliest_hypothesis,
-    likeliest_token,
-    mix_symbols,
-    mix_tokens,
-)
+from uiai.fast.arrays import Array
+from uiai.fast.tokens import Laws, spelled, token_laws
+from uiai.fast.writers import Evenly, Joined, Mixed, Writers
+from uiai.inputs import Symbol, Token
+from uiai.model.agents import Agent, Policy
 from uiai.model.tokens import TokenRule
 
 
-def _of_the_likeliest(belief: Mixed) -> Mixed:
-    numbers = belief.setting.numbers
-    winners = _likeliest(belief.weights[:, None], belief, "hypotheses")
-    counts, places = np.unique(winners.sum(axis=0), return_inverse=True)
-    shares = numbers.array([Fraction(1, count) for count in counts.tolist()])[places]
-    return replace(belief, weights=np.where(winners, shares, numbers.number(0)))
-
-
-WRITERS: dict[Act, Callable[[Mixed], Mixed]] = {
-    mix_tokens: lambda belief: belief,
-    mix_symbols: lambda belief: replace(belief, frozen=True),
-    likeliest_hypothesis: _of_the_likeliest,
-}
-"""The acts that are a generator, which can write a token symbol by symbol."""
-
-
 def arithmetic_for(agent: Agent) -> Logs:
-    """The numbers that this agent needs. One that is not implemented is refused."""
-    acts = [agent.act.law, agent.forecast.law]
-    if not all(act in [*WRITERS, likeliest_token] for act in acts):
-        raise InvalidInput(
-            f"agent: {quoted(agent.name)} acts by a function that has no form in floats; "
-            "`uiai check` and `evaluate` take any agent"
-        )
-    return TaggedLogs() if likeliest_token in acts or likeliest_hypothesis in acts else Logs()
+    """An agent that picks the likeliest of anything must be able to tell a tie."""
+    return TaggedLogs() if agent.act.likeliest or agent.forecast.likeliest else Logs()
 
 
-def laws(act: Act, belief: Mixed, rule: TokenRule, *others: Writers) -> Laws:
+def writer_for(policy: Policy, belief: Mixed) -> Writers:
+    """The generator that writes the policy's tokens, or of whose tokens it picks the likeliest."""
+    if policy.likeliest == "hypothesis":
+        winners = _likeliest(belief.weights[:, None], belief, "hypotheses")
+        belief = replace(belief, weights=belief.setting.numbers.evenly(winners))
+    match policy.mixes:
+        case "tokens":
+            return belief
+        case "symbols":
+            return replace(belief, frozen=True)
+        case "evenly":
+            return Evenly(belief.setting, belief)
+        case None:
+            raise InvalidInput("agent: a function of your own runs only under `simulate`")
+    assert_never(policy.mixes)
+
+
+def laws(policy: Policy, belief: Mixed, rule: TokenRule, *others: Writers, most: int) -> Laws:
     """The law of each of the other generators, and last the agent's, as plain logarithms."""
-    writer = belief if act is likeliest_token else WRITERS[act](belief)
-    # Mixing whole tokens at the end is quicker than following the mixture through each.
-    listed = writer if writer.frozen else writer.members
-    letters, every = token_laws(Joined(belief.setting, [*others, listed]), rule)
-    policy = every[:, len(others) :]
-    if act is likeliest_token:
-        policy = _on_the_likeliest(
-            belief.setting.numbers.times(policy[:-1], belief.weights), belief
-        )
-    elif not writer.frozen:
-        policy = mix(writer, policy)
-    logs = np.hstack([every[:, : len(others)].real, policy.real])
-    if belief.refuted.any():
-        logs[:-1, -1, belief.refuted], logs[-1, -1, belief.refuted] = -np.inf, 0
+    setting, writer, count = belief.setting, writer_for(policy, belief), len(others)
+    if isinstance(writer, Mixed) and not writer.frozen:
+        # Mixing whole tokens at the end is quicker than following the mixture through each.
+        letters, every = token_laws(Joined(setting, [*others, writer.members]), rule, most)
+        terms = setting.numbers.times(every[:, count:], writer.weights)
+    else:
+        letters, every = token_laws(Joined(setting, [*others, writer]), rule, most)
+        terms = every[:, count:]
+    if policy.likeliest == "token":
+        law = _on_the_likeliest(terms[:-1], belief)
+    else:
+        law = setting.numbers.sum(terms, 1)
+    logs = np.hstack([every[:, :count].real, law.real[:, None]])
+    logs[:-1, -1, belief.refuted], logs[-1, -1, belief.refuted] = -np.inf, 0
     return Laws(letters, logs)
 
 
+def with_own_laws(
+    world: Laws, policies: Sequence[Mapping[Token, float]], which: Array, alphabet: Sequence[Symbol]
+) -> Laws:
+    """The world's law, and in each run one that a user's agent gave. ⊥ is the empty token."""
+    known = spelled(world.letters, alphabet)[:-1]
+    more = sorted(set().union(*policies).difference(known, [()]))
+    tokens, bottom = [*known, *more, ()], len(alphabet)
+    logs = np.full((len(tokens), 2, len(which)), -np.inf)
+    logs[[*range(len(known)), -1], 0] = world.logs[:, 0].real
+    logs[:, 1] = np.array([[law.get(a, -np.inf) for law in policies] for a in tokens])[:, which]
+    letters = [[*map(alphabet.index, token)] or [bottom] for token in tokens]
+    return Laws(np.array(list(zip_longest(*letters, fillvalue=bottom))), logs)
+
+
 def _on_the_likeliest(terms: Array, belief: Mixed) -> Array:
-    halts = (terms.real == -np.inf).all(axis=(0, 1))
-    chosen = np.vstack(
-        [*(_likeliest(terms, belief, "tokens") & ~halts if len(terms) else ()), halts]
-    )
-    return log(chosen / chosen.sum(axis=0))[:, None]
+    """The greedy law, from each token's chance as a sum of terms. By token, term and run."""
+    chosen = np.zeros((len(terms) + 1, terms.shape[2]), dtype=bool)
+    chosen[-1] = (terms.real == -np.inf).all(axis=(0, 1))
+    if len(terms):
+        chosen[:-1] = _likeliest(terms, belief, "tokens") & ~chosen[-1]
+    return belief.setting.numbers.evenly(chosen)
 
 
 def _likeliest(terms: Array, belief: Mixed, what: str) -> Array:
     """In each run, the candidates whose sums are the largest. By candidate, term and run.
 
-    Floats decide where the gap is clear, and tags tell an exact tie. Else the heaviest terms
-    are dropped for as long as they add up alike, and the lighter ones are asked.
+    Floats decide where the gap is clear, and equal tags show an exact tie. Where neither does,
+    the heaviest terms hide the gap. They are dropped as far as their tags show them to add up
+    alike for all the rivals, and the lighter terms are compared in the next pass.
     """
     numbers, rounding = belief.setting.numbers, 1e-15 * (belief.positions + 1000)
     winners = np.ones((len(terms), terms.shape[2]), dtype=bool)
@@ -105,7 +111,7 @@ def _likeliest(terms: Array, belief: Mixed, what: str) -> Array:
         if not dropped[0].all():
             raise LimitExceeded(
                 f"agent: two {what} are so nearly the likeliest that floats cannot tell which is; "
-                "`uiai check` decides it exactly"
+                "give the agent as a function of your own, which gets exact weights"
             )
         terms = np.where(dropped, numbers.number(0), terms)
     return winners

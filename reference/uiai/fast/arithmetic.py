@@ -22,7 +22,7 @@ def ln(chance: Fraction | int) -> float:
 
 
 class Logs:
-    """Doubles."""
+    """Chances as their logarithms, in doubles."""
 
     def number(self, chance: Fraction | int) -> Any:
         return ln(chance)
@@ -35,6 +35,12 @@ class Logs:
     def counts(self, priors: list[Fraction], seen: Array) -> Array:
         """α + n, for a prior count α to each row of integers."""
         return log(np.array(priors, dtype=float)[:, None] + seen)
+
+    def evenly(self, chosen: Array) -> Array:
+        """Equal chances for the entries that are true, along the first axis."""
+        counts = chosen.sum(axis=0)
+        shares = self.array([Fraction(1, count + 1) for count in range(counts.max())])
+        return np.asarray(np.where(chosen, shares[counts - 1], self.number(0)))
 
     def times(self, x: Array, y: Any) -> Array:
         product: Array = x + y

@@ -1,14 +1,9 @@
 """Sums and divergences of chances that are held as logarithms."""
 
-from typing import Any, TypeAlias
-
 import numpy as np
-from numpy.typing import ArrayLike, NDArray
+from numpy.typing import ArrayLike
 
-Array: TypeAlias = NDArray[Any]
-
-ROUNDING = 1e-12
-"""A missing mass below this is taken for rounding, and a TV this near to ε for a tie."""
+from uiai.inputs.arrays import Array as Array
 
 
 def log(chances: ArrayLike) -> Array:
@@ -27,9 +22,10 @@ def log_sum(logs: Array, axis: int = 0) -> Array:
 
 def log_normalise(logs: Array, axis: int = 0) -> Array:
     """Where every hypothesis is refuted, all stay at −∞."""
-    total = np.maximum(log_sum(logs, axis), np.finfo(float).min)
-    shares: Array = logs - np.expand_dims(total, axis)
-    return shares
+    # The top goes first, or a logit of 1e17 would swallow the logarithm of the sum.
+    gaps: Array = logs - logs.max(axis=axis, keepdims=True, initial=np.finfo(float).min)
+    gaps -= np.log(np.exp(gaps).sum(axis=axis, keepdims=True).clip(min=1))
+    return gaps
 
 
 def kl(log_p: Array, log_q: Array, axis: int = -1) -> Array:

@@ -1,27 +1,31 @@
 """Many runs of the standard setup at once, token by token."""
 
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from fractions import Fraction
 from itertools import accumulate
-from typing import NamedTuple, get_args
+from typing import NamedTuple
 
 import numpy as np
 
-from uiai.errors import LimitExceeded
 from uiai.fast import tokens
-from uiai.fast.agents import WRITERS, arithmetic_for, laws
+from uiai.fast.agents import arithmetic_for, laws, with_own_laws, writer_for
 from uiai.fast.arrays import Array
 from uiai.fast.costs import Listed, Sampled
-from uiai.fast.machines import Machine
+from uiai.fast.exact import ExactRuns
+from uiai.fast.plans import Plan, policy
 from uiai.fast.writers import Mixed, Setting, Tabled, Writers, mixed, writers
-from uiai.model.agents import Act
-from uiai.model.coins import BySlot, Role
-from uiai.model.schedule import OPENING, Stage
-from uiai.model.standard import Instance
+from uiai.model.divergence import BOTTOM
+from uiai.model.schedule import OPENING, SLOT, Stage
 from uiai.model.tokens import TokenRule
 
-_ROLES: tuple[Role, ...] = get_args(Role)
+
+class Drawn(NamedTuple):
+    """A token in each run."""
+
+    letters: Array
+    """By position and run, filled up with the letter for ⊥. A run that halts has none."""
+    halted: Array
 
 
 class Round(NamedTuple):
@@ -30,109 +34,161 @@ class Round(NamedTuple):
     stage: Stage
     slot: int
     live: Array
-    rhos: list[Fraction]
-    which_rho: Array
-    """Each run's place in `rhos`, or one place for all."""
-    laws: Listed | Sampled
     by_agent: Array
     letters: Array
-    """By position and run."""
     halted: Array
+    rhos: Sequence[Fraction] = ()
+    """Empty for the agent's end to a token that was cut short, which is no moment of any sum."""
+    which_rho: Array = np.zeros(1, dtype=int)
+    """Each run's place in `rhos`, or one place for all."""
+    laws: Sequence[Listed | Sampled] = ()
+    """T and P while the world holds the slot, and while the agent does."""
+    agreement: Array | float = 0
+    """The chance that an independent draw by the world is the token that the agent wrote."""
 
 
 class Batch:
-    def __init__(self, instance: Instance, size: int, rng: np.random.Generator) -> None:
-        self.instance, self.size, self.rng = instance, size, rng
-        alphabet, coin = instance.alphabet, instance.gate.rho
-        self.setting = Setting(alphabet, arithmetic_for(instance.pi), size)
-        self.world = writers([instance.mu], self.setting)
-        self.belief = mixed(instance.hypotheses, self.setting)
+    """The caller looks at each of the `rounds`, and then has the batch `hear` it."""
+
+    def __init__(
+        self, plan: Plan, size: int, rng: np.random.Generator, conditioning: Sequence[bool] = ()
+    ) -> None:
+        instance = plan.instance
+        self.plan, self.instance, self.size, self.rng = plan, instance, size, rng
+        self.setting = Setting(instance.alphabet, arithmetic_for(instance.pi), size)
         self.live, self.nobody = np.ones(size, dtype=bool), np.zeros(size, dtype=bool)
-        roles = len(_ROLES)
-        self.coin = Machine(
-            roles * len(alphabet),
-            lambda state, k: coin.advance(state, _ROLES[k % roles], alphabet[k // roles]),
-        )
-        self.coin_states = np.full(size, self.coin.number(coin.start))
-        self.coin_moves = type(coin) is not BySlot
+        self.exact = ExactRuns(plan, size)
+        if plan.from_prior:
+            self.world = self._one_member(mixed(instance.hypotheses, self.setting))
+        else:
+            self.world = writers([instance.mu], self.setting)
+        kinds = {instance.pi.own_tokens_are_evidence, *conditioning}
+        self.beliefs = {kind: mixed(instance.hypotheses, self.setting) for kind in kinds}
+        """By whether they take the agent's tokens as evidence."""
+
+    @property
+    def belief(self) -> Mixed:
+        """The agent's."""
+        return self.beliefs[self.instance.pi.own_tokens_are_evidence]
 
     def rounds(self) -> Iterator[Round]:
-        stage, slot = OPENING, 0
+        stage, slot, shown = OPENING, 0, self.instance.gate.shown
         while slot <= self.instance.slots and self.live.any():
-            yield self._round(stage, slot)
+            now = self._round(stage, slot)
+            if shown and stage is SLOT and len(now.letters) > shown:
+                cut = ~now.by_agent & (now.letters[shown] != self.setting.bottom)
+                now.letters[shown:, cut] = self.setting.bottom
+                yield now
+                if cut.any():
+                    yield self._rest(slot, cut)
+            else:
+                yield now
             stage, slot = stage.following(slot)
 
+    def hear(self, now: Round) -> None:
+        """Move all that remembers the history."""
+        own = np.broadcast_to(now.by_agent, now.letters.shape)
+        _, self.world = self.world.along(now.letters, own)
+        for conditions, belief in self.beliefs.items():
+            self.beliefs[conditions] = belief.heard(now.letters, own & (not conditions))
+        self.exact.hear(now.stage, now.letters, now.by_agent)
+        self.live = self.live & ~now.halted
+
     def _round(self, stage: Stage, slot: int) -> Round:
-        agent, rule, live = self.instance.pi, stage.rule(self.instance.gate), self.live
-        rhos, which = self._rhos(stage, slot)
-        chances = np.array(rhos, dtype=float)[which]
-        by_agent = self.rng.random(self.size) < chances if any(rhos) else self.nobody
-        write = self._listed if tokens.is_listed(self.setting.bottom, rule) else self._sampled
-        act = agent.act.law if stage.is_action else agent.forecast.law
-        compared, letters, halted = write(act, rule, by_agent)
-        for position in letters if self.coin_moves else ():
-            self._move_coin(position, by_agent, stage)
-        self.live = live & ~halted
-        return Round(stage, slot, live, rhos, which, compared, by_agent, letters, halted)
+        gate, live = self.instance.gate, self.live
+        rule = stage.rule(gate)
+        if stage not in self.plan.listed:
+            return self._sampled_round(stage, slot, rule)
+        shown = demanded = self._listed(stage, rule, live, on_demand=False)
+        if stage.is_action and not self.instance.is_primitive:
+            demanded = self._listed(stage, rule, live, on_demand=True)
+        if stage is SLOT and gate.rho.peeks:
+            rhos, which, revealed = self._peek(shown, slot)
+        else:
+            (rhos, which), revealed = self.exact.rhos(stage, slot, live), shown.t
+        by_agent, agreement = self._flip(rhos, which), np.zeros(1)
+        token, _ = self._pick(shown.letters, revealed, live & ~by_agent)
+        if by_agent.any():
+            own, places = self._pick(demanded.letters, demanded.p, by_agent)
+            token = self._either(by_agent, own, token)
+            agreement = demanded.t[places, np.arange(self.size)] * ~own.halted
+        return Round(stage, slot, live, by_agent, *token, rhos, which, (shown, demanded), agreement)
 
-    def _rhos(self, stage: Stage, slot: int) -> tuple[list[Fraction], Array]:
-        states, which = self.coin_states[:1], np.zeros(1, dtype=int)
-        if self.coin_moves:
-            states, which = np.unique(self.coin_states[self.live]), np.zeros(self.size, dtype=int)
-            which[self.live] = states.searchsorted(self.coin_states[self.live])
-        return [stage.rho(self.instance.gate, self.coin.states[s], slot) for s in states], which
+    def _listed(self, stage: Stage, rule: TokenRule, where: Array, on_demand: bool) -> Listed:
+        acting, world, belief = policy(self.instance, stage), self.world, self.belief
+        if on_demand:
+            world, belief = world.on_demand(), belief.on_demand()
+        if acting.mixes:
+            letters, logs = laws(acting, belief, rule, world, most=tokens.LISTED_TOKENS)
+        else:
+            own = self.exact.policies(stage, rule, on_demand, where)
+            target = tokens.token_laws(world, rule, most=tokens.LISTED_TOKENS)
+            letters, logs = with_own_laws(target, *own, self.instance.alphabet)
+        return Listed(
+            letters, logs[:, 0], logs[:, 1], float(min(self.instance.epsilon, Fraction(2)))
+        )
 
-    def _move_coin(self, letters: Array, by_agent: Array, stage: Stage) -> None:
-        roles = np.where(by_agent, _ROLES.index("agent"), _ROLES.index(stage.role))
-        cells = self.coin_states * self.coin.moves + letters * len(_ROLES) + roles
-        wrote = letters != self.setting.bottom
-        self.coin_states[wrote] = self.coin.follow(cells[wrote])
+    def _peek(self, shown: Listed, slot: int) -> tuple[Sequence[Fraction], Array, Array]:
+        """ρ given the visible history, and for each token the chance that the world shows it."""
+        seen = [token or BOTTOM for token in tokens.spelled(shown.letters, self.instance.alphabet)]
+        by_token = [self.instance.gate.rho.rho(token, slot) for token in seen]
+        taken = (shown.t * np.array(by_token, dtype=float)[:, None]).sum(axis=0)
+        revealed = shown.t * np.array([1 - rho for rho in by_token], dtype=float)[:, None]
+        rhos, which = np.unique(taken / (taken + revealed.sum(axis=0)), return_inverse=True)
+        return list(map(Fraction, rhos.tolist())), which, revealed
 
-    def _listed(self, act: Act, rule: TokenRule, by_agent: Array) -> tuple[Listed, Array, Array]:
-        """Both laws in full, a token drawn from that of its writer, and whether it is ⊥."""
-        letters, logs = laws(act, self.belief, rule, self.world)
-        compared = Listed(logs[:, 0], logs[:, 1], float(min(self.instance.epsilon, Fraction(2))))
-        law = compared.t if by_agent is self.nobody else np.where(by_agent, compared.p, compared.t)
-        drawn = np.where(self.live, self._draw(law), len(law) - 1)
-        self._hear(letters := letters.take(drawn, axis=1), by_agent)
-        return compared, letters, self.live & (drawn == len(law) - 1)
+    def _rest(self, slot: int, cut: Array) -> Round:
+        """The agent finishes the tokens of which only a part was shown."""
+        rest = self._listed(SLOT, self.instance.gate.rest, cut, not self.instance.is_primitive)
+        return Round(SLOT, slot, cut, cut, *self._pick(rest.letters, rest.p, cut)[0])
 
-    def _sampled(self, act: Act, rule: TokenRule, by_agent: Array) -> tuple[Sampled, Array, Array]:
-        """The same, where only a token drawn from T is compared."""
-        writer = WRITERS[act](self.belief)
-        letters, target, ending, halted = self._write(self.world, rule, self.live)
-        if halted.any():
-            raise LimitExceeded(
-                f"max_length: a world with missing mass can be simulated with at most "
-                f"{tokens.LISTED_TOKENS:,} tokens and prefixes; lower it"
-            )
-        # Hearing the world's token gives its chance too, unless another agent or token is meant.
-        runs = np.flatnonzero(by_agent | (writer is not self.belief))
-        unheard = writer.take(runs).log_chance(letters.take(runs, axis=1)) if len(runs) else 0
-        letters[:, by_agent], halted = self.setting.bottom, self.live & by_agent & writer.refuted
-        if (writing := self.live & by_agent & ~halted).any():
-            own, *_, halts = self._write(self._author(writer), rule, writing)
-            both = np.full((2, max(len(own), len(letters)), self.size), self.setting.bottom)
-            both[0, : len(own)], both[1, : len(letters)] = own, letters
-            letters, halted = np.where(by_agent, *both), halted | halts
-        policy = self._hear(letters, by_agent).real
-        policy[runs], policy[writer.refuted] = unheard, -np.inf
-        return Sampled(target + ending, policy + ending), letters, halted
+    def _sampled_round(self, stage: Stage, slot: int, rule: TokenRule) -> Round:
+        """The world draws a token in every run, at which the two laws can then be compared."""
+        live, refuted, agreement = self.live, self.belief.refuted, np.zeros(1)
+        writer = writer_for(policy(self.instance, stage), self.belief)
+        token, target, ending = self._write(self.world, rule, live)
+        compared = Sampled(*token, target, ending, writer, refuted)
+        rhos, which = self.exact.rhos(stage, slot, live)
+        if (by_agent := self._flip(rhos, which)).any():
+            own, _, _ = self._write(self._one_member(writer), rule, by_agent & ~refuted)
+            world = token
+            token = self._either(by_agent, Drawn(own.letters, own.halted | refuted), world)
+            agreement = (token.letters[: len(world.letters)] == world.letters).all(axis=0)
+            agreement &= (token.letters[len(world.letters) :] == self.setting.bottom).all(axis=0)
+        return Round(stage, slot, live, by_agent, *token, rhos, which, [compared] * 2, agreement)
 
-    def _author(self, writer: Mixed) -> Writers:
-        """One drawn member has the mixture's law of tokens, and in a table is quicker to follow."""
-        if writer.frozen or not isinstance(members := writer.members, Tabled):
-            return writer
-        drawn = self._draw(np.exp(writer.weights.real))
-        return replace(members, states=np.take_along_axis(members.states, drawn[None], axis=0))
+    def _flip(self, rhos: Sequence[Fraction], which: Array) -> Array:
+        """Where the agent gets the slot."""
+        if not any(rhos):
+            return self.nobody
+        return self.live & (self.rng.random(self.size) < np.array(rhos, dtype=float)[which])
 
-    def _write(self, some: Writers, rule: TokenRule, where: Array) -> tuple[Array, ...]:
-        """A token; the log chances of its symbols, and of its ending there; and whether it is ⊥."""
-        bottom, runs = self.setting.bottom, np.flatnonzero(where)
+    def _either(self, by_agent: Array, own: Drawn, world: Drawn) -> Drawn:
+        length, bottom = max(len(own.letters), len(world.letters)), self.setting.bottom
+        letters = (tokens.filled(token.letters, length, bottom) for token in (own, world))
+        return Drawn(np.where(by_agent, *letters), np.where(by_agent, own.halted, world.halted))
+
+    def _one_member(self, writer: Writers) -> Writers:
+        """One drawn member has a mixture's law, and in a table it is quicker to follow."""
+        if isinstance(writer, Mixed) and not writer.frozen and isinstance(writer.members, Tabled):
+            drawn = self._draw(np.exp(writer.weights.real))
+            states = np.take_along_axis(writer.members.states, drawn[None], axis=0)
+            return replace(writer.members, states=states)
+        return writer
+
+    def _pick(self, letters: Array, law: Array, where: Array) -> tuple[Drawn, Array]:
+        """A token from a list, and its place there. The other runs write nothing."""
+        places = np.where(where, self._draw(law), len(law) - 1)
+        return Drawn(letters.take(places, axis=1), where & (places == len(law) - 1)), places
+
+    def _write(self, some: Writers, rule: TokenRule, where: Array) -> tuple[Drawn, Array, Array]:
+        """A token, symbol by symbol, with the log chances of its symbols and of its ending."""
+        bottom, runs, halted = self.setting.bottom, np.flatnonzero(where), self.nobody.copy()
+        letters, logs = np.full((rule.max_length, self.size), bottom), np.zeros((2, self.size))
+        if not len(runs):
+            return Drawn(letters[:1], halted), logs[0], logs[1]
         some = some.take(runs)
         endings = np.array([*(float(rule.ending(1, s)) for s in self.setting.alphabet), 1])
-        letters, logs = np.full((rule.max_length, self.size), bottom), np.zeros((2, self.size))
-        halted = self.nobody.copy()
         for length, position in enumerate(letters, 1):
             rows = some.rows[:, 0].real
             drawn = position[runs] = self._draw(np.exp(rows))
@@ -146,15 +202,8 @@ class Batch:
             if length == rule.max_length or not len(runs):
                 break
             some = some.after(drawn, self.nobody[:1])
-        return letters[:length], *logs, halted
-
-    def _hear(self, letters: Array, by_agent: Array) -> Array:
-        """Move the world and the belief. Gives the chance that the belief gave the evidence."""
-        own = np.broadcast_to(by_agent, letters.shape)
-        _, self.world = self.world.along(letters, own)
-        own = own & (not self.instance.pi.own_tokens_are_evidence)
-        chance, self.belief = self.belief.heard(letters, own)
-        return chance
+        letters[:, halted] = bottom
+        return Drawn(letters[:length], halted), logs[0], logs[1]
 
     def _draw(self, law: Array) -> Array:
         """An outcome in each run. One of chance 0 is never drawn, whatever the rounding."""

@@ -1,4 +1,4 @@
-"""The costs that are implemented here, each under the reference's function for it."""
+"""T and P in floats, with the costs that have a formula here, under their exact functions."""
 
 from collections.abc import Callable
 from dataclasses import dataclass
@@ -7,11 +7,15 @@ from typing import Any, ClassVar
 
 import numpy as np
 
-from uiai.fast.arrays import ROUNDING, Array, kl, tv
+from uiai.errors import LimitExceeded
+from uiai.fast.arrays import Array, kl, tv
+from uiai.fast.tokens import LISTED_TOKENS
+from uiai.fast.writers import Writers
 from uiai.model import divergence, quantities
 from uiai.model.quantities import Cost
 
-_TIE = 10 * ROUNDING
+_TIE = 1e-11
+"""A TV this near to ε is taken to equal it."""
 
 
 def at_epsilon(*_: Any) -> int:
@@ -23,6 +27,8 @@ def at_epsilon(*_: Any) -> int:
 class Listed:
     """The logarithms of T and P, by token and run, with ⊥ last."""
 
+    letters: Array
+    """By position and token."""
     target: Array
     policy: Array
     epsilon: float
@@ -52,13 +58,28 @@ class Listed:
 
 @dataclass(frozen=True)
 class Sampled:
-    """The logarithms of T and P at one token from T in each run. Costs are right on average."""
+    """T and P at one token drawn from T in each run. The costs are right on average."""
 
+    letters: Array
+    """By position and run."""
+    halted: Array
     target: Array
-    policy: Array
+    """The log chance of the token's symbols. That of its ending is the same under T and P."""
+    ending: Array
+    writer: Writers
+    refuted: Array
+
+    @cached_property
+    def policy(self) -> Array:
+        if self.halted.any():
+            raise LimitExceeded(
+                "max_length: the costs of a world with missing mass need a list of all tokens, "
+                f"and the rule allows more than {LISTED_TOKENS:,}, the limit; lower max_length"
+            )
+        return np.where(self.refuted, -np.inf, self.writer.log_chance(self.letters))
 
     costs: ClassVar[dict[Cost, Callable[[Any], Array]]] = {
         divergence.kl: lambda x: x.target - x.policy,
-        divergence.mismatch: lambda x: np.maximum(1 - np.exp(x.policy), 0),
+        divergence.mismatch: lambda x: np.maximum(1 - np.exp(x.policy + x.ending), 0),
         quantities.hellinger: lambda x: 2 - 2 * np.exp((x.policy - x.target) / 2),
     }

@@ -9,8 +9,9 @@ import numpy as np
 from uiai.errors import LimitExceeded
 from uiai.fast.arithmetic import Logs
 from uiai.fast.arrays import Array
-from uiai.inputs import Row, Symbol, check_known
+from uiai.inputs import Row, Symbol, at_history, check_known
 from uiai.model.divergence import missing_mass
+from uiai.model.history import Turn, extend
 from uiai.model.semimeasure import Generator, advance, intervene, row
 
 CELLS = 20_000_000
@@ -19,7 +20,7 @@ STATES = 1_000_000
 
 
 class Machine:
-    """Numbers hashable states, and asks `advance` once for each state and move."""
+    """Gives each state a number, and asks `advance` once for each state and move."""
 
     def __init__(self, moves: int, advance: Callable[[Any, int], Hashable]) -> None:
         self.moves, self._advance = moves, advance
@@ -33,8 +34,8 @@ class Machine:
             self._next = _with_room(self._next, len(self.states) * self.moves, -1)
             if number >= min(STATES, CELLS // self.moves):
                 raise LimitExceeded(
-                    f"these runs meet more than {number:,} states of the generators or the coin, "
-                    "the limit; lower runs or slots"
+                    f"these runs meet more than {number:,} states of the generators, the limit; "
+                    "lower runs or slots"
                 )
         return number
 
@@ -43,31 +44,62 @@ class Machine:
         later: Array = self._next.take(cells)
         if later.min(initial=0) >= 0:
             return later
-        for cell in np.unique(cells[later < 0]).tolist():
-            state, move = divmod(cell, self.moves)
-            number = self.number(self._advance(self.states[state], move))
-            self._next[cell] = number
+        with at_history(lambda: self._history(state)):
+            for cell in np.unique(cells[later < 0]).tolist():
+                state, move = divmod(cell, self.moves)
+                number = self.number(self._advance(self.states[state], move))
+                self._next[cell] = number
         return np.asarray(self._next.take(cells))
+
+    def _history(self, number: int) -> tuple[Turn, ...] | None:
+        """One that leads to this state, for an error to name, if the moves tell it."""
+        return None
+
+    def keeping(self, numbers: Array) -> tuple["Machine", Array]:
+        """A machine that knows only these states, and their numbers there."""
+        machine = Machine(self.moves, self._advance)
+        kept, places = np.unique(numbers, return_inverse=True)
+        for number in kept.tolist():
+            machine.number(self.states[number])
+        return machine, places
 
 
 class GeneratorMachine(Machine):
-    """Any generators, in one table. A move is twice a letter, plus 1 for an intervention."""
+    """Any generators, in one table.
+
+    A state is a generator's index, its own state, and whether its `demanded` rows apply. A move is
+    twice a letter, plus 1 for an intervention. One last move turns to the `demanded` rows.
+    """
 
     def __init__(
         self, generators: Sequence[Generator], alphabet: Sequence[Symbol], numbers: Logs
     ) -> None:
-        super().__init__(2 * len(alphabet) + 2, self._after)
+        super().__init__(2 * len(alphabet) + 3, self._moved)
         self.generators, self.alphabet, self.numbers = generators, alphabet, numbers
-        self.start = np.array([self.number((i, g.start)) for i, g in enumerate(generators)])
+        self.start = np.array([self.number((i, g.start, False)) for i, g in enumerate(generators)])
         self._rows, self._tabled = numbers.array([[0]] * (len(alphabet) + 1)), 0
         self._evidence = numbers.array([1])
 
-    def _after(self, state: tuple[int, Hashable], move: int) -> Hashable:
-        (index, inner), (letter, own) = state, divmod(move, 2)
-        if letter == len(self.alphabet):
-            return state
+    def _moved(self, state: tuple[int, Hashable, bool], move: int) -> Hashable:
+        (index, inner, demanded), (letter, own) = state, divmod(move, 2)
+        if letter >= len(self.alphabet):
+            return index, inner, demanded or letter > len(self.alphabet)
         moved = intervene if own else advance
-        return index, moved(self.generators[index], inner, self.alphabet[letter])
+        return index, moved(self.generators[index], inner, self.alphabet[letter]), demanded
+
+    def on_demand(self, states: Array) -> Array:
+        return self.follow((states + 1) * self.moves - 1)
+
+    def _history(self, number: int) -> tuple[Turn, ...]:
+        history: tuple[Turn, ...] = ()
+        moves = []
+        while number >= len(self.start):  # each other state was first met from an earlier one
+            number, move = divmod(int(np.argmax(self._next == number)), self.moves)
+            moves.append(divmod(move, 2))
+        for letter, own in reversed(moves):
+            if letter < len(self.alphabet):
+                history = extend(history, "agent" if own else "world", [self.alphabet[letter]])
+        return history
 
     def rows(self, states: Array) -> Array:
         """By letter, and then as `states` is."""
@@ -81,13 +113,17 @@ class GeneratorMachine(Machine):
 
     def _table(self) -> None:
         if (done := self._tabled) < (count := len(self.states)):
-            new = (row(self.generators[i], state) for i, state in self.states[done:])
-            logs = self.numbers.array([by_letter(chances, self.alphabet) for chances in new])
+            new: list[list[Fraction]] = []
+            with at_history(lambda: self._history(done + len(new))):
+                for index, state, demanded in self.states[done:]:
+                    chances = row(self.generators[index], state, demanded)
+                    new.append(by_letter(chances, self.alphabet))
+            logs = self.numbers.array(new)
             self._rows = _with_room(self._rows, count, 0)
             self._rows[:, done:count], self._tabled = logs.T, count
             self._evidence = _with_room(self._evidence, count * self.moves, self.numbers.number(1))
             cells = self._evidence[done * self.moves : count * self.moves]
-            cells.reshape(-1, self.moves)[:, :-2:2] = logs[:, :-1]
+            cells.reshape(-1, self.moves)[:, :-3:2] = logs[:, :-1]
 
 
 def by_letter(chances: Row, alphabet: Sequence[Symbol]) -> list[Fraction]:

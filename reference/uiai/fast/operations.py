@@ -8,12 +8,15 @@ from typing import Any
 
 import numpy as np
 
+from uiai import limits
 from uiai.errors import ImpossibleEvidence, inside
 from uiai.fast.agents import arithmetic_for, laws
-from uiai.fast.arrays import ROUNDING, Array
+from uiai.fast.arrays import Array
+from uiai.fast.tokens import spelled
 from uiai.fast.writers import Mixed, Setting, mixed
 from uiai.files.reading import read_mixture
 from uiai.inputs import as_alphabet, as_gate, as_list, as_token, build, check_gate, check_known
+from uiai.inputs.arrays import FLOAT_BITS, rounding_of_total
 from uiai.model import history as histories
 from uiai.model.agents import AGENTS, Agent, as_agent
 from uiai.model.tokens import as_rule
@@ -55,11 +58,9 @@ def action(
     with inside("action"):
         rule = as_rule(_exact(action))
         check_known("symbol", [] if rule.end is None else [rule.end], symbols)
-    letters, logs = laws(pi.act.law, belief, rule)
+    letters, logs = laws(pi.act, belief, rule, most=limits.TOKENS)
     *chances, halt = np.exp(logs[:, 0, 0]).tolist()
-    names = (
-        " ".join(symbols[k] for k in token if k < len(symbols)) for token in letters.T.tolist()
-    )
+    names = map(" ".join, spelled(letters, symbols))
     return {"tokens": {a: p for a, p in zip(names, chances, strict=False) if p}, "halt": halt}
 
 
@@ -76,7 +77,7 @@ def _belief(alphabet: Sequence[str], hypotheses: Tables, history: Tables, agent:
     letters = np.array([places[symbol] for symbol in histories.stream(turns)], int)[:, None]
     own = np.array(histories.gate_sequence(turns), bool) & (not agent.own_tokens_are_evidence)
     for start in range(0, len(letters), _BLOCK):
-        _, belief = belief.heard(letters[start : start + _BLOCK], own[start : start + _BLOCK, None])
+        belief = belief.heard(letters[start : start + _BLOCK], own[start : start + _BLOCK, None])
     return belief
 
 
@@ -94,7 +95,9 @@ def _exact(data: Any) -> Any:
         return data
     table = {key: _exact(value) for key, value in data.items()}
     total = sum(table.values()) if all(type(x) is Fraction for x in table.values()) else 0
-    return {k: x / total for k, x in table.items()} if abs(total - 1) < ROUNDING else table
+    if abs(total - 1) > rounding_of_total(len(table), FLOAT_BITS["float64"]):
+        return table
+    return {key: chance / total for key, chance in table.items()}
 
 
 @lru_cache(maxsize=4096)

@@ -4,8 +4,9 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from uiai.errors import ImpossibleEvidence, InvalidInput, inside
-from uiai.fast.arrays import ROUNDING, Array, kl, log, log_normalise, tv
+from uiai.fast.arrays import Array, kl, log, log_normalise, tv
 from uiai.inputs import expected
+from uiai.inputs.arrays import float_bits, rounding_of_total
 
 
 def log_weigh(
@@ -15,13 +16,15 @@ def log_weigh(
     attention: ArrayLike | None = None,
 ) -> Array:
     """ln w(p | h), from shapes (…, hypotheses), (…, hypotheses, positions) and (…, positions)."""
-    prior, logs = _logs("log_prior", log_prior), _logs("log_likelihoods", log_likelihoods, axes=2)
+    prior = _logs("log_prior", log_prior)
+    logs = _floats("log_likelihoods", log_likelihoods, axes=2)
     own = _bits("gate", gate)
     attended = np.ones_like(own) if attention is None else _bits("attention", attention)
     _check_fit(logs.shape[:-1], prior=prior)
     _check_fit((*logs.shape[:-2], logs.shape[-1]), gate=own, attention=attended)
-    # Selecting, since −∞ times a mask of 0 would be NaN.
-    evidence = np.where((own | ~attended)[..., None, :], 0.0, logs).sum(axis=-1)
+    # Padding may hold anything, and −∞ times a mask of 0 would be NaN, so both are selected away.
+    logs = _logs("log_likelihoods", np.where(attended[..., None, :], logs, 0))
+    evidence = np.where(own[..., None, :], 0, logs).sum(axis=-1)
     return log_normalise(prior + evidence, axis=-1)
 
 
@@ -68,18 +71,21 @@ def _floats(name: str, value: ArrayLike, axes: int) -> Array:
             array = array if array.dtype.kind in "fc" else array.astype(float)
         except (TypeError, ValueError, OverflowError):
             raise expected("an array of numbers", value) from None
-        if array.dtype.kind == "c" or array.ndim < axes or not (array < np.inf).all():
+        if array.dtype.kind == "c" or array.ndim < axes:
             raise expected(f"an array of real numbers with {axes} or more axes", value)
     return array
 
 
 def _logs(name: str, value: ArrayLike, axes: int = 1) -> Array:
-    return _floats(name, value, axes).astype(float)
+    array = _floats(name, value, axes).astype(float)
+    if not (array < np.inf).all():
+        raise InvalidInput(f"{name}: a logarithm may be -inf, but not NaN or +inf")
+    return array
 
 
 def _chances(name: str, value: ArrayLike, axes: int = 1) -> Array:
     array = _floats(name, value, axes)
-    if ((array < 0) | (array > 1 + _rounding(array))).any():
+    if not ((array >= 0) & (array <= 1 + _rounding(array))).all():
         raise InvalidInput(f"{name}: each chance must lie between 0 and 1")
     return array
 
@@ -100,9 +106,7 @@ def _check_fit(shape: tuple[int, ...], **arrays: Array) -> None:
 
 
 def _rounding(array: Array) -> float:
-    """Of a row's sum. A softmax adds its terms in single precision or better."""
-    eps = float(np.finfo(array.dtype).eps)
-    return max(ROUNDING, 8 * eps, min(array.shape[-1], 8192) * min(eps / 2, 2**-24))
+    return rounding_of_total(array.shape[-1], float_bits(array))
 
 
 def _completed(name: str, law: Array) -> Array:

@@ -1,13 +1,15 @@
 """The law of the next token under each generator, for a batch of runs."""
 
+from collections.abc import Sequence
 from functools import lru_cache
 from typing import NamedTuple
 
 import numpy as np
 
+from uiai.errors import LimitExceeded
 from uiai.fast.arrays import Array
 from uiai.fast.writers import Writers
-from uiai.inputs import check_tokens
+from uiai.inputs import Symbol, Token
 from uiai.model.tokens import TokenRule
 from uiai.numbers.rational import ONE
 
@@ -24,8 +26,11 @@ class Laws(NamedTuple):
     """By token, generator and run."""
 
 
-def token_laws(writers: Writers, rule: TokenRule) -> Laws:
-    """All prefixes of one length are followed at once, as a batch of prefixes times runs."""
+def token_laws(writers: Writers, rule: TokenRule, most: int) -> Laws:
+    """Over the tokens that some generator can write in some run, if those are at most `most`.
+
+    All prefixes of one length are followed at once, as a batch of prefixes times runs.
+    """
     setting, (_, count, runs) = writers.setting, writers.rows.shape
     symbols, numbers = setting.bottom, setting.numbers
     if rule.max_length == 1:
@@ -45,17 +50,29 @@ def token_laws(writers: Writers, rule: TokenRule) -> Laws:
         for ends, chance in ((possible & ~goes_on, ONE), (goes_on & (rule.stop > 0), rule.stop)):
             tokens.append(prefixes[:, ends])
             logs.append(numbers.scaled(_chosen(reach, ends), chance))
-        check_tokens(sum(map(len, logs)) + int(goes_on.sum()))
+        if sum(map(len, logs)) + goes_on.sum() > most:
+            raise LimitExceeded(
+                f"max_length: what is asked needs a list of all the tokens that can be written, "
+                f"and they are more than {most:,}, the limit; lower max_length"
+            )
         prefixes = prefixes[:, goes_on]
         reach = numbers.scaled(_chosen(reach, goes_on), 1 - rule.stop)
         if goes_on.any():
             writers = writers.take((parents[goes_on, None] * runs + np.arange(runs)).ravel())
             writers = writers.after(last[goes_on].repeat(runs), np.zeros((), dtype=bool))
     logs.append(halting)
-    letters, done = np.full((len(prefixes), sum(map(len, logs))), symbols), 0
-    for some in tokens:
-        letters[: len(some), done : (done := done + some.shape[1])] = some
-    return Laws(letters, np.concatenate(logs))
+    tokens.append(np.full((1, 1), symbols))
+    return Laws(np.hstack([filled(t, len(prefixes), symbols) for t in tokens]), np.vstack(logs))
+
+
+def filled(letters: Array, length: int, bottom: int) -> Array:
+    """Tokens by position, filled up to this length with the letter for ⊥."""
+    return np.vstack([letters, np.full((length - len(letters), letters.shape[1]), bottom)])
+
+
+def spelled(letters: Array, alphabet: Sequence[Symbol]) -> list[Token]:
+    """The tokens whose letters are given by position. ⊥ comes out empty."""
+    return [tuple(alphabet[k] for k in token if k < len(alphabet)) for token in letters.T.tolist()]
 
 
 def _chosen(array: Array, rows: Array) -> Array:
@@ -67,7 +84,3 @@ def token_count(symbols: int, rule: TokenRule) -> int:
     """How many tokens and unfinished prefixes the rule allows."""
     going_on = 0 if rule.stop == 1 else symbols - (rule.end is not None)
     return int(symbols * sum(going_on**length for length in range(rule.max_length)))
-
-
-def is_listed(symbols: int, rule: TokenRule) -> bool:
-    return token_count(symbols, rule) <= LISTED_TOKENS

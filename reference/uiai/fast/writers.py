@@ -12,7 +12,7 @@ from typing import Any
 import numpy as np
 
 from uiai.fast.arithmetic import Logs
-from uiai.fast.arrays import Array
+from uiai.fast.arrays import Array, log_sum
 from uiai.fast.machines import GeneratorMachine, by_letter
 from uiai.inputs import Symbol
 from uiai.model.learners import Dirichlet, HiddenStates
@@ -42,6 +42,8 @@ class Setting:
 
 @dataclass(frozen=True)
 class Writers:
+    """Some generators, in every run. A letter is a symbol's place in the alphabet."""
+
     setting: Setting
 
     @cached_property
@@ -59,6 +61,10 @@ class Writers:
 
     def commit(self) -> None:
         """Promise that no earlier state of these runs is used again."""
+
+    def on_demand(self) -> Writers:
+        """With the `demanded` rows, which only a generator in a table can have."""
+        return self
 
     def chances(self, letters: Array) -> Array:
         """Of one letter in each run, by generator and run."""
@@ -81,6 +87,11 @@ class Writers:
                 self.commit()
         return evidence, self
 
+    def log_chance(self, letters: Array) -> Array:
+        """That the one generator writes these symbols, which are by position and run."""
+        evidence, _ = self.along(letters, np.zeros_like(letters, bool), commit=False)
+        return np.asarray(evidence[0].real)
+
 
 @dataclass(frozen=True)
 class Tabled(Writers):
@@ -92,6 +103,9 @@ class Tabled(Writers):
     @cached_property
     def rows(self) -> Array:
         return self.machine.rows(self.states)
+
+    def on_demand(self) -> Tabled:
+        return replace(self, states=self.machine.on_demand(self.states))
 
     def after(self, letters: Array, own: Array) -> Tabled:
         states = self.machine.follow(self.states * self.machine.moves + (2 * letters + own))
@@ -116,10 +130,10 @@ class Counted(Writers):
     priors: list[Fraction]
     order: int
     counts: Array
-    """By run, context and symbol, flat, with one spare cell at the end."""
+    """By run, context and symbol, flat. A last, spare cell counts what is no evidence."""
     runs: Array
     contexts: Array
-    """Numbered as the nodes of a heap are: the empty one, then by length."""
+    """The empty one is 0, and context c followed by letter k is c · symbols + 1 + k."""
     pending: list[Array]
     """The cells whose counts are still to go up."""
 
@@ -186,10 +200,11 @@ class Mixed(Writers):
     members: Writers
     weights: Array
     refuted: Array
-    """Whether `heard` has met evidence of chance 0. A generator would go on as before."""
+    """In each run, whether `heard` has met evidence to which every member gave chance 0."""
     frozen: bool = False
     """Whether no symbol moves its weights."""
     positions: int = 0
+    """How many it has heard, which bounds the rounding in its weights."""
 
     @cached_property
     def rows(self) -> Array:
@@ -200,22 +215,24 @@ class Mixed(Writers):
         weights = self.weights if self.frozen else _reweighed(self, chances, letters, own)
         return replace(self, members=members, weights=weights)
 
-    def heard(self, letters: Array, own: Array) -> tuple[Array, Mixed]:
-        """As `along`, for a belief: it is updated once, and may end up refuted."""
+    def heard(self, letters: Array, own: Array) -> Mixed:
+        """The belief after a token. Impossible evidence refutes it, where `after` would go on."""
         numbers, positions = self.setting.numbers, self.positions + len(letters)
         evidence, members = self.members.along(letters, own)
         masses = numbers.times(self.weights, evidence)
         total = numbers.sum(masses, 0)
         weights, refuted = numbers.over(masses, total), total.real == -np.inf
-        return total, Mixed(self.setting, members, weights, refuted, False, positions)
+        return Mixed(self.setting, members, weights, refuted, False, positions)
 
     def log_chance(self, letters: Array) -> Array:
-        """Of its writing these symbols, by position and run."""
-        members, numbers, logs = self.members, self.setting.numbers, np.zeros(len(self.refuted))
-        for part in letters[:, None] if self.frozen else [letters]:
-            evidence, members = members.along(part, np.zeros_like(part, bool), commit=False)
-            logs += numbers.sum(numbers.times(self.weights, evidence), 0).real
-        return logs
+        if self.frozen:
+            return super().log_chance(letters)
+        # Mixing once, at the end, is quicker than following the mixture through each symbol.
+        evidence, _ = self.members.along(letters, np.zeros_like(letters, bool), commit=False)
+        return log_sum(self.weights.real + evidence.real)
+
+    def on_demand(self) -> Mixed:
+        return replace(self, members=self.members.on_demand())
 
     def take(self, runs: Array) -> Mixed:
         members, weights = self.members.take(runs), self.weights.take(runs, axis=1)
@@ -244,6 +261,25 @@ def _reweighed(writer: Hidden | Mixed, chances: Array, letters: Array, own: Arra
 
 
 @dataclass(frozen=True)
+class Evenly(Writers):
+    """Writes evenly among the symbols to which a mixture gives a chance, and else halts."""
+
+    mixture: Writers
+
+    @cached_property
+    def rows(self) -> Array:
+        possible = self.mixture.rows.real > -np.inf
+        possible[-1] = ~possible[:-1].any(axis=0)
+        return self.setting.numbers.evenly(possible)
+
+    def after(self, letters: Array, own: Array) -> Evenly:
+        return Evenly(self.setting, self.mixture.after(letters, own))
+
+    def take(self, runs: Array) -> Evenly:
+        return Evenly(self.setting, self.mixture.take(runs))
+
+
+@dataclass(frozen=True)
 class Joined(Writers):
     """The generators of all the parts, in turn."""
 
@@ -258,6 +294,9 @@ class Joined(Writers):
 
     def take(self, runs: Array) -> Joined:
         return Joined(self.setting, [part.take(runs) for part in self.parts])
+
+    def on_demand(self) -> Joined:
+        return Joined(self.setting, [part.on_demand() for part in self.parts])
 
     def commit(self) -> None:
         for part in self.parts:

@@ -63,7 +63,7 @@ def belief_for(role: str, function: object, belief: Value | None, name: str = ""
 
 
 @contextmanager
-def at_history(history: Callable[[], Sequence[object]]) -> Iterator[None]:
+def at_history(history: Callable[[], Sequence[object] | None]) -> Iterator[None]:
     """Have an error about a user's function name the history, which is asked for only then."""
     try:
         yield

@@ -5,7 +5,7 @@ from fractions import Fraction
 from math import lcm
 from numbers import Rational
 from numbers import Real as Inexact
-from typing import Any, Self, TypeAlias
+from typing import Any, Self, TypeAlias, TypeVar
 
 from uiai.errors import InvalidInput, quoted
 from uiai.inputs.plain import (
@@ -19,9 +19,19 @@ from uiai.inputs.plain import (
     as_token,
     read_at,
 )
-from uiai.numbers.rational import ZERO, Number, brief, probability, rational, total
+from uiai.numbers.rational import (
+    FLOAT_SLACK,
+    ZERO,
+    Number,
+    brief,
+    has_floats,
+    probability,
+    rational,
+    total,
+)
 from uiai.numbers.real import Real
 
+Key = TypeVar("Key")
 Counts: TypeAlias = tuple[Mapping[Symbol, int], int]
 """A row as positive integers and the one integer that divides them all."""
 NextState: TypeAlias = str | Mapping[str, Fraction]
@@ -38,7 +48,7 @@ class Row(ReadOnly[Symbol, Fraction]):
     counts: Counts
 
     def __init__(self, chances: Mapping[Any, Number], key: Callable[[Any], str] = as_name) -> None:
-        exact = as_table(chances, key, probability)
+        exact = as_chances(chances, key)
         super().__init__({symbol: chance for symbol, chance in exact.items() if chance})
         self.named = chances.named if isinstance(chances, Row) else tuple(exact)
         common = lcm(*[chance.denominator for chance in self.values()])
@@ -57,6 +67,17 @@ class Row(ReadOnly[Symbol, Fraction]):
 
     def __missing__(self, symbol: Symbol) -> Fraction:
         return ZERO
+
+
+def as_chances(given: Any, key: Callable[[Any], Key]) -> dict[Key, Fraction]:
+    """A table of chances. Where floats are allowed, those that nearly sum to 1 are scaled to it."""
+    chances = as_table(given, key, probability)
+    if not has_floats(given.values()):
+        return chances
+    mass = total(chances.values())
+    if mass == 1 or abs(float(mass) - 1) > FLOAT_SLACK:
+        return chances
+    return {outcome: chance / mass for outcome, chance in chances.items()}
 
 
 def _over_one(chances: Collection[Fraction]) -> InvalidInput:

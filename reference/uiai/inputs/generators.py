@@ -9,6 +9,7 @@ from uiai.errors import InvalidInput, inside
 from uiai.inputs.chances import Counts, NextState
 from uiai.inputs.guards import try_out, watched_row
 from uiai.inputs.plain import Symbol, Symbols, Token, as_token, check_known, is_run_together
+from uiai.numbers.rational import floats_allowed
 
 Value = TypeVar("Value")
 Mentions: TypeAlias = Iterable[tuple[tuple[str | int, ...], Iterable[Symbol]]]
@@ -59,11 +60,16 @@ class Listable(BuiltIn):
         return self._listed, True
 
 
+@floats_allowed()
+def _first_symbols(generator: Any) -> Token:
+    return watched_row(generator.emit, generator.start).named
+
+
 def mentions(generator: Any) -> Mentions:
     """Of a generator that cannot list its symbols, those of its first row."""
     if isinstance(generator, Listable):
         return generator.mentions()
-    return [(("emit",), watched_row(generator.emit, generator.start).named)]
+    return [(("emit",), _first_symbols(generator))]
 
 
 def known_symbols(generator: Any) -> tuple[frozenset[Symbol], bool]:
@@ -72,7 +78,7 @@ def known_symbols(generator: Any) -> tuple[frozenset[Symbol], bool]:
         return frozenset(declared), True
     if isinstance(generator, Listable):
         return generator.known_symbols()
-    return frozenset(watched_row(generator.emit, generator.start).named), False
+    return frozenset(_first_symbols(generator)), False
 
 
 def check_mentions(generator: object, alphabet: Set[Symbol]) -> None:

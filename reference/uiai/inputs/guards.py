@@ -15,6 +15,7 @@ from uiai.errors import FunctionFailed, InvalidInput, at, inside, quoted
 from uiai.inputs.calls import ask
 from uiai.inputs.chances import Row
 from uiai.inputs.plain import Symbol, as_function, expected
+from uiai.numbers.rational import floats_allowed
 
 Transition: TypeAlias = Callable[[Any, Symbol], Hashable]
 """A generator's `advance` or `intervene`."""
@@ -61,8 +62,12 @@ def _as_state(state: object) -> Hashable:
     return state
 
 
+@floats_allowed()
 def try_out(generator: Any) -> None:
-    """Take a user's generator along a few symbols, which must leave all as it was."""
+    """Take a user's generator along a few symbols, which must leave all as it was.
+
+    Its rows may hold floats, as it may be meant for `simulate`. Exact code refuses them later.
+    """
     _check_members(generator)
     start = _as_state(generator.start)
     first, before = watched_row(generator.emit, start), _contents(generator)

@@ -14,7 +14,7 @@ from typing import Any, Literal, TypeAlias
 
 from uiai import limits
 from uiai.errors import InvalidInput, LimitExceeded, at, inside, quoted
-from uiai.inputs.chances import as_law, as_nonnegative
+from uiai.inputs.chances import as_chances, as_law, as_nonnegative
 from uiai.inputs.generators import as_prefix, check_mentions, check_symbols
 from uiai.inputs.plain import (
     ReadOnly,
@@ -181,7 +181,7 @@ def check_tokens(count: int) -> None:
 
 def as_token_law(given: object, bottom: object, belief: object, rule: Any) -> dict[Token, Fraction]:
     """What a user's agent gave: its tokens of positive chance, without ⊥, which is `bottom`."""
-    law = as_law(as_table(given, lambda key: key if key is bottom else as_token(key), probability))
+    law = as_law(as_chances(given, lambda key: key if key is bottom else as_token(key)))
     tokens = {token: chance for token, chance in law.items() if chance and token is not bottom}
     check_symbols(belief, (symbol for token in tokens for symbol in token))
     for token in tokens:

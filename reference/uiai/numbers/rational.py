@@ -1,8 +1,9 @@
 """Rationals, read and written without loss."""
 
 import re
-from collections.abc import Collection, Sequence
-from contextlib import suppress
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from contextlib import contextmanager, suppress
+from contextvars import ContextVar
 from decimal import Decimal
 from fractions import Fraction
 from math import gcd, isfinite, lcm, prod
@@ -26,6 +27,28 @@ ZERO, ONE = Fraction(0), Fraction(1)
 
 _RATIO = re.compile(r"([+-]?)([0-9]+)\s*/\s*([0-9]+)")
 _DECIMAL = re.compile(r"([+-]?)(?=\.?[0-9])([0-9]*)(?:\.([0-9]*))?(?:[eE]([+-]?[0-9]+))?")
+
+
+FLOAT_SLACK = 1e-6
+"""How far rounding may take a user's float past 0 or 1, or a sum of such chances from 1."""
+_FLOATS_ALLOWED = ContextVar("floats_allowed", default=False)
+
+
+@contextmanager
+def floats_allowed() -> Iterator[None]:
+    """In here a float is taken at its value. It is for estimates, on which no verdict rests."""
+    token = _FLOATS_ALLOWED.set(True)
+    try:
+        yield
+    finally:
+        _FLOATS_ALLOWED.reset(token)
+
+
+def has_floats(values: Iterable[object]) -> bool:
+    """Whether floats are allowed, and there is one here."""
+    return _FLOATS_ALLOWED.get() and any(
+        isinstance(x, Real) and not isinstance(x, Rational) for x in values
+    )
 
 
 def rational(value: Number) -> Fraction:
@@ -55,6 +78,8 @@ def rational(value: Number) -> Fraction:
             _within_limit(abs(exponent) // 4, value)
             return (-1 if negative else 1) * int(mantissa) * Fraction(2) ** int(exponent)
     elif isinstance(value, Real) and not isinstance(value, bool) and isfinite(value):
+        if _FLOATS_ALLOWED.get():
+            return Fraction(float(value))
         raise InvalidInput(f'{value} is a float, which is inexact; write "{value}" or a Fraction')
     raise _not_a_number(value)
 
@@ -63,7 +88,10 @@ def probability(value: Number) -> Fraction:
     """A rational from 0 to 1."""
     chance = rational(value)
     if not 0 <= chance.numerator <= chance.denominator:
-        raise InvalidInput(f"{brief(chance)} is not a chance: it must lie between 0 and 1")
+        if has_floats([value]) and -FLOAT_SLACK < chance < 1 + FLOAT_SLACK:
+            return ONE if chance > 1 else ZERO
+        shown = value if has_floats([value]) else brief(chance)
+        raise InvalidInput(f"{shown} is not a chance: it must lie between 0 and 1")
     return chance
 
 

@@ -6,6 +6,7 @@ from math import inf, isinf, nan
 from typing import NamedTuple
 from warnings import catch_warnings
 
+import numpy as np
 from matplotlib import rc_context
 from matplotlib.figure import Figure
 from matplotlib.ticker import LogLocator, MaxNLocator
@@ -34,6 +35,8 @@ class Line(NamedTuple):
     ys: Sequence[float]
     colour: str = BLUE
     dashed: bool = False
+    margins: Sequence[float] = ()
+    """For estimates: how far a band reaches to either side of each point."""
 
 
 def height(value: str | None) -> float:
@@ -51,7 +54,7 @@ def plot(lines: Sequence[Line], x_label: str, y_label: str, log_x: bool = False)
         axes = figure.subplots()
         names = list(dict.fromkeys(x for line in lines for x in line.xs if isinstance(x, str)))
         legend = []
-        for (_, xs, ys, colour, dashed), label in zip(lines, labels, strict=True):
+        for (_, xs, ys, colour, dashed, margins), label in zip(lines, labels, strict=True):
             places = [names.index(x) if isinstance(x, str) else x for x in xs]
             shown = [y if abs(y) <= _TALLEST else nan for y in ys]
             if dashed:
@@ -59,6 +62,9 @@ def plot(lines: Sequence[Line], x_label: str, y_label: str, log_x: bool = False)
             else:
                 style = "o" if names else "o-" if len(xs) <= 24 else "-"
             (drawn,) = axes.plot(places, shown, style, color=colour, markersize=14 if dashed else 4)
+            if margins:
+                below, above = np.subtract(shown, margins), np.add(shown, margins)
+                axes.fill_between(places, below, above, color=colour, alpha=0.2, linewidth=0)
             if label:
                 legend.append((drawn, label))
         axes.set(xlabel=_short(x_label), ylabel=_short(y_label))

@@ -1,0 +1,121 @@
+"""Sampled runs as arrays, with the mixture's prediction of each symbol."""
+
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from uiai import limits
+from uiai.errors import LimitExceeded, inside
+from uiai.fast.arrays import Array
+from uiai.fast.batch import Batch, Round
+from uiai.fast.plans import as_runs, check_sampled, longest_run, plan, random_source, sizes
+from uiai.fast.writers import Mixed
+from uiai.inputs import as_flag, as_function
+from uiai.model.standard import Instance
+from uiai.numbers.rational import floats_allowed
+
+
+class Dataset(NamedTuple):
+    """B runs of at most T symbols, from an alphabet of V. Padding is on the right, and is 0."""
+
+    ids: Array
+    """[B, T]: each symbol's place in the alphabet."""
+    gate: Array
+    """[B, T]: true where the agent wrote."""
+    attention: Array
+    """[B, T]: true where there is a symbol."""
+    targets: Array
+    """[B, T − 1, V]: entry t has the mixture's chances of `ids[t + 1]`."""
+
+
+def dataset(
+    instance: Instance,
+    runs: int = 1024,
+    *,
+    seed: int = 0,
+    from_prior: bool = False,
+    progress: Callable[[str], None] = lambda _text: None,
+) -> Dataset:
+    """Runs that the instance's agent writes, with the intervention mixture's predictions.
+
+    With `from_prior`, each run's world is drawn from the class.
+    """
+    check_sampled(instance)
+    runs = as_runs(runs, least=1)
+    check_memory(instance, runs, floats_per_chance=1)
+    return datasets(instance, runs, seed, from_prior, [False], progress)[0]
+
+
+def check_memory(instance: Instance, runs: int, floats_per_chance: int) -> None:
+    each = longest_run(instance) * (10 + 8 * floats_per_chance * len(instance.alphabet))
+    if runs * each > limits.DATASET_BYTES:
+        fitting = limits.DATASET_BYTES // each
+        advice = f"draw at most {fitting:,} runs for each seed, or " if fitting > 1 else ""
+        raise LimitExceeded(
+            f"these runs may take {runs * each / 2**30:,.1f} GiB of memory, and the limit is "
+            f"{limits.DATASET_BYTES / 2**30:,.1f}; {advice}lower slots or max_length"
+        )
+
+
+@floats_allowed()
+def datasets(
+    instance: Instance,
+    runs: int,
+    seed: int,
+    from_prior: bool,
+    conditioning: Sequence[bool],
+    progress: Callable[[str], None] = lambda _text: None,
+) -> list[Dataset]:
+    """The same runs for each mixture, which does or does not condition on the agent's tokens."""
+    with inside("from_prior"):
+        how = plan(instance, from_prior=as_flag(from_prior))
+    with inside("progress"):
+        as_function(progress, "text")
+    _, size = sizes(how)
+    rng, tape = random_source(seed), _Tape(instance, runs, conditioning)
+    for done in range(0, runs, size):
+        batch = Batch(how, min(size, runs - done), rng, conditioning)
+        for now in batch.rounds():
+            tape.write(now, batch, done)
+            batch.hear(now)
+            progress(f"run {done + 1:,} of {runs:,}, slot {now.slot:,}")
+    length = max(1, tape.lengths.max())
+    attention = np.arange(length) < tape.lengths[:, None]
+    return [
+        Dataset(tape.ids[:, :length], tape.gate[:, :length], attention, each[:, : length - 1])
+        for each in tape.targets.values()
+    ]
+
+
+class _Tape:
+    """The arrays as they fill up. Tokens differ in length, so each run is at its own position."""
+
+    def __init__(self, instance: Instance, runs: int, conditioning: Sequence[bool]) -> None:
+        longest, symbols = longest_run(instance), len(instance.alphabet)
+        self.lengths = np.zeros(runs, dtype=int)
+        self.ids = np.zeros((runs, longest), dtype=np.int64)
+        self.gate = np.zeros((runs, longest), dtype=bool)
+        self.targets = {kind: np.zeros((runs, longest - 1, symbols)) for kind in conditioning}
+
+    def write(self, now: Round, batch: Batch, first_run: int) -> None:
+        chances = {kind: _predictions(batch.beliefs[kind], now.letters) for kind in self.targets}
+        for k, letters in enumerate(now.letters):
+            wrote = np.flatnonzero(letters != batch.setting.bottom)
+            runs = first_run + wrote
+            places = self.lengths[runs]
+            self.ids[runs, places], self.gate[runs, places] = letters[wrote], now.by_agent[wrote]
+            self.lengths[runs] += 1
+            if places.any():  # the first symbol of all has no target
+                for kind, targets in self.targets.items():
+                    targets[runs, places - 1] = chances[kind][k].T[wrote]
+
+
+def _predictions(belief: Mixed, letters: Array) -> list[Array]:
+    """Before each position, by symbol and run. The token under way is evidence, whoever writes."""
+    predictions, possible = [np.exp(belief.rows[:-1, 0].real)], ~belief.refuted
+    for position in letters[:-1]:
+        possible = possible & (belief.chances(position)[0].real > -np.inf)
+        belief = belief.after(position, np.zeros(1, dtype=bool))
+        predictions.append(np.exp(belief.rows[:-1, 0].real) * possible)
+    return predictions

@@ -1,0 +1,76 @@
+"""What the runs of a batch pay, round by round."""
+
+from collections.abc import Hashable, Sequence
+from fractions import Fraction
+from functools import lru_cache
+
+import numpy as np
+
+from uiai.fast.arrays import Array
+from uiai.fast.batch import Batch, Round
+from uiai.fast.costs import Listed
+from uiai.model.divergence import mismatch
+from uiai.model.quantities import Quantity, Shares
+from uiai.model.schedule import Stage
+from uiai.model.standard import Instance
+
+_TINIEST, _HUGE = 5e-324, Fraction(10**300)
+
+
+def has_formula(quantity: Quantity) -> bool:
+    """Whether its cost is worked out in floats. Any other is called on exact laws."""
+    return isinstance(quantity.cost, Hashable) and quantity.cost in Listed.costs
+
+
+def weight(instance: Instance, quantity: Quantity, stage: Stage, rho: Fraction) -> Fraction:
+    scored = stage.scored(instance.gate)
+    return quantity.over.weight(Shares(stage.is_action, scored, rho, 1 - rho, 1 - rho))
+
+
+class Payments:
+    """Two sums of each quantity in each run, with the same mean.
+
+    `paid` counts a moment if the coin really gave it to the side that the sum is over. `expected`
+    counts every moment by the chance of that, and so it varies less.
+    """
+
+    def __init__(self, instance: Instance, sums: Sequence[Quantity], runs: int) -> None:
+        self.instance, self.sums = instance, sums
+        self.expected, self.paid = np.zeros((len(sums), runs)), np.zeros((len(sums), runs))
+        self._weights = lru_cache(maxsize=2**16)(self._weigh)
+
+    def _weigh(self, stage: Stage, top: int, bottom: int) -> list[tuple[float, float]]:
+        """Each quantity's two weights at this ρ, given as integers since those hash quickly."""
+        rho, pairs = Fraction(top, bottom), []
+        for quantity in self.sums:
+            exact = weight(self.instance, quantity, stage, rho)
+            holds = rho if quantity.over.by_agent else 1 - rho
+            # A weight above 0 must stay so, as ∞ times it is ∞. One over 1e300 is never paid.
+            expected = max(float(exact), _TINIEST) if exact else 0.0
+            pairs.append((expected, float(min(exact / holds, _HUGE)) if holds else 0.0))
+        return pairs
+
+    def add(self, now: Round, batch: Batch, first_run: int) -> None:
+        if not (now.rhos and self.sums):
+            return
+        runs = slice(first_run, first_run + batch.size)
+        weights = np.array([self._weights(now.stage, *rho.as_integer_ratio()) for rho in now.rhos])
+        by_formula: dict[Hashable, Array] = {}
+        for k, quantity in enumerate(self.sums):
+            if not weights[:, k].any():
+                continue
+            expected, paid = weights[now.which_rho, k].T
+            counts, by_agent = now.live & (expected > 0), quantity.over.by_agent
+            if has_formula(quantity):
+                laws = now.laws[by_agent]
+                if (key := (quantity.cost, id(laws))) not in by_formula:
+                    by_formula[key] = laws.costs[quantity.cost](laws)
+                cost = by_formula[key]
+            else:
+                cost = batch.exact.costs(quantity, now.stage, counts)
+            with np.errstate(invalid="ignore", over="ignore"):  # `estimate` reports ∞ − ∞
+                self.expected[k, runs] += expected * np.where(counts, cost, 0)
+                if quantity.cost is mismatch and by_agent:  # a run pays a whole one, or none
+                    cost = batch.rng.random(batch.size) >= now.agreement
+                held = counts & (now.by_agent == by_agent)
+                self.paid[k, runs] += paid * np.where(held, cost, 0)
