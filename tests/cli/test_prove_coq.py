@@ -15,6 +15,7 @@ from uiai_properties import CLAIMS
 
 AXIOMS = "printf 'Axioms:\\nClassical_Prop.classic : forall P,\\n  P\\n%s'"
 ERROR = "printf 'File \"./Claims.v\", line 7, characters 0-5:\\nError:\\n%s\\n' >&2; exit 1"
+STATED = "Definition universal_bound_on_actions := whatever\n  the file says."
 
 
 @pytest.fixture
@@ -29,7 +30,8 @@ def coqc(tmp_path, monkeypatch):
 
 @pytest.fixture
 def prove(uiai, coqc, tmp_path, monkeypatch):
-    monkeypatch.setattr(running, "project", lambda _: Project({"Claims.v": ""}, True, ()))
+    files = {"Claims.v": "", "Report.v": f"(* before *)\n{STATED}\nDefinition after := 0.\n"}
+    monkeypatch.setattr(running, "project", lambda _: Project(files, ()))
     return lambda *more: uiai("prove", "universal-bound", "--coq", tmp_path / "project", *more)
 
 
@@ -50,7 +52,14 @@ def test_the_scope_is_infinite_once_coq_has_accepted(prove, coqc):
     result = prove("--json")
     assert result.status == 0
     assert scopes(result) == [("every", "z3", "proved"), ("infinite", "coq", "proved")]
-    assert "Statements.v" in str(json.loads(result.out)["trusted"])
+    trusted = str(json.loads(result.out)["trusted"])
+    assert "Report.v" in trusted and "Statements.v" in trusted
+
+
+def test_a_row_quotes_the_file_that_coq_read(prove, coqc):
+    coqc(AXIOMS % "")
+    assert json.loads(prove("--json").out)["proofs"][-1]["statement"] == STATED
+    assert " ".join(STATED.split()) in " ".join(prove().out.split())
 
 
 def test_with_no_coqc_the_project_is_only_written(prove, tmp_path):
@@ -65,7 +74,7 @@ def test_with_no_coqc_the_project_is_only_written(prove, tmp_path):
     "script, where",
     [
         (ERROR % "No such goal.", "Claims.v, line 7: No such goal."),
-        (AXIOMS % "Limits.wish : False", "rest on Limits.wish"),
+        (AXIOMS % "Bounds.wish : False", "rest on Bounds.wish"),
     ],
 )
 def test_a_refusal_is_undecided(prove, coqc, script, where):

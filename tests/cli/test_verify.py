@@ -12,6 +12,7 @@ from uiai_properties.claims import judging
 from uiai_properties.search import refute, trials
 from uiai_properties.testing import SampleVerdict
 from uiai_reports import verification
+from uiai_reports.formats.blocks import Code
 from uiai_reports.pages import audit, matrix, standing
 
 HOLDS = SampleVerdict("holds", 3)
@@ -80,6 +81,14 @@ def test_only_coq_speaks_for_the_infinite_case():
     refused = said(replace(again, verdict="unknown"))
     assert "0 are proved" in refused and "Coq did not confirm" in refused
     assert "No check" not in refused
+
+
+def test_the_audit_quotes_what_coq_proved_of_the_infinite_case():
+    (finite,) = prove(["pinsker"])
+    limit = replace(finite, solver="coq", scope="infinite", statement="Definition it := True.")
+    claim = verification.claim_record("pinsker", HOLDS, HOLDS, [finite, limit])
+    assert Code(limit.statement, "coq") in standing.quoted(claim)
+    assert not list(standing.quoted(verification.claim_record("pinsker", HOLDS, HOLDS, [finite])))
 
 
 def test_coq_is_not_passed_over_in_silence(uiai, monkeypatch):

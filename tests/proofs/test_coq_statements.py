@@ -1,4 +1,4 @@
-"""The file of statements, as a reader meets it. Coq is not needed for this."""
+"""The statements of the finite claims, as a reader meets them. Coq is not needed for this."""
 
 import re
 
@@ -21,28 +21,8 @@ def defined(text):
     return {name: " ".join(body.partition(":=")[2].split()) for name, body in found}
 
 
-def test_the_main_results_are_short_and_stand_alone(text):
-    main, _ = text.split("The main results end here")
-    assert "Definition universal_bound_infinite" in main
-    assert main.count("\n") <= 190
-    assert not re.search(r"\b(N|belief|emit|f)\b", main.partition("Class ")[2])
+def test_it_fits_the_page(text):
     assert max(map(len, text.splitlines())) <= 100
-
-
-def test_one_model_meets_each_condition_of_the_limits(defined):
-    def conjuncts(name):
-        parts = defined[name].removeprefix("exists model : Model, ").split(" /\\ ")
-        return {*parts, *(inner for part in parts if part in defined for inner in conjuncts(part))}
-
-    limits = [body for name, body in defined.items() if re.search("_infinite|imitates", name)]
-    conditions = set(re.findall(r"([\w']{4,}|ε > 0|\([^()]*\)) ->", " ".join(limits)))
-    assert "countable_class" in conditions
-    assert conditions <= conjuncts("premises_consistent_infinite")
-
-
-def test_the_corollaries_say_that_the_world_is_a_measure_and_prompts_recur(defined):
-    assert "halts (T who) h = 0" in defined["imitates"]
-    assert "exists i, i > n /\\ dovetail i = u" in defined["imitates"]
 
 
 def test_actions_are_not_evidence_wherever_the_symbols_give_a_posterior(defined):
@@ -51,6 +31,6 @@ def test_actions_are_not_evidence_wherever_the_symbols_give_a_posterior(defined)
     )
 
 
-def test_each_claim_that_has_a_limit_brings_it():
-    text = Statements(Contents(prove(["premises-consistent"]))).text
-    assert "Definition premises_consistent_infinite" in text
+def test_only_a_claim_that_has_a_limit_brings_the_limits():
+    assert Contents(prove(["premises-consistent"])).limits
+    assert not Contents(prove(["pinsker"])).limits

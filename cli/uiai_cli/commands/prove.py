@@ -76,21 +76,27 @@ def prove(
         say(_standing(outcome, coq))
         say("`uiai prove CLAIM` shows a proof's lemmas, and what is trusted.")
     verdicts = [proof.verdict for proof in proofs]
-    raise SystemExit(terminal.status_of(verdicts + ["unknown"] * bool(outcome and outcome.failure)))
+    if outcome and outcome.failure:
+        verdicts.append("unknown")
+    raise SystemExit(terminal.status_of(verdicts))
 
 
 def _standing(outcome: Outcome | None, folder: Path | None) -> str:
-    limits = "the limits: an infinite horizon and a countable class"
+    limits = "the limits: an infinite horizon, a countable class and tokens of any length"
     if outcome is None or folder is None:
         return f"`uiai prove --coq DIR` has Coq check these proofs, and {limits}."
     if outcome.verdict == "accepted":
-        return f"Coq accepts all these proofs. {folder / 'Statements.v'} says what they state."
+        said = f"Coq accepts all these proofs. {folder / 'Statements.v'} states the finite ones."
+        if any(proof.scope == "infinite" for proof in outcome.proofs):
+            said += f"\n{folder / 'Report.v'} defines the terms of the infinite ones."
+        return said
     if outcome.verdict == "refused":
         return f"Coq refuses the project, so it vouches for nothing. It stops at {outcome.failure}"
-    return (
-        f"Coq has checked nothing, as there is no coqc on the path. Install Coq and run this "
+    said = (
+        "Coq has checked nothing, as there is no coqc on the path. Install Coq and run this "
         f"again to check these proofs, and {limits}."
-    ) + f"\nIt will stop at {outcome.failure}" * bool(outcome.failure)
+    )
+    return f"{said}\nIt will stop at {outcome.failure}" if outcome.failure else said
 
 
 def _record(proof: Proof, in_full: bool) -> dict[str, Any]:
@@ -115,16 +121,23 @@ def _say_in_brief(records: list[dict[str, Any]]) -> None:
     say()
     for record in records:
         _say_failure(record)
+    quoted: dict[str, list[str]] = {}
+    for record in records:
+        if record["scope"] == "infinite":
+            quoted.setdefault(record["statement"], []).append(record["claim"])
+    for statement, claims in quoted.items():
+        _say_list(f"{', '.join(claims)}, from Report.v:", statement.splitlines())
+        say()
     say("Scope `every` is all finite alphabets, classes and horizons.")
-    if any(record["scope"] == "infinite" for record in records):
-        say("Scope `infinite` is the infinite horizon with a countable class, proved in Coq.")
+    if quoted:
+        say("Scope `infinite` is an infinite horizon, a countable class and tokens of any length.")
 
 
 def _say_in_full(record: dict[str, Any]) -> None:
-    steps = f", {record['obligations']} obligations" * (record["scope"] == "every")
+    steps = f", {record['obligations']} obligations" if record["scope"] == "every" else ""
     say("{claim}: {verdict} with {solver}".format_map(record) + steps)
     say(f"  Scope: {record['scope']}")
-    say(f"  Statement: {record['statement']}")
+    say("  Statement: " + "\n  ".join(record["statement"].splitlines()))
     say(f"  Premises: {', '.join(record['premises']) or 'none'}")
     _say_failure(record)
     say()

@@ -1,6 +1,6 @@
-(* All that this project claims, and each definition that the claims use. Claims.v proves
-   `all_claims`, the last definition here, so you need trust only Coq and this file. Each part uses
-   only what stands above it. A comment explains, and is not proved. *)
+(* What this project claims for finite sizes, and each definition that the claims use. Claims.v
+   proves `all_claims`, the last definition here. Each part uses only what stands above it.
+   A comment explains, and is not proved. *)
 From Coq Require Import Reals ClassicalEpsilon.
 Open Scope R_scope.
 Local Set Warnings "-non-recursive,-inconsistent-scopes".

@@ -5,9 +5,9 @@ from collections.abc import Sequence
 from uiai.errors import InvalidInput
 from uiai_proofs import consistency, glossary
 from uiai_proofs.catalogue import Proposition
-from uiai_proofs.checking import KNOWN, Proof
-from uiai_proofs.coq import limits
+from uiai_proofs.checking import Proof
 from uiai_proofs.coq.bundles import hypotheses
+from uiai_proofs.coq.report import LIMITS
 from uiai_proofs.kernel.rules import ancestors
 from uiai_proofs.kernel.terms import START, functions, then
 from uiai_proofs.theory.calculus import AXIOMS
@@ -24,21 +24,17 @@ class Contents:
                 "proofs: those with a model of their own each need their own project"
             )
         asked = [Proposition(p.claim, p.statement, p.theorems) for p in proofs]
-        is_tight = self.model is consistency.TIGHT
 
-        with_limits = [KNOWN[limit.claim] for limit in limits.ALL]
-        self.has_limits = is_tight and any(each in asked for each in with_limits)
-        """The limits come all or none, with the claims that they extend."""
-        claims = dict.fromkeys(asked + with_limits if self.has_limits else asked)
-        self.claims = [each for each in claims if each != consistency.CONSISTENT]
-        self.finite = limits.FINITE if self.has_limits else {}
-        claimed = [theorem for each in self.claims for theorem in each.theorems]
-        self.theorems = [*self.finite.values(), *claimed]
+        has_limits = any(limit.extends(proof) for limit in LIMITS for proof in proofs)
+        self.limits = LIMITS if has_limits else ()
+        """They share their proofs, so they come all or none."""
+        self.claims = [each for each in dict.fromkeys(asked) if each != consistency.CONSISTENT]
+        self.theorems = [theorem for each in self.claims for theorem in each.theorems]
 
         everything = consistency.WITNESSES if consistency.CONSISTENT in asked else ()
         self.assumed = hypotheses(*self.theorems, *everything)
         self.witnesses = {each: self.model.witness(each) for each in self.assumed}
-        self.positive = [consistency.POSITIVE] if is_tight else []
+        self.positive = [consistency.POSITIVE] if self.model is consistency.TIGHT else []
         self.of_model = [*self.witnesses.values(), *self.positive]
         self.pins = hypotheses(*self.of_model)
 
@@ -53,5 +49,3 @@ class Contents:
             key=lambda field: places.get(field, len(places)),
         )
         """The functions that a model gives a meaning."""
-        self.system = [f for f in self.fields if self.has_limits and f in limits.SYSTEM]
-        """Those that the main results speak of, which form a record of their own."""

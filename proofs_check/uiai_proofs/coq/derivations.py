@@ -135,7 +135,8 @@ class Derivations:
         self._variables |= dict.fromkeys(free(*(values[v] for v in changed)))
         binders, reals = syntax.binders(changed), dict[Term, str]()
         arguments = [
-            syntax.argument(values[v], v.sort) + "%nat" * (v.sort == "Nat") for v in changed
+            syntax.argument(values[v], v.sort) + ("%nat" if v.sort == "Nat" else "")
+            for v in changed
         ]
         for v in changed:
             # The real of a sum of natural numbers is equal to the sum of their reals, but it is
@@ -199,13 +200,13 @@ class Derivations:
         f = slope.arguments[0].arguments[0]
         functions = " ".join(syntax.fun([x], syntax.text(g)) for g in (f, derivative(f)))
         name, at = syntax.name(xi.head), syntax.name(x.head)
-        point = f"Support.mean_point {functions} {at}"
+        point = f"Calculus.mean_point {functions} {at}"
         self.lemmas.append(f"Definition {name}{syntax.binders(xi.arguments)} := {point}.")
         variables = " ".join(syntax.name(v.head) for v in free(theorem.statement))
         script = (
-            f"intros {variables} ?. apply (Support.mean_value {functions}); [tauto|]. "
+            f"intros {variables} ?. apply (Calculus.mean_value {functions}); [tauto|]. "
             f"rename {at} into {syntax.name(xi, 'far end')}. intros {at} ?. "
-            f"pose proof {self._proof(smooth, {})}. Support.differentiate."
+            f"pose proof {self._proof(smooth, {})}. Calculus.differentiate."
         )
         return self._lemma(theorem.statement, script, theorem.name)
 

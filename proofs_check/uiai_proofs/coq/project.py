@@ -5,11 +5,11 @@ from dataclasses import dataclass
 
 from uiai_proofs import consistency
 from uiai_proofs.checking import Proof
-from uiai_proofs.coq import limits
+from uiai_proofs.coq import report
 from uiai_proofs.coq.bundles import assembled, bundled, hypotheses
 from uiai_proofs.coq.contents import Contents
 from uiai_proofs.coq.derivations import ANY, Derivations
-from uiai_proofs.coq.statements import CONSISTENT, MODEL, SYSTEM, Statements, claimed, grouped
+from uiai_proofs.coq.statements import CONSISTENT, Statements, grouped
 from uiai_proofs.coq.syntax import IMPLICIT, by_hand, conjunction, folded, free, result
 from uiai_proofs.kernel.rules import Theorem
 from uiai_proofs.kernel.terms import Function
@@ -20,7 +20,6 @@ OPTIONS = "-Q", ".", "Uiai"
 @dataclass(frozen=True)
 class Project:
     files: Mapping[str, str]
-    has_limits: bool
     gaps: tuple[str, ...]
     """The steps for which no certificate was found. Coq will refuse them."""
 
@@ -36,16 +35,26 @@ def project(proofs: Sequence[Proof]) -> Project:
     derived = "\n".join(writer.proofs())
     sources = {
         "Statements.v": writer.statements.text,
-        "Support.v": by_hand("Support.v"),
-        "Checker.v": by_hand("Checker.v"),
+        **{name: by_hand(name) for name in ("Calculus.v", "Support.v", "Checker.v")},
         "Steps.v": "\n".join(writer.derivations.steps.lemmas),
         "Proofs.v": derived,
-        **{name: by_hand(name) for name in ("Limits.v", "Imitation.v") if contents.has_limits},
+        **{name: by_hand(name) for name in report.FILES if contents.limits},
         "Claims.v": "\n".join(writer.claims()),
-        "Audit.v": by_hand("Audit.v"),
+        "Audit.v": _audit(contents.limits),
     }
     files = {"_CoqProject": "\n".join([" ".join(OPTIONS), *sources, ""]), **sources}
-    return Project(files, contents.has_limits, tuple(writer.derivations.steps.gaps))
+    return Project(files, tuple(writer.derivations.steps.gaps))
+
+
+def _audit(limits: Sequence[report.Limit]) -> str:
+    checks = ["(Claims.all_claims : Statements.all_claims)"]
+    checks += [f"(Claims.{limit.theorem} : Report.{limit.statement})" for limit in limits]
+    listed = ",\n  ".join(checks)
+    return (
+        "(* What is proved is what was stated. Coq then lists every axiom that the proofs use. *)\n"
+        f"From Uiai Require Claims.\nDefinition checked := (\n  {listed}).\n"
+        "Print Assumptions checked.\n"
+    )
 
 
 class _Writer:
@@ -65,7 +74,8 @@ class _Writer:
         for theorem in dict.fromkeys([*contents.theorems, *contents.of_model]):
             name = syntax.name((theorem, "exported"), f"theorem {len(self.applied) + 1}")
             needed = (name for each, name in self.given.items() if each in hypotheses(theorem))
-            taken = " ".join(["model", *[self.c] * (theorem in contents.of_model), *needed])
+            given = ["model", self.c] if theorem in contents.of_model else ["model"]
+            taken = " ".join([*given, *needed])
             self.exported.append(
                 f"Lemma {name} : {syntax.closed(theorem.statement)}.\n"
                 f"Proof using {taken}. exact {self.derivations.name(theorem)}. Qed.\n"
@@ -76,7 +86,7 @@ class _Writer:
         contents, statements, syntax = self.contents, self.statements, self.syntax
         yield "(* The kernel's derivations. Each solver step is a lemma of Steps.v. *)"
         yield "From Coq Require Import Reals.\nFrom Uiai Require Import Statements."
-        yield "From Uiai Require Support Steps."
+        yield "From Uiai Require Calculus Support Steps."
         yield f"{IMPLICIT}\n"
         yield "Section ForAnyModel.\nContext {model : Model}."
         yield from statements.definitions(*contents.terms)
@@ -89,24 +99,9 @@ class _Writer:
         yield from ("", *self.derivations.lemmas, *self.exported, "End Derivations.\n")
         yield from self._the_model()
         yield from self._the_model_holds()
-        for name, theorem in contents.finite.items():
-            group = grouped([theorem])
-            yield f"Lemma {name} (model : Model) : {statements.stated(group)}."
-            yield f"Proof. exact {statements.proof(group, self.applied)}. Qed.\n"
-        if contents.has_limits:
-            own: dict[object, str] = {field: syntax.name(field) for field in contents.fields}
-            for name, replaced in limits.REPLACED.items():
-                new: dict[object, str] = {field: f"new{i}" for i, field in enumerate(replaced)}
-                changed = self._record(own | new)
-                yield f"Definition {name} ({MODEL}) {' '.join(new.values())} := {changed}.\n"
-            others = (f"({_any(f)})" for f in contents.fields if f not in contents.system)
-            yield f"Definition as_model ({SYSTEM}) := Build_Model system {' '.join(others)}.\n"
 
     def _record(self, values: Mapping[object, str]) -> str:
-        system = self.contents.system
-        first = [" ".join(["Build_System", *(f"({values[f]})" for f in system)])] if system else []
-        others = (values[f] for f in self.contents.fields if f not in system)
-        return " ".join(["Build_Model", *(f"({value})" for value in (*first, *others))])
+        return " ".join(["Build_Model", *(f"({values[field]})" for field in self.contents.fields)])
 
     def _the_model(self) -> Iterator[str]:
         """Each function gets its meaning in a model that has the meanings before it."""
@@ -137,30 +132,30 @@ class _Writer:
         yield f"  exact {conjunction([*(held or ['I']), *positive])}.\nQed.\n"
 
     def claims(self) -> Iterator[str]:
-        contents, statements = self.contents, self.statements
-        proofs = {}
-        for each in contents.claims:
-            proof = statements.proof(claimed(each), self.applied)
-            proofs[self.syntax.name(each)] = f"(fun model => {proof})"
-        exhibited = f"(fun {self.c} => ex_intro _ (the_model {self.c}) (the_model_holds {self.c}))"
-        proofs[CONSISTENT] = exhibited if contents.positive else f"({exhibited} 0)"
-        for name in statements.claims[SYSTEM]:
-            proofs[name] = f"(fun system => Limits.{name} (as_model system))"
-        proofs |= {limit.name: f"Imitation.{limit.name}" for limit in limits.COROLLARIES}
-        proofs[limits.CONSISTENT.name] = f"Limits.{limits.CONSISTENT.name}"
-
-        yield "(* Each claim of Statements.v, as a theorem. *)\nFrom Coq Require Import Reals."
+        contents, statements, c = self.contents, self.statements, self.c
+        yield "(* Each statement, as a theorem. *)\nFrom Coq Require Import Reals."
         yield "From Uiai Require Export Statements.\nFrom Uiai Require Import Proofs."
-        yield "From Uiai Require Limits Imitation.\n" * contents.has_limits + f"{IMPLICIT}\n"
-        whole: list[str] = []
-        for scope, texts in statements.claims.items():
-            for name, text in texts.items():
-                yield folded(f"Theorem {name} :{f' forall {scope},' * bool(scope)}\n  {text}.")
-                yield f"Proof. exact {proofs[name]}. Qed.\n"
-            if scope and texts:
-                whole.append(f"(fun model => {conjunction([f'({name} model)' for name in texts])})")
-        joint = conjunction([*whole, *statements.claims[""]])
-        yield f"Theorem all_claims : Statements.all_claims.\nProof. exact {joint}. Qed.\n"
+        for module in dict.fromkeys(limit.module for limit in contents.limits):
+            yield f"From Uiai Require {module}."
+        yield f"{IMPLICIT}\n"
+        for each in contents.claims:
+            name = self.syntax.name(each)
+            proof = statements.proof(grouped(each.theorems), self.applied)
+            stated = f"forall model : Model,\n  {statements.claims[name]}"
+            yield _theorem(name, stated, f"(fun model => {proof})")
+        exhibited = f"(fun {c} => ex_intro _ (the_model {c}) (the_model_holds {c}))"
+        proof = exhibited if contents.positive else f"({exhibited} 0)"
+        yield _theorem(CONSISTENT, statements.consistent, proof)
+        joint = conjunction([f"({name} model)" for name in statements.claims] or ["I"])
+        proof = conjunction([f"(fun model => {joint})", CONSISTENT])
+        yield _theorem("all_claims", "Statements.all_claims", proof)
+        for limit in contents.limits:
+            name = limit.statement
+            yield _theorem(limit.theorem, f"Report.{name}", f"{limit.module}.{name}")
+
+
+def _theorem(name: str, statement: str, proof: str) -> str:
+    return folded(f"Theorem {name} : {statement}.") + f"\nProof. exact {proof}. Qed.\n"
 
 
 def _any(field: Function) -> str:

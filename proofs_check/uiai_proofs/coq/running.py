@@ -14,9 +14,9 @@ from typing import Literal
 
 from uiai.errors import InternalError
 from uiai.files.saving import write_folder
-from uiai_proofs.checking import KNOWN, Proof
-from uiai_proofs.coq import limits
+from uiai_proofs.checking import Proof
 from uiai_proofs.coq.project import OPTIONS, Project, project
+from uiai_proofs.coq.report import LIMITS
 
 LIBRARY_AXIOMS = frozenset(
     {
@@ -28,7 +28,11 @@ LIBRARY_AXIOMS = frozenset(
     }
 )
 """Those of Coq's reals and its classical logic. A proof that rests on any other is refused."""
-TRUSTED = ("Coq, with the axioms of its own reals and classical logic", "the file Statements.v")
+TRUSTED = (
+    "Coq, with the axioms of its own reals and classical logic",
+    "the file Report.v, for the infinite case",
+    "the file Statements.v, for finite sizes",
+)
 
 _ERROR = re.compile(r'^File "[^"]*", line (\d+), characters [^\n]*\nError:\s*(.*)', re.M | re.S)
 _NO_VERDICT = re.compile(
@@ -69,17 +73,13 @@ def export(
     rows = [replace(p, verdict=verdict, solver="coq", failure=failure, values={}) for p in proofs]
     if failure:
         return Outcome("refused", tuple(rows), failure)
-    infinite = _limits(rows) if made.has_limits else []
-    return Outcome("accepted", (*rows, *infinite), axioms=axioms)
-
-
-def _limits(proofs: Sequence[Proof]) -> list[Proof]:
-    return [
-        replace(proof, scope="infinite", statement=limit.statement, obligations=0, theorems=())
-        for limit in limits.ALL
-        for proof in proofs
-        if proof.theorems == KNOWN[limit.claim].theorems and proof.claim == limit.claim
+    infinite = [
+        limit.row(row, made.files["Report.v"])
+        for limit in LIMITS
+        for row in rows
+        if limit.extends(row)
     ]
+    return Outcome("accepted", (*rows, *infinite), axioms=axioms)
 
 
 class _Refusal(Exception):

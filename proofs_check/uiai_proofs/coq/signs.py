@@ -69,8 +69,9 @@ def number(top: object, bottom: object) -> str:
 def expression(polynomial: fmpq_mpoly) -> str:
     def term(powers: Sequence[int], coefficient: fmpq) -> str:
         factors = [f"(Var {i})" for i, power in enumerate(powers, 1) for _ in range(power)]
-        constant = [number(coefficient.p, coefficient.q)] * (coefficient != 1 or not factors)
-        return reduce("(Times {} {})".format, constant + factors)
+        if coefficient != 1 or not factors:
+            factors.insert(0, number(coefficient.p, coefficient.q))
+        return reduce("(Times {} {})".format, factors)
 
     terms = [term(*pair) for pair in polynomial.terms()]
     return reduce("(Plus {} {})".format, terms or [number(0, 1)])

@@ -1,15 +1,13 @@
-"""The file of statements. It is what a reader trusts, so it is written to be read."""
+"""The statements of the finite claims. A reader trusts them, so they are written to be read."""
 
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import NamedTuple
 
 from uiai_proofs import consistency, glossary
-from uiai_proofs.catalogue import BOUNDS, IMITATION, PROMPTS, PROPOSITIONS, Proposition
-from uiai_proofs.coq import limits, shapes
+from uiai_proofs.catalogue import PROPOSITIONS, Proposition
 from uiai_proofs.coq.bundles import BUNDLES, Bundle, Hypothesis, assembled, bundled, hypotheses
 from uiai_proofs.coq.contents import Contents
-from uiai_proofs.coq.limits import Entry, Limit
 from uiai_proofs.coq.syntax import (
     IMPLICIT,
     PARTS,
@@ -25,12 +23,12 @@ from uiai_proofs.coq.syntax import (
 )
 from uiai_proofs.kernel.rules import Theorem
 from uiai_proofs.kernel.terms import SUMMANDS, Function, Term, functions
+from uiai_proofs.theory.laws import kl
 from uiai_proofs.theory.mixture import A, w
 from uiai_proofs.theory.premises import premise_ids
 from uiai_proofs.theory.process import mu
 
 CONSISTENT = "premises_consistent"
-SYSTEM, MODEL = "system : System", "model : Model"
 _MEANINGS = {part.head: (part, said.replace("`by`", "`who`")) for part, said in glossary.MEANINGS}
 _MEANINGS |= {f.real: (f.real(*at), said) for f, at, said in glossary.MAY_BE_INFINITE}
 _HALTS = """(* The mass that a law gives to no letter below A h is that of ⊥, which ends the run. *)
@@ -53,8 +51,6 @@ class Group(NamedTuple):
 
     assumed: list[Hypothesis]
     parts: "list[Theorem | Group]"
-    name: str = ""
-    """If it has one, it is a definition of its own."""
 
 
 def grouped(theorems: Sequence[Theorem], given: frozenset[Theorem] = frozenset()) -> Group:
@@ -66,16 +62,6 @@ def grouped(theorems: Sequence[Theorem], given: frozenset[Theorem] = frozenset()
     return Group(assumed, [grouped([theorem], shared) for theorem in theorems])
 
 
-def claimed(proposition: Proposition) -> Group:
-    own = [theorem for theorem in proposition.theorems if theorem not in IMITATION]
-    if proposition.theorems != (*own, *IMITATION):
-        return grouped(proposition.theorems)
-    both = Group(
-        [], [*(grouped([each]) for each in PROMPTS), grouped(BOUNDS)], "prompts_and_bounds"
-    )
-    return Group([], [grouped(own), both])
-
-
 class Statements:
     """Declares each function and assumption once, just before its first use."""
 
@@ -83,7 +69,7 @@ class Statements:
         self.contents, self.syntax = contents, Syntax()
         self._declared: set[object] = set()
         # The first to ask for a name gets it without a prime.
-        for name in (*limits.NAMES, CONSISTENT):
+        for name in (*(limit.theorem for limit in contents.limits), CONSISTENT):
             self.syntax.name(name, name)
         for proposition in contents.claims:
             if proposition.claim in PROPOSITIONS:
@@ -92,51 +78,34 @@ class Statements:
             if thing not in SUMMANDS:
                 self.syntax.name(thing)
 
-        self.claims: dict[str, dict[str, str]] = {SYSTEM: {}, MODEL: {}, "": {}}
-        """The text of each claim by its name, under what it holds for every one of."""
+        self.claims: dict[str, str] = {}
+        """The text of each claim by its name. It holds of every model."""
+        self.consistent = f"exists model : Model,\n  {self.met()}"
+        if contents.positive:
+            self.consistent = (
+                f"forall {self.syntax.name(consistency.c.head)} : R, {self.consistent}"
+            )
         self.text = re.sub("\n{3,}", "\n\n", "\n".join(self._paragraphs()))
 
     def _paragraphs(self) -> Iterator[str]:
         contents = self.contents
         yield f"{by_hand('Preamble.v')}{IMPLICIT}\n"
-        if contents.has_limits:
-            yield from self._limits()
-        else:
-            yield "(** * A model gives a meaning to each of these *)\n"
-            yield from self._record("Model", contents.fields)
+        yield from self._model()
         yield _FINITE
         for proposition in contents.claims:
             yield from self._proposition(proposition)
-        yield from self._outline(bundled(contents.assumed))
+        yield from self._assumptions(bundled(contents.assumed))
         yield from self.definitions(*(each.statement for each in contents.positive))
         yield "End Finite.\n\n(** * The assumptions can all hold at once *)\n"
-        text = f"exists {MODEL},\n  {self.met()}"
         if contents.positive:
             yield "(* As c may be near 1, the sharp bound has no smaller constant. *)"
-            text = f"forall {self.syntax.name(consistency.c.head)} : R, {text}"
-        yield self._claim("", CONSISTENT, text)
-        yield from self._outline([limits.CONSISTENT] if contents.has_limits else [])
-        joint = {scope: " /\\ ".join(names) for scope, names in self.claims.items() if names}
-        whole = (f"(forall {scope}, {text})" if scope else text for scope, text in joint.items())
-        yield folded("Definition all_claims :=\n  " + "\n  /\\ ".join(whole) + ".\n")
+        yield _defined(CONSISTENT, self.consistent) + "\n"
+        joint = " /\\ ".join([*self.claims] or ["True"])
+        yield _defined("all_claims", f"(forall model : Model, {joint})\n  /\\ {CONSISTENT}") + "\n"
 
-    def _limits(self) -> Iterator[str]:
-        contents = self.contents
-        yield "(** * The main results: an infinite horizon and a countable class *)\n"
-        yield "(* They hold of every system. Finitely many tokens can follow each history. *)"
-        yield from self._record("System", contents.system)
-        yield f"Section Main.\nContext {{{SYSTEM}}}.\n"
-        yield from self._outline(limits.MAIN, SYSTEM)
-        yield "End Main.\n\n(** * The main results end here *)\n"
-        yield "(* A model is a system, with all else that the other claims speak of. *)"
-        others = [field for field in contents.fields if field not in contents.system]
-        yield from self._record("Model", others, "  system :> System;")
-        yield "(** * For every f there is a system that imitates it *)\n"
-        yield f"Section Imitation.\nContext {{{MODEL}}}.\n"
-        yield from self._outline([*limits.CONSTRUCTION, "End Imitation.\n", *limits.COROLLARIES])
-
-    def _record(self, name: str, fields: Sequence[Function], *first: str) -> Iterator[str]:
-        yield from (f"Class {name} : Type := {{", *first)
+    def _model(self) -> Iterator[str]:
+        fields = self.contents.fields
+        yield "(** * A model gives a meaning to each of these *)\n\nClass Model : Type := {"
         for field in fields:
             if field in _MEANINGS:
                 value, said = _MEANINGS[field]
@@ -146,41 +115,36 @@ class Statements:
                 kind = " -> ".join([*(TYPES[sort] for sort in field.domain), result(field)])
                 yield f"  {self.syntax.name(field)} : {kind};"
         yield "}."
-        yield from [_HALTS] * (A in fields) + [_BUDGET] * (w in fields and mu.head in fields)
+        if A in fields:
+            yield _HALTS
+        if w in fields and mu.head in fields:
+            yield _BUDGET
         yield ""
 
     def _proposition(self, proposition: Proposition) -> Iterator[str]:
-        name, group = self.syntax.name(proposition, proposition.claim), claimed(proposition)
+        name, group = (
+            self.syntax.name(proposition, proposition.claim),
+            grouped(proposition.theorems),
+        )
         yield from self._needed(group)
         # A paraphrase that is itself a formula would only say the claim twice.
         if len(proposition.theorems) == 1 and not re.search("[≤≥<>=]", proposition.statement):
             yield comment(proposition.statement)
-        yield self._claim(MODEL, name, self.stated(group))
-
-    def _claim(self, scope: str, name: str, text: str) -> str:
-        self.claims[scope][name] = text
-        return _defined(name, text) + "\n"
+        self.claims[name] = self.stated(group)
+        yield _defined(name, self.claims[name]) + "\n"
 
     def _needed(self, part: Theorem | Group) -> Iterator[str]:
         if isinstance(part, Theorem):
             yield from self.definitions(part.statement)
             return
-        yield from self._outline(part.assumed)
+        yield from self._assumptions(part.assumed)
         yield from (line for each in part.parts for line in self._needed(each))
-        if part.name and self._is_new(part.name):
-            yield _defined(self.stated(part), self.stated(part._replace(name=""))) + "\n"
 
-    def _outline(self, entries: Iterable[Entry], scope: str = "") -> Iterator[str]:
+    def _assumptions(self, assumed: Iterable[Hypothesis]) -> Iterator[str]:
         name = self.syntax.name
-        for each in filter(self._is_new, entries):
-            if isinstance(each, str):
-                yield each
-            elif isinstance(each, Limit):
-                yield self._claim(scope, each.name, each.text)
-            elif isinstance(each, Term):
-                yield from self.definitions(each)
-            elif isinstance(each, Bundle):
-                yield from self._outline(each.members)
+        for each in filter(self._is_new, assumed):
+            if isinstance(each, Bundle):
+                yield from self._assumptions(each.members)
                 yield _defined(name(each), " /\\ ".join(map(name, each.members)))
             else:
                 yield from self.definitions(each.statement)
@@ -193,10 +157,32 @@ class Statements:
             if function in PARTS and function is not PARTS[function].real:
                 yield from self.definitions(*PARTS[function].real.equations)
             elif function.equations and function not in SUMMANDS and self._is_new(function):
-                shared, text = shapes.definition(function, self.syntax)
-                yield from (shapes.SHARED[name] for name in shared if self._is_new(name))
-                text = folded(text)
+                text = folded(self._definition(function))
                 yield noted(text, _MEANINGS[function][1]) if function in _MEANINGS else text
+
+    def _definition(self, function: Function) -> str:
+        """That of the finite part of a quantity defines its infinite part too."""
+        syntax = self.syntax
+        lefts, rights = zip(*(equation.arguments for equation in function.equations), strict=True)
+        parameters = list(lefts[-1].arguments)
+        if len(lefts) > 1:
+            parameters[0] = parameters[0].arguments[0]
+        head = syntax.name(function) + syntax.binders(parameters)
+        bodies = [syntax.value(right, function.sort) for right in rights]
+        if function is kl.real:
+            infinite = syntax.text(kl.inf.equations[0].arguments[1])
+            cases = f"fin => {bodies[0]} | inf => {infinite}"
+            return f"Definition {head} part := match part with {cases} end."
+        if function in PARTS:
+            head, bodies = f"{head} (part : Part)", [re.sub(r" fin\b", " part", b) for b in bodies]
+        head += f" : {result(function)}"
+        if len(lefts) == 1:
+            return f"Definition {head} := {bodies[0]}."
+        first, later = (syntax.argument(x.arguments[0], function.domain[0], level=0) for x in lefts)
+        return joined(
+            f"Fixpoint {head} := match {syntax.text(parameters[0])} with {first} => {bodies[0]}",
+            f"| {later} => {bodies[1]} end.",
+        )
 
     def _is_new(self, thing: object) -> bool:
         is_new = thing not in self._declared
@@ -206,8 +192,6 @@ class Statements:
     def stated(self, part: Theorem | Group) -> str:
         if isinstance(part, Theorem):
             return self.syntax.closed(part.statement)
-        if part.name:
-            return self.syntax.name(part.name, part.name)
         parts = [self.stated(each) for each in part.parts]
         if len(parts) > 1:
             parts = [_part(each, text) for each, text in zip(part.parts, parts, strict=True)]

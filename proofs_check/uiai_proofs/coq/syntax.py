@@ -55,8 +55,7 @@ _TAKEN = """as at by cofix else end exists fix for forall fun if in let match mo
 where with Axiom CoFixpoint Definition Fixpoint Hypothesis Parameter Prop SProp Set Theorem Type
 Variable If IF _ Σ R S O nat real sum abs ln sqrt agent world start extend History Writer Model
 model decide all_claims choose the_model the_model_holds Build_Model True False I conj
-eq_refl iff_refl eq_ind nat_ind History_ind ex_intro halts C Part part fin inf
-System system Build_System as_model product expected over_agent_slots over_world_slots tail"""
+eq_refl iff_refl eq_ind nat_ind History_ind ex_intro halts C Part part fin inf"""
 _SPELLED = {"∞": "infinity", "⊥": "halt", "′": "'", "#": "u"}
 _INFIX: dict[object, tuple[str, int]] = {
     "=>": ("->", 1),
@@ -231,7 +230,7 @@ class Syntax:
             return self.argument(side, "Nat", reals, level)
 
         if condition:
-            scope = "%R" * isinstance(condition[0].head, str)
+            scope = "%R" if isinstance(condition[0].head, str) else ""
             test = f"decide ({self.text(condition[0], 0, reals)}){scope}"
             return f"if {test} then {whole(first, 1)} else {whole(second, 1)}", 0
         if part.head == "*":
@@ -285,7 +284,8 @@ class Syntax:
         left = self.text(first, level + (level <= 6), reals)
         right = self.text(second, level + (level >= 6), reals)
         is_whole = first.sort == "Nat" and not isinstance(first.head, Fraction)
-        return f"{left} {sign or usual} {right}" + " :> R" * (part.head == "=" and is_whole), level
+        as_reals = " :> R" if part.head == "=" and is_whole else ""
+        return f"{left} {sign or usual} {right}{as_reals}", level
 
     def _abbreviated(self, part: Term, reals: Mapping[Term, str]) -> tuple[str, int] | None:
         """The term in a notation of the file of statements, if there is one for it."""

@@ -99,10 +99,12 @@ def _trust(consistency: Record) -> Iterator[Block]:
     if any((p["solver"], p["verdict"]) == ("coq", "proved") for p in consistency["proofs"]):
         yield Text("Coq's check rests only on these:")
         yield Items(coq.TRUSTED)
+        yield Fold("Report.v, which defines the terms of the quotations", [Code(coq.REPORT, "coq")])
     yield Text(
         "A proof from premises that clash would say nothing, so they must be shown to hold "
         f"together. {standing.proofs(consistency, '')}"
     )
+    yield from standing.quoted(consistency)
 
 
 def _answer(record: Record) -> Iterator[Block]:
@@ -178,6 +180,7 @@ def _result(
             ("Premises", premises),
         ]
     )
+    yield from standing.quoted(claim)
     for evidence in (claim["bundled"], claim["generated"]):
         if evidence.get("instance"):
             file = Code(dumps(from_document(evidence["instance"])), "toml")

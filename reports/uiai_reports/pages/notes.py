@@ -42,6 +42,22 @@ NOTES = (
         "The bound is tight. It speaks only of the history that is realised, and does not say when "
         "the last mistake comes.",
     ),
+    Note(
+        "We read the schedule as decided by the past.",
+        "We let the past alone decide where a slot starts. The lemma on third-party actions needs "
+        "this. If a gap could be made a slot after its token was seen, then with a fair coin and "
+        "the KT estimator in the class one could keep just the gaps whose token M under-predicts, "
+        "and their mean log ratios would pass any bound. Our copy does not state this condition, "
+        "but it has lost passages, and the report may well have it.",
+    ),
+    Note(
+        "Imitation does not show that the agent reads its prompt.",
+        "The corollaries on imitation do not show that the agent reads its prompt. Their schedule "
+        "is computable, so a hypothesis can tell the prompt by counting slots, and the bound would "
+        "hold even if all prompts had the same code. Also, a universal class has generators that "
+        "halt, so each prompt appears infinitely often only in the runs that go on. This is how "
+        "we read our copy, which is incomplete.",
+    ),
 )
 
 RECONSTRUCTED = (

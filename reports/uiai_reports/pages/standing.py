@@ -4,12 +4,13 @@ from collections import Counter
 from collections.abc import Iterator
 
 from uiai.words import count, listed
+from uiai_reports.formats.blocks import Block, Code, Text
 from uiai_reports.records import Record
 
 _SAMPLES = "bundled", "generated"
 _SCOPES = {
     "every": "every finite alphabet, class and horizon",
-    "infinite": "an infinite horizon and a countable class",
+    "infinite": "an infinite horizon, a countable class and tokens of any length",
 }
 
 
@@ -79,10 +80,18 @@ def proofs(claim: Record, symbols: str) -> str:
     for proof in claim["proofs"]:
         did = "checked a proof" if proof["verdict"] == "proved" else "did not accept the proof"
         sentences.append(f"{_checker(proof['solver'])} {did} for {_scope(proof['scope'])}.")
-        if proof["statement"] != stated:
+        if proof["scope"] == "every" and proof["statement"] != stated:
             stated = proof["statement"]
             sentences.append(f"It states: {stated}.")
     return " ".join(sentences) or "It has no machine proof."
+
+
+def quoted(claim: Record) -> Iterator[Block]:
+    """What Coq proved of the infinite case, in the very words that it read."""
+    for proof in claim["proofs"]:
+        if (proof["scope"], proof["verdict"]) == ("infinite", "proved"):
+            yield Text("For the infinite case Coq proved this, which is quoted from Report.v:")
+            yield Code(proof["statement"], "coq")
 
 
 def tests(claim: Record) -> str:
