@@ -1,4 +1,4 @@
-"""`Report.v`: what it states is all proved, does not change unnoticed, and matches the reference."""
+"""`Report.v` is all proved, does not change unnoticed, and matches the reference."""
 
 import re
 import subprocess
