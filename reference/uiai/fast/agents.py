@@ -11,7 +11,7 @@ from uiai.errors import InvalidInput, LimitExceeded
 from uiai.fast.arithmetic import PRIME, Logs, TaggedLogs, tags
 from uiai.fast.arrays import Array
 from uiai.fast.tokens import Laws, spelled, token_laws
-from uiai.fast.writers import Evenly, Joined, Mixed, Writers
+from uiai.fast.writers import Evenly, Joined, Mixed, Writers, mix
 from uiai.inputs import Symbol, Token
 from uiai.model.agents import Agent, Policy
 from uiai.model.tokens import TokenRule
@@ -42,19 +42,20 @@ def writer_for(policy: Policy, belief: Mixed) -> Writers:
 def laws(policy: Policy, belief: Mixed, rule: TokenRule, *others: Writers, most: int) -> Laws:
     """The law of each of the other generators, and last the agent's, as plain logarithms."""
     setting, writer, count = belief.setting, writer_for(policy, belief), len(others)
-    if isinstance(writer, Mixed) and not writer.frozen:
+    is_greedy = policy.likeliest == "token"
+    if isinstance(writer, Mixed) and not writer.frozen and (is_greedy or rule.max_length > 1):
         # Mixing whole tokens at the end is quicker than following the mixture through each.
         letters, every = token_laws(Joined(setting, [*others, writer.members]), rule, most)
-        terms = setting.numbers.times(every[:, count:], writer.weights)
+        each = every[:, count:]
+        law = setting.numbers.times(each, writer.weights) if is_greedy else mix(writer, each)
     else:
         letters, every = token_laws(Joined(setting, [*others, writer]), rule, most)
-        terms = every[:, count:]
-    if policy.likeliest == "token":
-        law = _on_the_likeliest(terms[:-1], belief)
-    else:
-        law = setting.numbers.sum(terms, 1)
-    logs = np.hstack([every[:, :count].real, law.real[:, None]])
-    logs[:-1, -1, belief.refuted], logs[-1, -1, belief.refuted] = -np.inf, 0
+        law = every[:, count:]
+    if is_greedy:
+        law = _on_the_likeliest(law[:-1], belief)[:, None]
+    logs = np.hstack([every[:, :count].real, law.real])
+    if belief.refuted.any():
+        logs[:-1, -1, belief.refuted], logs[-1, -1, belief.refuted] = -np.inf, 0
     return Laws(letters, logs)
 
 

@@ -81,34 +81,32 @@ def datasets(
             batch.hear(now)
             progress(f"run {done + 1:,} of {runs:,}, slot {now.slot:,}")
     length = max(1, tape.lengths.max())
+    ids, gate = (np.ascontiguousarray(array[:length].T) for array in (tape.ids, tape.gate))
     attention = np.arange(length) < tape.lengths[:, None]
-    return [
-        Dataset(tape.ids[:, :length], tape.gate[:, :length], attention, each[:, : length - 1])
-        for each in tape.targets.values()
-    ]
+    targets = (np.ascontiguousarray(array[:, 1:length].T) for array in tape.targets.values())
+    return [Dataset(ids, gate, attention, each) for each in targets]
 
 
 class _Tape:
-    """The arrays as they fill up. Tokens differ in length, so each run is at its own position."""
+    """The arrays as they fill up, by position and run. Each run is at its own position."""
 
     def __init__(self, instance: Instance, runs: int, conditioning: Sequence[bool]) -> None:
-        longest, symbols = longest_run(instance), len(instance.alphabet)
+        shape, symbols = (longest_run(instance), runs), len(instance.alphabet)
         self.lengths = np.zeros(runs, dtype=int)
-        self.ids = np.zeros((runs, longest), dtype=np.int64)
-        self.gate = np.zeros((runs, longest), dtype=bool)
-        self.targets = {kind: np.zeros((runs, longest - 1, symbols)) for kind in conditioning}
+        self.ids, self.gate = np.zeros(shape, dtype=np.int64), np.zeros(shape, dtype=bool)
+        self.targets = {kind: np.zeros((symbols, *shape)) for kind in conditioning}
 
     def write(self, now: Round, batch: Batch, first_run: int) -> None:
         chances = {kind: _predictions(batch.beliefs[kind], now.letters) for kind in self.targets}
         for k, letters in enumerate(now.letters):
             wrote = np.flatnonzero(letters != batch.setting.bottom)
             runs = first_run + wrote
-            places = self.lengths[runs]
-            self.ids[runs, places], self.gate[runs, places] = letters[wrote], now.by_agent[wrote]
+            cells = self.lengths[runs] * len(self.lengths) + runs
+            self.ids.ravel()[cells], self.gate.ravel()[cells] = letters[wrote], now.by_agent[wrote]
+            for kind, targets in self.targets.items():
+                for of_symbol, chance in zip(targets, chances[kind][k], strict=True):
+                    of_symbol.ravel()[cells] = chance[wrote]
             self.lengths[runs] += 1
-            if places.any():  # the first symbol of all has no target
-                for kind, targets in self.targets.items():
-                    targets[runs, places - 1] = chances[kind][k].T[wrote]
 
 
 def _predictions(belief: Mixed, letters: Array) -> list[Array]:

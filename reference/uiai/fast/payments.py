@@ -60,7 +60,8 @@ class Payments:
             if not weights[:, k].any():
                 continue
             expected, paid = weights[now.which_rho, k].T
-            counts, by_agent = now.live & (expected > 0), quantity.over.by_agent
+            by_agent = quantity.over.by_agent
+            counts = now.live if expected.all() else now.live & (expected > 0)
             if has_formula(quantity):
                 laws = now.laws[by_agent]
                 if (key := (quantity.cost, id(laws))) not in by_formula:
@@ -68,9 +69,9 @@ class Payments:
                 cost = by_formula[key]
             else:
                 cost = batch.exact.costs(quantity, now.stage, counts)
+            cost = cost if counts.all() else np.where(counts, cost, 0)
             with np.errstate(invalid="ignore", over="ignore"):  # `estimate` reports ∞ − ∞
-                self.expected[k, runs] += expected * np.where(counts, cost, 0)
+                self.expected[k, runs] += expected * cost
                 if quantity.cost is mismatch and by_agent:  # a run pays a whole one, or none
                     cost = batch.rng.random(batch.size) >= now.agreement
-                held = counts & (now.by_agent == by_agent)
-                self.paid[k, runs] += paid * np.where(held, cost, 0)
+                self.paid[k, runs] += paid * np.where(counts & (now.by_agent == by_agent), cost, 0)
