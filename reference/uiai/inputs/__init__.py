@@ -4,7 +4,6 @@ from uiai.inputs.calls import ask as ask
 from uiai.inputs.calls import at_history as at_history
 from uiai.inputs.calls import belief_for as belief_for
 from uiai.inputs.calls import function_name as function_name
-from uiai.inputs.chances import Counts as Counts
 from uiai.inputs.chances import GivenLaw as GivenLaw
 from uiai.inputs.chances import LawForCost as LawForCost
 from uiai.inputs.chances import NextState as NextState
@@ -20,6 +19,7 @@ from uiai.inputs.chances import as_row as as_row
 from uiai.inputs.chances import as_two_laws as as_two_laws
 from uiai.inputs.chances import as_weight as as_weight
 from uiai.inputs.generators import BuiltIn as BuiltIn
+from uiai.inputs.generators import CheckedClass as CheckedClass
 from uiai.inputs.generators import Listable as Listable
 from uiai.inputs.generators import Mentions as Mentions
 from uiai.inputs.generators import as_generator as as_generator
@@ -31,8 +31,6 @@ from uiai.inputs.generators import check_hidden_states as check_hidden_states
 from uiai.inputs.generators import check_mentions as check_mentions
 from uiai.inputs.generators import check_symbols as check_symbols
 from uiai.inputs.generators import is_built_in as is_built_in
-from uiai.inputs.generators import known_symbols as known_symbols
-from uiai.inputs.generators import mentions as mentions
 from uiai.inputs.generators import needs_hidden_states as needs_hidden_states
 from uiai.inputs.generators import state_mentions as state_mentions
 from uiai.inputs.guards import watched_move as watched_move
@@ -78,7 +76,6 @@ from uiai.inputs.setup import as_token_law as as_token_law
 from uiai.inputs.setup import as_weighing as as_weighing
 from uiai.inputs.setup import check_action_start as check_action_start
 from uiai.inputs.setup import check_alphabet as check_alphabet
-from uiai.inputs.setup import check_class as check_class
 from uiai.inputs.setup import check_end as check_end
 from uiai.inputs.setup import check_gate as check_gate
 from uiai.inputs.setup import check_gate_symbols as check_gate_symbols

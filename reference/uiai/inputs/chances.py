@@ -30,10 +30,9 @@ from uiai.numbers.rational import (
     total,
 )
 from uiai.numbers.real import Real
+from uiai.numbers.rows import Counts
 
 Key = TypeVar("Key")
-Counts: TypeAlias = tuple[Mapping[Symbol, int], int]
-"""A row as positive integers and the one integer that divides them all."""
 NextState: TypeAlias = str | Mapping[str, Fraction]
 """A state's name, or chances by state."""
 GivenLaw: TypeAlias = Mapping[Any, Number] | Sequence[Number]

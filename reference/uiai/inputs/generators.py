@@ -2,14 +2,23 @@
 
 from collections.abc import Collection, Iterable, Mapping, Set
 from difflib import get_close_matches
-from functools import cached_property
-from typing import Any, TypeAlias, TypeVar
+from functools import cached_property, partial
+from typing import Any, Self, TypeAlias, TypeVar
 
 from uiai.errors import InvalidInput, inside
-from uiai.inputs.chances import Counts, NextState
+from uiai.inputs.chances import NextState
 from uiai.inputs.guards import try_out, watched_row
-from uiai.inputs.plain import Symbol, Symbols, Token, as_token, check_known, is_run_together
+from uiai.inputs.plain import (
+    Symbol,
+    Symbols,
+    Token,
+    as_token,
+    check_known,
+    is_run_together,
+    read_at,
+)
 from uiai.numbers.rational import floats_allowed
+from uiai.numbers.rows import Counts
 
 Value = TypeVar("Value")
 Mentions: TypeAlias = Iterable[tuple[tuple[str | int, ...], Iterable[Symbol]]]
@@ -87,6 +96,46 @@ def check_mentions(generator: object, alphabet: Set[Symbol]) -> None:
     for path, symbols in mentions(generator):
         with inside(*path):
             check_known("symbol", symbols, alphabet)
+
+
+class CheckedClass(tuple[Value, ...], Listable):
+    """What the checks need of a mixture: a tuple of hypotheses, and the symbols that they know."""
+
+    alphabet: tuple[Symbol, ...] | None = None
+    """That of its instance, if it is an instance's class or a belief about one."""
+
+    def over(self, alphabet: tuple[Symbol, ...]) -> Self:
+        """The same class over an alphabet, which must hold every symbol that it mentions."""
+        if self.alphabet == alphabet:
+            return self
+        check = partial(check_mentions, alphabet=set(alphabet))
+        for index, generator in enumerate(self._generators()):
+            read_at(index, check, generator)
+        mixture: Self = self.holding(self)
+        mixture.alphabet = alphabet
+        return mixture
+
+    def holding(self, hypotheses: Iterable[Value]) -> Any:
+        raise NotImplementedError
+
+    @cached_property
+    def depth(self) -> int:
+        """How deep mixtures are nested in this one, which counts as 1."""
+        return 1 + max(
+            (g.depth for g in self._generators() if isinstance(g, CheckedClass)), default=0
+        )
+
+    def mentions(self) -> Mentions:
+        for index, generator in enumerate(self._generators()):
+            for path, symbols in mentions(generator):
+                yield ("mixture", index, *path), symbols
+
+    def known_symbols(self) -> tuple[frozenset[Symbol], bool]:
+        symbols, are_all = zip(*map(known_symbols, self._generators()), strict=True)
+        return frozenset().union(*symbols), all(are_all)
+
+    def _generators(self: Any) -> list[Any]:
+        return [p.generator for p in self]
 
 
 def check_symbols(mixture: object, symbols: Iterable[Symbol]) -> None:

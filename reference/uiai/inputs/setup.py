@@ -4,7 +4,7 @@ The model's classes lie above this layer, so an object of one of them is `Any` h
 """
 
 from collections import Counter
-from collections.abc import Collection, Iterable, Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from fractions import Fraction
 from keyword import iskeyword
 from math import inf
@@ -15,7 +15,7 @@ from typing import Any, Literal, TypeAlias
 from uiai import limits
 from uiai.errors import InvalidInput, LimitExceeded, at, inside, quoted
 from uiai.inputs.chances import as_chances, as_law, as_nonnegative
-from uiai.inputs.generators import as_prefix, check_mentions, check_symbols
+from uiai.inputs.generators import as_prefix, check_symbols
 from uiai.inputs.plain import (
     ReadOnly,
     Symbol,
@@ -127,13 +127,6 @@ def check_inner_mixture(mixture: Any) -> None:
 def check_nesting(depth: int) -> None:
     if depth > MAX_NESTING:
         raise LimitExceeded(f"mixtures are nested more than {MAX_NESTING} deep, the limit")
-
-
-def check_class(mixture: Any, alphabet: Iterable[Symbol]) -> None:
-    """The alphabet must hold every symbol that a hypothesis mentions."""
-    symbols = set(alphabet)
-    for index, p in enumerate(mixture):
-        read_at(index, lambda generator: check_mentions(generator, symbols), p.generator)
 
 
 # Tokens

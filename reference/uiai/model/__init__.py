@@ -1,1 +1,22 @@
-"""The report's definitions, one short function each."""
+"""The report's definitions, one short function each, in exact arithmetic.
+
+Read the modules in this order. On the right is the part of the report that each goes with.
+
+semimeasure   generators ν(σ | x), prefix masses ν(x)        Setup and the universal prior
+divergence    completion with ⊥, KL and TV                   the same
+history       tokens, and histories cut by the gate          Interaction systems
+mixture       M(x), M(âo), the intervention posterior        the same; the universal prior
+tokens        where a token ends, and its law ν(a)           Interaction systems
+agents        the action rule M(a | h), and other agents     the same; Observations on the model
+interaction   (Σ, Γ, π, μ); the two kinds of action ȧ        Counterfactual and third-party action
+coins         the chance ρ_i that the agent gets a slot      Assumption: Standard setup
+standard      an instance of that setup; C and the odds      the same
+schedule      the opening, then prompts and slots            Definition: Action schedule
+runs          T_i, P_i and every run with its chance         Induced interventions and world targets
+quantities    the expected sums that the theorems bound      Deviation measures; the lemmas
+automata      generators with named states                   not in the report
+learners      generators that learn                          not in the report
+
+A line that calls `inputs` or a function `as_…` only checks and spells an argument, and a reader
+can skip it. (+) marks what is ours and not the report's.
+"""

@@ -47,8 +47,11 @@ def action_law(
     rule: TokenRule,
     agent: "str | Agent | Act" = "intervention",
 ) -> Law:
-    """The agent's law of its next token, by default M(a | h). It is all on ⊥ if M(âo) = 0."""
-    mixture, history, rule, agent = *_as_moment(mixture, history, rule), as_agent(agent)
+    """The agent's law of its next token. For the report's agent that is `mix_tokens`, M(a | h).
+
+    If M(âo) = 0 there is no belief, and the law is empty, which puts it all on ⊥.
+    """
+    mixture, history, rule, agent = _as_arguments(mixture, history, rule, agent)
     now = belief(mixture, history, agent)
     return {} if now is None else agent.law(now, rule)
 
@@ -72,7 +75,7 @@ def symbol_law(now: Mixture, prefix: Token) -> dict[Symbol, Fraction]:
 
 
 def frozen_symbol_law(now: Mixture, prefix: Token) -> dict[Symbol, Fraction]:
-    """Σ_p w(p | h) ν_p(· | h, prefix): the next symbol, under weights that the prefix leaves be."""
+    """Σ_p w(p | h) ν_p(· | h, prefix): the next symbol, with the weights left as they are."""
     return mix_laws(now.weights, [symbol_rule(p.generator)(prefix) for p in now])
 
 
@@ -80,8 +83,8 @@ def sample_action(
     mixture: Mixture, history: History, rule: TokenRule, rng: Random
 ) -> Token | Bottom:
     """Posterior sampling: draw one hypothesis from w(· | h), and let it write the whole token."""
-    mixture, history, rule, rng = *_as_moment(mixture, history, rule), inputs.as_random(rng)
-    now = belief(mixture, history, AGENTS["intervention"])
+    mixture, history, rule, agent = _as_arguments(mixture, history, rule, "intervention")
+    rng, now = inputs.as_random(rng), belief(mixture, history, agent)
     if now is None:
         return BOTTOM
     index = draw(dict(enumerate(now.weights)), rng)
@@ -94,7 +97,7 @@ def demanding(now: Mixture) -> Mixture:
     return now.holding(p.later(p.weight, resume(p.generator, (), on_demand=True)) for p in now)
 
 
-# Other ways of acting, for comparison
+# Other ways of acting (+), for comparison
 
 
 def mix_symbols(belief: Mixture, rule: TokenRule) -> Law:
@@ -204,10 +207,10 @@ def as_agent(agent: str | Agent | Act) -> Agent:
     return inputs.as_a(Agent, agent, "a name, an Agent or a function")
 
 
-def _as_moment(
-    mixture: object, history: object, rule: object
-) -> tuple[Mixture, History, TokenRule]:
-    checked = *as_mixture_and_history(mixture, history), as_rule(rule)
+def _as_arguments(
+    mixture: object, history: object, rule: object, agent: str | Agent | Act
+) -> tuple[Mixture, History, TokenRule, Agent]:
+    checked = *as_mixture_and_history(mixture, history), as_rule(rule), as_agent(agent)
     inputs.check_end(checked[2], checked[0])
     return checked
 

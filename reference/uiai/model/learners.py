@@ -9,10 +9,10 @@ from math import gcd, lcm
 from typing import Any, TypeAlias
 
 from uiai import inputs
-from uiai.inputs import Counts, Listable, Mentions, Row, Symbol, Token, read_at, set_field
+from uiai.inputs import Listable, Mentions, Row, Symbol, Token, read_at, set_field
 from uiai.model.automata import NamedStates, State, as_states, by_state
-from uiai.model.rows import mean_row, reweighted
 from uiai.numbers.rational import Number
+from uiai.numbers.rows import Counts, mean_row, reweighted
 
 DirichletState: TypeAlias = tuple[Token, tuple[tuple[Token, Symbol, int], ...]]
 """The present context, and in sorted order how often each symbol has followed each context."""

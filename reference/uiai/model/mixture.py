@@ -11,10 +11,9 @@ from typing import Any, TypeAlias
 
 from uiai import inputs
 from uiai.errors import ImpossibleEvidence
-from uiai.inputs import Counts, Listable, Mentions, Row, Side, Symbol, Symbols, set_field
+from uiai.inputs import CheckedClass, Row, Side, Symbol, Symbols, set_field
 from uiai.model.divergence import Outcome
 from uiai.model.history import History, as_history, follow, gate_sequence, stream
-from uiai.model.rows import mean_row, reweighted
 from uiai.model.semimeasure import (
     Generator,
     Resumed,
@@ -26,6 +25,7 @@ from uiai.model.semimeasure import (
     steps,
 )
 from uiai.numbers.rational import Number, lowest_terms, product, total
+from uiai.numbers.rows import Counts, mean_row, reweighted
 
 
 @dataclass(frozen=True, init=False)
@@ -125,14 +125,11 @@ Members: TypeAlias = tuple[tuple[int, int, Hashable], ...]
 """For each hypothesis not yet refuted: its index, its weight in lowest terms, and its state."""
 
 
-class Mixture(tuple[Hypothesis, ...], Listable):
+class Mixture(CheckedClass[Hypothesis]):
     """A weighted class of hypotheses. W = Σ w(p) ≤ 1 is a premise, and is not enforced here.
 
     It is a generator too (+), with its weights scaled to sum to 1, and `Members` for its state.
     """
-
-    alphabet: tuple[Symbol, ...] | None = None
-    """That of its instance, if it is an instance's class or a belief about one."""
 
     def __new__(cls, hypotheses: Iterable[Hypothesis]) -> Mixture:
         one, several = "a Hypothesis(name, weight, generator)", "a list of hypotheses"
@@ -176,10 +173,8 @@ class Mixture(tuple[Hypothesis, ...], Listable):
     def is_primitive(self) -> bool:
         return all(is_primitive(p.generator) for p in self)
 
-    # The rest is bookkeeping: beliefs about a class, and the symbols that the checks need.
-
     def holding(self, hypotheses: Iterable[Hypothesis]) -> Mixture:
-        """A belief about this class: other weights and states over the same alphabet."""
+        """A belief about this class: some of its hypotheses, with other weights and states."""
         mixture = tuple.__new__(Mixture, hypotheses)  # the names were checked in this class
         mixture.alphabet = self.alphabet
         return mixture
@@ -191,30 +186,6 @@ class Mixture(tuple[Hypothesis, ...], Listable):
             self[i].later(Fraction(weight, whole), Resumed(self[i].generator, inner, on_demand))
             for i, weight, inner in state
         )
-
-    def over(self, alphabet: tuple[Symbol, ...]) -> Mixture:
-        """The same class over an alphabet."""
-        if self.alphabet == alphabet:
-            return self
-        inputs.check_class(self, alphabet)
-        mixture = self.holding(self)
-        mixture.alphabet = alphabet
-        return mixture
-
-    @cached_property
-    def depth(self) -> int:
-        """How deep mixtures are nested in this one, which counts as 1."""
-        inner = (p.generator.depth for p in self if isinstance(p.generator, Mixture))
-        return 1 + max(inner, default=0)
-
-    def mentions(self) -> Mentions:
-        for index, p in enumerate(self):
-            for path, symbols in inputs.mentions(p.generator):
-                yield ("mixture", index, *path), symbols
-
-    def known_symbols(self) -> tuple[frozenset[Symbol], bool]:
-        symbols, are_all = zip(*(inputs.known_symbols(p.generator) for p in self), strict=True)
-        return frozenset().union(*symbols), all(are_all)
 
 
 def as_mixture(value: Any) -> Mixture:

@@ -258,7 +258,7 @@ def is_large_deviation(step: Step) -> bool:
 
 
 def world_kl_from(instance: Instance, p: Hypothesis) -> Real:
-    """E Σ KL(T ‖ ν_p) over the world's slots and the prompts, along the agent's own runs."""
+    """E Σ KL(T ‖ ν_p) over the world's slots and the prompts, along the agent's own runs (+)."""
 
     def divergence(step: Step) -> Real | int:
         if step.role == "agent":

@@ -7,8 +7,9 @@ from itertools import chain, repeat
 from typing import Any, Protocol
 
 from uiai import inputs
-from uiai.inputs import BuiltIn, Counts, Row, Symbol, Symbols, Token, is_built_in
+from uiai.inputs import BuiltIn, Row, Symbol, Symbols, Token, is_built_in
 from uiai.numbers.rational import Number, product
+from uiai.numbers.rows import Counts
 
 
 class Generator(Protocol):

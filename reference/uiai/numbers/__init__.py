@@ -1,6 +1,7 @@
 """Exact numbers. Each module needs only those that come before it here.
 
 rational    rationals as people write them
+rows        the mean of some rows, and Bayes' rule, in integers
 precision   the one way to set the precision of balls
 doubles     exp and log on arrays of floats, with proven errors
 digits      a rational under a format such as ".3f"

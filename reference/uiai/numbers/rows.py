@@ -4,16 +4,18 @@ A mixture and hidden states do both for each symbol, where Fractions would be te
 Weights are positive integers that count only by their proportions.
 """
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from math import gcd, lcm
+from typing import TypeAlias
 
-from uiai.inputs import Counts, Symbol
+Counts: TypeAlias = tuple[Mapping[str, int], int]
+"""A row as a positive integer for each symbol, and the one integer that divides them all."""
 
 
 def mean_row(weights: Sequence[int], rows: Sequence[Counts]) -> Counts:
     """Σ_i w_i · row_i / Σ_i w_i."""
     common = lcm(*[denominator for _, denominator in rows])
-    mean: dict[Symbol, int] = {}
+    mean: dict[str, int] = {}
     for weight, (numerators, denominator) in zip(weights, rows, strict=True):
         scale = weight * (common // denominator)
         for symbol, numerator in numerators.items():
@@ -21,7 +23,7 @@ def mean_row(weights: Sequence[int], rows: Sequence[Counts]) -> Counts:
     return mean, common * sum(weights)
 
 
-def reweighted(weights: Sequence[int], rows: Sequence[Counts], symbol: Symbol) -> Sequence[int]:
+def reweighted(weights: Sequence[int], rows: Sequence[Counts], symbol: str) -> Sequence[int]:
     """w_i · row_i(symbol), in lowest terms.
 
     A generator must go on after a symbol of chance 0, so if all are 0 the weights stay.
