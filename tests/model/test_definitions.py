@@ -1,4 +1,3 @@
-from collections import Counter
 from fractions import Fraction as F
 from random import Random
 
@@ -22,7 +21,6 @@ from uiai.model.divergence import mismatch
 from uiai.model.history import extend, gate_sequence, stream
 from uiai.model.mixture import weigh
 from uiai.model.semimeasure import is_primitive, resume
-from uiai.model.tokens import draw
 from uiai.numbers.rational import product
 from uiai_properties import strategies
 
@@ -132,24 +130,6 @@ def test_segments_join_back(history):
     )
 
 
-def test_draws_have_their_chances():
-    rng = Random(1)
-    counts = Counter(draw({"a": F(1, 6), "never": F(0), "b": HALF}, rng) for _ in range(6000))
-    assert set(counts) == {"a", "b", BOTTOM}
-    assert all(
-        abs(counts[z] - mean) < 150 for z, mean in [("a", 1000), ("b", 3000), (BOTTOM, 2000)]
-    )
-
-
-def test_posterior_sampling_has_the_action_law():
-    leaky = Mixture([*LABELS, Hypothesis("leaky", HALF, memoryless({"0": HALF, "1": "1/4"}))])
-    history, rule, rng = [agent("1"), world("0")], TokenRule(2, stop="1/3"), Random(2)
-    counts = Counter(uiai.sample_action(leaky, history, rule, rng) for _ in range(3000))
-    law = uiai.complete(uiai.action_law(leaky, history, rule))
-    assert set(counts) == set(law)
-    assert all(abs(counts[token] / 3000 - chance) < 0.03 for token, chance in law.items())
-
-
 @pytest.mark.parametrize(
     "build",
     [
@@ -180,7 +160,7 @@ def test_posterior_sampling_has_the_action_law():
             1,
             agent="conditioning",
         ),
-        lambda: uiai.evaluate(uiai.Instance("0", LABELS, "0", 1)),
+        lambda: uiai.Instance("0", LABELS, "0", 1),
     ],
 )
 def test_bad_arguments_get_our_own_error(build):

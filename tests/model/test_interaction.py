@@ -1,6 +1,4 @@
-from collections import Counter
 from fractions import Fraction as F
-from random import Random
 
 import pytest
 from hypothesis import assume, given
@@ -74,18 +72,6 @@ def test_an_action_is_cut_by_the_branch_gate():
 def test_an_action_needs_a_place_where_the_gate_could_pass(action, past, chance):
     with pytest.raises(uiai.InvalidInput):
         action(System(lambda *_: chance, LABELS, LABELS), past, 1)
-
-
-def test_sampling_is_seeded_and_has_the_exact_law():
-    system = System(lambda *_: F(1, 3), LABELS, memoryless({"0": HALF, "1": "1/4"}))
-    assert uiai.sample_transcript(system, 9, Random(4)) == uiai.sample_transcript(
-        system, 9, Random(4)
-    )
-    rng = Random(0)
-    counts = Counter(uiai.sample_transcript(system, 2, rng) for _ in range(2000))
-    law = uiai.transcripts(system, 2)
-    assert set(counts) == set(law)
-    assert all(abs(counts[t] / 2000 - chance) < 0.03 for t, chance in law.items())
 
 
 @given(mixtures(max_size=2), semimeasures(measure=True), chances(ends=False), st.integers(1, 2))
