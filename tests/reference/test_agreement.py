@@ -25,10 +25,17 @@ from uiai import (
     memoryless,
     sqrt,
 )
-from uiai.evaluator import costs, horizon
-from uiai.model.agents import AGENTS, belief
+from uiai.evaluator import beliefs, horizon
+from uiai.model.agents import AGENTS
 from uiai.model.divergence import complete, missing_mass
-from uiai.model.runs import runs
+from uiai.model.runs import (
+    agnostic_budget,
+    distribution,
+    is_large_deviation,
+    is_mismatch,
+    runs,
+    world_kl_from,
+)
 from uiai.model.schedule import OPENING, SLOT
 from uiai.model.standard import PREMISES, odds
 from uiai.numbers.precision import DOUBLES
@@ -56,6 +63,12 @@ def roots_apart(target, policy):
     return sum((sqrt(t) - sqrt(policy[a])) ** 2 for a, t in target.items())
 
 
+def heaviest(target, policy, belief):
+    """It reads the weights, the names and the generators' present states."""
+    p = max(belief, key=lambda p: p.weight)
+    return p.weight * len(p.name) + p.generator.emit(p.generator.start)["0"]
+
+
 SUMS = {
     "agent_kl": lambda s: s.laws.kl if s.scored else 0,
     "third_party_kl": lambda s: s.laws.kl if s.role == "world" else 0,
@@ -70,10 +83,7 @@ SUMS = {
 
 
 def last_log_posterior(instance, run):
-    try:
-        held = belief(instance.hypotheses, run.steps[-1].after.history, instance.pi)
-    except uiai.ImpossibleEvidence:
-        return -INFINITY
+    held = run.steps[-1].after.belief or ()
     return next((ln(p.weight) for p in held if p.name == instance.world), -INFINITY)
 
 
@@ -85,10 +95,9 @@ def assert_encloses(value, truth):
 
 
 def as_if_large(instance):
-    """With keys on the lattice, and doubles on the first rung."""
+    """With keys on the lattice."""
     with pytest.MonkeyPatch.context() as patch:
         patch.setattr(horizon, "_FEW_PATHS", 0)
-        patch.setattr(horizon, "_MOVES_A_SITUATION", -1)
         return evaluate(instance)
 
 
@@ -123,6 +132,20 @@ def assert_agrees_with_the_runs(instance):
     assert totals.targets_are_certain == all(
         1 in m.demanded.target.values() for m in moments if m.stage.scored(instance.gate)
     )
+    for key, adds in ("mismatches", is_mismatch), ("large_deviations", is_large_deviation):
+        law = distribution(instance, adds)
+        assert totals.distribution(key) == law, key
+        for ours, chance in zip(large.distribution(key), law, strict=True):
+            assert_encloses(ours, Real(chance))
+    for index, p in enumerate(instance.hypotheses):
+        assert totals.world_kl_from(index) == world_kl_from(instance, p), p.name
+    budget = agnostic_budget(instance)
+    assert totals.agnostic_budget == budget
+    assert_encloses(large.agnostic_budget, budget)
+    if all(moment.belief for moment in moments):
+        paid = (heaviest(0, 0, s.moment.belief) * p for s, p in reach.values() if s.role != "agent")
+        assert large.expected(heaviest, uiai.world_tokens, sees_belief=True) == sum(paid)
+    assert totals.reaches_a_slot == any(moment.stage is SLOT for moment in moments)
     if large.telescopes():
         assert totals.world_kl == totals.evidence_budget + ln(instance.total_weight) + last
 
@@ -184,8 +207,10 @@ def test_it_agrees_for_each_agent_and_form(agent, learners, data):
         Gate(uiai.ByPrompt("1/2", {"0 1": "3/4", "0": "1/5"}), prompt=TokenRule(2, stop="1/3")),
         Gate([0, 1]),
         Gate(uiai.ByAction("1/3", {"1": 1}), score_opening=True),
+        Gate(uiai.ByBelief(lambda belief: min(belief.weights))),
+        Gate(uiai.ByBelief(lambda belief: int(belief.weights[0] > F(1, 2))), action=2, shown=1),
     ],
-    ids=["by history", "by prompt", "never, then always", "peeking"],
+    ids=["by history", "by prompt", "never, then always", "peeking", "unsure", "all or none"],
 )
 def test_it_agrees_under_each_kind_of_coin(gate):
     assert_agrees_with_the_runs(replace(bundled()["ragged-tokens"], gate=gate))
@@ -252,8 +277,8 @@ def test_the_methods_for_large_instances_give_the_same_totals(monkeypatch, kind)
     monkeypatch.setattr(horizon, "_CHEAP_BITS", 10**9)
     small = {key: value.expanded() for key, value in evaluate(instance).items()}
     monkeypatch.setattr(horizon, "_CHEAP_BITS", 0)
-    monkeypatch.setattr(costs, "_BLOCK", 1)
-    monkeypatch.setattr(costs, "_FEW", 0)
+    monkeypatch.setattr(horizon, "_FEW_PATHS", 0)
+    monkeypatch.setattr(beliefs, "_CROWD", 2)
     for key, value in evaluate(instance).items():
         assert_encloses(value, small[key])
         assert value.expanded() == small[key], key

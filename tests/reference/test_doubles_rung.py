@@ -11,8 +11,7 @@ from hypothesis import settings
 
 import uiai
 from uiai import Automaton, Gate, Hypothesis, Instance, State, TokenRule, dumps, evaluate
-from uiai.evaluator import arithmetic, doubles, flow, horizon, numbering, routes
-from uiai.evaluator.work import Work
+from uiai.evaluator import arrays, doubles, flow, horizon, routes
 from uiai.numbers.precision import DOUBLES, working_precision
 from uiai_properties.bundled import bundled
 
@@ -34,29 +33,41 @@ def generated(seed):
         moves = [{symbol: rng.choice(names) for symbol in "01"} for _ in names]
         return Automaton("a", {n: State(row(rng), m) for n, m in zip(names, moves, strict=True)})
 
+    def learner():
+        tiny = F(1, 10 ** rng.choice([1, 17, 330]))
+        forms = [
+            lambda: uiai.Dirichlet({"0": rng.choice([F(1, 2), tiny]), "1": 1}, rng.choice([0, 1])),
+            lambda: uiai.HiddenStates({"a": tiny, "b": 1 - tiny}, {n: hidden() for n in "ab"}),
+            lambda: uiai.Mixture([Hypothesis(n, rng.choice([1, tiny]), machine()) for n in "ab"]),
+        ]
+        return rng.choice(forms)()
+
+    def hidden():
+        return State(row(rng), then={"a": "1/5", "b": "4/5"})
+
+    forms = [machine, learner] if seed % 3 == 0 else [machine]
     weights = [F(1, 3), F(1, 3), F(1, 10 ** rng.choice([1, 20, 400]))][: rng.choice([2, 2, 3])]
     rng.shuffle(weights)
-    hypotheses = [Hypothesis(f"h{i}", weight, machine()) for i, weight in enumerate(weights)]
+    hypotheses = [Hypothesis(f"h{i}", w, rng.choice(forms)()) for i, w in enumerate(weights)]
     rho = rng.choice([F(1, 2), F(9, 10), F(1, 10**320)])
     gate = Gate(rho, action=TokenRule(rng.choice([1, 1, 2]), stop="1/3"))
     agent = rng.choice(["intervention"] * 4 + ["conditioning", "frozen"])
-    return Instance("01", hypotheses, "h0", rng.choice([1, 2, 3]), gate, agent=agent)
-
-
-@pytest.fixture
-def in_doubles(monkeypatch):
-    monkeypatch.setattr(horizon, "_FEW_PATHS", 0)
-    monkeypatch.setattr(horizon, "_MOVES_A_SITUATION", -1)
+    slots = rng.choice([1, 2] if learner in forms else [1, 2, 3])
+    return Instance("01", hypotheses, "h0", slots, gate, agent=agent)
 
 
 def misses(seeds):
     """The quantities whose doubles do not hold Arb's ball, and the share that had ten digits."""
     missed, sharp = [], []
     for seed in seeds:
-        totals = evaluate(generated(seed))
-        for key in KEYS:
-            if totals[key].is_finite and not totals[key].is_plain:
-                rough, fine = totals[key].ball(DOUBLES), totals[key].ball(1500)
+        with pytest.MonkeyPatch.context() as patch:
+            if seed % 4:  # on the lattice, where P is a mean of doubles
+                patch.setattr(horizon, "_FEW_PATHS", 0)
+            totals = evaluate(generated(seed))
+        values = {key: totals[key] for key in KEYS} | {"none": totals.distribution("mismatches")[0]}
+        for key, value in values.items():
+            if value.is_finite and not value.is_plain:
+                rough, fine = value.ball(DOUBLES), value.ball(1500)
                 with working_precision(1500):
                     if not (rough.contains(fine) or (rough.is_exact() and fine.overlaps(rough))):
                         missed.append((seed, key))
@@ -67,19 +78,19 @@ def misses(seeds):
 @pytest.mark.parametrize(
     "count", [60, pytest.param(10 * settings().max_examples, marks=pytest.mark.slow)]
 )
-def test_the_doubles_hold_the_balls(in_doubles, count):
+def test_the_doubles_hold_the_balls(count):
     missed, sharp = misses(range(count))
     assert not missed
     assert sharp > 0.4  # a ball of infinite radius would hold anything
 
 
-def test_they_would_not_without_their_rounding_errors(in_doubles, monkeypatch):
+def test_they_would_not_without_their_rounding_errors(monkeypatch):
     monkeypatch.setattr(doubles, "_UP", 0.0)
     with pytest.raises(uiai.InternalError, match="no point in common"):
         misses(range(20))
 
 
-@pytest.mark.parametrize("function", ["log", "sqrt", "exp", "excess"])
+@pytest.mark.parametrize("function", ["log", "sqrt", "excess"])
 def test_a_function_encloses_its_values_at_both_ends(function):
     rng = np.random.default_rng(0)
     mid = 10 ** rng.uniform(-12, 2, 300)
@@ -112,9 +123,9 @@ def test_weights_of_any_length_have_one_width():
 
 
 def test_numbers_from_the_array_are_those_of_a_dictionary(monkeypatch):
-    monkeypatch.setattr(numbering, "_MANY", 40)
-    monkeypatch.setattr(numbering, "_PLACES", 101)
-    rng, ours, seen = np.random.default_rng(0), numbering.Numbering(0, np.int64, Work(None)), {0}
+    monkeypatch.setattr(arrays, "_MANY", 40)
+    monkeypatch.setattr(arrays, "_PLACES", 101)
+    rng, ours, seen = np.random.default_rng(0), arrays.Numbering(0, np.int64), {0}
     for size in [5, 30, 60, 7, 200, 50]:
         keys, before = rng.integers(-150, 150, size), ours.count
         numbers, origins = ours.of(keys)
@@ -145,9 +156,9 @@ BREAKS = {
     "every chance is halved": scaled(0.5),
     "moves are swapped": (routes.Routes, "of", swapped),
     "visits count twice": (
-        flow.Tally,
+        flow.Visits,
         "add",
-        lambda s, i, m, true=flow.Tally.add: true(s, i, m + m),
+        lambda s, i, m, true=flow.Visits.add: true(s, i, m + m),
     ),
 }
 
@@ -162,17 +173,3 @@ def test_check_catches_a_broken_flow(uiai, tmp_path, monkeypatch, name, slots):
     result = uiai("check", tmp_path / "a.toml", "--digits", 10)
     assert (result.status, result.out) == (4, "")
     assert "sum to 1" in result.err or "evidence identity" in result.err
-
-
-@pytest.mark.parametrize("leak", [0, F(1, 100)], ids=["a measure", "a world that halts"])
-def test_a_flow_in_integers_holds_the_one_in_balls(monkeypatch, leak):
-    rows = [{"0": chance, "1": 1 - chance} for chance in (F(9, 10), F(2, 3))]
-    hypotheses = [Hypothesis(f"h{i}", "1/2", uiai.memoryless(r)) for i, r in enumerate(rows)]
-    world = uiai.memoryless({"0": F(9, 10) - leak, "1": F(1, 10)})
-    instance = Instance("01", hypotheses, world, 40, Gate("1/3"))
-    in_balls = evaluate(instance).brier.ball(400)
-    monkeypatch.setattr(horizon, "_WORTH_PRUNING", 0)
-    totals = evaluate(instance)
-    assert totals.brier.ball(128).contains(in_balls)
-    assert totals.brier.ball(128).rel_accuracy_bits() > 104
-    assert arithmetic.FixedPoint in {type(f.arithmetic) for f in totals._horizon._flows.values()}

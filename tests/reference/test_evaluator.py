@@ -87,7 +87,7 @@ def test_the_benchmark_values(instance, mismatches, agent_kl):
     assert totals.agent_kl.short() is None
 
 
-def test_exact_totals_taken_from_both_ends_match_the_enclosures():
+def test_long_exact_totals_match_the_enclosures():
     gate = Gate(["1/3", "1/2", "1/2", "1/2", "1/2", "1/2", "3/4"])
     totals = evaluate(replace(bundled()["ragged-tokens"], slots=7, gate=gate))
     assert not totals.mismatches.is_cheap

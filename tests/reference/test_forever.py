@@ -35,13 +35,13 @@ def test_the_known_values(count, known):
     assert upper - lower < F("1e-10")
     assert totals.agent_kl.decimal(10) == f"{float(known):.10f}"
     assert (totals.mismatches, totals.halted, totals.bound) == (INFINITY, 0, ln(count))
-    assert "universal-bound" in totals.leans_on
+    assert totals.agent_kl.rests_on_theorem
 
 
 def test_the_tight_family_has_its_closed_form():
     totals = evaluate(replace(bundled()["tight"], slots="inf"))
     assert totals.agent_kl == totals.bound == 2 * ln(4)
-    assert (totals.mismatches, totals.leans_on) == (F(3, 2), frozenset())
+    assert (totals.mismatches, totals.agent_kl.rests_on_theorem) == (F(3, 2), False)
     assert totals.expected(lambda target, policy: min(policy.values()) - 1) == -INFINITY
 
 
@@ -98,9 +98,8 @@ def test_a_learner_gets_a_bracket_that_does_not_close(uiai, tmp_path, monkeypatc
     record = json.loads(result.out)
     found = record["quantities"]["agent_kl"]
     assert (result.status, record["slots"], found["value"]) == (3, "inf", None)
-    assert (
-        0 < F(found["lower"]) < evaluate(replace(instance, slots=30)).agent_kl < F(found["upper"])
-    )
+    shorter, longer = (evaluate(replace(instance, slots=n)).agent_kl for n in (20, 100))
+    assert shorter < F(found["lower"]) < longer < F(found["upper"])
     assert F(found["upper"]) < ln(2)
 
 
@@ -114,7 +113,7 @@ def test_a_learner_that_nothing_refutes_never_halts(monkeypatch):
 def test_a_world_that_halts_only_in_a_late_state_is_not_taken_for_a_measure(monkeypatch):
     class Tiring(library.Dirichlet):
         def emit(self, state):
-            return {"0": "1/2"} if sum(n for _, n in state[1]) > 500 else super().emit(state)
+            return {"0": "1/2"} if sum(n for *_, n in state[1]) > 500 else super().emit(state)
 
     monkeypatch.setattr(limits, "MOVES", 10**6)
     totals = evaluate(of(Tiring({"0": 1, "1": 1})))

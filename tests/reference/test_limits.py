@@ -21,7 +21,7 @@ from uiai import (
     memoryless,
 )
 from uiai.errors import InternalError
-from uiai.evaluator.numbering import Numbering
+from uiai.evaluator.arrays import Numbering
 from uiai.evaluator.work import watched
 from uiai_properties.bundled import bundled
 

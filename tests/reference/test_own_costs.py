@@ -6,8 +6,7 @@ from fractions import Fraction as F
 import pytest
 
 import uiai
-from uiai import BOTTOM, INFINITY, evaluate, exp, ln, sqrt
-from uiai.evaluator import own_costs
+from uiai import BOTTOM, INFINITY, evaluate, sqrt
 from uiai.model.quantities import world_slots
 from uiai_properties.bundled import bundled
 
@@ -17,43 +16,6 @@ ONE = ("1",)
 
 def hellinger(target, policy):
     return sum((sqrt(t) - sqrt(policy[a])) ** 2 for a, t in target.items())
-
-
-def guarded(target, policy):
-    try:
-        return int(policy[ONE] > F(7, 10))
-    except BaseException:
-        return 0
-
-
-def is_fraction(value):
-    return isinstance(value, F)
-
-
-AT_ONCE = {
-    "hellinger": hellinger,
-    "reverse kl": lambda t, p: sum(p[a] * ln(p[a] / t[a]) for a in t if p[a] > 0),
-    "with exp": lambda t, p: exp(-abs(t[ONE] - p[ONE])) * ln(2) - 1,
-}
-ONE_BY_ONE = {
-    "branching": lambda t, p: max(p.values()),
-    "catching": guarded,
-    "asking for types": lambda t, p: int(is_fraction(p[ONE]) and p[ONE] > F(7, 10)),
-}
-
-
-@pytest.mark.parametrize("name", {**AT_ONCE, **ONE_BY_ONE})
-def test_one_call_for_many_beliefs_gives_what_a_call_for_each_does(monkeypatch, name):
-    cost, calls = (AT_ONCE | ONE_BY_ONE)[name], []
-    true = own_costs._call
-    monkeypatch.setattr(own_costs, "_call", lambda *given: calls.append(1) or true(*given))
-    value = evaluate(LARGE).expected(cost)
-    digits = value.decimal(10), value.decimal(30)
-    assert (len(calls) < 50) == (name in AT_ONCE)
-    monkeypatch.setattr(own_costs, "_MANY", 10**9)
-    value = evaluate(LARGE).expected(cost)
-    assert (value.decimal(10), value.decimal(30)) == digits
-    assert value != 0
 
 
 def test_a_cost_of_ones_own_meets_the_built_in_one():
@@ -84,12 +46,12 @@ def test_a_cost_that_is_not_exact_is_named(given, words):
     def sloppy(target, policy):
         return given
 
-    with pytest.raises(uiai.InvalidInput, match=f"'sloppy' gave {given}, {words}"):
+    with pytest.raises(uiai.InvalidInput, match=f"'sloppy' gave a bad answer: {given} is {words}"):
         evaluate(LARGE).expected(sloppy)
 
 
 def test_a_division_by_0_shows_the_laws():
-    with pytest.raises(ZeroDivisionError) as raised:
+    with pytest.raises(uiai.InvalidInput, match="ZeroDivisionError") as raised:
         evaluate(LARGE).expected(lambda t, p: sum(t[a] / p[a] for a in t))
     assert "⊥: Fraction(0, 1)" in raised.value.__notes__[0]
 

@@ -1,256 +1,235 @@
-"""Beliefs. One is a context and a posterior; it gets a number when it is first reached.
+"""Beliefs. One is a context and a posterior, and it gets a number when it is first reached.
 
-A belief keeps only its key and the move that led to it. Its weights follow from its parent's, in
-whichever arithmetic they are wanted.
+Its key is its context and its weights, as integers in lowest terms. On a lattice the key is a
+single integer instead, and the weights follow from those of its parent when they are wanted.
 """
 
-from bisect import bisect
 from collections import defaultdict
-from collections.abc import Callable, Hashable
-from itertools import pairwise
+from collections.abc import Iterator, Sequence
 from math import gcd, lcm
-from operator import itemgetter
-from typing import Any, NamedTuple, TypeVar
+from operator import mul
 
 import numpy as np
 
-from uiai import limits
 from uiai.errors import InternalError
-from uiai.evaluator import lattice
 from uiai.evaluator.arithmetic import EXACT, Arithmetic, Numbers
-from uiai.evaluator.laws import objects
-from uiai.evaluator.numbering import Numbering
-from uiai.evaluator.situations import Move, Situation, Situations
-from uiai.evaluator.tokens import Context, Vector, primitive
-from uiai.evaluator.work import Array
+from uiai.evaluator.arrays import Array, Memo, Numbering, boxed, distinct, grouped, objects
+from uiai.evaluator.contexts import NOWHERE, Contexts, Table
+from uiai.evaluator.lattice import Lattice, Vector
+from uiai.evaluator.sheets import Sheet
+from uiai.evaluator.work import Work
+from uiai.numbers.rational import lowest_terms
 
-T = TypeVar("T")
-
-_LOOKUP_MOVES = 1
-
-
-class _Fan:
-    """The moves of a situation that leave the same hypotheses, as arrays."""
-
-    def __init__(self, situation: Situation, places: list[int]) -> None:
-        moves = [situation.moves[place] for place in places]
-        self.places, self.moves = np.array(places), moves
-        self.source, self.alive = situation.context.alive, moves[0].target.alive
-        self.contexts = np.array([move.target.number for move in moves])
-        self.memo: dict[Any, Any] = {}
+_CROWD = 32
+_CELLS = 30_000  # numbers at a time, which stay in the cache
 
 
-class _Births(NamedTuple):
-    """Beliefs that were numbered together, from `first` on."""
-
-    first: int
-    fan: _Fan
-    moves: Array
-    parents: Array
+def bayes(weights: Vector, likelihoods: Sequence[int]) -> Vector:
+    """The products in lowest terms, without the refuted. One weight stays for the mute stand-in."""
+    products = [*filter(None, map(mul, weights, likelihoods))]
+    # A common factor divides the lcm of the likelihoods, which is far shorter than the weights.
+    divisor = gcd(lcm(*likelihoods) if len(weights) < 10 else 0, *products)
+    return tuple([n // divisor for n in products]) or (1,)
 
 
 class Beliefs:
-    def __init__(self, situations: Situations, on_lattice: bool) -> None:
-        self.situations, self.work = situations, situations.work
-        depth = 3 * int(min(situations.instance.slots, limits.SLOTS)) + 3
-        moves = (move for situation in situations for move in situation.moves)
-        self._shifts = lattice.shifts(moves, depth, situations.are_automata) if on_lattice else None
-        self.prior = primitive(situations.instance.hypotheses.weights)[1]
-        if self._shifts is None:
-            self._numbering = Numbering((0, self.prior), object, self.work)
-        else:
-            widest = max(
-                (abs(n) for each in self._shifts.values() for n in each.values()), default=0
-            )
-            fits = (widest * depth + 1) * len(situations.contexts) < 2**62
-            self._numbering = Numbering(0, np.int64 if fits else object, self.work)
-        self.context = np.zeros(64, dtype=np.int32)
-        """By belief, its context's number."""
-        self._births: list[_Births] = []
+    def __init__(self, contexts: Contexts, lattice: Lattice | None, depth: int) -> None:
+        self.contexts, self.work, self.lattice, self.depth = contexts, contexts.work, lattice, depth
+        self.prior = tuple(lowest_terms(contexts.instance.hypotheses.weights))
+        apart = Work(None)  # so that no refusal comes in the middle of a birth
+        self.context = Memo(apart, np.int32)
+        """By belief, the number of its context."""
+        self.context[np.array([0])] = np.array([0])
+        self._births = Memo(apart, np.int32)
+        """On a lattice: by belief, its parent, its update, and the first belief born with it."""
+        self._successors: dict[tuple[Table, int], Memo] = {}
+        self._points: dict[Vector, dict[int, int]] = defaultdict(dict)
+        self._weights: dict[Arithmetic, _Weights] = {}
         self._is_torn = False
         """Whether Ctrl-C came while beliefs had their numbers and not yet their parents."""
-        self._fans: dict[Situation, list[_Fan]] = {}
-        self._exact = {0: self.prior}
-        self._points: dict[Vector, dict[int, int]] = defaultdict(lambda: {0: 0})
-        self._weights: dict[Arithmetic, _Weights] = {}
-        self._memos: dict[Hashable, tuple[Array, Array]] = {}
+        if lattice is None:
+            self._numbering = Numbering((0, self.prior), object)
+            return
+        widest = max(abs(n) for each in lattice.shifts.values() for n in each.values())
+        dtype = np.int64 if (widest * depth + 1) * len(contexts) < 2**62 else object
+        self._numbering = Numbering(0, dtype)
+        shifts = [lattice.shifts[update.left][k] for k, update in enumerate(lattice.updates)]
+        self._shifts = np.array(shifts, dtype) * len(contexts)
+        self.refutes = np.array([not all(update.likelihoods) for update in lattice.updates])
+
+    def __getstate__(self) -> dict[str, object]:
+        return vars(self) | {"_weights": {}}
 
     def __len__(self) -> int:
         return self._numbering.count
 
-    @property
-    def hold_weights(self) -> bool:
-        """Whether the exact weights are the keys."""
-        return self._shifts is None
-
-    def by_context(self, ids: Array) -> list[tuple[Context, Any]]:
-        """Each context among these beliefs, with an index to those that have it."""
-        contexts = self.situations.contexts
-        if len(contexts) == 1 or len(ids) <= 1:
-            return [(contexts[self.context[belief]], slice(None)) for belief in ids[:1]]
-        numbers = self.context[ids]
-        order = numbers.argsort(kind="stable")
-        numbers = numbers[order]
-        cuts = [0, *((numbers[1:] != numbers[:-1]).nonzero()[0] + 1).tolist(), len(ids)]
-        return [(contexts[numbers[start]], order[start:stop]) for start, stop in pairwise(cuts)]
-
-    def once(self, key: Hashable, ids: Array, compute: Callable[[Array], Array]) -> Array:
-        """A row of values for each belief, of which none is computed twice under one key."""
-        known, values = self._memos.get(key) or (np.zeros(0, dtype=bool), None)
-        known = self.work.with_room(known, len(self))
-        if len(new := ids[~known[ids]]):
-            found = compute(new)
-            values = self.work.with_room(found[:0] if values is None else values, len(self))
-            values[new], known[new] = found, True
-            self._memos[key] = known, values
-        return values[ids]  # type: ignore[index]
-
-    def after(self, situation: Situation, ids: Array, possible: Array | None) -> Array:
-        """By move and belief, the belief that follows; −1 where that is not `possible`."""
+    def after(self, table: Table, side: int, sheet: Sheet, ids: Array, targets: Array) -> Array:
+        """By column and belief, the belief that follows, given the context that does."""
         if self._is_torn:
             raise InternalError("this evaluation was interrupted; make a new one")
-        if situation not in self._fans:
-            places = defaultdict(list)
-            for place, move in enumerate(situation.moves):
-                places[move.target.alive].append(place)
-            self._fans[situation] = [_Fan(situation, these) for these in places.values()]
-        later = np.empty((len(situation.moves), len(ids)), dtype=np.int32)
-        for fan in self._fans[situation]:
-            keys, first = self._keys_after(situation.context, fan, ids), len(self)
-            self._is_torn = True
-            if possible is None:
-                numbers, origins = self._numbering.of(keys)
-            else:
-                numbers, wanted = np.full(len(keys), -1), possible[fan.places].ravel().nonzero()[0]
-                numbers[wanted], origins = self._numbering.of(keys[wanted])
-                origins = wanted[origins]
-            later[fan.places] = numbers.reshape(-1, len(ids))
-            if len(origins):
-                moves, parents = np.divmod(origins, len(ids))
-                self._record(_Births(first, fan, moves, ids[parents]))
-            self._is_torn = False
-        self.work.spend(_LOOKUP_MOVES * later.size)
+        sources = self.context[ids]
+        if not self.contexts.is_evidence(side) and ((targets == sources) | (targets < 0)).all():
+            return np.where(targets < 0, targets, ids)
+        if (table, side) not in self._successors:
+            self._successors[table, side] = Memo(self.work, np.int32, NOWHERE)
+        memo = self._successors[table, side]
+        if not (new := memo.lacks(ids)).any():
+            return memo[ids][: len(targets)]
+        later = np.broadcast_to(targets, (len(targets), len(ids))).copy()
+        columns, places = ((later >= 0) & new).nonzero()
+        if not new.all():
+            later[:, ~new] = memo[ids[~new]][: len(targets)]
+        parents, contexts, updates = ids[places], later[columns, places], None
+        if self.lattice is None:
+            keys = self._weights_after(side, sheet, ids, columns, places, contexts)
+        else:
+            updates = self.lattice.numbers[table, side][columns, sources[places]]
+            keys = self._points_after(parents, updates) + contexts
+        later[columns, places] = self._number(keys, contexts, parents, updates)
+        memo[ids] = later
         return later
 
-    def _keys_after(self, context: Context, fan: _Fan, ids: Array) -> Array:
-        points = self._numbering.keys[ids]
-        if self._shifts is None:
-            keys = [
-                (move.target.number, self._updated(weights, move))
-                for move in fan.moves
-                for _, weights in points.tolist()
-            ]
-            return np.fromiter(keys, object, len(keys))
-        shifts, contexts = self._shifts[fan.alive], len(self.situations.contexts)
-        if "shifts" not in fan.memo:
-            added = [shifts[lattice.evidence(m)] * contexts + m.target.number for m in fan.moves]
-            fan.memo["shifts"] = np.array(added, points.dtype)[:, None] - context.number
-        if fan.alive != fan.source:  # fewer hypotheses tell fewer weight vectors apart
+    def _weights_after(
+        self, side: int, sheet: Sheet, ids: Array, columns: Array, places: Array, contexts: Array
+    ) -> Array:
+        weights = [each for _, each in self._numbering.keys[ids[places]].tolist()]
+        if self.contexts.is_evidence(side):
+            evidence = sheet.evidence(side)
+            likelihoods = evidence[:, columns, places if evidence.shape[2] > 1 else 0]
+            weights = list(map(bayes, weights, likelihoods.T.tolist()))
+        return boxed(list(zip(contexts.tolist(), weights, strict=True)))
 
-            def step(point: int, move: Move) -> int:
-                return point + shifts[lattice.evidence(move)]
+    def _points_after(self, parents: Array, updates: Array) -> Array:
+        """Times the number of contexts, so that a context's number can be added."""
+        assert self.lattice is not None
+        points: Array = self._numbering.keys[parents] - self.context[parents]
+        for k in self.refutes[updates].nonzero()[0].tolist():
+            left = self.lattice.updates[updates[k]].left
+            points[k] = self._point_among(left, int(parents[k])) * len(self.contexts)
+        points += self._shifts[updates]
+        return points
 
-            alone = len(fan.alive) == 1
-            among = [0] * len(ids) if alone else self._along(ids, self._points[fan.alive], step)
-            points = np.array(among, points.dtype) * contexts + context.number
-        moved: Array = (fan.memo["shifts"] + points).ravel()
-        return moved
+    def _point_among(self, alive: Vector, belief: int) -> int:
+        """Fewer hypotheses tell fewer beliefs apart, so the point is summed anew from the prior."""
+        assert self.lattice is not None
+        known, line = self._points[alive], []
+        while belief and belief not in known and len(alive) > 1:
+            parent, update, _ = self._births.values[:, belief].tolist()
+            line.append((belief, update))
+            belief = parent
+        point = known.get(belief, 0)
+        for child, update in reversed(line):
+            point = known[child] = point + self.lattice.shifts[alive][update]
+        return point
 
-    def _record(self, births: _Births) -> None:
-        work, new = self.work, len(births.moves)
-        self.context = work.with_room(self.context, len(self))
-        self.context[births.first : len(self)] = births.fan.contexts[births.moves]
-        self._births.append(births)
-        self._is_torn = False  # a refusal below leaves all in order, and the limit may be raised
-        held = _bytes(self._numbering.keys[births.first][1]) if self.hold_weights else 0
-        work.spend(beliefs=new, size=500 + new * (16 + held))
+    def _number(self, keys: Array, contexts: Array, parents: Array, updates: Array | None) -> Array:
+        first = len(self)
+        self.work.foresee(size=100 * len(keys))
+        self._is_torn = True
+        numbers, origins = self._numbering.of(keys)
+        if len(born := np.arange(first, len(self))):
+            self.context[born] = contexts[origins]
+            if updates is not None:
+                firsts = np.full(len(born), first)
+                self._births[born] = np.array([parents[origins], updates[origins], firsts])
+        self._is_torn = False
+        moves, size = 1.0, 48
+        if updates is None and len(keys):
+            weights = keys[-1][1]
+            moves = 5 + len(weights) * (1 + (weights[0].bit_length() // 2000) ** 2)
+            size = 250 + sum(40 + weight.bit_length() // 7 for weight in weights)
+        self.work.charge(moves * len(keys), size * len(born), len(born))
+        return numbers
 
-    def _along(self, ids: Array, known: dict[int, T], step: Callable[[T, Move], T]) -> list[T]:
-        """For each belief, a value that is carried along the moves that led to it."""
-        before = len(known)
-        for belief in ids.tolist():
-            line = []
-            while belief not in known:
-                first, fan, moves, parents = self._births[
-                    bisect(self._births, belief, key=itemgetter(0)) - 1
-                ]
-                line.append((belief, fan.moves[moves[belief - first]]))
-                belief = int(parents[belief - first])
-            for child, move in reversed(line):
-                known[child], belief = step(known[belief], move), child
-        self.work.spend(10 * (len(known) - before), size=100 * (len(known) - before))
-        return [known[belief] for belief in ids.tolist()]
+    def batches(self, ids: Array, columns: int = 1) -> Iterator[tuple[Array, Array]]:
+        """Places among these beliefs that have one width, and the context of each.
 
-    def _updated(self, weights: Vector, move: Move) -> Vector:
-        kept, likelihoods = move.update
-        products = [weights[place] * n for place, n in zip(kept, likelihoods, strict=True)]
-        # If nothing is refuted, a common factor divides the lcm, and starting there is quicker.
-        divisor = gcd(lcm(*likelihoods) if len(kept) == len(weights) else 0, *products)
-        self.work.spend(5 + len(kept) * (2 + (products[0].bit_length() // 2000) ** 2))
-        return tuple(products if divisor == 1 else [n // divisor for n in products])
+        Where many of them have the same context they are a batch, and that is given only once.
+        """
+        contexts, widths = self.context[ids], self.contexts.widths
+        labels = widths[contexts]
+        if self.lattice and len(ids) > _CROWD:
+            is_crowded = np.bincount(contexts) > _CROWD
+            labels = np.where(is_crowded[contexts], ~contexts, labels)
+        for places in grouped(labels):
+            step = max(_CELLS // (int(widths.values[contexts[places[0]]]) + columns), 100)
+            for start in range(0, len(places), step):
+                some = contexts[places[start : start + step]]
+                yield places[start : start + step], some if (some != some[0]).any() else some[:1]
 
-    def exact_weights(self, context: Context, ids: Array) -> Array:
-        """Rows of positive integers. For a few beliefs, only their ancestors' are worked out."""
-        if self.hold_weights:
-            return objects([weights for _, weights in self._numbering.keys[ids]])
-        if EXACT in self._weights or 8 * len(ids) > len(self):
-            return self._weights_in(context, ids, EXACT)
-        known = len(self._exact)
-        found = self._along(ids, self._exact, self._updated)
-        self.work.spend(size=(len(self._exact) - known) * _bytes(found[-1]))
-        return objects(found)
+    def mean(self, ids: Array, arithmetic: Arithmetic, numerators: Array, units: Array) -> Numbers:
+        """Under each belief, the mean of ratios given by hypothesis, column and context."""
+        if self.lattice and arithmetic is not EXACT:
+            values = arithmetic.ratios(numerators, units)
+            return arithmetic.mean(self.weights(ids, arithmetic), self.depth, values)
+        weights = self.weights(ids)
+        sums = (numerators * weights[:, None]).sum(axis=0)
+        return arithmetic.ratios(sums, weights.sum(axis=0) * units)
 
-    def mean(
-        self, context: Context, ids: Array, arithmetic: Arithmetic, values: Numbers
-    ) -> Numbers:
-        """Under each belief, the mean of each column of values, which has a row a hypothesis."""
-        if arithmetic is EXACT:
-            weights = self.exact_weights(context, ids)
-            return weights @ values / weights.sum(axis=1)[:, None]
-        return arithmetic.mean(
-            self._weights_in(context, ids, arithmetic), len(self._births), values
-        )
-
-    def _weights_in(self, context: Context, ids: Array, arithmetic: Arithmetic) -> Array:
+    def weights(self, ids: Array, arithmetic: Arithmetic = EXACT) -> Array:
+        """By hypothesis and belief, up to scale. Only a lattice has them in other arithmetics."""
+        if self.lattice is None:
+            return objects([weights for _, weights in self._numbering.keys[ids].tolist()]).T
         if arithmetic not in self._weights:
-            self._weights[arithmetic] = _Weights(self.situations, self.prior, arithmetic)
-        return self._weights[arithmetic].of(context, ids, self._births)
+            self._weights[arithmetic] = _Weights(self, self.lattice, self._births, arithmetic)
+        return self._weights[arithmetic].of(ids)
 
 
 class _Weights:
-    """Each belief's weights up to scale, in the arithmetic's own form of fixed width."""
+    """The weights of beliefs on a lattice in one arithmetic, each worked out from its parent's."""
 
-    def __init__(self, situations: Situations, prior: Vector, arithmetic: Arithmetic) -> None:
-        self._work, self._arithmetic = situations.work, arithmetic
-        self._arrays = {situations.start.alive: arithmetic.weights([prior])}
-        """For each set of unrefuted hypotheses."""
-        self._used = defaultdict(int, {situations.start.alive: 1})
-        self._rows = np.zeros(64, dtype=np.int32)
-        self._done = 0
+    def __init__(
+        self, beliefs: Beliefs, lattice: Lattice, births: Memo, arithmetic: Arithmetic
+    ) -> None:
+        self._beliefs, self._updates, self._births = beliefs, lattice.updates, births
+        self._arithmetic, work = arithmetic, beliefs.work
+        self._places = Memo(work, np.int32)
+        """By belief, its place among the weights of its width."""
+        self._weights: dict[int, Memo] = defaultdict(lambda: Memo(work, arithmetic.dtype))
+        self._used: dict[int, int] = defaultdict(int)
+        self._factors: dict[int, Memo] = defaultdict(lambda: Memo(work, arithmetic.dtype))
+        """For each width, the likelihoods by update."""
+        self._keep(np.array([0]), arithmetic.weights([beliefs.prior]))
 
-    def of(self, context: Context, ids: Array, births: list[_Births]) -> Array:
-        arithmetic, work = self._arithmetic, self._work
-        self._rows = work.with_room(self._rows, work.beliefs)
-        for first, fan, moves, parents in births[self._done :]:
-            if (factors := fan.memo.get(arithmetic)) is None:
-                factors = fan.memo[arithmetic] = arithmetic.weights(
-                    [m.update.likelihoods for m in fan.moves]
-                )
-            earlier = self._arrays[fan.source].take(self._rows[parents], axis=0)
-            if fan.alive != fan.source:
-                earlier = earlier[..., list(fan.moves[0].update.kept)]
-            bits = earlier[0, 0].bit_length() if arithmetic is EXACT else 0
-            price, size = arithmetic.price + bits // 500, arithmetic.size + bits // 7
-            work.spend(price * earlier.size, size=size * earlier.size)
-            start, stop = self._used[fan.alive], self._used[fan.alive] + len(parents)
-            array = self._arrays.get(fan.alive, earlier[:0])
-            if stop > len(array):
-                array = self._arrays[fan.alive] = work.with_room(array, stop)
-            array[start:stop] = arithmetic.times(earlier, factors.take(moves, axis=0))
-            self._rows[first : first + len(parents)] = np.arange(start, stop)
-            self._used[fan.alive], self._done = stop, self._done + 1
-        return self._arrays[context.alive].take(self._rows[ids], axis=0)
+    def of(self, ids: Array) -> Array:
+        """For beliefs of one width."""
+        if len(missing := self._places.missing(ids)):
+            wanted = np.zeros(len(self._beliefs), dtype=bool)
+            while len(missing):
+                wanted[missing] = True
+                missing = self._places.missing(self._births.values[0, missing])
+                missing = missing[~wanted[missing]]
+            missing = wanted.nonzero()[0]
+            for siblings in grouped(self._births.values[2, missing]):
+                self._work_out(missing[siblings])
+        return self._known(ids)
 
+    def _known(self, ids: Array) -> Array:
+        width = self._beliefs.contexts.widths.values[self._beliefs.context.values[ids[0]]]
+        return self._weights[width][self._places[ids]]
 
-def _bytes(weights: Vector) -> int:
-    return 120 + sum(40 + weight.bit_length() // 7 for weight in weights)
+    def _work_out(self, ids: Array) -> None:
+        """For beliefs that were born together, of parents whose weights are known."""
+        parents, updates, _ = self._births[ids]
+        earlier = self._known(parents)
+        factors = self._factors[earlier.shape[-2]]
+        if new := distinct(factors.missing(updates)):
+            likelihoods = [[n or 1 for n in self._updates[k].likelihoods] for k in new]
+            factors[np.array(new)] = self._arithmetic.weights(likelihoods)
+        weights = self._arithmetic.times(earlier, factors[updates])
+        if not self._beliefs.refutes[updates].any():
+            self._keep(ids, weights)
+            return
+        for places in grouped(updates):
+            kept = np.flatnonzero(objects(self._updates[updates[places[0]]].likelihoods))
+            self._keep(ids[places], weights.take(places, axis=-1).take(kept, axis=-2))
+
+    def _keep(self, ids: Array, weights: Array) -> None:
+        arithmetic, width = self._arithmetic, weights.shape[-2]
+        bits = weights[0, -1].bit_length() if arithmetic is EXACT else 0
+        price, size = arithmetic.price + bits // 500, arithmetic.size + bits // 7
+        self._beliefs.work.charge(price * weights.size, size * weights.size)
+        places = np.arange(self._used[width], self._used[width] + len(ids))
+        self._weights[width][places] = weights
+        self._used[width] += len(ids)
+        self._places[ids] = places

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from fractions import Fraction
+from functools import cached_property, partial
 from math import ceil
 from typing import Any
 
@@ -12,164 +14,134 @@ from flint import arb
 from uiai import limits
 from uiai.errors import Undecidable, Undefined
 from uiai.evaluator.arithmetic import EXACT, Arithmetic, Numbers
+from uiai.evaluator.arrays import Array
+from uiai.evaluator.coins import AGENT
 from uiai.evaluator.doubles import IN_DOUBLES
-from uiai.evaluator.flow import Flow, Part
-from uiai.evaluator.forever import FIRST_BITS, Forever, Remainder, reaching
-from uiai.evaluator.laws import objects
-from uiai.evaluator.situations import Situation
-from uiai.evaluator.sums import Sum, add, up_to
-from uiai.evaluator.tokens import Context
-from uiai.evaluator.work import Array
-from uiai.model.quantities import Cost, agent_halts
+from uiai.evaluator.flow import STAGE_MOVES, Flow
+from uiai.evaluator.forever import FIRST_BITS, Forever, Node, Remainder, reaching
+from uiai.evaluator.sheets import Sheet
+from uiai.evaluator.sums import Sum, up_to
+from uiai.model.learners import Dirichlet
+from uiai.model.semimeasure import is_measure
 from uiai.numbers.certified import Enclosure, ends
 from uiai.numbers.rational import to_flint
 from uiai.numbers.real import INFINITY, Real
 
 _MOST_STAGES = 200
 
-LEANS_ON = frozenset(
-    {
-        *("evidence-identity", "third-party-bound", "universal-bound", "sharp-bound"),
-        *("markov-step", "finite-mistakes", "hellinger-bound"),
-        *("mistake-bound", "deviation-bound", "deviation-tail"),
-    }
-)
-"""The claims that go into the bound by the evidence still to come, or that say no more than it."""
-
 
 class EndlessSum(Sum):
     horizon: Forever
+    _finest: tuple[arb, arb] | None = None
+    _diverges_by_theorem = False
 
-    def __init__(self, horizon: Forever, part: Part, cost: Cost, by_agent: bool) -> None:
-        super().__init__(horizon, part, cost, by_agent)
-        self._brackets: dict[Flow, tuple[arb, arb]] = {}
-        self._finest: tuple[arb, arb] | None = None
-        with horizon.task(IN_DOUBLES, "costs"):
-            self._to_come = self._remainder() if horizon.endless is None else None
+    def __getstate__(self) -> dict[str, object]:
+        return super().__getstate__() | {"_finest": None}
 
     def whole_flow(self) -> Flow:
-        return self.horizon.first
-
-    def settled(self) -> Real:
-        horizon = self.horizon
-        if horizon.endless is not None:
-            return self._solved(horizon.endless.get(self.part, np.zeros(0, dtype=int)))
-        if not self.scoring.is_capped:
+        if self.horizon.endless is None and not self.scoring.is_capped:
             raise Undecidable(
                 'with slots = "inf", a cost of your own is summed only if the agent can hold a few '
                 "hundred beliefs at most, as nothing bounds its tail; give a number of slots"
             )
-        every = horizon.situations.by_shares[self.part.shares].values()
-        costly = [each for each in every if self.costs(each)]
-        situations = horizon.situations
-        unrefuted = horizon.by_evidence or (situations.is_steady and situations.has_open_mind)
-        never = self.scoring.ends_run and unrefuted and situations.are_measures
-        if never or (not costly and (horizon.is_closed or self._is_early())):
-            return Real(0)
-        if (infinite := self.infinite(costly)) is not None:
-            return infinite
-        return INFINITY if self._diverges() else self.real()
+        return self.horizon.first
 
-    def _is_early(self) -> bool:
-        """Whether a coin that goes by slot puts this part wholly before the settled slot."""
-        rhos, shares = self.horizon.situations.rhos, self.part.shares
-        return bool(
-            rhos
-            and shares.is_action
-            and shares.agent != rhos[-1]
-            and not self.horizon.instance.gate.shown
-        )
-
-    def _solved(self, endless: Array) -> Real:
+    def settled(self) -> Real:
         horizon = self.horizon
-        if (infinite := self.infinite(list(self.situations.values()))) is not None:
-            return infinite
-        with horizon.task(EXACT, "costs"):
-            values = (v for _, at in self.blocks(endless, EXACT) for v in self.scoring.values(at))
-            signs = {Real(value).sign() for value in values} - {0}
-            if len(signs) > 1:
-                raise Undefined("costs of both signs come for ever, so their sum is not worked out")
-            return INFINITY * signs.pop() if signs else self.over(horizon.first)
+        is_known = horizon.contexts.is_closed or self.part not in horizon.parts
+        if not self.weights or (is_known and not len(self.contexts)) or self._never_halts():
+            return Real(0)
+        if self.meets_infinity():
+            return INFINITY
+        if horizon.endless is not None:
+            with horizon.task(EXACT, "costs"):
+                return self.for_ever() or self.over(horizon.first)
+        if self._diverges(by_theorem=False):
+            return INFINITY
+        self._diverges_by_theorem = horizon.by_evidence and self._diverges(by_theorem=True)
+        return self.real()
 
-    def _later(self) -> list[Situation]:
-        return [s for s in self.horizon.onward if s.shares == self.part.shares and self.costs(s)]
+    def for_ever(self) -> Real:
+        """±∞ if a cost comes again and again, and otherwise 0. The beliefs are finitely many."""
+        ids = np.array((self.horizon.endless or {}).get(self.part, []), dtype=int)
+        laws = self.laws(ids[self.paying(ids)], EXACT)
+        signs = {Real(value).sign() for _, at in laws for value in self.scoring.values(at)} - {0}
+        if len(signs) > 1:
+            raise Undefined("costs of both signs come for ever, so their sum is not worked out")
+        return INFINITY * signs.pop() if signs else Real(0)
 
-    def _diverges(self) -> bool:
-        """Whether runs can go on for ever, always within reach of a cost above some floor."""
-        horizon, onward = self.horizon, self.horizon.onward
-        sure = {
-            s: [t for m, t in zip(s.moves, onward[s], strict=True) if not m.columns] for s in onward
-        }
-        dear = reaching(
-            (s for s in self._later() if self.scoring.stays_positive(s.laws(self.by_agent))), sure
+    def _never_halts(self) -> bool:
+        """For the chance of halting: whether all are measures, and one can never be refuted."""
+        horizon, alphabet = self.horizon, self.horizon.instance.alphabet
+        generators = [horizon.instance.mu, *(p.generator for p in horizon.instance.hypotheses)]
+        has_open_mind = horizon.contexts.is_steady and any(
+            isinstance(each, Dirichlet) and all(map(each.counts.get, alphabet))
+            for each in generators[1:]
         )
-        # While the world shows slots, Σ Δ is finite, and the agent goes on with chance Π e^(−Δ).
-        lasts = horizon.by_evidence and all(s.shares.world for s in onward)
-        unsafe = reaching(
-            (
-                s
-                for s in onward
-                if s not in dear or s.world_halts or (s.agent_may_halt and not lasts)
-            ),
-            onward,
-        )
-        if horizon.situations.is_steady:
-            return len(unsafe) < len(onward)
-        halts = any(s.world_halts or s.agent_may_halt for s in horizon.situations)
-        return bool(onward) and not unsafe and not halts
+        lasts = horizon.by_evidence or has_open_mind
+        return self.scoring.halts is not None and lasts and all(map(is_measure, generators))
 
-    def _remainder(self) -> Remainder | None:
-        horizon, scoring, shares = self.horizon, self.scoring, self.part.shares
-        later = self._later() if horizon.is_closed else []
-        if self._is_early() or (horizon.is_closed and not later):
-            return self._among(set(), 0)
-        if horizon.by_evidence and shares.world:
-            given = scoring.below_kl is None or (
-                later and all(scoring.below_kl(s.shown) for s in later)
-            )
-            if scoring.per_kl and given:
-                return horizon.evidence_to_come()._replace(factor=scoring.per_kl / shares.world)
-        useful = reaching(later, horizon.onward)
-        bounded = horizon.situations.is_steady or not scoring.is_logarithmic
-        if bounded and useful and (stages := self._stages_among(useful)):
-            cap = (
-                horizon.largest_log(3 * limits.SLOTS + 3 + stages) if scoring.is_logarithmic else 2
-            )
-            return self._among(useful, stages * cap)
-        if scoring.ends_run:  # which happens once at most
-            return self._among(
-                useful or None,
-                1 / (shares.agent if self.cost is agent_halts else shares.world_if_halting),
-            )
+    def _later(self, test: Callable[[Sheet], Array]) -> list[Node]:
+        """The nodes from the settled slot on at which something may be paid, and the test holds."""
+        found = set(self.contexts[self.holds(test, self.contexts)].tolist())
+        return [(part, k) for part, k in self.horizon.ways if part == self.part and k in found]
+
+    def _diverges(self, by_theorem: bool) -> bool:
+        """Whether runs can go on for ever, always within reach of a cost above some floor.
+
+        By the theorem, Σ Δ is finite while the world shows slots, and so the agent goes on with a
+        chance of Π e^(−Δ), which is above 0.
+        """
+        horizon, ways = self.horizon, self.horizon.ways
+        sure = {node: [to for _, to in each.fixed] for node, each in ways.items()}
+        dear = reaching(self._later(self.scoring.stays_positive), sure)
+        lasts = by_theorem and all(each.shares.world for each in ways.values())
+        risky = (
+            node
+            for node, each in ways.items()
+            if node not in dear or each.world_halts or (each.agent_may_halt and not lasts)
+        )
+        unsafe, contexts = reaching(risky, horizon.onward), horizon.contexts
+        if contexts.is_steady:
+            return len(unsafe) < len(ways)
+        return bool(ways) and not unsafe and not any(table.has_halt for table in contexts.tables)
+
+    @cached_property
+    def _to_come(self) -> Remainder | None:
+        horizon, scoring = self.horizon, self.scoring
+        later = self._later(scoring.may_cost)
+        if self._diverges_by_theorem:
+            return None
+        if self.part not in horizon.parts or (horizon.contexts.is_closed and not later):
+            return _among(set(), 0)
+        shares = [(horizon.coins.shares[k], weight) for k, weight in self.weights.items()]
+        exceeds = scoring.may_exceed_kl and (not later or self._later(scoring.may_exceed_kl))
+        is_shown = all(each.world for each, _ in shares)
+        if horizon.by_evidence and scoring.per_kl and is_shown and not exceeds:
+            factor = scoring.per_kl * max(weight / each.world for each, weight in shares)
+            return horizon.evidence_to_come()._replace(factor=factor)
+        useful, is_logarithmic = reaching(later, horizon.onward), scoring.is_infinite is not None
+        has_cap = horizon.contexts.is_steady or not is_logarithmic
+        if has_cap and (stages := self._stages_among(useful)):
+            cap = horizon.largest_log(3 * limits.SLOTS + 3 + stages) if is_logarithmic else 2
+            return _among(useful, stages * cap * max(self.weights.values()))
+        if scoring.halts is not None:
+            writes = [s.agent if scoring.halts == AGENT else s.world_if_halting for s, _ in shares]
+            if all(writes):
+                most = max(w / share for (_, w), share in zip(shares, writes, strict=True))
+                return _among(useful or None, most)
         return None
 
-    @staticmethod
-    def _among(useful: set[Situation] | None, most: Fraction | int) -> Remainder:
-        contexts = None if useful is None else frozenset(each.context for each in useful)
-
-        def at(context: Context, ids: Array, arithmetic: Arithmetic) -> Numbers:
-            top, bottom = (
-                most if contexts is None or context in contexts else 0
-            ).as_integer_ratio()
-            return arithmetic.ratios(objects([top]), bottom)[np.zeros(len(ids), dtype=int)]
-
-        return Remainder((contexts, most), at)
-
-    def _stages_among(self, useful: set[Situation]) -> int | None:
+    def _stages_among(self, useful: set[Node]) -> int | None:
         """A bound on the expected stages until a run leaves these, whatever the agent writes."""
-        onward, staying = self.horizon.onward, dict.fromkeys(useful, arb(1))
+        staying, zero = dict.fromkeys(useful, arb(1)), arb(0)
         for stages in range(1, min(len(useful), _MOST_STAGES) + 1):
             before, staying = staying, {}
-            for each in useful:
-                pairs = [
-                    (m, before.get(t, arb(0)))
-                    for m, t in zip(each.moves, onward[each], strict=True)
-                ]
-                chosen = max((later for move, later in pairs if move.columns), default=arb(0))
-                fixed = sum(
-                    to_flint(move.chance) * later for move, later in pairs if not move.columns
-                )
-                staying[each] = (fixed + chosen * to_flint(each.shares.agent)).upper()
+            for node in useful:
+                shares, fixed, chosen, _, _ = self.horizon.ways[node]
+                worst = max((before.get(to, zero) for to in chosen), default=zero)
+                others = sum(chance * before.get(to, zero) for chance, to in fixed)
+                staying[node] = (others + worst * to_flint(shares.agent)).upper()
             if (most := max(staying.values())) < 1:
                 return ceil(ends(stages / (1 - most))[1])
         return None
@@ -180,35 +152,41 @@ class EndlessSum(Sum):
 
     @property
     def may_diverge(self) -> bool:
-        return self._to_come is None
+        with self.horizon.task(IN_DOUBLES, "costs"):
+            return self._to_come is None
+
+    @property
+    def rests_on_theorem(self) -> bool:
+        if self.may_diverge:
+            return self._diverges_by_theorem
+        return self._to_come is not None and self._to_come.name == "evidence"
 
     def in_arithmetic(self, arithmetic: Arithmetic) -> Any:
         horizon, remainder = self.horizon, self._to_come
         if arithmetic is EXACT:
+            if self._diverges_by_theorem:
+                return INFINITY
             raise Undecidable(
                 'with slots = "inf" the bracket does not close so far within the limits; '
                 "ask for fewer digits, or for the bracket"
             )
         if remainder is None:
             with horizon.task(IN_DOUBLES, "costs"):
-                total = self.over(horizon.some_way())
+                total = self.over(horizon.first if horizon.by_evidence else horizon.some_way())
             return Enclosure(total if total.is_finite() else arb(0), open_above=True)
         bits, flow = FIRST_BITS, horizon.until(FIRST_BITS, IN_DOUBLES, remainder)
         total, rest = self._bracket(flow, remainder)
         if total > 0 and rest * 2**38 > total and not flow.gave_up:  # a small sum needs more
             bits += 8 * ceil(float((rest / total).log() / arb(2).log() + 40) / 8)
-            total, rest = self._bracket(
-                flow := horizon.until(bits, IN_DOUBLES, remainder), remainder
-            )
+            flow = horizon.until(bits, IN_DOUBLES, remainder)
+            total, rest = self._bracket(flow, remainder)
         if self._finest:
             total, rest = self._finest
         elif arithmetic is not IN_DOUBLES and not flow.gave_up:
             # The work grows a little faster than the square of the bits.
-            work = arithmetic.price * (flow.moves + flow.visits) + flow.overhead
-            wanted, allowed = (
-                arithmetic.accuracy - 53 + bits,
-                bits * (horizon.allowance / 3 / work) ** 0.4,
-            )
+            work = arithmetic.price * (flow.moves + flow.met) + STAGE_MOVES * flow.stages
+            wanted = arithmetic.accuracy - 53 + bits
+            allowed = bits * (horizon.work.limit / 18 / work) ** 0.4
             if (finer := int(min(wanted, allowed))) > bits + 3:
                 total, rest = self._bracket(horizon.until(finer, arithmetic, remainder), remainder)
             self._finest = (total, rest) if allowed < wanted else None
@@ -216,16 +194,29 @@ class EndlessSum(Sum):
 
     def _bracket(self, flow: Flow, remainder: Remainder) -> tuple[arb, arb]:
         """The sum as far as the flow went, and a bound on the rest."""
-        if flow not in self._brackets:
+        if (self, flow) not in self.horizon.sums:
             arithmetic, (ids, mass) = flow.arithmetic, flow.dropped.result()
-            rest = [
-                arithmetic.total(
-                    flow.certified(mass[places]), remainder.at(context, ids[places], arithmetic)
-                )
-                for context, places in self.horizon.beliefs.by_context(ids)
-            ]
-            self._brackets[flow] = (
-                self.over(flow),
-                add(arithmetic, rest) * to_flint(remainder.factor),
+            rest = sum(
+                arithmetic.total(flow.certified(mass[at]), remainder.at(ids[at], found, arithmetic))
+                for at, found in self.horizon.beliefs.batches(ids)
             )
-        return self._brackets[flow]
+            self.horizon.sums[self, flow] = self.over(flow), arb(rest) * to_flint(remainder.factor)
+        bracket: tuple[arb, arb] = self.horizon.sums[self, flow]
+        return bracket
+
+
+def _among(useful: set[Node] | None, most: Fraction | int) -> Remainder:
+    """At most so much from a context of these nodes, or from any, and nothing from the others."""
+    contexts = None if useful is None else tuple(sorted({context for _, context in useful}))
+    return Remainder((contexts, most), partial(_at_most, contexts, most))
+
+
+def _at_most(
+    useful: tuple[int, ...] | None,
+    most: Fraction | int,
+    ids: Array,
+    contexts: Array,
+    arithmetic: Arithmetic,
+) -> Numbers:
+    is_useful = np.ones(len(contexts), bool) if useful is None else np.isin(contexts, useful)
+    return arithmetic.rationals([0, most])[is_useful.astype(int)]

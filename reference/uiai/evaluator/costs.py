@@ -1,248 +1,209 @@
-"""Costs at many beliefs at once. Any function of two laws will do; ours have faster paths."""
+"""Our costs at many beliefs at once, and what is known of each before any belief is met."""
 
-from __future__ import annotations
-
-from collections.abc import Callable, Hashable
-from dataclasses import dataclass
+from collections.abc import Callable
+from dataclasses import dataclass, replace
 from fractions import Fraction
-from functools import partial
-from typing import Any
+from functools import lru_cache, partial
 
 import numpy as np
 
-from uiai.evaluator.arithmetic import EXACT, Arithmetic, Numbers
-from uiai.evaluator.beliefs import Beliefs
+from uiai.evaluator.arithmetic import EXACT, Numbers
+from uiai.evaluator.arrays import Array, objects
+from uiai.evaluator.coins import AGENT, WORLD
 from uiai.evaluator.doubles import IN_DOUBLES
-from uiai.evaluator.laws import ContextLaws, Ratios, objects
-from uiai.evaluator.work import Array
+from uiai.evaluator.laws import Laws
+from uiai.evaluator.sheets import Ratios, Sheet
 from uiai.model import divergence, quantities
 from uiai.model.quantities import Cost
 
-_BLOCK = 30_000  # cells at a time, which stay in the cache
-_FEW = 30
+# The values
 
 
-@dataclass
-class BeliefLaws:
-    """T and P at some beliefs of one context, in one arithmetic."""
-
-    beliefs: Beliefs
-    laws: ContextLaws
-    ids: Array
-    arithmetic: Arithmetic
-    _counts: Ratios | None = None
-
-    def blocks(self) -> list[tuple[slice, BeliefLaws]]:
-        step = 1 + _BLOCK // sum(self.laws.chances.shape)
-        if len(self.ids) <= step:
-            return [(slice(None), self)]
-        blocks = [slice(start, start + step) for start in range(0, len(self.ids), step)]
-        return [(block, self.among(self.ids[block])) for block in blocks]
-
-    def among(self, ids: Array, arithmetic: Arithmetic | None = None) -> BeliefLaws:
-        return BeliefLaws(self.beliefs, self.laws, ids, arithmetic or self.arithmetic)
-
-    @property
-    def counts(self) -> Ratios:
-        """P exactly."""
-        if self._counts is None:
-            self._counts = self.laws.policy(self.beliefs.exact_weights(self.laws.context, self.ids))
-        return self._counts
-
-    def _mean(self, form: Callable[[ContextLaws, Array, Array], Ratios]) -> Numbers:
-        """A linear function of P, which `form` gives for rows of counts with their units."""
-        laws, arithmetic = self.laws, self.arithmetic
-        at_hand = self.beliefs.hold_weights and len(self.ids) < _FEW
-        if at_hand or arithmetic is EXACT or not laws.acting.is_linear:
-            numerators, units = form(laws, *self.counts)
-            return arithmetic.ratios(numerators, units[:, None])
-        if (form, arithmetic) not in laws.memo:
-            numerators, units = form(laws, laws.chances[1:], objects([laws.denominator]))
-            laws.memo[form, arithmetic] = arithmetic.ratios(numerators, units)
-        return self.beliefs.mean(laws.context, self.ids, arithmetic, laws.memo[form, arithmetic])
-
-    def constant(self, values: list[Any]) -> Numbers:
-        pairs = objects([value.as_integer_ratio() for value in values])
-        return self.arithmetic.ratios(pairs[:, 0], pairs[:, 1])
-
-    @property
-    def target(self) -> Numbers:
-        return self.arithmetic.ratios(self.laws.target, self.laws.denominator)
-
-    def once(self, name: Hashable, compute: Callable[[BeliefLaws], Array]) -> Array:
-        """Dear values are kept, as a prompt and a slot often have the same laws and beliefs."""
-        if len(self.ids) < _FEW:
-            return compute(self)
-
-        def charged(ids: Array) -> Array:
-            values = compute(self.among(ids))
-            self.beliefs.work.spend(size=values.size * self.arithmetic.size)
-            return values
-
-        key = name, self.laws.kind, len(self.laws.target), self.arithmetic
-        return self.beliefs.once(key, self.ids, charged)
-
-    @property
-    def policy(self) -> Numbers:
-        if self.arithmetic is IN_DOUBLES:
-            return self._mean(_policy)
-        return self.once("policy", lambda at: at._mean(_policy))
-
-    @property
-    def gap(self) -> Numbers:
-        """P − T. Doubles take it for each hypothesis, so that a small gap keeps its digits."""
-        return self._mean(_gap) if self.arithmetic is IN_DOUBLES else self.policy - self.target
+def divergence_from_target(at: Laws, laws: Callable[[], tuple[Numbers, Numbers]]) -> Numbers:
+    """KL(T ‖ Q), where `laws` gives Q and Q − T."""
+    arithmetic, target = at.arithmetic, at.target
+    if arithmetic is IN_DOUBLES:
+        return IN_DOUBLES.kl(target, *laws())
+    one, is_possible = arithmetic.rationals([1]), at.sheet.target > 0
+    ratios = np.where(is_possible, target, one) / np.where(is_possible, laws()[0], one)
+    return (arithmetic.log(ratios) * target).sum(axis=0)
 
 
-def _policy(_: ContextLaws, counts: Array, units: Array) -> Ratios:
-    return counts, units
+def _kl(at: Laws) -> Numbers:
+    if at.arithmetic is IN_DOUBLES:
+        return divergence_from_target(at, at.policy_and_gap)
+    return divergence_from_target(at, lambda: (at.policy, None))
 
 
-def _gap(laws: ContextLaws, counts: Array, units: Array) -> Ratios:
-    return counts * laws.denominator - units[:, None] * laws.target, units * laws.denominator
+def _misses(at: Laws) -> Ratios:
+    """By column that the agent writes, the chance that a draw by the world differs."""
+    sheet = at.sheet
+    whole = sheet.scales * sheet.scales * sheet.denominators
+    return whole - sheet.squares * sheet.target * ~sheet.is_halt, whole
 
 
-def _policy_and_gap(laws: ContextLaws, counts: Array, units: Array) -> Ratios:
-    gaps, common = _gap(laws, counts, units)
-    return np.column_stack([counts * laws.denominator, gaps]), common
-
-
-def _mismatch(at: BeliefLaws) -> Numbers:
+def _mismatch(at: Laws) -> Numbers:
     """A sum of terms that are not negative, so that 0 is exact."""
-    laws = at.laws
-    pairs = zip(laws.target, [*laws.sameness, Fraction(0)], strict=False)
-    misses = [1 - same * Fraction(chance, laws.denominator) for chance, same in pairs]
-    return at.policy @ at.constant(misses)
+    return (at.policy * at.arithmetic.ratios(*_misses(at))).sum(axis=0)
 
 
-def _kl(at: BeliefLaws) -> Numbers:
-    if at.arithmetic is IN_DOUBLES:
-        both, columns = at._mean(_policy_and_gap), len(at.laws.target)
-        return IN_DOUBLES.kl(at.target, both[:, :columns], both[:, columns:])
-    return at.once("kl", _kl_by_logarithms)
-
-
-def _kl_by_logarithms(at: BeliefLaws) -> Numbers:
-    log, possible = partial(at.arithmetic.apply, "log"), at.laws.target.nonzero()[0]
-    target = at.target[possible]
-    return objects([log(target) @ target]) - log(at.policy[:, possible]) @ target
-
-
-def _infinite_kl(at: BeliefLaws) -> set[int]:
-    return set() if at.counts[0][:, at.laws.target > 0].all() else {1}
-
-
-def _hellinger(at: BeliefLaws) -> Numbers:
-    root, target, policy = partial(at.arithmetic.apply, "sqrt"), at.target, at.policy
+def _hellinger(at: Laws) -> Numbers:
+    root, target, policy = at.arithmetic.sqrt, at.target, at.policy
     if at.arithmetic is EXACT:  # each root is then that of a rational, so that ties can be decided
-        return (target + policy - 2 * root(target * policy)).sum(axis=1)
+        return (target + policy - 2 * root(target * policy)).sum(axis=0)
     apart = root(policy) - root(target)
-    if at.arithmetic is IN_DOUBLES:
+    if at.arithmetic is IN_DOUBLES:  # this form keeps the digits of a small gap
         apart = apart.replaced(target.mid > 1e-100, at.gap / (root(policy) + root(target)))
-    return (apart * apart).sum(axis=1)
+    return (apart * apart).sum(axis=0)
 
 
-def _brier(at: BeliefLaws) -> Numbers:
-    gap = at.gap
-    return (gap * gap * at.constant([*at.laws.sameness, 1][: len(at.laws.target)])).sum(axis=1)
+def _brier(at: Laws) -> Numbers:
+    gap, sheet = at.gap, at.sheet
+    return (gap * gap * at.arithmetic.ratios(sheet.squares, sheet.scales**2)).sum(axis=0)
 
 
-def _squared_tv(at: BeliefLaws) -> Numbers:
-    distance = abs(at.gap).sum(axis=1)
-    return distance * distance * at.constant([Fraction(1, 4)])
+def _squared_tv(at: Laws) -> Numbers:
+    distance = abs(at.gap).sum(axis=0)
+    return distance * distance * at.arithmetic.rationals([Fraction(1, 4)])
 
 
-def _large_deviations(epsilon: Fraction, at: BeliefLaws) -> Numbers:
-    large = at.among(at.ids, IN_DOUBLES).once(epsilon, partial(_is_large, epsilon))
-    return at.constant([0, 1])[large.astype(int)]
+def _is_large(epsilon: Fraction, at: Laws) -> Ratios:
+    """1 where TV > ε, and otherwise 0. Doubles decide most beliefs, and integers the rest."""
+    is_large, unsure = np.zeros(len(at.ids), dtype=bool), np.arange(len(at.ids))
+    if not (rough := replace(at, arithmetic=IN_DOUBLES)).is_exact_anyway:
+        margin = abs(rough.gap).sum(axis=0) - IN_DOUBLES.rationals([2 * epsilon])
+        is_large, unsure = margin.mid > 0, (~(abs(margin.mid) > margin.rad)).nonzero()[0]
+    if len(unsure):
+        gaps, units = at.among(unsure).exact_gap
+        is_large[unsure] = _exceeds(abs(gaps).sum(axis=0), units, 2 * epsilon)
+    return objects([0, 1])[is_large.astype(int)], objects([1])
 
 
-def _is_large(epsilon: Fraction, at: BeliefLaws) -> Array:
-    """Doubles decide most beliefs, and integers the rest."""
-    large, open_ = np.zeros(len(at.ids), dtype=bool), np.ones(len(at.ids), dtype=bool)
-    if len(at.ids) * len(at.laws.target) > _FEW:
-        margin = abs(at.gap).sum(axis=1) - at.constant([2 * epsilon])
-        large, open_ = margin.mid > 0, ~(abs(margin.mid) > margin.rad)
-    if open_.any():
-        gaps, units = _gap(at.laws, *at.among(at.ids[open_]).counts)
-        large[open_] = abs(gaps).sum(axis=1) * epsilon.denominator > units * 2 * epsilon.numerator
-    return large
+def _large_deviation(epsilon: Fraction, at: Laws) -> Numbers:
+    return at.arithmetic.rationals([0, 1])[_is_large(epsilon, at)[0].astype(int)]
 
 
-def _margin(laws: ContextLaws) -> Fraction:
-    """How far T stays from P in some column, whatever the weights."""
-    rows = laws.chances[1:]
-    outside = np.maximum(laws.target - rows.max(axis=0), rows.min(axis=0) - laws.target).max()
-    return Fraction(max(outside, 0), laws.denominator) if laws.acting.is_convex else Fraction(0)
+def _agent_halts(at: Laws) -> Numbers:
+    return at.policy[0]
 
 
-def _never_large(epsilon: Fraction, laws: ContextLaws) -> bool:
-    widest = Fraction(abs(laws.chances - laws.target).sum(axis=1).max(), 2 * laws.denominator)
-    return laws.all_agree or epsilon >= (widest if laws.acting.is_convex else 1)
+def _world_halts(at: Laws) -> Numbers:
+    return at.target[0]
+
+
+# What the context alone says. Each gives a flag for each context of a sheet.
+
+
+def _exceeds(numerators: Array, denominators: Array, bound: Fraction) -> Array:
+    return np.asarray(numerators * bound.denominator > denominators * bound.numerator)
+
+
+def nowhere(sheet: Sheet) -> Array:
+    return np.zeros(len(sheet.denominators), dtype=bool)
+
+
+def _may_differ(sheet: Sheet) -> Array:
+    return ~sheet.all_agree
+
+
+def _stays_apart(margin: Fraction, sheet: Sheet) -> Array:
+    """Whether in some column T is further than the margin from P, whatever the weights."""
+    least, most = sheet.chances[1:].min(axis=0), sheet.chances[1:].max(axis=0)
+    outside = np.maximum(sheet.target - most, least - sheet.target).max(axis=0)
+    return _exceeds(outside, sheet.denominators, margin) & sheet.kind.is_convex
+
+
+_always_differs = partial(_stays_apart, Fraction(0))
+
+
+def _may_be_large(epsilon: Fraction, sheet: Sheet) -> Array:
+    widest = 2 * sheet.denominators
+    if sheet.kind.is_convex:
+        widest = abs(sheet.chances - sheet.target).sum(axis=1).max(axis=0)
+    return ~sheet.all_agree & _exceeds(widest, sheet.denominators, 2 * epsilon)
+
+
+def _is_unexplained(sheet: Sheet) -> Array:
+    return np.asarray(((sheet.target > 0) & ~sheet.possible).any(axis=0))
+
+
+def is_uncertain(sheet: Sheet) -> Array:
+    return ~sheet.is_certain
+
+
+def _may_mismatch(sheet: Sheet) -> Array:
+    return ~(sheet.all_agree & sheet.is_certain)
+
+
+def _always_mismatches(sheet: Sheet) -> Array:
+    return ~sheet.is_certain | _always_differs(sheet)
+
+
+def agent_may_halt(sheet: Sheet) -> Array:
+    return sheet.agent_may_halt
+
+
+def world_may_halt(sheet: Sheet) -> Array:
+    return sheet.world_halts
 
 
 @dataclass(frozen=True, eq=False)
 class Scoring:
     """A way to a cost's values, and what is known of it beforehand."""
 
-    values: Callable[[BeliefLaws], Numbers]
-    is_zero: Callable[[ContextLaws], bool] = lambda laws: laws.all_agree
-    stays_positive: Callable[[ContextLaws], bool] = lambda laws: _margin(laws) > 0
-    """Whether it has a positive lower bound over all weights."""
+    values: Callable[[Laws], Numbers]
+    may_cost: Callable[[Sheet], Array] = _may_differ
+    """Elsewhere it is 0 under all weights."""
+    stays_positive: Callable[[Sheet], Array] = _always_differs
+    """Where it has a positive lower bound over all weights."""
+    is_infinite: Callable[[Sheet], Array] | None = None
+    """Where it is ∞ under all weights. Only a cost that is at most ln(1/P) has this."""
+    needs_policy: bool = True
+    """Whether it is also ∞ at a belief where P gives no chance to something that T does."""
     per_kl: Fraction | int | None = 1
     """A c such that it is at most c · KL, if there is one."""
-    below_kl: Callable[[ContextLaws], bool] | None = None
-    """Where that holds, if not everywhere."""
-    infinities: Callable[[BeliefLaws], set[int]] | None = None
-    """The signs of its infinite values, if it can have any."""
+    may_exceed_kl: Callable[[Sheet], Array] | None = None
+    """Where that may fail, if anywhere."""
+    halts: int | None = None
+    """The side whose halting it is, which happens once at most."""
+    counted: Callable[[Laws], Ratios] | None = None
+    """If it is the mean of a count: by column that the agent writes, the chance that it rises."""
     is_capped: bool = True
     """Whether a bound on its finite values is known, so that unlikely beliefs may be dropped."""
-    is_logarithmic: bool = False
-    """It is at most ln(1/P) for the least P where T is positive. All the others are at most 2."""
-    ends_run: bool = False
-    is_rational: bool = True
-    moves: int = 4
-    """The work for each column of each belief."""
 
 
-FAST_COSTS: dict[Cost, Scoring] = {
-    divergence.kl: Scoring(
-        _kl, infinities=_infinite_kl, is_logarithmic=True, is_rational=False, moves=8
-    ),
+_SCORINGS: dict[Cost, Scoring] = {
+    divergence.kl: Scoring(_kl, is_infinite=_is_unexplained),
     divergence.mismatch: Scoring(
-        _mismatch,
-        is_zero=lambda laws: laws.all_agree and laws.is_certain,
-        stays_positive=lambda laws: not laws.is_certain or _margin(laws) > 0,
-        below_kl=lambda laws: laws.is_certain,
-        moves=1,
+        _mismatch, _may_mismatch, _always_mismatches, may_exceed_kl=is_uncertain, counted=_misses
     ),
-    quantities.hellinger: Scoring(_hellinger, is_rational=False, moves=8),
+    quantities.hellinger: Scoring(_hellinger),
     quantities.brier: Scoring(_brier),
     quantities.squared_tv: Scoring(_squared_tv),
     quantities.agent_halts: Scoring(
-        lambda at: at.policy[:, -1],
-        is_zero=lambda laws: not laws.agent_may_halt,
-        below_kl=lambda laws: not laws.world_halts,
-        ends_run=True,
+        _agent_halts, agent_may_halt, nowhere, may_exceed_kl=world_may_halt, halts=AGENT
     ),
     quantities.world_halts: Scoring(
-        lambda at: at.constant([at.laws.world_halts])[np.zeros(len(at.ids), dtype=int)],
-        is_zero=lambda laws: not laws.world_halts,
-        per_kl=None,
-        ends_run=True,
-        moves=0,
+        _world_halts, world_may_halt, nowhere, per_kl=None, halts=WORLD
     ),
 }
 
 
-def fast_scoring(cost: Cost) -> Scoring | None:
+@lru_cache(maxsize=100)
+def _large_deviations(epsilon: Fraction) -> Scoring:
+    return Scoring(
+        partial(_large_deviation, epsilon),
+        partial(_may_be_large, epsilon),
+        partial(_stays_apart, epsilon),
+        per_kl=1 / (2 * epsilon**2) if epsilon else None,
+        counted=partial(_is_large, epsilon),
+    )
+
+
+def scoring_of(cost: Cost) -> Scoring | None:
+    """The quick way to one of our costs. Any other is called at each belief."""
     if isinstance(cost, partial) and cost.func is quantities.large_deviation:
-        epsilon = cost.keywords["epsilon"]
-        return Scoring(
-            partial(_large_deviations, epsilon),
-            is_zero=partial(_never_large, epsilon),
-            stays_positive=lambda laws: _margin(laws) > epsilon,
-            per_kl=1 / (2 * epsilon**2) if epsilon else None,
-            moves=1,
-        )
-    return next((scoring for known, scoring in FAST_COSTS.items() if known is cost), None)
+        epsilon = cost.keywords.get("epsilon")
+        if isinstance(epsilon, Fraction) and epsilon >= 0:
+            return _large_deviations(epsilon)
+    return next((scoring for known, scoring in _SCORINGS.items() if known is cost), None)

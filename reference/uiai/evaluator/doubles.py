@@ -1,6 +1,7 @@
-"""Certified doubles: the first rung of the precision ladder. docs/architecture.md has the argument.
+"""Certified doubles: the first rung of the precision ladder.
 
-Only operations that IEEE 754 rounds correctly are used. Below, u is `ROUNDING`.
+Only operations that IEEE 754 rounds correctly are used. docs/contributing/evaluator.md has the
+argument for their errors.
 """
 
 from __future__ import annotations
@@ -15,7 +16,7 @@ import numpy as np
 from flint import arb
 
 from uiai.evaluator.arithmetic import Arithmetic
-from uiai.evaluator.work import Array
+from uiai.evaluator.arrays import Array
 from uiai.numbers import doubles
 from uiai.numbers.doubles import ROUNDING
 from uiai.numbers.precision import DOUBLES, START_BITS, working_precision
@@ -39,9 +40,6 @@ class Enclosures:
     def __getitem__(self, index: Any) -> Enclosures:
         return Enclosures(self.mid[index], self.rad[index])
 
-    def __neg__(self) -> Enclosures:
-        return Enclosures(-self.mid, self.rad)
-
     def __abs__(self) -> Enclosures:
         return Enclosures(abs(self.mid), self.rad)
 
@@ -61,18 +59,14 @@ class Enclosures:
             mid, (self.rad + (abs(mid) + TINY) * other.rad + TINY**2) / abs(other).least()
         )
 
-    def __matmul__(self, other: Enclosures) -> Enclosures:
-        return (self * other).sum(axis=1)
-
     def least(self) -> Array:
         """The lower end up to one rounding, if it is positive, and otherwise 0."""
         least: Array = np.maximum(self.mid - self.rad, 0)
         return least
 
     def sum(self, axis: int) -> Enclosures:
-        terms = np.ones(self.mid.shape[axis])
-        spread = self.rad + len(terms) * ROUNDING * abs(self.mid)
-        return _rounded(self.mid @ terms, spread @ terms)
+        spread = self.rad + self.mid.shape[axis] * ROUNDING * abs(self.mid)
+        return _rounded(self.mid.sum(axis), spread.sum(axis))
 
     def log(self) -> Enclosures:
         return _rounded(doubles.log(self.mid), self.rad / self.least(), doubles.LOG_ERROR)
@@ -81,11 +75,6 @@ class Enclosures:
         """Of numbers that are known not to be negative."""
         mid = np.sqrt(abs(self.mid))
         return _rounded(mid, np.fmin(self.rad / mid, np.sqrt(self.rad)))
-
-    def exp(self) -> Enclosures:
-        mid = doubles.exp(self.mid)
-        spread = np.where(self.rad < 1, 2 * (mid + TINY) * self.rad, inf)
-        return _rounded(mid, spread, doubles.EXP_ERROR)
 
     def excess(self) -> Enclosures:
         """x − ln(1 + x), for x above −1/2. Its slope x/(1 + x) keeps the radius in proportion."""
@@ -128,12 +117,22 @@ def _split_log(n: int) -> tuple[float, float]:
 _quotients: Callable[..., Any] = np.frompyfunc(_quotient, 2, 1)
 
 
+def _weighted(values: Array, weights: Array) -> Array:
+    """By column and belief, the sum over the hypotheses of value times weight."""
+    if values.shape[2] == 1:
+        return np.asarray(values[:, :, 0].T @ weights)
+    return np.asarray(np.einsum("hcb,hb->cb", values, weights))
+
+
 class CertifiedDoubles(Arithmetic):
     """The caller silences NumPy's warnings, as ∞ and NaN are answers here."""
 
     dtype: ClassVar[type] = np.float64
     price = 1 / 16
     accuracy = DOUBLES
+
+    def __reduce__(self) -> str:
+        return "IN_DOUBLES"
 
     def ratios(self, numerators: Array, denominators: Any) -> Enclosures:
         mid = np.asarray(_quotients(numerators, denominators), np.float64)
@@ -142,9 +141,14 @@ class CertifiedDoubles(Arithmetic):
     def may_be_one(self, total: Any, rounding: float) -> bool:
         return bool(abs(total - 1) <= rounding) or not rounding < 1e-3
 
-    def apply(self, function: str, values: Enclosures) -> Enclosures:
-        applied: Enclosures = getattr(values, function)()
-        return applied
+    def log(self, values: Enclosures) -> Enclosures:
+        return values.log()
+
+    def sqrt(self, values: Enclosures) -> Enclosures:
+        return values.sqrt()
+
+    def where(self, condition: Array, these: Enclosures, others: Enclosures) -> Enclosures:
+        return others.replaced(condition, these)
 
     def total(self, mass: Enclosures, values: Enclosures) -> arb:
         if not (values.mid.any() or values.rad.any()):
@@ -159,10 +163,10 @@ class CertifiedDoubles(Arithmetic):
         mid, rad = np.array([(float(ball.mid()), float(ball.rad())) for ball in balls]).T
         return _rounded(mid, rad, 2 * ROUNDING)
 
-    def weights(self, rows: Sequence[Sequence[int]]) -> Array:
+    def weights(self, vectors: Sequence[Sequence[int]]) -> Array:
         """Logarithms, none above 0, each as a multiple of 2⁻²⁶ and a rest under 2⁻²⁶."""
-        logs = np.array([list(map(_split_log, row)) for row in rows]).transpose(0, 2, 1).copy()
-        logs[:, 0] -= logs[:, 0].max(axis=1)[:, None]
+        logs = np.array([list(map(_split_log, vector)) for vector in vectors]).T
+        logs[0] -= logs[0].max(axis=0)
         return logs
 
     def times(self, weights: Array, likelihoods: Array) -> Array:
@@ -171,17 +175,16 @@ class CertifiedDoubles(Arithmetic):
 
     def mean(self, weights: Array, depth: int, values: Enclosures) -> Enclosures:
         """The values lie in [−1, 1]."""
-        count = len(values.mid)
-        high, low = weights.transpose(1, 2, 0).copy()  # NumPy is slow along a short last axis
+        high, low = weights
         # The high parts were added exactly if they are above −2²⁶. A weight under e⁻⁴⁰⁰ of the
         # largest is raised to that, which `TINY` covers.
         logs = np.maximum(high - high.max(axis=0) + low, -400)
         drift = (depth + 1) ** 2 * 2.0**-26 if high.min() > -(2.0**26) else inf
         scaled = doubles.exp(logs)
-        errors = scaled * (doubles.EXP_ERROR + (abs(logs) + (drift + count)) * ROUNDING)
-        spread = values.rad.T @ scaled + abs(values.mid).T @ errors
-        total = Enclosures(scaled.sum(axis=0)[:, None], errors.sum(axis=0)[:, None])
-        return Enclosures((values.mid.T @ scaled).T, spread.T) / total
+        errors = scaled * (doubles.EXP_ERROR + (abs(logs) + (drift + len(high))) * ROUNDING)
+        spread = _weighted(values.rad, scaled) + _weighted(abs(values.mid), errors)
+        total = Enclosures(scaled.sum(axis=0), errors.sum(axis=0))
+        return Enclosures(_weighted(values.mid, scaled), spread) / total
 
     def capped(self, logs: Enclosures) -> Enclosures:
         return logs.replaced(~(logs.rad < _LARGEST_LOG), _ANY_LOG)
@@ -196,7 +199,7 @@ class CertifiedDoubles(Arithmetic):
         if (faint := target.mid < 2.0**-400).any():
             lost = np.where(target.rad > 0, 2.0**-398 * _LARGEST_LOG, 0)
             terms = terms.replaced(faint, policy + Enclosures(np.zeros(1), lost))
-        return self.capped(terms.sum(axis=1))
+        return self.capped(terms.sum(axis=0))
 
     def plain(self, chances: Enclosures) -> tuple[Array, float]:
         """Beside the relative error, each chance may be off by twice `_FLOOR`."""

@@ -5,28 +5,31 @@ from __future__ import annotations
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import suppress
 from fractions import Fraction
+from functools import partial
 from math import inf
 from typing import Any
 
 from uiai import limits
 from uiai.errors import InvalidInput, LimitExceeded, Undecidable, at, quoted, unknown
-from uiai.evaluator import evidence
-from uiai.evaluator.brackets import LEANS_ON, EndlessSum
-from uiai.evaluator.costs import fast_scoring
-from uiai.evaluator.flow import Part
+from uiai.evaluator import agnostic, distributions, evidence, own_costs
+from uiai.evaluator.arrays import Array
+from uiai.evaluator.brackets import EndlessSum
+from uiai.evaluator.coins import Part
+from uiai.evaluator.costs import Scoring, is_uncertain, scoring_of, world_may_halt
 from uiai.evaluator.forever import Forever
-from uiai.evaluator.horizon import Horizon
-from uiai.evaluator.situations import Situation
+from uiai.evaluator.horizon import Horizon, Met
+from uiai.evaluator.laws import Laws
+from uiai.evaluator.sheets import Sheet
 from uiai.evaluator.sums import Sum
-from uiai.inputs import as_function
+from uiai.inputs import as_a, as_flag, as_function, read_at
 from uiai.jupyter import repr_html
-from uiai.model import runs
-from uiai.model.quantities import QUANTITIES, Cost, Moments, agent_slots
-from uiai.model.schedule import PROMPT, SLOT
+from uiai.model.quantities import QUANTITIES, Cost, Moments, Quantity, agent_slots, world_tokens
+from uiai.model.schedule import OPENING, PROMPT, SLOT, Stage
+from uiai.model.semimeasure import is_measure
 from uiai.model.standard import Instance
 from uiai.numbers.certified import ends
 from uiai.numbers.precision import DOUBLES, START_BITS, working_precision
-from uiai.numbers.real import INFINITY, Real
+from uiai.numbers.real import INFINITY, Real, ln
 
 
 class Totals:
@@ -34,43 +37,85 @@ class Totals:
 
     def __init__(self, horizon: Horizon, parts: list[Part]) -> None:
         self.instance, self._horizon, self._parts = horizon.instance, horizon, parts
-        self._sums: dict[tuple[Part, int, bool], Real] = {}
-        self._values: dict[str, Real] = {}
+        self._kind = EndlessSum if isinstance(horizon, Forever) else Sum
+        self._values: dict[object, Real] = {}
+
+    def __getstate__(self) -> dict[str, object]:
+        return vars(self) | {"_values": {}}
 
     def expected(
         self, cost: Cost | str, over: Moments = agent_slots, sees_belief: bool = False
     ) -> Real:
-        """E Σ cost(T, P), by default over the agent's slots.
+        """E Σ cost(T, P), or with `sees_belief` cost(T, P, belief), over the agent's slots.
 
-        The cost gets two dicts with the same keys, from tokens and `BOTTOM` to Fractions. It must
-        depend on nothing else, and give a Fraction, an integer or a Real.
+        The cost gets two dicts with the same keys, from tokens and `BOTTOM` to Fractions. It gives
+        a Fraction, an integer or a Real. It is called once for each belief, before this returns.
         """
+        read_at("over", lambda value: as_a(Moments, value, "Moments such as agent_slots"), over)
         if isinstance(cost, str):
             if over is not agent_slots:
                 raise InvalidInput(f"over: the quantity {quoted(cost)} has its own moments")
             return self[QUANTITIES[cost].key]
-        if sees_belief:
-            raise InvalidInput("sees_belief: this evaluator shows a cost no belief")
-        if not fast_scoring(cost):
-            with at("cost"):
-                as_function(cost, "target", "policy")
-        horizon, terms = self._horizon, []
-        by_agent = over.by_agent and not horizon.situations.is_primitive
-        kind: Any = EndlessSum if isinstance(horizon, Forever) else Sum
+        if not read_at("sees_belief", as_flag, sees_belief) and (scoring := scoring_of(cost)):
+            return self._scored(scoring, over)
+        parameters = ["target", "policy", "belief"] if sees_belief else ["target", "policy"]
+        with at("cost"):
+            as_function(cost, *parameters)
+        return self._called(partial(own_costs.call_at_each, cost, sees_belief), over)
+
+    def _scored(self, scoring: Scoring, over: Moments) -> Real:
+        if (scoring, over) not in self._values:
+            sums, terms = self._horizon.sums, []
+            with working_precision(START_BITS):
+                for part in self._parts:
+                    if (each := self._kind(self._horizon, part, scoring, over)).weights:
+                        if each.key not in sums:
+                            sums[each.key] = each.settled()
+                        terms.append(sums[each.key] * each.scale)
+                self._values[scoring, over] = Real.sum(terms)
+        return self._values[scoring, over]
+
+    def _called(self, values_at: Callable[[Laws], list[Any]], over: Moments) -> Real:
         with working_precision(START_BITS):
-            for part in self._parts:
-                if weight := over.weight(part.shares):
-                    if (key := (part, id(cost), by_agent)) not in self._sums:
-                        self._sums[key] = kind(horizon, part, cost, by_agent).settled()
-                    terms.append(self._sums[key] * weight)
-            return Real.sum(terms)
+            sums = (
+                self._kind(self._horizon, part, own_costs.UNKNOWN, over) for part in self._parts
+            )
+            return Real.sum([own_costs.summed(each, values_at) for each in sums if each.weights])
+
+    def world_kl_from(self, index: int) -> Real:
+        """E Σ KL(T ‖ ν_p) over the world's slots and the prompts, where p has this index."""
+        horizon = self._horizon
+        if index == self.instance.world_index:
+            return Real(0)
+        if agnostic.loses_track(horizon):
+            watching = Evaluation(agnostic.watching(self.instance, index), horizon.work.max_moves)
+            slot = self._parts[0].slot if self._parts else None
+            totals = watching if slot is None else watching.by_slot[slot]
+            return totals._called(agnostic.watched_kl, world_tokens) if self._parts else Real(0)
+        return self._scored(agnostic.from_hypothesis(horizon, index), world_tokens)
+
+    def least_loss(self) -> Real:
+        """The least over the hypotheses p of ln(1/w(p)) + `world_kl_from(p)`."""
+        if "least loss" not in self._values:
+            weights, world = self.instance.hypotheses.weights, self.instance.world_index
+            losses: list[Real] = []
+            best = INFINITY.ball(DOUBLES)
+            for index in sorted(range(len(weights)), key=lambda k: (-weights[k], k != world)):
+                price = -ln(weights[index])
+                if price.ball(DOUBLES) > best:  # and no later hypothesis weighs more
+                    break
+                losses.append(price + self.world_kl_from(index))
+                if index == world:
+                    break
+                if (ball := losses[-1].ball(DOUBLES)).is_finite():
+                    best = min(best, ball.upper())
+            self._values["least loss"] = agnostic.least(self._horizon, losses)
+        return self._values["least loss"]
 
     def __getitem__(self, key: str) -> Real:
         if key not in QUANTITIES:
             raise KeyError(unknown("quantity", key, QUANTITIES))
-        if key not in self._values:
-            self._values[key] = QUANTITIES[key].value(self)
-        return self._values[key]
+        return QUANTITIES[key].value(self)
 
     def __getattr__(self, key: str) -> Real:
         if key not in QUANTITIES:
@@ -91,29 +136,15 @@ class Evaluation(Totals, Mapping[str, Real]):
             )
         horizon = (Forever if instance.slots == inf else Horizon)(instance, max_moves)
         horizon.work.limit = later_moves or limits.MOVES
-        super().__init__(horizon, horizon.possible_parts())
+        super().__init__(horizon, list(horizon.possible()))
         self._by_slot: list[Totals] = []
-        self.beliefs = horizon.work.beliefs
+        self.beliefs = len(horizon.beliefs)
         """How many different beliefs were reached. Very unlikely ones are bounded, not followed."""
-
-    def __reduce__(self) -> tuple[Any, ...]:
-        return Evaluation, (self.instance,)
 
     def _finite(self, what: str) -> Horizon:
         if isinstance(self._horizon, Forever):
             raise LimitExceeded(f'slots: {what} needs a last slot, and "inf" has none')
         return self._horizon
-
-    def _largest(self, measure: Callable[[Situation], Any], what: str, settled: bool) -> Any:
-        """Over the situations that are reached. `settled` says that new states cannot raise it."""
-        horizon = self._horizon
-        met = (each for part in horizon.parts().values() for each in part.values())
-        found = max(map(measure, met), default=0)
-        endless = isinstance(horizon, Forever) and horizon.endless is None
-        unmet = endless and found < max(map(measure, horizon.situations))
-        if unmet or not (horizon.is_closed or settled or found):
-            raise Undecidable(f'with slots = "inf", it is not known {what}')
-        return found
 
     @property
     def by_slot(self) -> list[Totals]:
@@ -121,52 +152,86 @@ class Evaluation(Totals, Mapping[str, Real]):
         if not self._by_slot:
             horizon = self._finite("`by_slot`")
             slots: list[list[Part]] = [[] for _ in range(int(self.instance.slots) + 1)]
-            for part in horizon.parts(by_slot=True):
+            for part in horizon.met(by_slot=True):
                 slots[part.slot or 0].append(part)
             self._by_slot = [Totals(horizon, parts) for parts in slots]
         return self._by_slot
 
+    def distribution(self, key: str) -> list[Real]:
+        """The law of `mismatches` or `large_deviations` in one run. Entry k is the chance of k."""
+        quantity, counted = QUANTITIES[key], None
+        if isinstance(quantity, Quantity) and quantity.over is agent_slots:
+            scoring = scoring_of(quantity.cost_on(self.instance))
+            counted = scoring and scoring.counted
+        if not counted:
+            raise InvalidInput(
+                f"{quoted(key)} is no count, so it has no distribution here; ask for "
+                "'mismatches' or 'large_deviations', or get what each run paid from `simulate`"
+            )
+        return distributions.distribution(self._finite("a distribution"), counted)
+
+    def _largest(self, measure: Callable[[Met], Any], what: str, is_settled: bool = False) -> Any:
+        """Over what is reached. `is_settled` says that contexts not yet seen cannot raise it."""
+        horizon = self._horizon
+        found = measure(horizon.met())
+        if isinstance(horizon, Forever):
+            is_known = horizon.contexts.is_closed or is_settled or found
+            if not is_known or found < measure(horizon.possible()):
+                raise Undecidable(f'with slots = "inf", it is not known {what}')
+        return found
+
+    def _anywhere(
+        self, stages: list[Stage], by_agent: bool, test: Callable[[Sheet], Array], met: Met
+    ) -> bool:
+        contexts = self._horizon.contexts
+        return any(
+            contexts.where(contexts.table(part.stage, by_agent), test)[found].any()
+            for part, (found, _) in met.items()
+            if part.stage in stages
+        )
+
     @property
     def largest_rho(self) -> Fraction:
         """Of the slots that can be reached."""
-        what = "which chances of the coin are reached"
-        return Fraction(self._largest(lambda s: s.shares.agent * (s.stage is SLOT), what, True))
+
+        def largest(met: Met) -> Fraction:
+            numbers = {k for part in met if part.stage is SLOT for k in met[part][1].tolist()}
+            return max((self._horizon.coins.shares[k].agent for k in numbers), default=Fraction(0))
+
+        return Fraction(self._largest(largest, "which chances of the coin are reached", True))
 
     @property
-    def final_log_posterior(self) -> Real:
-        """E ln w(μ | last history)."""
-        if "" not in self._values:
-            self._values[""] = evidence.final_log_posterior(self._finite("the last posterior"))
-        return self._values[""]
+    def reaches_a_slot(self) -> bool:
+        def reaches(met: Met) -> bool:
+            return any(part.stage is SLOT for part in met)
 
-    def world_kl_from(self, index: int) -> Real:
-        return runs.world_kl_from(self.instance, self.instance.hypotheses[index])
-
-    def telescopes(self) -> bool:
-        """Whether the evidence identity holds at each belief, and so in total."""
-        return evidence.telescopes(self._horizon)
+        return bool(self._largest(reaches, "whether any slot is reached", True))
 
     @property
     def world_can_halt(self) -> bool:
-        def halts(each: Situation) -> bool:
-            return bool(each.shown.world_halts) and each.stage in (PROMPT, SLOT)
-
-        never = self._horizon.situations.are_measures
-        return not never and bool(self._largest(halts, "whether the world can halt", False))
+        if is_measure(self.instance.mu):
+            return False
+        halts = partial(self._anywhere, [PROMPT, SLOT], False, world_may_halt)
+        return bool(self._largest(halts, "whether the world can halt"))
 
     @property
     def targets_are_certain(self) -> bool:
         """Whether T is a point mass wherever the agent's token can be scored."""
-        what = "whether every target is certain"
-        return not self._largest(
-            lambda s: s.shares.scored and not s.demanded.is_certain, what, False
-        )
+        scored = [stage for stage in (OPENING, SLOT) if stage.scored(self.instance.gate)]
+        uncertain = partial(self._anywhere, scored, True, is_uncertain)
+        return not self._largest(uncertain, "whether every target is certain")
 
     @property
-    def leans_on(self) -> frozenset[str]:
-        """The claims that the upper ends of the brackets may rest on, and so cannot check."""
-        horizon = self._horizon
-        return LEANS_ON if isinstance(horizon, Forever) and horizon.by_evidence else frozenset()
+    def final_log_posterior(self) -> Real:
+        """E ln w(μ | last history)."""
+        if "last posterior" not in self._values:
+            horizon = self._finite("the last posterior")
+            self._values["last posterior"] = evidence.final_log_posterior(horizon)
+        return self._values["last posterior"]
+
+    def telescopes(self) -> bool:
+        """Whether the evidence identity holds at each belief, and so in total."""
+        return evidence.telescopes(self._horizon)
 
     def bracket(self, key: str, digits: int = 10) -> tuple[Real, Real]:
         """Rationals or ±∞ around a quantity, to so many digits if the limits allow."""

@@ -2,9 +2,7 @@
 
 from __future__ import annotations
 
-from collections import defaultdict
-from collections.abc import Callable, Hashable, Iterator
-from fractions import Fraction
+from collections.abc import Callable
 from math import inf
 from typing import Any, NamedTuple
 
@@ -13,48 +11,41 @@ import numpy as np
 from uiai import limits
 from uiai.errors import InternalError, LimitExceeded
 from uiai.evaluator.arithmetic import EXACT, Arithmetic, Numbers
-from uiai.evaluator.beliefs import Beliefs
+from uiai.evaluator.arrays import Array
+from uiai.evaluator.asking import Answers
+from uiai.evaluator.coins import Part
+from uiai.evaluator.contexts import ENDS
 from uiai.evaluator.routes import Routes
-from uiai.evaluator.situations import REST
-from uiai.evaluator.work import Array, Work
-from uiai.model.quantities import Shares
+from uiai.evaluator.work import WITHOUT_EXACT, Work
 from uiai.model.schedule import Stage
 from uiai.numbers.doubles import ROUNDING
 
-_LAYER_MOVES = 500  # what a stage costs however few beliefs it has
+STAGE_MOVES = 150  # of a stage, however few beliefs it has
 _WAITING = 2000
 _NARROW = 256  # with so few beliefs, dropping some saves nothing
 
 
-class Part(NamedTuple):
-    """The moments that every quantity weighs alike; with `slot`, only those of one slot."""
-
-    slot: int | None
-    shares: Shares
-
-
-class Tally:
+class Visits:
     """The chance of meeting each belief, added up over the stages at which it is met."""
 
     def __init__(self, work: Work, arithmetic: Arithmetic) -> None:
         self._work, self._arithmetic = work, arithmetic
         self._waiting: list[tuple[Array, Array]] = []
         self._size = 0
-        self._met = np.zeros(0, bool)
-        self._sums: Array = np.zeros(0, arithmetic.dtype)
-        """Once there is much to add."""
+        self._met, self._sums = np.zeros(0, bool), np.zeros(0, arithmetic.dtype)
+        """By belief, once there is much to add."""
 
     def add(self, ids: Array, mass: Array) -> None:
         self._waiting.append((ids, mass))
         self._size += len(ids)
         if len(self._waiting) == 1 and not len(self._met):
-            self._work.spend(size=len(ids) * (16 + self._arithmetic.size))
+            self._work.bytes += len(ids) * (16 + self._arithmetic.size)
         elif self._size > _WAITING:
             for ids, mass in self._waiting:
-                if ids[-1] >= (before := len(self._met)):
-                    self._met = self._work.with_room(self._met, ids[-1] + 1)
-                    self._sums = self._work.with_room(self._sums, len(self._met))
-                    self._work.spend(size=(len(self._met) - before) * self._arithmetic.size // 2)
+                if ids[-1] >= len(self._met):
+                    self._work.bytes += int(ids[-1]) * (9 + self._arithmetic.size // 2)
+                    self._met = np.concatenate([self._met, np.zeros(ids[-1] + 1, bool)])
+                    self._sums = np.concatenate([self._sums, np.zeros(ids[-1] + 1, mass.dtype)])
                 np.add.at(self._sums, ids, mass)
                 self._met[ids] = True
             self._waiting = []
@@ -79,124 +70,107 @@ class Pruning(NamedTuple):
     """All are dropped once they have so little at stake together."""
     allowance: float = inf
     """And once the work passes this."""
-    after_slot: int = -1
+    first_slot: int = 0
+    last_slot: float = inf
+    """And after this slot."""
 
 
 class Flow:
-    """It goes through the horizon, or stops before the stage with the number `stop`."""
+    """Chance as it stands before a stage: `ids` are beliefs, and `mass` has the chance of each."""
 
-    def __init__(
-        self,
-        beliefs: Beliefs,
-        arithmetic: Arithmetic,
-        by_slot: bool = False,
-        pruning: Pruning | None = None,
-        stop: int | None = None,
-        earlier: Flow | None = None,
-    ) -> None:
-        self.beliefs, self.arithmetic, self._earlier = beliefs, arithmetic, earlier
-        situations, work = beliefs.situations, beliefs.work
-        self.tallies: dict[Part, Tally] = defaultdict(lambda: Tally(work, arithmetic))
-        self.dropped = Tally(work, arithmetic)
-        self.sums: dict[Hashable, Any] = {}
-        self.layers = self.moves = self.visits = 0
-        self.is_whole, self.is_stopped, self.gave_up = True, stop is not None, False
-        self.last: tuple[Stage, int] | None = None
-        """The last stage of all, where `ids` and `mass` stand, if any run gets so far."""
+    def __init__(self, answers: Answers, arithmetic: Arithmetic) -> None:
+        self.answers, self.arithmetic = answers, arithmetic
+        self.work, self.coins = answers.beliefs.work, answers.beliefs.contexts.coins
+        self.ids, self.mass = np.zeros(1, np.intp), arithmetic.plain(arithmetic.rationals([1]))[0]
+        self.visits: dict[Part, Visits] = {}
+        self.dropped = Visits(self.work, arithmetic)
+        self.ended: list[tuple[Array, Array]] = []
+        """Where a count is kept: those of the runs that have ended, and their chances."""
+        self.stages = self.moves = self.met = self.slot = 0
+        self.is_whole, self.gave_up = True, False
+        self.last: Part | None = None
+        """The last stage of all, if any run gets so far."""
         self._routes: dict[Stage, Routes] = {}
         self._roundings, self._kept, self._width, self._step_work = 0.0, _NARROW, 1, 0.0
-        self.ids, self.mass = np.zeros(1, dtype=np.intp), arithmetic.start()
         self._gone = self.mass[0] * 0
-        slots = situations.instance.slots
-        # A sum of balls is dear, and an earlier flow has checked each slot.
-        checked = arithmetic.dtype is not object or not earlier
-        for stage, slot in situations.schedule():
-            if pruning and slot > pruning.after_slot:
-                self._prune(pruning, slot)
-            if not len(self.ids) or self.layers == stop:
+
+    def run(self, slots: float, by_slot: bool = False, pruning: Pruning | None = None) -> Flow:
+        """Through so many slots. The last stage of the horizon is met, but nothing follows it."""
+        beliefs = self.answers.beliefs
+        horizon, before = beliefs.contexts.instance.slots, len(beliefs)
+        for part, slot in self.coins.schedule(slots):
+            self.slot = slot
+            if pruning and self.slot >= pruning.first_slot:
+                self._prune(pruning)
+            if not len(self.ids):
                 break
-            for part, places in self.parts(stage, slot, self.ids, by_slot):
-                self.tallies[part].add(self.ids[places], self.mass[places])
-            self.layers, self.visits = self.layers + 1, self.visits + len(self.ids)
-            if slot == slots and situations.ends_slot(stage):
-                self.last = stage, slot
+            self.visit(part._replace(slot=self.slot) if by_slot else part, self.ids, self.mass)
+            ends_slot = self.coins.ends_slot(part.stage)
+            if ends_slot and self.slot == horizon:
+                self.last = part
                 break
-            self._step(self.routes(stage, slot))
-            if situations.ends_slot(stage):
-                if checked or slot + 1 == slots:
-                    self._check_sum(slot)
-                work.end_slot(None if slots == inf else slots)
+            self.step(self.routes(part))
+            if ends_slot:
+                # A sum of balls is dear, so they are checked at the end alone.
+                if self.arithmetic.dtype is not object or self.slot + 1 == horizon:
+                    self.check_sum()
+                self.work.end_slot(None if horizon == inf else horizon, len(beliefs) - before, True)
+        self._routes = {}
+        return self
 
-    @property
-    def overhead(self) -> int:
-        """What its stages cost apart from their beliefs, in moves."""
-        return _LAYER_MOVES * self.layers
+    def visit(self, part: Part, ids: Array, mass: Array) -> None:
+        if part not in self.visits:
+            self.visits[part] = Visits(self.work, self.arithmetic)
+        self.visits[part].add(ids, mass)
 
-    def routes(self, stage: Stage, slot: int) -> Routes:
-        routes = self._routes.get(stage)
-        if routes is None or routes.epoch != self.beliefs.situations.epoch(stage, slot):
-            earlier = self._earlier._routes.get(stage) if self._earlier else None
-            routes = self._routes[stage] = Routes(
-                self.beliefs, stage, slot, self.arithmetic, earlier
-            )
-        return routes
+    def routes(self, part: Part) -> Routes:
+        if part.stage not in self._routes or self._routes[part.stage].part != part:
+            self._routes[part.stage] = Routes(self.answers, part, self.arithmetic)
+        return self._routes[part.stage]
 
-    def parts(
-        self, stage: Stage, slot: int, ids: Array, by_slot: bool
-    ) -> Iterator[tuple[Part, Any]]:
-        """The parts that these beliefs fall in at a stage, each with an index to its own."""
-        beliefs, situations = self.beliefs, self.beliefs.situations
-        alike = situations.rhos and stage is not REST
-        first = [(situations.contexts[beliefs.context[ids[0]]], slice(None))]
-        for context, places in first if alike else beliefs.by_context(ids):
-            yield (
-                Part(slot if by_slot else None, situations.at(context, stage, slot).shares),
-                places,
-            )
-
-    def _step(self, routes: Routes) -> None:
-        work, before = self.beliefs.work, self.beliefs.work.moves
+    def step(self, routes: Routes) -> None:
+        """Send each belief's chance along its moves, and add up what arrives."""
+        before = self.work.moves
         if self.arithmetic is EXACT:
-            check_length(work, self.mass, self._layers_ahead() * len(self.ids))
+            self._check_length()
         targets, chances = routes.of(self.ids)
-        work.spend(_LAYER_MOVES + self.arithmetic.price * (targets.size + len(self.ids)))
+        self.stages, self.met = self.stages + 1, self.met + len(self.ids)
         self.moves, self._width = self.moves + targets.size, max(self._width, len(targets))
-        if routes.can_halt and self.arithmetic is not EXACT:
-            self._gone += self.arithmetic.rescaled((self.mass * routes.halts(self.ids)).sum())
-        if routes.is_ragged:
-            real = targets >= 0
-            moved = np.multiply(chances, self.mass, where=real, out=None)[real]
-            targets = targets[real]
-        else:
-            targets, moved = targets.ravel(), (chances * self.mass).ravel()
-        if not len(targets):
-            self.ids, self.mass = self.ids[:0], self.mass[:0]
-            return
-        self.ids, sums, terms = self.arithmetic.gathered(targets, moved)
-        self.mass = self.arithmetic.rescaled(sums)
-        # A product, a sum of so many terms, and the sum into a tally.
+        self.work.charge(STAGE_MOVES + self.arithmetic.price * (targets.size + len(self.ids)))
+        targets, moved = targets.ravel(), (chances * self.mass).ravel()
+        if targets.item(targets.argmin()) < 0:
+            ends = targets <= ENDS
+            if routes.keeps_count:
+                self.ended.append((ENDS - targets[ends], moved[ends]))
+                self.work.charge(size=len(self.ended[-1][0]) * (16 + self.arithmetic.size))
+            if self.arithmetic is not EXACT:
+                self._gone += moved[ends].sum()
+            targets, moved = targets[targets >= 0], moved[targets >= 0]
+        self.ids, self.mass, terms = targets, moved, 1
+        if len(targets):
+            self.ids, self.mass, terms = self.arithmetic.gathered(targets, moved)
+        # A product, a sum of so many terms, and the sum into `visits`.
         self._roundings += routes.error + (terms + 1) * ROUNDING
-        self._step_work = work.moves - before
+        self._step_work = self.work.moves - before
 
-    def _layers_ahead(self) -> int:
-        slots = self.beliefs.situations.instance.slots
-        return 1 if slots == inf else max(2 * int(slots) - self.layers, 1)
+    def certified(self, mass: Array) -> Numbers:
+        return self.arithmetic.certified(mass, self._roundings, self.stages * self.moves)
 
-    def _prune(self, pruning: Pruning, slot: int) -> None:
-        work, count = self.beliefs.work, len(self.ids)
+    def _prune(self, pruning: Pruning) -> None:
+        work, count = self.work, len(self.ids)
         if pruning.allowance < inf:
-            crowded = 2 * (work.beliefs + count * self._width) > limits.BELIEFS
-            spent = work.spent + self._step_work * self._width / 4 > pruning.allowance
             self.gave_up = (
-                crowded or spent or 3 * work.bytes > limits.BELIEF_BYTES or slot >= limits.SLOTS
+                self.slot > pruning.last_slot
+                or work.spent + self._step_work * self._width / 4 > pruning.allowance
+                or 2 * (work.beliefs + count * self._width) > limits.BELIEFS
+                or 3 * work.bytes > limits.BELIEF_BYTES
             )
-        if not (
-            self.gave_up or count > 1.1 * self._kept or (pruning.enough and self.layers % 16 == 1)
-        ):
+        is_due = count > 1.1 * self._kept or (pruning.enough and self.stages % 16 == 1)
+        if not count or not (self.gave_up or is_due):
             return
-        at_stake = self.arithmetic.roughly(self.mass) * pruning.stakes(self.ids)
-        done = self.gave_up or at_stake.sum() < pruning.enough
-        drop = np.full(count, done) | (at_stake < pruning.negligible)
+        at_stake = self.mass.astype(float) * pruning.stakes(self.ids)
+        is_done = self.gave_up or at_stake.sum() < pruning.enough
+        drop = (at_stake < pruning.negligible) | is_done
         if drop.any():
             self.is_whole = False
             self.dropped.add(self.ids[drop], self.mass[drop])
@@ -204,25 +178,25 @@ class Flow:
             self.ids, self.mass = self.ids[~drop], self.mass[~drop]
         self._kept = max(len(self.ids), _NARROW)
 
-    def _check_sum(self, slot: int) -> None:
+    def check_sum(self) -> None:
         """Exact totals are checked against the enclosures instead, as their sums are long."""
         if self.arithmetic is not EXACT:
-            rounding = self._roundings + (self.visits + self.moves) * ROUNDING
+            rounding = self._roundings + (self.met + self.moves) * ROUNDING
             if not self.arithmetic.may_be_one(self.mass.sum() + self._gone, 2 * rounding):
-                raise InternalError(f"after slot {slot}, live and halted chance do not sum to 1")
+                raise InternalError(
+                    f"after slot {self.slot}, live and halted chance do not sum to 1"
+                )
 
-    def certified(self, mass: Array) -> Numbers:
-        return self.arithmetic.certified(mass, self._roundings, self.layers * self.moves)
-
-
-def check_length(work: Work, numbers: Array, visits_ahead: int) -> None:
-    """Exact fractions only get longer, so their length now bounds the work to come."""
-    sample = [x.height_bits() for x in numbers[:: 1 + len(numbers) // 16]]
-    bits = Fraction(sum(sample), len(sample))
-    work.moves += float(bits) * len(numbers) / 16
-    limit = limits.EXACT_BITS * work.max_moves // limits.MOVES
-    if bits * visits_ahead > limit:
-        raise LimitExceeded(
-            f"slots: the exact total needs more than {limit:,} bits of work, the limit; "
-            "lower slots, or ask for certified digits and not the exact form"
-        )
+    def _check_length(self) -> None:
+        """Exact fractions only get longer, so their length now bounds the work to come."""
+        slots, count = self.answers.beliefs.contexts.instance.slots, len(self.ids)
+        sample = [chance.height_bits() for chance in self.mass[:: 1 + count // 16]]
+        bits = sum(sample) / len(sample)
+        self.work.moves += bits * count / 16
+        limit = limits.EXACT_BITS * self.work.max_moves // limits.MOVES
+        stages_ahead = 1 if slots == inf else max(2 * slots - self.stages, 1)
+        if bits * count * stages_ahead > limit:
+            raise LimitExceeded(
+                f"slots: the exact total needs more than {limit:,} bits of work, the limit; "
+                f"{WITHOUT_EXACT}"
+            )

@@ -9,32 +9,36 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Mapping
 from fractions import Fraction
-from functools import partial
-from typing import Any, NamedTuple, TypeVar
+from functools import cached_property, partial
+from typing import Any, NamedTuple, TypeAlias, TypeVar
 
 import numpy as np
 from flint import fmpq, fmpq_mat
 
-from uiai.evaluator.arithmetic import EXACT, Arithmetic, Balls, Numbers
+from uiai import limits
+from uiai.errors import InvalidInput
+from uiai.evaluator.arithmetic import EXACT, Arithmetic, Numbers
+from uiai.evaluator.arrays import Array, Memo, distinct, objects
+from uiai.evaluator.beliefs import Beliefs
+from uiai.evaluator.coins import AGENT, WORLD, Part
+from uiai.evaluator.contexts import ENDS
 from uiai.evaluator.doubles import IN_DOUBLES
 from uiai.evaluator.evidence import learns_by_bayes, surprise
-from uiai.evaluator.flow import Flow, Part, Pruning
-from uiai.evaluator.horizon import Horizon
-from uiai.evaluator.laws import objects
+from uiai.evaluator.flow import Flow, Pruning
+from uiai.evaluator.horizon import Horizon, Met
 from uiai.evaluator.routes import Routes
-from uiai.evaluator.situations import Situation
-from uiai.evaluator.tokens import Context
-from uiai.evaluator.work import Array
-from uiai.model.schedule import PROMPT, Stage
-from uiai.numbers.precision import DOUBLES
+from uiai.model.quantities import Shares
+from uiai.numbers.rational import to_flint
 
-Node = TypeVar("Node", bound=Hashable)
+Key = TypeVar("Key", bound=Hashable)
+Node: TypeAlias = tuple[Part, int]
+"""A part, with a context or a belief."""
 
 FIRST_BITS = 42  # enough for 10 digits of a sum above 1/100
 _MOST_NODES = 600
 
 
-def reaching(goals: Iterable[Node], onward: Mapping[Node, Iterable[Node]]) -> set[Node]:
+def reaching(goals: Iterable[Key], onward: Mapping[Key, Iterable[Key]]) -> set[Key]:
     """The nodes from which some goal can be reached, the goals among them."""
     earlier = defaultdict(list)
     for node, successors in onward.items():
@@ -47,93 +51,113 @@ def reaching(goals: Iterable[Node], onward: Mapping[Node, Iterable[Node]]) -> se
     return found
 
 
+class Ways(NamedTuple):
+    """What can follow a context at a stage."""
+
+    shares: Shares
+    fixed: list[tuple[fmpq, Node]]
+    """The moves whose chance is the same under all weights."""
+    chosen: list[Node]
+    """Where the agent's other moves lead."""
+    world_halts: bool
+    agent_may_halt: bool
+
+
 class Remainder(NamedTuple):
-    """A sum still gains at most `factor` times this at a belief."""
+    """From a belief on, a sum still gains at most `factor` times what `at` gives there."""
 
     name: Hashable
-    at: Callable[[Context, Array, Arithmetic], Numbers]
+    at: Callable[[Array, Array, Arithmetic], Numbers]
     factor: Fraction | int = 1
 
 
 class Forever(Horizon):
-    def _first_flow(self, arithmetic: Arithmetic) -> Flow:
-        """Up to the slot from which the coin stays as it is."""
-        situations = self.situations
-        self.settled = max(len(situations.rhos), 1)
-        self.stages = [stage for stage, slot in situations.schedule(1) if slot]
-        self._stop = 1 + (self.settled - 1) * len(self.stages)
-        self.onward = self._later_situations()
-        self.endless: dict[Part, Array] | None = None
+    def _first_flow(self) -> Flow:
+        contexts, coins = self.contexts, self.coins
+        self.settled = max(len(coins.rhos), 1)
+        """From this slot on, every slot has the same parts."""
+        self.parts = [part for part, slot in coins.schedule(self.settled) if slot == self.settled]
+        self.endless: dict[Part, list[int]] | None = None
         """If the beliefs are finitely many, those that a run can meet again and again for ever."""
-        start = self.flow(IN_DOUBLES, stop=self._stop)
-        with self.task(EXACT, "beliefs"):
-            if self.is_closed and (nodes := self._closure(start)) is not None:
-                return self._solved(nodes)
+        self.last_slot = min(contexts.last_slot, limits.SLOTS)
+        if contexts.is_closed and (nodes := self._closure()) is not None:
+            return self.kept_flow(EXACT, ("solved",), partial(self._solved, nodes))
+        if self.instance.gate.rho.sees_belief or not (contexts.is_closed or coins.rhos):
+            raise InvalidInput(
+                'slots: with "inf", a coin that sees the belief needs a few hundred beliefs at '
+                "most, and one that sees the history needs generators with few states; give a "
+                "number of slots, or a rho that goes by slot alone"
+            )
         if self.by_evidence:
             return self.until(FIRST_BITS, IN_DOUBLES, self.evidence_to_come())
-        return self.some_way()
+        flow = self.some_way()
+        if any(table.kind.is_called for table in contexts.tables):
+            self.last_slot = flow.slot - 1  # the agent is not asked again, so no flow goes further
+        return flow
 
     @property
     def by_evidence(self) -> bool:
         """Whether the KL still to come is at most ln(1/w(μ | h)), which is the theorem itself."""
-        return (
-            self.endless is None and learns_by_bayes(self.instance) and self.instance.is_primitive
-        )
+        instance = self.instance
+        return self.endless is None and learns_by_bayes(instance) and instance.is_primitive
 
-    def possible_parts(self) -> list[Part]:
-        """Where it takes the weights to tell what the agent writes, more than `parts` may occur."""
+    def possible(self, by_slot: bool = False) -> Met:
         if self.endless is not None:
-            return list(self.parts())
-        return [Part(None, shares) for shares in self.situations.by_shares]
+            return self.met()
+        found = self.contexts.met.items()
+        return {part: (each, self.contexts.shares(part, each)) for part, each in found}
 
-    def rough_flow(self) -> Flow:
-        return (
-            self.flow(IN_DOUBLES, stop=self._stop + 40) if self.endless is not None else self.first
-        )
+    def _following(self, part: Part) -> Part:
+        return self.parts[(self.parts.index(part) + 1) % len(self.parts)]
 
-    def _foresee(self, arithmetic: Arithmetic) -> None:
-        """Nothing is refused: a flow that reaches its allowance leaves a wider bracket."""
-
-    def following(self, stage: Stage) -> Stage:
-        return self.stages[(self.stages.index(stage) + 1) % len(self.stages)]
-
-    def _later_situations(self) -> dict[Situation, list[Situation]]:
-        """Those from the settled slot on, each with the one that each of its moves leads to."""
-        situations, onward = self.situations, {}
+    @cached_property
+    def ways(self) -> dict[Node, Ways]:
+        """For the contexts from the settled slot on, if all of them are known."""
         with self.task(IN_DOUBLES, "contexts"):
-            stages = situations.reached(again=True) if self.is_closed else ()
-            pending = next((found for slot, found in stages if slot == self.settled), [])
-            while pending:
-                if (each := pending.pop()) not in onward:
-                    stage = self.following(each.stage)
-                    onward[each] = [
-                        situations.at(m.target, stage, self.settled) for m in each.moves
-                    ]
-                    pending += onward[each]
-        return onward
+            stages = self.contexts.reached() if self.contexts.is_closed else ()
+            later = [(part, found) for part, slot, found in stages if slot >= self.settled]
+            return {(part, k): self._ways(part, k) for part, found in later for k in found.tolist()}
 
-    def _closure(self, start: Flow) -> list[tuple[Stage, int]] | None:
-        """Each stage and belief that is met from the settled slot on, if they are few."""
-        nodes: dict[tuple[Stage, int], None] = {}
-        stage, ids = PROMPT, start.ids.tolist()
-        while ids := [belief for belief in ids if (stage, belief) not in nodes]:
-            nodes |= dict.fromkeys((stage, belief) for belief in ids)
-            if len(nodes) > _MOST_NODES:
-                return None
-            targets = start.routes(stage, self.settled).of(np.array(ids))[0]
-            stage, ids = self.following(stage), np.unique(targets[targets >= 0]).tolist()
+    @cached_property
+    def onward(self) -> dict[Node, list[Node]]:
+        return {node: [to for _, to in w.fixed] + w.chosen for node, w in self.ways.items()}
+
+    def _ways(self, part: Part, context: int) -> Ways:
+        contexts, one, following = self.contexts, np.array([context]), self._following(part)
+        shares = self.coins.shares[contexts.shares(part, one)[0]]
+        table, targets = contexts.table(part.stage), contexts.targets(part, one)[..., 0].tolist()
+        chances = EXACT.ratios(*contexts.sheet_in(table, one).written_by_the_world([shares]))
+        by_world = zip(chances[:, 0], targets[WORLD][table.first_column :], strict=False)
+        fixed = [(chance, (following, to)) for chance, to in by_world if to >= 0]
+        chosen = [(following, to) for to in dict.fromkeys(targets[AGENT]) if to >= 0]
+        if len(chosen) == 1 and ENDS not in targets[AGENT]:
+            fixed.append((to_flint(shares.agent), chosen.pop()))
+        return Ways(shares, fixed, chosen, ENDS in targets[WORLD], ENDS in targets[AGENT])
+
+    def _closure(self) -> list[Node] | None:
+        """Each part and belief that is met from the settled slot on, if they are few."""
+        nodes: dict[Node, None] = {}
+        with self.task(IN_DOUBLES, "beliefs"):
+            flow = Flow(self.answers, IN_DOUBLES).run(self.settled - 1)
+            part, ids = self.parts[0], flow.ids.tolist()
+            while ids := [belief for belief in ids if (part, belief) not in nodes]:
+                nodes |= dict.fromkeys((part, belief) for belief in ids)
+                if len(nodes) > _MOST_NODES:
+                    return None
+                targets = flow.routes(part).of(np.array(ids))[0]
+                part, ids = self._following(part), distinct(targets[targets >= 0])
         return list(nodes)
 
-    def _solved(self, nodes: list[tuple[Stage, int]]) -> Flow:
+    def _solved(self, nodes: list[Node], flow: Flow) -> Flow:
         """The exact flow, with the expected visits to each belief that runs leave for good."""
-        flow = Flow(self.beliefs, EXACT, stop=self._stop)
-        routes = {stage: Routes(self.beliefs, stage, self.settled, EXACT) for stage in self.stages}
-        onward: dict[Any, dict[Any, fmpq]] = {node: defaultdict(fmpq) for node in nodes}
-        for stage, belief in nodes:
-            targets, chances = routes[stage].of(np.array([belief]))
+        flow.run(self.settled - 1)
+        routes = {part: Routes(self.answers, part, EXACT) for part in self.parts}
+        onward: dict[Node, dict[Node, Any]] = {node: defaultdict(fmpq) for node in nodes}
+        for part, belief in nodes:
+            targets, chances = routes[part].of(np.array([belief]))
             for target, chance in zip(targets[:, 0].tolist(), chances[:, 0], strict=True):
                 if target >= 0:
-                    onward[stage, belief][self.following(stage), target] += chance
+                    onward[part, belief][self._following(part), target] += chance
         leaking = reaching((n for n in nodes if sum(onward[n].values()) != 1), onward)
         sources = {node: reaching([node], onward) for node in nodes if node not in leaking}
         # A node is met for ever if each one that it reaches leads back to it.
@@ -145,58 +169,66 @@ class Forever(Horizon):
             for target in onward[node].keys() & index.keys():
                 system[index[target], k] -= onward[node][target]
         for belief, mass in zip(flow.ids.tolist(), flow.mass, strict=True):
-            if (PROMPT, belief) in index:
-                arriving[index[PROMPT, belief], 0] = mass
-        visits = system.solve(arriving).entries() if index else []
-        again: dict[Part, list[int]] = defaultdict(list)
-        for node in nodes:
-            ids = np.array([node[1]])
-            ((part, _),) = flow.parts(node[0], self.settled, ids, by_slot=False)
-            flow.tallies[part].add(
-                ids, objects([visits[index[node]] if node in index else fmpq(0)])
-            )
-            again[part] += [node[1]] * (node in endless)
-        self.endless = {part: np.array(ids, dtype=int) for part, ids in again.items()}
+            if (self.parts[0], belief) in index:
+                arriving[index[self.parts[0], belief], 0] = mass
+        visits = dict(zip(index, system.solve(arriving).entries() if index else [], strict=True))
+        for part, belief in nodes:
+            flow.visit(part, np.array([belief]), objects([visits.get((part, belief), fmpq(0))]))
+        self.endless = {part: sorted(k for p, k in endless if p == part) for part in self.parts}
         return flow
 
+    def rough_flow(self) -> Flow:
+        if self.endless is None:
+            return self.first
+        return self.kept_flow(IN_DOUBLES, ("rough",), partial(Flow.run, slots=self.settled + 20))
+
     def evidence_to_come(self) -> Remainder:
-        """Hypotheses that never differ from the world count as the world."""
-        worlds = {self.instance.world_index}
-        if self.is_closed:
+        """Hypotheses that never again differ from the world count as the world."""
+        contexts, worlds = self.contexts, {self.instance.world_index}
+        if contexts.is_closed:
             worlds = set(range(len(self.instance.hypotheses)))
-            for each in self.onward:
-                differs = (each.shown.chances[1:] != each.shown.target).any(axis=1)
-                worlds -= set(np.array(each.context.alive)[differs].tolist())
-        return Remainder(
-            "evidence", lambda *where: partial(surprise, self.beliefs, worlds=worlds)(*where)[:, 0]
-        )
+            for part, context in self.ways:
+                sheet = contexts.sheet_in(contexts.table(part.stage), one := np.array([context]))
+                differs = (sheet.chances[1:] != sheet.target).any(axis=1)
+                worlds -= set(contexts.hypotheses(one)[differs].tolist())
+        return Remainder("evidence", partial(_surprise_at, self.beliefs, worlds))
 
     def some_way(self) -> Flow:
         """For sums with no known bound on their remainder, which gives them a lower end."""
-        negligible = 2.0**-70 if self.situations.is_steady else 0
-        pruning = Pruning(
-            lambda _: 1, negligible, 2.0**-70, self.work.limit / 100, self.settled - 1
-        )
-        return self.cached_flow((IN_DOUBLES, False, None), "some way", pruning)
+        negligible = 2.0**-70 if self.contexts.is_steady else 0
+        return self._pruned(IN_DOUBLES, "some way", lambda _: 1, negligible, 2.0**-70, 1 / 100)
 
     def until(self, bits: int, arithmetic: Arithmetic, remainder: Remainder) -> Flow:
         """Until about 2^−bits is at stake, or the work allowed is done."""
+        known = Memo(self.work, float)
 
         def stakes(ids: Array) -> Array:
-            found = np.empty(len(ids))
-            for context, places in self.beliefs.by_context(ids):
-                most = remainder.at(context, ids[places], IN_DOUBLES)
-                found[places] = np.maximum(most.mid, 0) + (most.rad > 1) * most.rad
-            return found
+            for places, contexts in self.beliefs.batches(new := known.missing(ids)):
+                most = remainder.at(new[places], contexts, IN_DOUBLES)
+                known[new[places]] = np.maximum(most.mid, 0) + np.where(most.rad > 1, most.rad, 0)
+            return known[ids]
 
-        at_stake = partial(self.beliefs.once, remainder.name, compute=stakes)
         enough = 2.0 ** -min(bits, 900)
-        pruning = Pruning(at_stake, enough * 2.0**-21, enough, self.allowance, self.settled - 1)
-        return self.cached_flow((arithmetic, False, None), (remainder.name, bits), pruning)
+        return self._pruned(
+            arithmetic, (remainder.name, bits), stakes, enough / 2**21, enough, 1 / 6
+        )
 
-    @property
-    def allowance(self) -> float:
-        return self.work.limit / 6
+    def _pruned(
+        self,
+        arithmetic: Arithmetic,
+        name: Hashable,
+        stakes: Callable[[Array], Any],
+        negligible: float,
+        enough: float,
+        share_of_limit: float,
+    ) -> Flow:
+        allowance = self.work.limit * share_of_limit
+        pruning = Pruning(stakes, negligible, enough, allowance, self.settled, self.last_slot)
+        run = partial(Flow.run, slots=self.instance.slots, pruning=pruning)
+        return self.kept_flow(arithmetic, (name,), run)
 
-    def rung(self, bits: int) -> Arithmetic:
-        return IN_DOUBLES if bits == DOUBLES else Balls(bits)
+
+def _surprise_at(
+    beliefs: Beliefs, worlds: set[Any], ids: Array, contexts: Array, arithmetic: Arithmetic
+) -> Numbers:
+    return surprise(beliefs, ids, contexts, arithmetic, worlds)[0]

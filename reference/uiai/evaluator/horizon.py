@@ -2,163 +2,153 @@
 
 from __future__ import annotations
 
-from collections import defaultdict
-from collections.abc import Hashable, Iterator
+from collections.abc import Callable, Hashable, Iterator
 from contextlib import contextmanager
-from functools import cached_property
-from math import lcm
-from typing import Any
+from functools import cached_property, partial
+from typing import Any, TypeAlias
 
 import numpy as np
 
-from uiai.evaluator.arithmetic import Arithmetic, Balls, FixedPoint
+from uiai import limits
+from uiai.evaluator.arithmetic import EXACT, Arithmetic, Balls
+from uiai.evaluator.arrays import Array
+from uiai.evaluator.asking import Answers
 from uiai.evaluator.beliefs import Beliefs
-from uiai.evaluator.costs import Scoring, fast_scoring
+from uiai.evaluator.coins import Part
+from uiai.evaluator.contexts import Contexts
 from uiai.evaluator.doubles import IN_DOUBLES
-from uiai.evaluator.flow import Flow, Part, Pruning
-from uiai.evaluator.own_costs import OwnCost
-from uiai.evaluator.situations import Situation, Situations
-from uiai.evaluator.tokens import Context
-from uiai.evaluator.work import SMALLER, Work
-from uiai.model.quantities import Cost
+from uiai.evaluator.flow import Flow, Pruning
+from uiai.evaluator.histories import history_of_belief, history_of_context
+from uiai.evaluator.lattice import lattice
+from uiai.evaluator.laws import laws_at
+from uiai.evaluator.work import FEWER_DIGITS, SMALLER, WITHOUT_EXACT, Work
+from uiai.model.history import History
+from uiai.model.schedule import Stage
 from uiai.model.standard import Instance
 from uiai.numbers.precision import DOUBLES, START_BITS, working_precision
 
-_FEW_PATHS = 300
+Met: TypeAlias = dict[Part, tuple[Array, Array]]
+"""By part: contexts, and the number of the shares in each, or one number for all."""
+
+_FEW_PATHS = 2000  # with so few, a lattice takes longer to find than it saves
 _WORTH_PRUNING = 20_000
 _CHEAP_BITS = 400_000
-_MOVES_A_SITUATION = 1000  # below this, balls are quicker than setting up arrays of doubles
-_FEWER_DIGITS = f"ask for 10 digits, or {SMALLER}"
 
 
 class Horizon:
     def __init__(self, instance: Instance, max_moves: int | None = None) -> None:
+        """This is the only time at which a user's generator, agent or coin is called."""
         self.instance, self.work = instance, Work(max_moves)
-        self.situations = Situations(instance, self.work)
+        self.contexts = Contexts(instance, self.work)
+        self.coins = self.contexts.coins
         self._flows: dict[Hashable, Flow] = {}
-        self._scorings: dict[int, tuple[Cost, Scoring]] = {}
-        self._parts: dict[bool, dict[Part, dict[Context, Situation]]] = {}
-        with self.task(Balls(START_BITS), "contexts"):
-            self.is_closed = self.situations.explore()
-            few = self._has_few_paths()
-            self.beliefs = Beliefs(self.situations, on_lattice=self.is_closed and not few)
-        # A learner has a context for nearly each belief, so doubles would have nothing to batch.
-        narrow = few or (self.beliefs.hold_weights and not self.situations.are_automata)
-        self.first = self._first_flow(Balls(START_BITS) if narrow else IN_DOUBLES)
+        self._met: dict[bool, Met] = {}
+        self.sums: dict[Hashable, Any] = {}
+        """So that two quantities that add up the same values share one sum."""
+        with self.task(IN_DOUBLES, "contexts"):
+            self.contexts.explore(partial(history_of_context, self.contexts))
+            depth = 3 * int(min(instance.slots, limits.SLOTS)) + 3
+            points = None if self._has_few_paths() else lattice(self.contexts, depth)
+        self.beliefs = Beliefs(self.contexts, points, depth)
+        self.answers = Answers(self.beliefs, self._history)
+        self.first = self._first_flow()
         """It finds the beliefs, and shows how large the instance is."""
-        wide = self.first.overhead + self.first.moves > _MOVES_A_SITUATION * len(self.situations)
-        self._first_rung = self.first.arithmetic if wide else Balls(START_BITS)
+        with self.task(IN_DOUBLES, "answers"):
+            self._ask_the_rest()
 
-    def __reduce__(self) -> tuple[Any, ...]:
-        return type(self), (self.instance,)
+    def __getstate__(self) -> dict[str, object]:
+        """Balls cannot be pickled, and follow from the rest without a call to a user's function."""
+        flows = {k: f for k, f in self._flows.items() if not isinstance(f.arithmetic, Balls)}
+        return vars(self) | {"_flows": flows, "sums": {}}
+
+    def _history(self, stage: Stage, belief: int) -> History:
+        return history_of_belief(self.answers, stage, belief)
 
     def _has_few_paths(self) -> bool:
-        widest = {situation.stage: 1 for situation in self.situations}
-        for situation in self.situations:
-            widest[situation.stage] = max(widest[situation.stage], len(situation.moves))
         paths, total = 1, 0
-        for stage, _ in self.situations.schedule():
+        for part, _ in self.coins.schedule(min(self.instance.slots, _FEW_PATHS)):
             if (total := total + paths) > _FEW_PATHS:
                 return False
-            paths *= widest.get(stage, 0)
-            if not paths:
-                break
+            paths *= max(self.contexts.table(part.stage).columns, 1)
         return True
 
-    def _first_flow(self, arithmetic: Arithmetic) -> Flow:
-        return self.flow(arithmetic, pruned=True)
+    def _first_flow(self) -> Flow:
+        return self.flow(IN_DOUBLES, pruned=True)
+
+    def _ask_the_rest(self) -> None:
+        """The flow needs P only where the agent writes on, but a cost may need it anywhere."""
+        for part, visits in self.first.visits.items() if not self.contexts.is_steady else ():
+            ids = visits.result()[0]
+            self.answers.shares(part, ids)
+            for by_agent in False, True:
+                if self.contexts.table(part.stage, by_agent).kind.is_called:
+                    for _, at in laws_at(self.answers, part, by_agent, ids, IN_DOUBLES):
+                        _ = at.exact_policy
 
     def rough_flow(self) -> Flow:
-        return self.flow(self._first_rung, pruned=True)
+        return self.first
 
     def rung(self, bits: int) -> Arithmetic:
-        return self._first_rung if bits == DOUBLES else Balls(bits)
+        return IN_DOUBLES if bits == DOUBLES else Balls(bits)
 
     @contextmanager
     def task(self, arithmetic: Arithmetic, name: str) -> Iterator[None]:
         """All work is done in here: one thread at a time, and at the arithmetic's precision."""
-        bits = arithmetic.bits if isinstance(arithmetic, Balls) else START_BITS
-        advice = SMALLER if arithmetic is IN_DOUBLES or not self._flows else _FEWER_DIGITS
+        bits, advice = START_BITS, WITHOUT_EXACT if arithmetic is EXACT else SMALLER
+        if isinstance(arithmetic, Balls):
+            bits, advice = arithmetic.bits, FEWER_DIGITS
         with working_precision(bits), np.errstate(all="ignore"), self.work.task(name, advice):
             yield
 
-    def flow(
-        self,
-        arithmetic: Arithmetic,
-        by_slot: bool = False,
-        pruned: bool = False,
-        stop: int | None = None,
-    ) -> Flow:
+    def flow(self, arithmetic: Arithmetic, by_slot: bool = False, pruned: bool = False) -> Flow:
         """With `pruned`, it may drop beliefs that are too unlikely to show in any of our costs."""
         pruning = None
-        if pruned and self.situations.is_steady and self._gains_by_pruning(arithmetic):
-            pruning = Pruning(lambda _: self.most_to_come, 2.0 ** -(arithmetic.accuracy + 14))
-        return self.cached_flow((arithmetic, by_slot, stop), pruning is not None, pruning)
+        if pruned and self.contexts.is_steady and self._gains_by_pruning(arithmetic):
+            stake = self.most_to_come
+            pruning = Pruning(lambda _: stake, 2.0 ** -(arithmetic.accuracy + 14))
+
+        def run(flow: Flow) -> Flow:
+            if arithmetic is not IN_DOUBLES:
+                self.work.foresee(arithmetic.price * self._work_of_a_pass())
+            return flow.run(self.instance.slots, by_slot, pruning)
+
+        whole = self._flows.get((arithmetic, by_slot, None))
+        flow = whole or self.kept_flow(arithmetic, (by_slot, pruning and "pruned"), run)
+        if flow.is_whole:
+            self._flows[arithmetic, by_slot, None] = flow
+        return flow
+
+    def kept_flow(
+        self, arithmetic: Arithmetic, key: tuple[Hashable, ...], run: Callable[[Flow], Flow]
+    ) -> Flow:
+        with self.task(arithmetic, "chances"):
+            if (arithmetic, *key) not in self._flows:
+                self._flows[arithmetic, *key] = run(Flow(self.answers, arithmetic))
+            return self._flows[arithmetic, *key]
 
     def _gains_by_pruning(self, arithmetic: Arithmetic) -> bool:
         """Balls drop less than doubles do, so they try only where the first flow dropped some."""
-        if isinstance(arithmetic, Balls) and self._flows:
+        if isinstance(arithmetic, Balls):
             return self.first.moves > _WORTH_PRUNING and not self.first.is_whole
         return arithmetic is IN_DOUBLES
 
-    def cached_flow(
-        self, key: tuple[Arithmetic, bool, int | None], kind: Hashable, pruning: Pruning | None
-    ) -> Flow:
-        arithmetic, by_slot, stop = key
-        with self.task(arithmetic, "chances"):
-            flow = self._flows.get((key, None)) or self._flows.get((key, kind))
-            if flow is None:
-                if pruning and isinstance(arithmetic, Balls):
-                    arithmetic = self._quickest(arithmetic)
-                if self._flows and arithmetic is not IN_DOUBLES and stop is None:
-                    self._foresee(arithmetic)
-                flow = Flow(
-                    self.beliefs,
-                    arithmetic,
-                    by_slot,
-                    pruning,
-                    stop,
-                    next(iter(self._flows.values()), None),
-                )
-                self._flows[key, None if flow.is_whole else kind] = flow
-            return flow
-
-    def _quickest(self, balls: Balls) -> Balls:
-        """Integers will do for a flow whose chances are short and do not depend on the weights."""
-        moves = [move for each in self.situations for move in each.moves]
-        varies = any(each.chosen for each in self.situations)
-        chances = {*(m.chance for m in moves), *(each.world_halts for each in self.situations)}
-        denominator = 1
-        for chance in chances:
-            if (denominator := lcm(denominator, chance.denominator)) > 2**60:
-                return balls
-        suits = self.is_closed and not varies and balls.bits < 800
-        return FixedPoint(balls.bits, denominator) if suits else balls
-
-    def _foresee(self, arithmetic: Arithmetic) -> None:
+    def _work_of_a_pass(self) -> int:
         """A finer flow does at least what the first one did, and its beliefs are then scored."""
-        cells = max(sum(situation.shown.chances.shape) for situation in self.situations)
-        moves = self.first.moves + self.first.visits + 10 * cells * self.work.beliefs
-        self.work.spend(ahead=arithmetic.price * moves)
+        sheets = (sheet for table in self.contexts.tables for sheet in table.sheets.values())
+        cells = max(sum(sheet.chances.shape[:2]) for sheet in sheets)
+        return self.first.moves + self.first.met + 10 * cells * len(self.beliefs)
 
     def largest_log(self, stages: int) -> int:
-        """A bound on every cost of ours, and on ln(1/w) for any weight, within so many stages."""
-        prior, update, steps, chance = self._lengths
-        return 2 + steps * (prior + stages * update) + chance
+        """A bound on every cost of ours, and on ln(1/w) for any weight, within so many stages.
+
+        A token divides a weight by its denominator at most. A chance in P is at least a weight
+        over that denominator, or with a hypothesis for each symbol, a product of so many weights.
+        """
+        kinds, bits = [table.kind for table in self.contexts.tables], self.contexts.bits
+        weights = max(kind.rule.max_length if kind.by_symbol else 1 for kind in kinds)
+        return 2 + weights * (sum(self.beliefs.prior).bit_length() + stages * bits) + bits
 
     @cached_property
-    def _lengths(self) -> tuple[int, int, int, int]:
-        """The bits of the prior and of an update, the most steps, and the bits of a chance."""
-        laws = [laws for each in self.situations for laws in (each.shown, each.demanded)]
-        updates = [max(move.update.likelihoods) for each in self.situations for move in each.moves]
-        return (
-            sum(self.beliefs.prior).bit_length(),
-            max(updates, default=1).bit_length(),
-            max([1, *(len(group.steps) for each in laws for group in each.groups)]),
-            max(each.denominator for each in laws).bit_length(),
-        )
-
-    @property
     def most_to_come(self) -> int:
         stages = 3 * int(self.instance.slots) + 1
         return stages * self.largest_log(stages)
@@ -166,37 +156,32 @@ class Horizon:
     @cached_property
     def is_small(self) -> bool:
         """Whether exact totals cost about as little as enclosures."""
-        prior, _, _, chance = self._lengths
-        share = max(shares.agent.denominator for shares in self.situations.by_shares).bit_length()
-        size = (self.first.moves + self.first.visits) * (64 + chance + share)
-        return self.first.is_whole and size + prior * len(self.beliefs.prior) < _CHEAP_BITS
+        share = max(shares.agent.denominator for shares in self.coins.shares).bit_length()
+        size = (self.first.moves + 2 * self.first.met) * (64 + self.contexts.bits + share)
+        prior = sum(self.beliefs.prior).bit_length() * len(self.beliefs.prior)
+        return self.first.is_whole and size + prior < _CHEAP_BITS
 
-    def parts(self, by_slot: bool = False) -> dict[Part, dict[Context, Situation]]:
-        """Every situation that has a positive chance."""
-        if by_slot not in self._parts:
-            parts: dict[Part, dict[Context, Situation]] = defaultdict(dict)
-            with self.task(self.first.arithmetic, "contexts"):
-                for slot, situation in self._met(by_slot):
-                    parts[Part(slot, situation.shares)][situation.context] = situation
-            self._parts[by_slot] = parts
-        return self._parts[by_slot]
+    def met(self, by_slot: bool = False) -> Met:
+        """All that has a positive chance, also where it lies behind beliefs that were dropped."""
+        if by_slot not in self._met:
+            with self.task(IN_DOUBLES, "contexts"):
+                self._met[by_slot] = self._find_met(by_slot)
+        return self._met[by_slot]
 
-    def _met(self, by_slot: bool) -> Iterator[tuple[int | None, Situation]]:
-        situations = self.situations
-        if not situations.is_steady:  # it takes the weights to tell what the agent writes
-            flow = self.flow(self.first.arithmetic, by_slot) if by_slot else self.first
-            for part, tally in flow.tallies.items():
-                for context, _ in self.beliefs.by_context(tally.result()[0]):
-                    yield part.slot, situations.by_shares[part.shares][context]
-        elif by_slot:
-            yield from ((slot, s) for slot, found in situations.reached(again=True) for s in found)
-        else:
-            yield from ((None, situation) for situation in situations)
+    def _find_met(self, by_slot: bool) -> Met:
+        if not self.contexts.is_steady:  # it takes the weights to tell what can happen
+            visits = (self.flow(IN_DOUBLES, by_slot) if by_slot else self.first).visits
+            beliefs = {part: each.result()[0] for part, each in visits.items()}
+            return {
+                part: (self.beliefs.context[ids], self.answers.shares(part, ids))
+                for part, ids in beliefs.items()
+            }
+        found = self.contexts.met
+        if by_slot:
+            stages = self.contexts.reached(again=True)
+            found = {part._replace(slot=slot): contexts for part, slot, contexts in stages}
+        return {part: (each, self.contexts.shares(part, each)) for part, each in found.items()}
 
-    def possible_parts(self) -> list[Part]:
-        return list(self.parts())
-
-    def scoring(self, cost: Cost) -> Scoring:
-        if id(cost) not in self._scorings:  # the cost is kept, so that its id stays its own
-            self._scorings[id(cost)] = cost, fast_scoring(cost) or OwnCost(cost).scoring
-        return self._scorings[id(cost)][1]
+    def possible(self, by_slot: bool = False) -> Met:
+        """All that may have a chance. Over a finite horizon that is known exactly."""
+        return self.met(by_slot)

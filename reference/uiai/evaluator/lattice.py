@@ -1,68 +1,110 @@
-"""Keys of fixed width for weight vectors.
+"""Keys of fixed width for weight vectors, where Bayes' rule has only a few different updates.
 
 Over a coprime base, the odds between hypotheses are a vector of exponents, and Bayes' rule adds to
-it. A few of the exponents fix all the others, and those few are packed into one integer.
+it. A few of the exponents fix all the others, and those few are packed into one integer, a point.
 """
 
 from collections import Counter
-from collections.abc import Iterable
-from typing import TypeAlias
+from itertools import compress
+from math import gcd
+from typing import NamedTuple, TypeAlias
 
-from flint import fmpq, fmpz_mat
+import numpy as np
+from flint import fmpq, fmpz, fmpz_mat
 
-from uiai.evaluator.situations import Move
-from uiai.evaluator.tokens import Vector
+from uiai.evaluator.arrays import Array, filled
+from uiai.evaluator.coins import SIDES
+from uiai.evaluator.contexts import Contexts, Table
 from uiai.numbers.coprime import divide_out, over_coprime_base
 
-Evidence: TypeAlias = tuple[Vector, Vector]
-"""The hypotheses that a move leaves, and the likelihood of each."""
+Vector: TypeAlias = tuple[int, ...]
 
-_MOST_EVIDENCE = 64
-_MOST_INTEGERS = 5000
+_MOST_UPDATES = 5000
+_MOST_WHILE_GROWING = 64  # where new contexts come up to the horizon, as with a learner
+_MOST_LONG_INTEGERS = 5000
 _MOST_ENTRIES = 1_000_000
 
 
-def evidence(move: Move) -> Evidence:
-    return move.target.alive, move.update.likelihoods
+class Update(NamedTuple):
+    """Bayes' rule multiplies the weights of these hypotheses by these likelihoods."""
+
+    alive: Vector
+    likelihoods: Vector
+
+    @property
+    def left(self) -> Vector:
+        return tuple(compress(self.alive, self.likelihoods))
 
 
-def shifts(
-    moves: Iterable[Move], depth: int, few_states: bool
-) -> dict[Vector, dict[Evidence, int]] | None:
-    """For each set of hypotheses, what each evidence that leaves them all adds to their key.
+class Lattice(NamedTuple):
+    updates: list[Update]
+    numbers: dict[tuple[Table, int], Array]
+    """For a table and a side, the number of the update by column and context."""
+    shifts: dict[Vector, dict[int, int]]
+    """For each set of hypotheses, what each update that leaves them all adds to their point."""
 
-    Sums of up to `depth` shifts are equal just if the odds are. With too much different evidence,
-    as from a learner, there is nothing to gain, and the answer is None.
-    """
-    found = list(dict.fromkeys(map(evidence, moves)))
-    if len(found) > _MOST_EVIDENCE and not few_states:
+
+def lattice(contexts: Contexts, depth: int) -> Lattice | None:
+    """Sums of up to `depth` shifts are equal just if the odds are. None if nothing is gained."""
+    most = _MOST_UPDATES if contexts.is_closed else _MOST_WHILE_GROWING
+    found: dict[Update, int] = {}
+    numbers = {}
+    for table in contexts.tables:
+        for side in SIDES:
+            if (grid := _numbered_updates(contexts, table, side, found, most)) is None:
+                return None
+            numbers[table, side] = grid
+    updates = list(found)
+    classes = {update.left for update in updates}
+    if len(classes) * sum(len(update.alive) for update in updates) > _MOST_ENTRIES:
         return None
-    classes = {alive for alive, _ in found}
-    integers = {n for _, likelihoods in found for n in likelihoods}
-    entries = len(classes) * sum(len(alive) for alive, _ in found)
-    if max(len(found), len(integers)) > _MOST_INTEGERS or entries > _MOST_ENTRIES:
+    powers = _exponents({n for update in updates for n in update.likelihoods if n})
+    factors = len(set().union(*powers.values())) if powers else _MOST_ENTRIES
+    if len(updates) * factors * min(len(updates), factors) > 100 * _MOST_ENTRIES or not powers:
         return None
-    base = over_coprime_base((n, fmpq(1)) for n in integers)
-    if len(found) * len(base) * min(len(found), len(base)) > 100 * _MOST_ENTRIES:
-        return None
-    powers = {n: _exponents(n, base) for n in integers}
-    result = {}
+    by_place = [dict(zip(*update, strict=True)) for update in updates]
+    shifts = {}
     for alive in classes:
-        rows = {}
-        for each in found:
-            by_place = dict(zip(*each, strict=True))
-            if all(place in by_place for place in alive):
-                rows[each] = [powers[by_place[place]] for place in alive]
-        result[alive] = dict(zip(rows, _packed(list(rows.values()), depth), strict=True))
-    return result
+        leaving = [k for k, each in enumerate(by_place) if all(map(each.get, alive))]
+        rows = [[powers[by_place[k][place]] for place in alive] for k in leaving]
+        shifts[alive] = dict(zip(leaving, _packed(rows, depth), strict=True))
+    return Lattice(updates, numbers, shifts)
 
 
-def _exponents(n: int, base: dict[int, fmpq]) -> Counter[int]:
-    exponents: Counter[int] = Counter()
-    for factor in [n] if n in base else base:
-        if n % factor == 0:
-            exponents[factor], n = divide_out(n, factor)
-    return exponents
+def _numbered_updates(
+    contexts: Contexts, table: Table, side: int, found: dict[Update, int], most: int
+) -> Array | None:
+    numbers = filled((table.columns, len(contexts)), 0, np.int32)
+    for width, sheet in table.sheets.items():
+        evidence = sheet.evidence(side)
+        for place, context in enumerate(table.members[width]):
+            alive = tuple(contexts.hypotheses(np.array([context]))[:, 0].tolist())
+            for column in (table.targets_in(sheet, side, context) >= 0).nonzero()[0]:
+                likelihoods = [1] * width
+                if contexts.is_evidence(side):
+                    likelihoods = evidence[:, column, place].tolist()
+                if not (divisor := gcd(*likelihoods)):  # one weight stays, for the mute stand-in
+                    likelihoods[0] = divisor = 1
+                update = Update(alive, tuple([n // divisor for n in likelihoods]))
+                numbers[column, context] = found.setdefault(update, len(found))
+            if len(found) > most:
+                return None
+    return numbers
+
+
+def _exponents(integers: set[int]) -> dict[int, Counter[int]]:
+    """Each as powers of a coprime base, or nothing if they are too many and too long."""
+    if max(integers, default=0) < 2**48:
+        return {n: Counter({int(p): k for p, k in fmpz(n).factor()}) for n in integers}
+    if len(integers) > _MOST_LONG_INTEGERS:
+        return {}
+    base = over_coprime_base((n, fmpq(1)) for n in integers)
+    powers: dict[int, Counter[int]] = {n: Counter() for n in integers}
+    for n, exponents in powers.items():
+        for factor in [n] if n in base else base:
+            if n % factor == 0:
+                exponents[factor] = divide_out(n, factor)[0]
+    return powers
 
 
 def _packed(rows: list[list[Counter[int]]], depth: int) -> list[int]:

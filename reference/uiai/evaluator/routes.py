@@ -1,129 +1,93 @@
-"""Where each belief leads at a stage, and with what chance."""
+"""The moves of a belief: each column that either side may write, its chance, and where it leads."""
 
-from __future__ import annotations
+from collections.abc import Iterator
 
 import numpy as np
 
 from uiai.evaluator.arithmetic import Arithmetic, Numbers
-from uiai.evaluator.beliefs import Beliefs
-from uiai.evaluator.costs import BeliefLaws
-from uiai.evaluator.situations import Situation
-from uiai.evaluator.work import Array
-from uiai.model.schedule import Stage
+from uiai.evaluator.arrays import Array, Memo
+from uiai.evaluator.asking import Answers
+from uiai.evaluator.coins import AGENT, SIDES, WORLD, Part
+from uiai.evaluator.contexts import NOWHERE
+from uiai.evaluator.laws import Laws, laws_at
 
 
-def agent_chances(situation: Situation, at: BeliefLaws) -> dict[int, Numbers]:
-    """By belief, the chance of each move that depends on P, and under −1 that of halting."""
-    if not situation.chosen:
-        return {}
-    written = at.policy * at.constant([situation.shares.agent])
-    found = {
-        place: written[:, c].sum(axis=1) if c[1:] else written[:, c[0]]
-        for place, c in situation.chosen.items()
-    }
-    if situation.agent_may_halt and situation.world_halts:
-        found[-1] = found[-1] + at.constant([situation.world_halts])
-    return found
+def writers(
+    answers: Answers, part: Part, ids: Array, arithmetic: Arithmetic
+) -> Iterator[tuple[int, Array, Laws]]:
+    """Each side, with the places of beliefs at which it has a chance to write, and their laws."""
+    numbers, every = answers.shares(part, ids), np.arange(len(ids))
+    for side in SIDES:
+        writes = answers.beliefs.contexts.coins.writes(side, numbers)
+        if writes.any():
+            some = every if writes.all() else every[writes]
+            for places, at in laws_at(answers, part, side == AGENT, ids[some], arithmetic):
+                yield side, some[places], at
 
 
-def fixed_chances(situation: Situation, at: BeliefLaws) -> Numbers:
-    """Of each move, and last of halting, wherever `agent_chances` has none."""
-    return at.constant([*(move.chance for move in situation.moves), situation.world_halts])
+def next_contexts(side: int, at: Laws) -> Array:
+    """By column, the context that follows, or else `NOWHERE` or `ENDS`."""
+    targets = at.table.targets_in(at.sheet, side, at.contexts)
+    if side == AGENT and not at.sheet.kind.is_steady:
+        return np.where(at.exact_policy[0] > 0, targets, NOWHERE)
+    return targets
 
 
-def possible(situation: Situation, at: BeliefLaws) -> Array | None:
-    """By move and belief, whether its chance is positive; None if all are."""
-    if at.laws.acting.is_steady or not any(move.columns for move in situation.moves):
-        return None
-    counts = at.counts[0]
-    every = np.ones(len(counts), dtype=bool)
-    return np.array(
-        [counts[:, m.columns].any(axis=1) if m.columns else every for m in situation.moves], bool
-    )
+def next_beliefs(side: int, at: Laws) -> Array:
+    return at.answers.beliefs.after(at.table, side, at.sheet, at.ids, next_contexts(side, at))
+
+
+def chances(side: int, at: Laws) -> Numbers:
+    """By column, the chance that this side writes it: (1 − ρ) · T for the world, or ρ · P."""
+    if side == WORLD:
+        return at.arithmetic.ratios(*at.sheet.written_by_the_world(at.shares))
+    return at.policy * _rho(at)
+
+
+def _rho(at: Laws) -> Numbers:
+    return at.arithmetic.rationals([shares.agent for shares in at.shares])
 
 
 class Routes:
-    """Where each belief leads at one stage, and with what chance. It is filled as they come."""
+    """The moves of each belief in one part, which are worked out when the flow first needs them."""
 
-    def __init__(
-        self,
-        beliefs: Beliefs,
-        stage: Stage,
-        slot: int,
-        arithmetic: Arithmetic,
-        earlier: Routes | None = None,
-    ) -> None:
-        self.beliefs, self.stage, self.slot, self.arithmetic = beliefs, stage, slot, arithmetic
-        self.epoch = beliefs.situations.epoch(stage, slot)
-        self._earlier = earlier if earlier and earlier.epoch == self.epoch else None
+    keeps_count = False
+
+    def __init__(self, answers: Answers, part: Part, arithmetic: Arithmetic) -> None:
+        self.answers, self.part, self.arithmetic = answers, part, arithmetic
+        contexts = answers.beliefs.contexts
         self.error = 0.0
         """The largest relative error of a chance."""
-        self.can_halt = self.is_ragged = False
-        self._known = np.zeros(64, dtype=bool)
-        self._targets = np.zeros((0, 64), dtype=np.int32)
-        self._chances: Array = np.zeros((1, 64), dtype=arithmetic.dtype)
-        """Halting comes first."""
-        self._fixed: dict[Situation, Array] = {}
-        self._same: Array | None = None
-        """The chances, for as long as they are the same for all beliefs."""
+        self._targets = Memo(contexts.work, np.int32, NOWHERE)
+        self._chances = Memo(contexts.work, arithmetic.dtype)
+        world_writes = part.share is None or contexts.coins.shares[part.share].agent != 1
+        self.first_rows = 0, contexts.table(part.stage).columns if world_writes else 0
+        """By side, where its moves begin."""
 
     def of(self, ids: Array) -> tuple[Array, Array]:
-        """By move and belief, the next belief and its chance. No move is −1."""
-        beliefs, room = self.beliefs, self.beliefs.work.with_room
-        if ids[-1] >= len(self._known):
-            self._known = room(self._known, ids[-1] + 1)
-            self._targets = room(self._targets, len(self._known), axis=1)
-        if len(new := ids[~self._known[ids]]):
-            for context, places in beliefs.by_context(new):
-                situation = beliefs.situations.at(context, self.stage, self.slot)
-                every = BeliefLaws(beliefs, situation.demanded, new[places], self.arithmetic)
-                for _, at in every.blocks():
-                    self._fill(situation, at)
-        targets = self._targets.take(ids, axis=1)
-        chances = self._chances[1:].take(ids, axis=1) if self._same is None else self._same[1:]
-        return targets, chances
+        """By move and belief, the next belief and its chance."""
+        self.fill(ids)
+        return self._targets[ids], self._chances[ids]
 
-    def halts(self, ids: Array) -> Array:
-        halts: Array = self._chances[0, ids] if self._same is None else self._same[0]
-        return halts
+    def fill(self, ids: Array) -> None:
+        if len(new := self._targets.missing(ids)):
+            for side, _, at in writers(self.answers, self.part, new, self.arithmetic):
+                self.add(side, at)
+            self._targets.finish(new)
 
-    def _fill(self, situation: Situation, at: BeliefLaws) -> None:
-        work, width, ids = self.beliefs.work, len(situation.moves), at.ids
-        mask, varying = possible(situation, at), agent_chances(situation, at)
-        if situation not in self._fixed:
-            self._meet(situation, self._plain(fixed_chances(situation, at)), bool(varying))
-        self.is_ragged |= mask is not None
-        earlier = self._earlier
-        if earlier and ids[-1] < len(earlier._known) and earlier._known[ids].all():
-            self._targets[:width, ids] = earlier._targets[:width, ids]
-        else:
-            self._targets[:width, ids] = self.beliefs.after(situation, ids, mask)
-        if width < len(self._targets):
-            self._targets[width:, ids] = -1
-        if self._same is None:
-            self._chances = work.with_room(self._chances, len(self._known), axis=1)
-            self._chances[: width + 1, ids] = self._fixed[situation]
-            for place, numbers in varying.items():
-                self._chances[place + 1, ids] = self._plain(numbers)
-            work.spend(size=len(varying) * len(ids) * self.arithmetic.size)
-        self._known[ids] = True
+    def add(self, side: int, at: Laws) -> None:
+        targets = next_beliefs(side, at)
+        if side == AGENT:
+            one = targets.max(axis=0)
+            if ((targets == one) | (targets == NOWHERE)).all() and one.min() >= 0:
+                # Whatever the agent writes leads to the same belief, so P is not needed.
+                self.write(self.first_rows[side], at, one[None], _rho(at)[None])
+                return
+        self.write(self.first_rows[side], at, targets, chances(side, at))
 
-    def _meet(self, situation: Situation, fixed: Array, varies: bool) -> None:
-        width, shape = len(situation.moves), self._targets.shape
-        self.can_halt |= bool(situation.world_halts or situation.agent_may_halt)
-        self.is_ragged |= not width or bool(self._fixed and width != shape[0])
-        if self._same is not None:
-            self._chances = self._same.repeat(shape[1], axis=1)
-        column = np.concatenate([fixed[-1:], fixed[:-1]])[:, None]
-        self._same = None if self._fixed or varies else column
-        self._fixed[situation] = column
-        if (more := width - shape[0]) > 0:
-            self.beliefs.work.spend(size=16 * more * shape[1])
-            self._targets = np.concatenate([self._targets, np.full((more, shape[1]), -1, np.int32)])
-            zeros = np.zeros((more, self._chances.shape[1]), dtype=self._chances.dtype)
-            self._chances = np.concatenate([self._chances, zeros])
-
-    def _plain(self, numbers: Numbers) -> Array:
+    def write(self, first_row: int, at: Laws, targets: Array, numbers: Numbers) -> None:
         plain, error = self.arithmetic.plain(numbers)
         self.error = max(self.error, error)
-        return plain
+        self.answers.beliefs.work.bytes += plain.size * self.arithmetic.size
+        self._targets.write(at.ids, targets, first_row)
+        self._chances.write(at.ids, plain, first_row)

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterator
+from fractions import Fraction
 from typing import Any
 
 import numpy as np
@@ -10,14 +11,17 @@ from flint import arb, fmpq
 
 from uiai.errors import InternalError
 from uiai.evaluator.arithmetic import EXACT, Arithmetic
-from uiai.evaluator.costs import BeliefLaws
+from uiai.evaluator.arrays import Array, distinct
+from uiai.evaluator.coins import Part
+from uiai.evaluator.costs import Scoring
 from uiai.evaluator.doubles import IN_DOUBLES
-from uiai.evaluator.flow import Flow, Part, check_length
+from uiai.evaluator.flow import Flow
 from uiai.evaluator.horizon import Horizon
-from uiai.evaluator.situations import Situation
-from uiai.evaluator.work import Array
-from uiai.model.quantities import Cost
+from uiai.evaluator.laws import Laws, laws_at
+from uiai.evaluator.sheets import Sheet
+from uiai.model.quantities import Moments
 from uiai.numbers.precision import START_BITS
+from uiai.numbers.rational import to_flint
 from uiai.numbers.real import INFINITY, Real
 
 
@@ -27,6 +31,9 @@ class Total:
     def __init__(self, horizon: Horizon) -> None:
         self.horizon = horizon
         self._values: dict[Arithmetic, Any] = {}
+
+    def __getstate__(self) -> dict[str, object]:
+        return vars(self) | {"_values": {}}
 
     def in_arithmetic(self, arithmetic: Arithmetic) -> Any:
         raise NotImplementedError
@@ -58,127 +65,112 @@ class Total:
         return Real(0, {self: fmpq(1)})
 
 
-def add(arithmetic: Arithmetic, values: list[Any]) -> Any:
-    return Real.sum(values) if arithmetic is EXACT else sum(values, arb(0))
-
-
 def up_to(bound: arb) -> arb:
     """From 0 to this."""
     return bound.union(arb(0))
 
 
 def dropped_chance(flow: Flow) -> arb:
-    ids, mass = flow.dropped.result()
-    ones = flow.arithmetic.one()[np.zeros(len(ids), dtype=int)]
-    return flow.arithmetic.total(flow.certified(mass), ones) if len(ids) else arb(0)
+    mass = flow.dropped.result()[1]
+    return flow.arithmetic.total(flow.certified(mass), flow.arithmetic.rationals([1]))
 
 
 class Sum(Total):
-    """A cost over one part. Two quantities that share it cancel exactly, with nothing summed."""
+    """A cost over one part, with a weight for each of the shares in it.
 
-    def __init__(self, horizon: Horizon, part: Part, cost: Cost, by_agent: bool) -> None:
+    The first weight is 1, and `scale` is what they were divided by. So sums that are multiples of
+    each other are one sum, and cancel with nothing added up, as in the transfer identity.
+    """
+
+    def __init__(self, horizon: Horizon, part: Part, scoring: Scoring, over: Moments) -> None:
         super().__init__(horizon)
-        self.part, self.cost, self.by_agent = part, cost, by_agent
-        self.scoring = horizon.scoring(cost)
+        self.part, self.scoring, self.by_agent = part, scoring, over.by_agent
         self.by_slot = part.slot is not None
-        self.situations = horizon.parts(self.by_slot).get(part, {})
+        self.table = horizon.contexts.table(part.stage, over.by_agent)
+        contexts, numbers = horizon.possible(self.by_slot)[part]
+        weights = {k: over.weight(horizon.coins.shares[k]) for k in distinct(numbers)}
+        self.weights = {k: weight for k, weight in weights.items() if weight}
+        self.contexts = contexts[:0]
+        """Those in which something may be paid."""
+        if self.weights:
+            pays = self._pays(contexts, numbers)
+            self.contexts = contexts[pays]
+            if len(numbers) > 1 and pays.any():
+                self.weights = {k: weights[k] for k in sorted(distinct(numbers[pays]))}
+        self.scale = next(iter(self.weights.values()), Fraction(1))
+        self.weights = {k: weight / self.scale for k, weight in self.weights.items()}
 
-    def __reduce__(self) -> tuple[Any, ...]:
-        return type(self), (self.horizon, self.part, self.cost, self.by_agent)
+    @property
+    def key(self) -> tuple[object, ...]:
+        weights = ((k, *weight.as_integer_ratio()) for k, weight in self.weights.items())
+        return self.part, self.table, self.scoring, *weights
 
-    def costs(self, situation: Situation) -> bool:
-        return not self.scoring.is_zero(situation.laws(self.by_agent))
+    def holds(self, test: Callable[[Sheet], Array], contexts: Array) -> Array:
+        flags: Array = self.horizon.contexts.where(self.table, test)[contexts]
+        return flags
 
-    def settled(self) -> Real:
-        """The sum, written as 0 or ±∞ where that is plain from the situations."""
-        if not any(map(self.costs, met := self.situations.values())):
-            return Real(0)
-        infinite = self.infinite(filter(self.costs, met))
-        return self.real() if infinite is None else infinite
+    def _pays(self, contexts: Array, numbers: Array) -> Array:
+        has_weight = np.array([number in self.weights for number in numbers.tolist()], dtype=bool)
+        return self.holds(self.scoring.may_cost, contexts) & has_weight
 
-    def infinite(self, costly: Iterable[Situation]) -> Real | None:
-        horizon, scoring = self.horizon, self.scoring
-        if scoring.is_capped and horizon.situations.is_steady:
-            unexplained = (each.laws(self.by_agent).is_unexplained for each in costly)
-            return INFINITY if scoring.is_logarithmic and any(unexplained) else None
-        if scoring.infinities is None:
-            return None
-        flow = self.whole_flow()
-        with horizon.task(flow.arithmetic, "costs"):
-            blocks = self.blocks(flow.tallies[self.part].result()[0], IN_DOUBLES)
-            signs = set().union(*(scoring.infinities(at) for _, at in blocks))
-        return Real.sum(INFINITY * sign for sign in signs) if signs else None
+    def paying(self, ids: Array) -> Array:
+        """The places among these beliefs at which something may be paid."""
+        contexts = self.horizon.beliefs.context[ids]
+        numbers = self.horizon.answers.shares(self.part, ids, contexts)
+        return self._pays(contexts, numbers).nonzero()[0]
+
+    def laws(self, ids: Array, arithmetic: Arithmetic) -> Iterator[tuple[Array, Laws]]:
+        return laws_at(self.horizon.answers, self.part, self.by_agent, ids, arithmetic)
 
     def whole_flow(self) -> Flow:
-        return self.horizon.flow(self.horizon.first.arithmetic, self.by_slot)
+        return self.horizon.flow(IN_DOUBLES, self.by_slot)
 
-    def blocks(self, ids: Array, arithmetic: Arithmetic) -> Iterator[tuple[Array, BeliefLaws]]:
-        """Places among these beliefs, and the laws there, wherever the cost may not be 0."""
-        beliefs, every = self.horizon.beliefs, np.arange(len(ids))
-        for context, places in beliefs.by_context(ids):
-            situation = self.horizon.situations.by_shares[self.part.shares][context]
-            if self.costs(situation):
-                laws, these = situation.laws(self.by_agent), every[places]
-                cells = len(these) * (self.scoring.moves * len(laws.target) + len(context.alive))
-                beliefs.work.spend(200 + arithmetic.price * cells)
-                for block, at in BeliefLaws(beliefs, laws, ids[places], arithmetic).blocks():
-                    yield these[block], at
+    def paying_beliefs(self) -> Array:
+        visits = self.whole_flow().visits.get(self.part)
+        ids = visits.result()[0] if visits else np.zeros(0, dtype=int)
+        paying: Array = ids[self.paying(ids)]
+        return paying
+
+    def settled(self) -> Real:
+        """The sum, written as 0 or ∞ where that is plain."""
+        if not len(self.contexts):
+            return Real(0)
+        return INFINITY if self.meets_infinity() else self.real()
+
+    def meets_infinity(self) -> bool:
+        scoring = self.scoring
+        if scoring.is_infinite is None:
+            return False
+        if self.horizon.contexts.is_steady:
+            return bool(self.holds(scoring.is_infinite, self.contexts).any())
+        ids = self.paying_beliefs()
+        if self.table.kind.is_steady or not scoring.needs_policy:
+            return bool(self.holds(scoring.is_infinite, self.horizon.beliefs.context[ids]).any())
+        with self.horizon.task(IN_DOUBLES, "costs"):
+            laws = (at for _, at in self.laws(ids, IN_DOUBLES))
+            return any(((at.sheet.target > 0) & (at.exact_policy[0] == 0)).any() for at in laws)
 
     def over(self, flow: Flow) -> Any:
-        """The sum over what a flow has tallied."""
-        if (key := (self.part, self.scoring, self.by_agent)) not in flow.sums:
-            arithmetic, (ids, mass) = flow.arithmetic, flow.tallies[self.part].result()
-            mass = flow.certified(mass)
-            totals = [
-                arithmetic.total(mass[places], self.scoring.values(at))
-                for places, at in self.blocks(ids, arithmetic)
-            ]
-            flow.sums[key] = add(arithmetic, totals)
-        return flow.sums[key]
+        """The sum over the beliefs that a flow has met."""
+        arithmetic, totals = flow.arithmetic, []
+        if self.part in flow.visits and len(self.contexts):
+            ids, mass = flow.visits[self.part].result()
+            paying = self.paying(ids)
+            mass = flow.certified(mass[paying])
+            for places, at in self.laws(ids[paying], arithmetic):
+                values = self.scoring.values(at)
+                if len(self.weights) > 1:
+                    weights = [self.weights[k] for k in at.share_numbers.tolist()]
+                    values = values * arithmetic.rationals(weights)
+                totals.append(arithmetic.total(mass[places], values))
+        return arithmetic.add(totals)
 
     def in_arithmetic(self, arithmetic: Arithmetic) -> Any:
-        if arithmetic is EXACT and (meeting := self._meeting()):
-            return self._from_both_ends(meeting)
         flow = self.horizon.flow(arithmetic, self.by_slot, self.scoring.is_capped)
         total = self.over(flow)
         if flow.is_whole:
             return total
-        if total > 0:
-            return total + up_to(dropped_chance(flow) * self.horizon.most_to_come)
-        return self.over(self.horizon.flow(arithmetic, self.by_slot))  # it may be exactly 0
-
-    def _meeting(self) -> int:
-        """The stage from which an exact rational sum is taken backwards, or 0.
-
-        Where the agent's chances depend on its weights, a belief's own chance gathers the
-        denominators of all its ancestors. Working from both ends keeps the fractions short.
-        """
-        horizon = self.horizon
-        grows = any(move.columns for each in horizon.situations for move in each.moves)
-        worth_it = grows and self.scoring.is_rational and not (self.by_slot or horizon.is_small)
-        return horizon.first.layers * 4 // 5 if worth_it else 0
-
-    def _from_both_ends(self, meeting: int) -> Real:
-        flow, stages = self.horizon.flow(EXACT, stop=meeting), []
-        schedule, ids = list(self.horizon.situations.schedule())[meeting:], flow.ids
-        for number, (stage, slot) in enumerate(schedule, 1):
-            if not len(ids):
-                break
-            values = np.full(len(ids), fmpq(0), dtype=object)
-            for part, where in flow.parts(stage, slot, ids, by_slot=False):
-                for places, at in self.blocks(ids[where], EXACT) if part == self.part else ():
-                    values[np.arange(len(ids))[where][places]] = self.scoring.values(at)
-            none = np.zeros((0, len(ids)), dtype=int)
-            targets, chances = (
-                flow.routes(stage, slot).of(ids) if number < len(schedule) else (none, none)
-            )
-            ids = np.unique(targets[targets >= 0])
-            stages.append(
-                (values, ids.searchsorted(targets), np.where(targets < 0, 0, chances), len(ids))
-            )
-        later = np.zeros(0, dtype=object)
-        for values, places, chances, count in reversed(stages):
-            later = values + (chances * later[places]).sum(axis=0) if count else values
-            check_length(self.horizon.work, later, len(later))
-        before: Real = self.over(flow)
-        return before + EXACT.total(flow.mass, later)
+        if not total > 0:  # it may be exactly 0, which only a whole flow can show
+            return self.over(self.horizon.flow(arithmetic, self.by_slot))
+        most = max(self.weights.values()) * self.horizon.most_to_come
+        return total + up_to(dropped_chance(flow) * to_flint(most))

@@ -3,21 +3,17 @@
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
-from math import log2, prod
-from typing import Any, TypeAlias
-
-import numpy as np
-from numpy.typing import NDArray
+from math import log2
 
 from uiai import limits
 from uiai.errors import LimitExceeded
-
-Array: TypeAlias = NDArray[Any]
 
 _watcher: ContextVar[Callable[[str], None] | None] = ContextVar("watcher", default=None)
 
 _OVERHEAD = 1.6  # the peak in use against what is kept, from temporaries and copies
 SMALLER = "lower slots or max_length, or get estimates from `uiai simulate`"
+FEWER_DIGITS = f"ask for 10 digits, or {SMALLER}"
+WITHOUT_EXACT = "ask for certified digits and not the exact form (drop --exact), or lower slots"
 
 
 @contextmanager
@@ -37,66 +33,72 @@ class Work:
         self.max_moves = self.limit = limits.MOVES if max_moves is None else max_moves
         self.moves = 0.0
         self.beliefs, self.bytes = 1, 0
-        self._task, self._advice, self._before, self._start = "", SMALLER, 0.0, 0.0
-        self._by_slot: list[float] = []
+        self._task, self._advice, self._before = "", SMALLER, 0.0
+        self._start = 0.0, 0
+        self._by_slot: list[tuple[float, int]] = []
+        """After each slot of the present task, the moves and the things that it has made."""
 
     @contextmanager
     def task(self, name: str, advice: str) -> Iterator[None]:
         """A task within another counts towards both."""
-        outer = self._task, self._advice, self._before, self._by_slot
+        outer = self._task, self._advice, self._before, self._start, self._by_slot
+        if not self._task:
+            self._before = self.moves
         self._task, self._advice, self._by_slot = name, advice, []
-        self._before = self._before if outer[0] else self.moves
-        self._start = self.moves
+        self._start = self.moves, self.bytes
         try:
             yield
         finally:
-            self._task, self._advice, self._before, self._by_slot = outer
+            self._task, self._advice, self._before, self._start, self._by_slot = outer
 
     @property
     def spent(self) -> float:
         """On the present task."""
         return self.moves - self._before
 
-    def spend(self, moves: float = 0, *, beliefs: int = 0, size: int = 0, ahead: float = 0) -> None:
+    def charge(self, moves: float = 0, size: float = 0, beliefs: int = 0) -> None:
         self.moves += moves
+        self.bytes += int(size)
         self.beliefs += beliefs
-        self.bytes += size
-        if self.beliefs > limits.BELIEFS:
+        self.foresee()
+
+    def foresee(self, moves: float = 0, size: float = 0, beliefs: float = 0) -> None:
+        """Refuse if so much more would pass a limit."""
+        if self.beliefs + beliefs > limits.BELIEFS:
             self._refuse(f"{limits.BELIEFS:,} beliefs")
-        if self.bytes * _OVERHEAD > limits.BELIEF_BYTES:
+        if (self.bytes + size) * _OVERHEAD > limits.BELIEF_BYTES:
             self._refuse(f"{limits.BELIEF_BYTES / 2**30:g} GiB of memory")
-        if self.moves - self._before + ahead > self.limit:
+        if self.spent + moves > self.limit:
             self._refuse(f"{self.limit:,} moves between beliefs")
 
-    def end_slot(self, last: float | None) -> None:
-        """Refuse now if the work is on course to pass the limit before slot `last`."""
-        totals = self._by_slot
-        totals.append(self.moves - self._start + 1)
-        slot = len(totals) - 1
+    def end_slot(self, last: float | None, made: int, may_slow: bool) -> None:
+        """Refuse now if the task is on course to pass a limit before the slot `last`.
+
+        `made` counts its contexts or beliefs so far. Memory is taken to grow as they do.
+        """
+        moves, size = self.moves - self._start[0] + 1, self.bytes - self._start[1]
+        self._by_slot.append((moves, made + 1))
+        slot = len(self._by_slot) - 1
         if watcher := _watcher.get():
-            watcher(
-                f"{self._task}, slot {slot:,}" + f", {self.beliefs:,} beliefs" * (self.beliefs > 1)
-            )
-        if last is not None and slot > 2 and self.spent > self.limit / 30:
-            power = min(log2(totals[slot] / totals[slot // 2]) / log2(slot / (slot // 2)), 20)
-            growth, before = totals[-1] / totals[-2], totals[-2] / totals[-3]
-            doubles = growth > max(2, 0.9 * before)  # as when no two histories merge
-            factor = growth ** min(last - slot, 50) if doubles else (last / slot) ** power
-            # Growth may slow down, so only a quarter of its forecast counts.
-            level = (totals[-1] - totals[-2]) * (last - slot)
-            self.spend(ahead=max(level, totals[-1] * factor / (1 if doubles else 4) - totals[-1]))
+            beliefs = f", {self.beliefs:,} beliefs" if self.beliefs > 1 else ""
+            watcher(f"{self._task}, slot {slot:,}{beliefs}")
+        used = max(moves / self.limit, size / limits.BELIEF_BYTES, made / limits.BELIEFS)
+        if last is not None and slot > 2 and used > 1 / 40:
+            more_moves = _to_come([each for each, _ in self._by_slot], last, may_slow)
+            more_made = _to_come([each for _, each in self._by_slot], last, may_slow)
+            self.foresee(more_moves, more_made * size / (made + 1), more_made)
 
     def _refuse(self, limit: str) -> None:
         shown = f"slot {len(self._by_slot)} shows that " if self._by_slot else ""
         raise LimitExceeded(f"slots: {shown}this would pass the limit of {limit}; {self._advice}")
 
-    def with_room(self, array: Array, length: int, axis: int = 0) -> Array:
-        """The array, made longer along an axis with zeros if it is shorter than this."""
-        if length <= (before := array.shape[axis]):
-            return array
-        shape = list(array.shape)
-        shape[axis] = max(int(length), 2 * before)
-        self.spend(size=prod(shape) * array.itemsize - array.nbytes)
-        longer = np.zeros(shape, array.dtype)  # pages that stay 0 take no memory
-        longer[(slice(None),) * axis + (slice(before),)] = array
-        return longer
+
+def _to_come(totals: list[float], last: float, may_slow: bool) -> float:
+    """How much a running total, given by slot, will still grow if it goes on as it has."""
+    slot, now = len(totals) - 1, totals[-1]
+    growth = now / totals[-2]
+    if growth > max(2, 0.9 * totals[-2] / totals[-3]):  # as when no two histories merge
+        return float(now * growth ** min(last - slot, 50) - now)
+    earlier = slot * 3 // 4
+    power = min(log2(now / totals[earlier]) / log2(slot / earlier), 20)
+    return float(now * (last / slot) ** power / (4 if may_slow else 1) - now)

@@ -14,7 +14,7 @@ from uiai.model.mixture import Mixture
 from uiai.model.standard import Instance, evidence_budget, odds
 from uiai.model.tokens import TokenRule
 from uiai.numbers.rational import ZERO, total
-from uiai.numbers.real import Real, ln, sqrt
+from uiai.numbers.real import Real, sqrt
 
 Completed: TypeAlias = Mapping[Token | Bottom, Fraction]
 Cost: TypeAlias = Callable[..., Real | Fraction | int]
@@ -165,18 +165,6 @@ def halted(totals: Any) -> Real:
     return by_agent + by_world
 
 
-def agnostic_budget(totals: Any) -> Real:
-    """The least over p of ln(1/w(p)) + E Σ KL(T ‖ ν_p), over the world's slots and the prompts."""
-    hypotheses = totals.instance.hypotheses
-    least = evidence_budget(totals.instance)  # the world's own term, as KL(T ‖ μ) is 0
-    for index in sorted(range(len(hypotheses)), key=lambda i: -hypotheses[i].weight):
-        prior_cost = -ln(hypotheses[index].weight)
-        if prior_cost >= least:  # KL ≥ 0, so no lighter hypothesis can do better
-            break
-        least = min(least, prior_cost + totals.world_kl_from(index))
-    return least
-
-
 def _listed(key: str, cost: Cost, over: Moments, meaning: str, epsilon: bool = False) -> Quantity:
     return Quantity(key, cost, over, meaning, listed=True, takes_epsilon=epsilon)
 
@@ -205,7 +193,7 @@ QUANTITIES: Registry[Quantity | Derived] = Registry(
     Quantity("squared_tv", squared_tv, meaning="E Σ TV² over the agent's slots"),
     Derived(
         "agnostic_budget",
-        agnostic_budget,
+        lambda e: e.least_loss(),
         "the least ln(1/w(p)) + E Σ KL(T ‖ ν_p) over the world's slots and the prompts",
         listed=False,
     ),

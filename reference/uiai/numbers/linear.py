@@ -1,7 +1,7 @@
 """A rational plus rational multiples of terms, or ±∞: sums of them, enclosures and exact forms."""
 
 import math
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Hashable, Iterable
 from fractions import Fraction
 from typing import Any, Self, TypeAlias, TypeVar
 
@@ -113,6 +113,15 @@ class LinearForm(Certified):
 
     def _diverges(self) -> bool:
         return self._reaches(1) or self._reaches(-1)
+
+    @property
+    def form(self) -> Hashable:
+        """How it is written. Numbers with equal forms are equal, and forms are quick to compare."""
+        terms = [
+            ((t.operation, *[x.form for x in t.operands]) if type(t) is Applied else t, c.p, c.q)
+            for t, c in self._terms.items()
+        ]
+        return self._infinite, self._constant.p, self._constant.q, *terms
 
     @property
     def is_finite(self) -> bool:
