@@ -1,40 +1,66 @@
-"""Instances that `refute` tries in a second, and the seconds of `verify`, beside a release.
+"""How many instances `refute` tries in a CPU second, and what it finds, beside a release.
 
 python benchmarks/refute.py PATH_TO_A_CHECKOUT_OF_THE_RELEASE [SEED ...]
+
+Each search is a whole process with one job. An exhaustive search tries the same instances in both
+versions. Any other chooses its own, so its rate also depends on how large they are.
 """
 
 import json
 import os
+import shlex
 import subprocess
 import sys
-import time
 from pathlib import Path
 
 PACKAGES = ("reference", "properties", "proofs_check", "reports", "cli")
+TRUE = ["universal-bound", "'large_deviations <= 8 * agent_kl'"]
+PREMISES = ["intervention", "whole-token", "blind-coin", "held-gate", "primitive"]
+FALSE = [
+    *(
+        f"{claim} --without {p}"
+        for claim in ("universal-bound", "deviation-tail")
+        for p in PREMISES
+    ),
+    "mistake-bound --without primitive",
+    "pinsker-above-two",
+    "'agent_kl <= 10 * evidence_budget'",
+    "'large_deviations <= 7.8 * agent_kl'",
+    "'large_deviations <= 5 * bound'",
+    "'squared_tv <= 0.47 * bound'",
+    "'third_party_kl <= 100'",
+]
 
 
 def run(tree, words):
-    """The command's record, and the seconds of its whole process by the clock and of CPU."""
+    """The command's record, and the CPU seconds of its process."""
     path = os.pathsep.join(str(tree / package) for package in PACKAGES)
-    clock, cpu = time.perf_counter(), sum(os.times()[2:4])
+    before = sum(os.times()[2:4])
     done = subprocess.run(
-        [sys.executable, "-m", "uiai_cli", *words.split(), "--json"],
+        [sys.executable, "-m", "uiai_cli", "refute", *shlex.split(words), "--jobs=1", "--json"],
         env={**os.environ, "PYTHONPATH": path},
         capture_output=True,
-        check=True,
+        check=False,
     )
-    return json.loads(done.stdout), time.perf_counter() - clock, sum(os.times()[2:4]) - cpu
+    return json.loads(done.stdout), sum(os.times()[2:4]) - before
+
+
+def row(label, old, new, unit=""):
+    print(f"| {label} | {old:,.0f}{unit} | {new:,.0f}{unit} | {new / old:.2f} |", flush=True)
 
 
 def main(release, *seeds):
-    trees = Path(release).resolve(), Path(__file__).parents[1]
-    print("| `uiai` | by | release | now | times as fast |\n| --- | --- | --- | --- | --- |")
-    for words in [*(f"refute universal-bound --seed {seed}" for seed in seeds or [0]), "verify"]:
+    trees, seeds = (Path(release).resolve(), Path(__file__).parents[1]), seeds or [0]
+    print("| `uiai refute` | release | now | now / release |\n| --- | --- | --- | --- |")
+    searches = [f"{statement} --seed {seed}" for statement in TRUE for seed in seeds]
+    for words in ["universal-bound --exhaustive", *searches]:
         runs = [run(tree, words) for tree in trees]
-        for column, by in enumerate(["clock", "CPU"], 1):
-            old, new = (each[0].get("instances", 1) / each[column] for each in runs)
-            cells = [f"{1 / x:.1f} s" if words == "verify" else f"{x:.0f}/s" for x in (old, new)]
-            print(f"| `{words}` | {by} | {' | '.join(cells)} | {new / old:.2f} |", flush=True)
+        row(f"`{words}`", *(record["instances"] / seconds for record, seconds in runs), "/s")
+    searches = [f"{statement} --seed {seed}" for statement in FALSE for seed in seeds]
+    runs = [[run(tree, words) for words in searches] for tree in trees]
+    found = [sum(record["verdict"] == "refuted" for record, _ in each) for each in runs]
+    row(f"counterexamples in {len(searches)} searches", *found)
+    row("CPU time of those searches", *(sum(seconds for _, seconds in each) for each in runs), " s")
 
 
 if __name__ == "__main__":

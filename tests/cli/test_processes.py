@@ -244,8 +244,9 @@ def test_ctrl_c_keeps_what_a_search_found(seconds):
 
 
 @slow
-def test_a_dead_worker_is_no_refutation():
-    with started(*ENDLESS, "--jobs", "2") as process:
+@pytest.mark.parametrize("words", [ENDLESS, ("refute", "universal-bound", "--effort", "50")])
+def test_a_dead_worker_is_no_refutation(words):
+    with started(*words, "--jobs", "2") as process:
         os.kill(pool_of(process, seconds=1)[0], signal.SIGKILL)
         status, out, (line,) = ended(process, 20)
     assert (status, out) == (4, "")

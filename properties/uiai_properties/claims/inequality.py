@@ -143,7 +143,7 @@ def _value(node: ast.expr, source: str) -> Value:
             return lambda _case, _known: number
         case ast.Name(id=name):
             value = named(name)
-            return lambda case, _known: value(case)
+            return _once(name, lambda case, _known: value(case))
         case ast.BinOp(left, op, right) if type(op) in _OPERATORS:
             return _apply(node, _OPERATORS[type(op)], [left, right], source)
         case ast.UnaryOp(op, operand) if type(op) in _OPERATORS:
@@ -165,9 +165,13 @@ def _apply(
     key = (ast.get_source_segment(source, node) or "").replace(" ", "")
     values = [_value(operand, source) for operand in operands]
 
+    return _once(key, lambda case, known: function(*(each(case, known) for each in values)))
+
+
+def _once(key: str, work_out: Value) -> Value:
     def value(case: Case, known: dict[str, Real]) -> Real:
         if key not in known:
-            known[key] = function(*(operand(case, known) for operand in values))
+            known[key] = work_out(case, known)
         return known[key]
 
     return value

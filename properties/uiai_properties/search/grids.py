@@ -51,9 +51,10 @@ def _opposites(leeway: Leeway) -> Sketch:
 
 _CLOSE = [
     # The chance of 0 under the world and under its rival, and ρ. A rival that mirrors the world
-    # is cheap to evaluate, since a 0 and a 1 cancel in the posterior.
-    ("16/25", "9/25", "1/100"),
-    ("1", "18/25", "1/100"),
+    # is cheap to evaluate, since a 0 and a 1 cancel in the posterior. The first two lie just
+    # over the usual ε = 1/4 from the world.
+    ("313/500", "187/500", "1/100"),
+    ("1", "187/250", "1/100"),
     ("2/3", "1/3", "1/2"),
     ("1", "1/2", "1/2"),
     ("9/10", "1/10", "1/100"),
@@ -62,11 +63,11 @@ _CLOSE = [
 
 
 def close_rivals(leeway: Leeway, dice: Random) -> Iterator[Sketch]:
-    """The world has a prior of 1/100, and a horizon just long enough to be learned."""
-    weight = Fraction(1, 100)
+    """The world has a prior of 1/1000, and a horizon just long enough to be learned."""
+    weight = Fraction(1, 1000)
     for p, q, rho in (map(Fraction, each) for each in _CLOSE):
         world, rival = (p, 1 - p), (q, 1 - q)
         per_token = sum(t * log(t / other) for t, other in zip(world, rival, strict=True) if t)
         slots = ceil(1.2 * log(1 / weight) / per_token / (1 - rho))
         sketch = _pair(leeway, world, rival, weight, slots, rho)
-        yield drawing.with_dials(dice.choice, sketch._replace(epsilon=(p - q) * Fraction(9, 10)))
+        yield drawing.with_dials(dice.choice, sketch._replace(epsilon=(p - q) * Fraction(125, 126)))

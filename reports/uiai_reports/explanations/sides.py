@@ -13,7 +13,7 @@ from uiai_reports.formats.blocks import Block, Text
 from uiai_reports.formats.latex import equation, tex, typeset
 
 _MOST_WEIGHTS = 8
-_NAME = r"w\(μ\)|ε|(?<![\w.])[A-Za-z]\w*"
+_NAME = r"w\(μ\)|ε|ρ|(?<![\w.])[A-Za-z]\w*"
 
 
 def sides_of(statement: str) -> list[str]:

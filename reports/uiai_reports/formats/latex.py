@@ -85,6 +85,7 @@ def typeset(statement: str, notation: Mapping[str, str] | None = None) -> Formul
     )
     pattern = (
         r"(?:\*\*|\^) ?(?P<power>[0-9.]+(?![0-9.eE]))"
+        r"|(?:\*\*|\^) ?(?P<raised>-?(?:\w*\((?:[^()]|\([^()]*\))*\)|[^\W\d]\w*))"
         rf"|(?P<known>{'|'.join(whole)})(?!(?<=[a-z])_[a-z]{{2}})"
         r"|(?P<name>[a-z]{2,}(?:_[a-z]{2,})+)"
         rf"|(?P<words>{_WORD}(?: {_WORD}(?![A-Za-z_]))*)"
@@ -97,6 +98,8 @@ def typeset(statement: str, notation: Mapping[str, str] | None = None) -> Formul
             part = known[token[0]]
         elif token["power"]:
             part = f"{{}}^{{{token['power']}}}"
+        elif token["raised"]:
+            part = f"{{}}^{{{typeset(token['raised'], notation).tex}}}"
         elif token["scientific"]:
             part = f"({_scientific(token[0].lower())})"
         elif token["index"]:

@@ -6,12 +6,12 @@ from functools import cache
 from typing import TypeAlias, TypeVar
 
 State = TypeVar("State", bound=Hashable)
-Move: TypeAlias = tuple[int, Fraction, Mapping[State, Fraction]]
+Decision: TypeAlias = tuple[int, Fraction, Mapping[State, Fraction]]
 """A move's number, its expected reward, and the chances of the next states."""
 
 
 def values(
-    moves: Callable[[State], Iterable[Move[State]]], start: State, horizon: int
+    moves: Callable[[State], Iterable[Decision[State]]], start: State, horizon: int
 ) -> dict[int, Fraction]:
     """The best expected total after each first move. A move that may reach a dead end has none."""
 

@@ -8,7 +8,7 @@ from typing import TypeAlias
 
 from uiai.model.mixture import mix, normalise
 from uiai_properties.examples.schemas.family import Digits, Schema
-from uiai_properties.examples.schemas.planning import Move, best, values
+from uiai_properties.examples.schemas.planning import Decision, best, values
 
 Belief: TypeAlias = tuple[Fraction, ...]
 Matrix: TypeAlias = Sequence[Sequence[Fraction]]
@@ -33,7 +33,7 @@ class Pomdp:
         rows = zip(columns, self.observations[move], strict=True)
         return [mix(belief, column) * sensor[seen] for column, sensor in rows]
 
-    def moves(self, belief: Belief) -> Iterator[Move[Belief]]:
+    def moves(self, belief: Belief) -> Iterator[Decision[Belief]]:
         for move, rewards in enumerate(self.rewards):
             later: dict[Belief, Fraction] = defaultdict(Fraction)
             for seen in range(len(self.observations[move][0])):

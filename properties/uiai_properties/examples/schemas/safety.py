@@ -5,7 +5,7 @@ from dataclasses import dataclass, replace
 from fractions import Fraction
 
 from uiai_properties.examples.schemas.family import Digits, Schema
-from uiai_properties.examples.schemas.planning import Move, best, values
+from uiai_properties.examples.schemas.planning import Decision, best, values
 
 
 @dataclass(frozen=True)
@@ -22,7 +22,7 @@ class Ring:
     hazards: frozenset[int] = frozenset()
     fallback: int = 1
 
-    def moves(self, cell: int) -> Iterator[Move[int]]:
+    def moves(self, cell: int) -> Iterator[Decision[int]]:
         slips = (0, 1) if cell in self.windy else (0,)
         for move in range(3):
             landings = {(cell + move - 1 + slip) % len(self.rewards) for slip in slips}
