@@ -44,7 +44,7 @@ def test_it_holds_on_generated_systems(claim, data):
 class TestBrokenSystems:
     def test_a_world_that_does_not_follow_f(self, claim):
         instance = system()
-        instance.mu.rule = tasks.copy
+        instance.mu.rule = frame.certain
         assert failure(claim, instance).history[-1].symbols == ("1", ";")
 
     def test_a_world_that_loses_its_place_after_an_unended_action(self, claim, monkeypatch):

@@ -12,6 +12,7 @@ from flint import fmpq
 
 from uiai import limits
 from uiai.errors import InvalidInput, LimitExceeded, inside, quoted
+from uiai.imitation.recording import Recorded
 from uiai.inputs import Row, Symbol, Token, as_alphabet, as_function
 from uiai.model.standard import Gate
 from uiai.model.tokens import TokenRule
@@ -21,9 +22,9 @@ END = ";"
 
 Prompts: TypeAlias = Callable[[int], str]
 """Lists the prompt set: a different prompt for each of 0, 1, 2, …"""
-Place: TypeAlias = tuple[int, bool, str]
+Position: TypeAlias = tuple[int, bool, str]
 """The slot, whether its action is under way, and the token so far. Slot 0 is the opening."""
-OPENING: Place = (0, True, "")
+AT_OPENING: Position = (0, True, "")
 
 
 def code(text: str) -> Token:
@@ -33,7 +34,9 @@ def code(text: str) -> Token:
 
 def dovetail(slot: int) -> int:
     """0 0 1 0 2 1 3 0 4 2 …: prompt n is new at slot 2n + 1, and returns at each doubling."""
-    return slot // (slot & -slot) // 2
+    while slot and slot % 2 == 0:
+        slot //= 2
+    return slot // 2
 
 
 def bit_strings(n: int) -> str:
@@ -62,7 +65,7 @@ class Answers(Row):
         return rows
 
     def next_symbol(self, written: str) -> Row:
-        """After a start that it would never write, it ends the action."""
+        """If no action begins with what is written, the action ends there."""
         return self.rows.get(written, _ENDS)
 
 
@@ -85,29 +88,33 @@ class Frame:
                     f"give single characters, but not {END!r}, which ends each token"
                 )
         with inside("prompts"):
-            self.prompts = as_function(prompts, "n")
+            self.prompts = Recorded("prompts", as_function(prompts, "n"), self._as_prompt)
         self.symbols, self.alphabet = "".join(letters), (*letters, END)
         self.rule = TokenRule(limits.TOKEN_LENGTH, END)
-        self._listed: dict[int, str] = {}
 
     def gate(self, rho: Number) -> Gate:
         return Gate([rho], self.rule, self.rule)
 
     def prompt(self, slot: int) -> str:
-        """u_i."""
-        if (n := dovetail(slot)) not in self._listed:
-            self._listed[n] = self.checked("prompt", self.prompts(n))
-        return self._listed[n]
+        """The prompt that is due at a slot."""
+        return self.prompts(dovetail(slot))
 
-    def advance(self, place: Place, symbol: Symbol) -> Place:
-        """A token ends just where the gate ends it, so no one's writing can make us lose count."""
-        slot, acting, written = place
+    def prompts_of(self, slots: int) -> list[str]:
+        """The different prompts of a run of so many slots."""
+        return list(dict.fromkeys(map(self.prompt, range(1, slots + 1))))
+
+    def advance(self, position: Position, symbol: Symbol) -> Position:
+        """It ends a token just where the gate does, so the count of slots is always the gate's."""
+        slot, acting, written = position
         if symbol != END and len(written) + 1 < self.rule.max_length:
             return slot, acting, written + symbol
-        return slot + acting, not acting, ""
+        return (slot + 1, False, "") if acting else (slot, True, "")
+
+    def _as_prompt(self, text: object) -> str:
+        return self.checked("prompt", text)
 
     def checked(self, kind: str, text: object) -> str:
-        if not isinstance(text, str) or text.strip(self.symbols):
+        if not isinstance(text, str) or not set(text) <= set(self.symbols):
             raise InvalidInput(
                 f"the {kind} {quoted(text)} is not a string of the symbols {quoted(self.symbols)}"
             )
@@ -115,12 +122,10 @@ class Frame:
             raise LimitExceeded(
                 f"the {kind} {quoted(text)} is past the limit of {self.rule.max_length - 1} symbols"
             )
-        return text
+        return "".join(text)  # a plain str, also from a subclass such as NumPy's
 
     def answers(self, given: str | Mapping[str, Number]) -> Answers:
         """What a rule returned, as a checked law."""
-        if isinstance(given, Answers):
-            return given
         if isinstance(given, Mapping):
             return Answers({self.checked("action", a): chance for a, chance in given.items()})
         return certain(self.checked("action", given))

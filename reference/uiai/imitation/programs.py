@@ -3,9 +3,10 @@
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
-from fractions import Fraction
+from functools import cache, partial
 from itertools import accumulate, product
 from math import prod
+from operator import getitem
 from typing import cast
 
 from uiai.errors import InvalidInput, LimitExceeded, inside
@@ -47,7 +48,7 @@ class ProgramLesson(Lesson):
         steps: int = 8,
         rho: Number = "1/2",
     ) -> None:
-        super().__init__(f, choices=self._choices, rho=rho)
+        super().__init__(f, choices=self._actions, rho=rho)
         with inside("slots"):
             if (slots := as_whole(slots, least=1)) > MAX_SLOTS:
                 raise LimitExceeded(f"the limit with programs is {MAX_SLOTS}; lower it")
@@ -57,12 +58,12 @@ class ProgramLesson(Lesson):
         self.listed = count(bits)
         self._laws: dict[str, Answers] = {}
         target = cast(World, self.hypotheses[0].generator)
-        asked = self._prompts(slots)
+        taught = {prompt: target.answers(prompt) for prompt in self.frame.prompts_of(slots)}
         agreeing: list[Hypothesis] = []
         others: list[Hypothesis] = []
         for p in merged(_SYMBOLS, self.budget, _MERGE_DEPTH):
-            framed = Framed(self.frame, self._rule(p.generator))
-            agrees = all(framed.answers(u) == target.answers(u) for u in asked)
+            framed = Framed(self.frame, cache(partial(self._answers, p.generator)))
+            agrees = all(framed.answers(prompt) == law for prompt, law in taught.items())
             (agreeing if agrees else others).append(Hypothesis(p.name, p.weight, framed))
         if not agreeing:
             raise InvalidInput(
@@ -70,41 +71,35 @@ class ProgramLesson(Lesson):
                 "raise them, or give `Lesson` f and its rivals"
             )
         shortest = _joined(agreeing)
-        world = World(self.frame, cast(Framed, shortest.generator).rule, f)
+        world = World(self.frame, cast(Framed, shortest.generator).rule, target.f)
         self.world = shortest.name
         self.hypotheses = Mixture([Hypothesis(self.world, shortest.weight, world), *others])
 
-    def instance(self, slots: int) -> Instance:
+    def afresh(self) -> Lesson:
+        """f was asked about every prompt when the world was found, and is not asked again."""
+        return self
+
+    def _instance(self, slots: int) -> Instance:
         """Rivals that these slots cannot tell apart are merged. The world keeps its own weight."""
-        whole = super().instance(slots)
-        asked = self._prompts(int(whole.slots))
+        whole, asked = super()._instance(slots), self.frame.prompts_of(slots)
         alike: dict[tuple[int, ...], list[Hypothesis]] = defaultdict(list)
         for p in self.hypotheses[1:]:
             alike[tuple(id(cast(Framed, p.generator).answers(u)) for u in asked)].append(p)
         fewer = Mixture([self.hypotheses[0], *map(_joined, alike.values())])
         return replace(whole, hypotheses=fewer)
 
-    def _prompts(self, slots: int) -> list[str]:
-        return list(dict.fromkeys(map(self.frame.prompt, range(1, slots + 1))))
-
-    def _choices(self, prompt: str) -> list[str]:
+    def _actions(self, prompt: str) -> list[str]:
         return list(map("".join, product(_SYMBOLS, repeat=len(prompt) if self.per_bit else 1)))
 
-    def _rule(self, generator: Generator) -> Rule:
-        def rule(prompt: str) -> Answers:
-            states = list(accumulate(prompt, generator.advance, initial=generator.start))
-            rows = [row(generator, state) for state in states[1 if self.per_bit else -1 :]]
-            key = str([[(s, p.numerator, p.denominator) for s, p in r.items()] for r in rows])
-            if key not in self._laws:  # equal laws are one object, and are then mixed just once
-                self._laws[key] = Answers(
-                    {
-                        "".join(bits): prod(map(dict.__getitem__, rows, bits), start=Fraction(1))
-                        for bits in product(*rows)
-                    }
-                )
-            return self._laws[key]
-
-        return rule
+    def _answers(self, program: Generator, prompt: str) -> Answers:
+        """Equal laws are one object, so that hypotheses which share a law are quick to find."""
+        states = list(accumulate(prompt, program.advance, initial=program.start))
+        rows = [row(program, state) for state in (states[1:] if self.per_bit else states[-1:])]
+        key = str([[(bit, p.numerator, p.denominator) for bit, p in r.items()] for r in rows])
+        if key not in self._laws:
+            chances = {"".join(bits): prod(map(getitem, rows, bits)) for bits in product(*rows)}
+            self._laws[key] = Answers(chances)
+        return self._laws[key]
 
 
 def _joined(alike: Sequence[Hypothesis]) -> Hypothesis:

@@ -3,11 +3,11 @@
 from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
-from functools import lru_cache
 from typing import Any, TypeAlias
 
-from uiai.errors import InvalidInput, at, inside, quoted
-from uiai.imitation.frame import END, OPENING, Answers, Frame, Place, certain
+from uiai.errors import InvalidInput, inside, quoted
+from uiai.imitation.frame import AT_OPENING, END, Answers, Frame, Position, certain
+from uiai.imitation.recording import Recorded
 from uiai.inputs import BuiltIn, Row, Symbol, as_function, as_table, expected
 from uiai.numbers.rational import Number
 
@@ -16,7 +16,8 @@ Rule: TypeAlias = Callable[[str], str | Mapping[str, Number]]
 Choices: TypeAlias = Callable[[str], Sequence[str]]
 """The actions that a prompt admits."""
 Memory: TypeAlias = tuple[tuple[str, str], ...]
-Progress: TypeAlias = tuple[Place, Memory]
+"""Each prompt so far, with the last action that followed it."""
+Progress: TypeAlias = tuple[Position, Memory]
 
 
 def as_function_of_prompt(value: Any) -> Any:
@@ -34,7 +35,7 @@ class Partition:
         with inside("cell"):
             as_function_of_prompt(self.cell)
         with inside("rules"):
-            vars(self)["rules"] = as_table(self.rules, lambda cell: cell, as_function_of_prompt)
+            vars(self)["rules"] = as_table(self.rules, _itself, as_function_of_prompt)
 
     def __call__(self, prompt: str) -> str | Mapping[str, Number]:
         if not isinstance(name := self.cell(prompt), Hashable) or name not in self.rules:
@@ -43,21 +44,28 @@ class Partition:
         return self.rules[name](prompt)
 
 
+def recorded(name: str, rule: Rule, frame: Frame) -> Callable[[str], Any]:
+    """The rule, asked once about each prompt. A partition stays one, for the claim on it."""
+    if type(rule) is not Partition:  # a subclass may combine its rules in another way
+        return Recorded(name, rule, frame.answers)
+    cell = Recorded(f"the cells of {name}", rule.cell, _itself)
+    return Partition(cell, {key: recorded(name, each, frame) for key, each in rule.rules.items()})
+
+
+def _itself(cell: Any) -> Any:
+    return cell
+
+
 class Framed(BuiltIn):
-    """The generator that writes the scheduled prompts, and answers each by a rule."""
+    """The generator that writes the scheduled prompts, and answers each by a recorded rule."""
 
-    start: Progress = (OPENING, ())
+    start: Progress = (AT_OPENING, ())
 
-    def __init__(self, frame: Frame, rule: Rule) -> None:
-        self.frame, self.rule = frame, rule
-        self.alphabet = frame.alphabet
-        self._answers: dict[str, Answers] = {}
+    def __init__(self, frame: Frame, rule: Callable[[str], Answers]) -> None:
+        self.frame, self.rule, self.alphabet = frame, rule, frame.alphabet
 
     def answers(self, prompt: str, memory: Memory = ()) -> Answers:
-        if prompt not in self._answers:
-            with at(f"the answer to {quoted(prompt)}"):
-                self._answers[prompt] = self.frame.answers(self.rule(prompt))
-        return self._answers[prompt]
+        return self.rule(prompt)
 
     def remember(self, memory: Memory, prompt: str, action: str) -> Memory:
         return memory
@@ -70,17 +78,17 @@ class Framed(BuiltIn):
         return (self.answers(prompt, memory) if acting else certain(prompt)).next_symbol(written)
 
     def advance(self, state: Progress, symbol: Symbol) -> Progress:
-        place, memory = state
-        slot, acting, written = place
+        position, memory = state
+        slot, acting, written = position
         if acting and slot and symbol == END:
             memory = self.remember(memory, self.frame.prompt(slot), written)
-        return self.frame.advance(place, symbol), memory
+        return self.frame.advance(position, symbol), memory
 
 
 class World(Framed):
     """μ. It keeps the f that it was built for, so that its rule can be checked against it."""
 
-    def __init__(self, frame: Frame, rule: Rule, f: Rule) -> None:
+    def __init__(self, frame: Frame, rule: Callable[[str], Answers], f: Rule) -> None:
         super().__init__(frame, rule)
         self.f = f
 
@@ -89,25 +97,19 @@ class Memoriser(Framed):
     """Repeats the last action that followed the same prompt, whoever wrote it, or else guesses."""
 
     def __init__(self, frame: Frame, choices: Choices) -> None:
-        def guess(prompt: str) -> Answers:
-            with inside("choices"):
-                actions = choices(prompt)
-                if not isinstance(actions, Iterable):
-                    raise expected("a list of actions", actions)
-                return _uniform(frame, tuple(frame.checked("action", a) for a in actions))
+        super().__init__(frame, Recorded("choices", choices, self._guess))
 
-        super().__init__(frame, guess)
+    def _guess(self, actions: object) -> Answers:
+        if not isinstance(actions, Iterable):
+            raise expected("a list of actions", actions)
+        distinct = dict.fromkeys(self.frame.checked("action", action) for action in actions)
+        if not distinct:
+            raise InvalidInput("there must be at least one")
+        return Answers(dict.fromkeys(distinct, Fraction(1, len(distinct))))
 
     def answers(self, prompt: str, memory: Memory = ()) -> Answers:
         known = dict(memory)
-        return certain(known[prompt]) if prompt in known else super().answers(prompt)
+        return certain(known[prompt]) if prompt in known else self.rule(prompt)
 
     def remember(self, memory: Memory, prompt: str, action: str) -> Memory:
         return tuple({**dict(memory), prompt: action}.items())
-
-
-@lru_cache(maxsize=64)
-def _uniform(frame: Frame, actions: tuple[str, ...]) -> Answers:
-    if not actions:
-        raise InvalidInput("there must be at least one")
-    return frame.answers(dict.fromkeys(actions, Fraction(1, len(set(actions)))))

@@ -1,12 +1,11 @@
 """One run of a lesson. The coin and the actions are drawn; all else about it is exact."""
 
 from collections import defaultdict
-from collections.abc import Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from heapq import nlargest
 from random import Random
-from typing import Any, cast
+from typing import cast
 
 from flint import fmpq
 
@@ -16,7 +15,6 @@ from uiai.imitation.lesson import Lesson
 from uiai.imitation.rules import Framed, Memory
 from uiai.inputs import Side, as_whole, expected
 from uiai.model.divergence import BOTTOM, kl, mismatch
-from uiai.model.mixture import mix_laws
 from uiai.model.tokens import draw
 from uiai.numbers.rational import from_flint, to_flint
 from uiai.numbers.real import Real
@@ -64,7 +62,7 @@ def sample_run(lesson: Lesson, slots: int, seed: int = 0) -> SampledRun:
     """The first run that reaches its last slot. A run ends early if anyone draws ⊥."""
     if not isinstance(lesson, Lesson):
         raise expected("a Lesson", lesson)
-    slots = lesson.as_slots(slots)
+    lesson, slots = lesson.afresh(), lesson.as_slots(slots)
     with inside("seed"):
         rng = Random(as_whole(seed, least=-(2**1000)))
     for halted in range(MAX_HALTED):
@@ -83,7 +81,7 @@ def _attempt(lesson: Lesson, slots: int, rng: Random) -> list[Slot] | None:
         prompt = lesson.frame.prompt(number)
         laws = {name: rules[name].answers(prompt, memory) for name in weights}
         total = sum(weights.values(), fmpq(0))
-        target, policy = laws[lesson.world], _mixed([*weights.values()], [*laws.values()], total)
+        target, policy = laws[lesson.world], _mixed(weights, laws, total)
         by: Side = "agent" if draw({True: lesson.rho}, rng) is True else "world"
         action = draw(policy if by == "agent" else target, rng)
         if action is BOTTOM:
@@ -112,11 +110,13 @@ def _attempt(lesson: Lesson, slots: int, rng: Random) -> list[Slot] | None:
     return done
 
 
-def _mixed(weights: Sequence[fmpq], laws: Sequence[Answers], total: fmpq) -> dict[str, Fraction]:
-    """M(a | h), with the weights of those that share a law added first."""
-    shares: dict[int, Any] = defaultdict(fmpq)
-    for weight, law in zip(weights, laws, strict=True):
-        shares[id(law)] += weight
-    distinct: dict[int, Any] = {id(law): law.exact for law in laws}
-    masses: dict[str, Any] = mix_laws(list(shares.values()), list(distinct.values()))
+def _mixed(weights: dict[str, fmpq], laws: dict[str, Answers], total: fmpq) -> dict[str, Fraction]:
+    """M(a | h). Thousands of programs share a few laws, so their weights are added first."""
+    shares: dict[int, fmpq] = defaultdict(fmpq)
+    for name, weight in weights.items():
+        shares[id(laws[name])] += weight
+    masses: dict[str, fmpq] = defaultdict(fmpq)
+    for key, law in {id(law): law for law in laws.values()}.items():
+        for action, chance in law.exact.items():
+            masses[action] += shares[key] * chance
     return {action: from_flint(mass / total) for action, mass in sorted(masses.items())}

@@ -70,6 +70,7 @@ def action_brackets(
     check_known("symbol", [] if rule.end is None else [rule.end], symbols)
     gate_factors = block_law(lambda _: dict.fromkeys(symbols, ONE), rule)
     tokens = sorted(gate_factors)
+    # For each token: the least N, the most R, the most N and the least R of the listed programs.
     sums = [[fmpq(0)] * 4 for _ in tokens]
     for weight, (least, most), chances in _survey(symbols, history, tokens, Budget(bits, steps)):
         for totals, (low, high) in zip(sums, chances, strict=True):
@@ -102,7 +103,7 @@ def _survey(
         likelihood, state = _range(generator, generator.start, past, gate)
         if likelihood[1]:
             chances = [_range(generator, state, a, [0] * len(a))[0] for a in tokens]
-            yield fmpq(1, 1 << length), likelihood, chances
+            yield fmpq(1, 2**length), likelihood, chances
 
 
 def _range(

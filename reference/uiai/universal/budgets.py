@@ -40,10 +40,10 @@ class Budget:
                 f"steps: {count(self.bits):,} programs × steps² is past the limit of "
                 f"{MAX_LISTING_STEPS:,}; lower steps or bits"
             )
-        return ((Listed([p], alphabet, self), length) for p, length in programs)
+        return ((ListedProgram([p], alphabet, self), length) for p, length in programs)
 
 
-class Listed(ProgramGenerator):
+class ListedProgram(ProgramGenerator):
     """The shortest of the listed programs that behave alike, standing for them all."""
 
     def __init__(self, members: list[Program], alphabet: tuple[Symbol, ...], budget: Budget):
@@ -57,7 +57,9 @@ def budgeted_class(alphabet: Iterable[Symbol], bits: int, steps: int) -> Mixture
     Each hypothesis is named after its shortest program.
     """
     symbols = check_alphabet(alphabet)
-    depth = max(k for k in range(9) if len(symbols) ** k <= MERGE_SUFFIXES)
+    depth = max(
+        k for k in range(MERGE_SUFFIXES.bit_length()) if len(symbols) ** k <= MERGE_SUFFIXES
+    )
     return merged(symbols, Budget(bits, steps), depth)
 
 
@@ -74,7 +76,7 @@ def named(listed: Mixture, text: str) -> Mixture:
 def budget_of(instance: Instance) -> tuple[Budget | None, Sequence[Hypothesis]]:
     """The budgets of the whole class that the hypotheses begin with, if any, and the others."""
     hypotheses, first = instance.hypotheses, instance.hypotheses[0].generator
-    if not isinstance(first, Listed):
+    if not isinstance(first, ListedProgram):
         return None, hypotheses
     whole = budgeted_class(first.alphabet, first.budget.bits, first.budget.steps)
     start, others = hypotheses[: len(whole)], hypotheses[len(whole) :]
@@ -92,25 +94,24 @@ def members(hypothesis: Hypothesis) -> list[Program]:
     """The listed programs that were merged into a hypothesis."""
     if not isinstance(hypothesis, Hypothesis):
         raise expected("a Hypothesis, such as budgeted_class(...)[0]", hypothesis)
-    return hypothesis.generator.members if isinstance(hypothesis.generator, Listed) else []
+    return hypothesis.generator.members if isinstance(hypothesis.generator, ListedProgram) else []
 
 
 @lru_cache(maxsize=4)
 def merged(alphabet: tuple[Symbol, ...], budget: Budget, depth: int) -> Mixture:
     """A program that looks back more than `depth` symbols stays a hypothesis of its own."""
-    groups: dict[Hashable, list[Program]] = defaultdict(list)
+    groups: dict[tuple[Hashable, int], list[Program]] = defaultdict(list)
     units: dict[Hashable, int] = defaultdict(int)
     for generator, length in budget.generators(alphabet):
-        key: Hashable = behaviour(generator, depth) or (generator.program, None)
+        key = behaviour(generator, depth) or (generator.program, generator.memory)
         groups[key].append(generator.program)
-        units[key] += 1 << (budget.bits - length)
+        units[key] += 2 ** (budget.bits - length)
     if not groups:
         raise InvalidInput("bits: the shortest programs have 3 bits; raise it")
     hypotheses = []
     for key, programs in groups.items():
-        listed = Listed(programs, alphabet, budget)
-        if isinstance(key, tuple) and key[1] is not None:
-            listed.memory = key[1]
-        weight = Fraction(units[key], 1 << budget.bits)
+        listed = ListedProgram(programs, alphabet, budget)
+        _, listed.memory = key
+        weight = Fraction(units[key], 2**budget.bits)
         hypotheses.append(Hypothesis(str(listed.program), weight, listed))
     return Mixture(hypotheses)

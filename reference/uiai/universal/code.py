@@ -122,8 +122,10 @@ def _of_length(length: int) -> list[Program]:
 
 
 def _sequences(arity: int, length: int) -> list[tuple[Program, ...]]:
-    if arity <= 1:
-        return [(p,) for p in _of_length(length)] if arity else [()] * (length == 0)
+    if arity == 0:
+        return [()] if length == 0 else []
+    if arity == 1:
+        return [(program,) for program in _of_length(length)]
     return [
         (program, *rest)
         for first in range(length)

@@ -34,10 +34,12 @@ class ProgramGenerator(BuiltIn):
     @cached_property
     def memory(self) -> int:
         ops = [node.op for node in nodes(self.program)]
-        return ops.count("read") * (self.steps if "again" in ops else 1) + ("more" in ops)
+        reads = ops.count("read") * (self.steps if "again" in ops else 1)
+        return reads + 1 if "more" in ops else reads
 
     def output(self, suffix: Suffix) -> Output:
         if suffix not in self._outputs:
+            # A run that never reached the oldest symbol does the same without it.
             shorter = self._outputs.get(suffix[1:])
             if shorter is None or shorter.looked >= len(suffix):
                 shorter = run(self.program, suffix, len(self.alphabet), self.steps)
@@ -61,7 +63,7 @@ def _row(alphabet: tuple[Symbol, ...], chances: tuple[fmpq, ...]) -> Row:
     return Row(dict(zip(alphabet, map(from_flint, chances), strict=True)))
 
 
-class _TooLarge(Exception):
+class _LooksTooFar(Exception):
     pass
 
 
@@ -79,12 +81,12 @@ def behaviour(generator: ProgramGenerator, depth: int) -> tuple[Hashable, int] |
         if looked <= len(suffix):
             return leaf, 0
         if len(suffix) == depth:
-            raise _TooLarge
+            raise _LooksTooFar
         symbols = reversed(range(len(generator.alphabet)))
         branches, depths = zip(*[tree((symbol, *suffix)) for symbol in symbols], strict=True)
         return (leaf, 0) if set(branches) == {leaf} else ((leaf, branches), 1 + max(depths))
 
     try:
         return tree(())
-    except _TooLarge:
+    except _LooksTooFar:
         return None

@@ -16,11 +16,11 @@ from uiai.universal.syntax import Program
 
 MAX_STEPS = 100_000
 MAX_WORK = 2_000_000
-"""For one run: the outcomes of the parts that are evaluated, long numbers counting for more."""
+"""How many outcomes one run may work out. One with long numbers counts as several."""
 
-Place: TypeAlias = tuple[int, tuple[int, ...], int]
+MachineState: TypeAlias = tuple[int, tuple[int, ...], int]
 """The symbols yet to be read, the registers, and the steps left."""
-Outcomes: TypeAlias = list[tuple[int, Place, fmpq]]
+Outcomes: TypeAlias = list[tuple[int, MachineState, fmpq]]
 """A value, where it leaves the machine, and its chance."""
 
 _ONE, _HALF = fmpq(1), fmpq(1, 2)
@@ -60,6 +60,13 @@ def may_halt(program: Program) -> bool:
     return program.op != "again" and all(map(may_halt, program.parts))
 
 
+def _result(op: str, first: int, second: int) -> int:
+    """`if` and `set` have the value of the part that ran second."""
+    if op == "+":
+        return first + second
+    return max(0, first - second) if op == "-" else second
+
+
 class _Needs(Exception):
     """A pass has met a call whose outcomes are not known yet."""
 
@@ -69,10 +76,10 @@ class _Machine:
         self.program, self.prefix = program, prefix
         self.lowest = len(prefix)
         self.work = 0
-        self.calls: dict[Place, Outcomes] = {}
+        self.calls: dict[MachineState, Outcomes] = {}
 
-    def call(self, start: Place) -> Outcomes:
-        """Calls wait on a list and are then tried afresh, so that Python's stack stays short."""
+    def call(self, start: MachineState) -> Outcomes:
+        """A pass that needs an unknown call starts over after it, to keep Python's stack short."""
         waiting = [start]
         while waiting:
             try:
@@ -82,45 +89,43 @@ class _Machine:
                 waiting.append(needs.args[0])
         return self.calls[start]
 
-    def evaluate(self, node: Program, place: Place) -> Outcomes:
+    def evaluate(self, node: Program, state: MachineState) -> Outcomes:
         if not node.parts:
-            return self.word(node, place)
-        joined: dict[tuple[int, Place], fmpq] = {}
+            return self.word(node, state)
+        joined: dict[tuple[int, MachineState], fmpq] = {}
         op, parts, register = node
-        for first, middle, reach in self.evaluate(parts[0], place):
+        for first, middle, reach in self.evaluate(parts[0], state):
             if op == "set":
                 middle = self.assign(middle, register, first)
-            later = self.evaluate(parts[2 if op == "if" and not first else 1], middle)
+            rest = parts[2] if op == "if" and first == 0 else parts[1]
+            later = self.evaluate(rest, middle)
             self.spend(1 + len(later) * (1 + first.bit_length() // 256 + len(middle[1]) // 16))
             for value, end, chance in later:
-                key = (
-                    first + value if op == "+" else max(0, first - value) if op == "-" else value,
-                    end,
-                )
+                key = _result(op, first, value), end
                 joined[key] = joined[key] + reach * chance if key in joined else reach * chance
         return [(value, end, chance) for (value, end), chance in joined.items()]
 
-    def word(self, node: Program, place: Place) -> Outcomes:
-        unread, registers, steps = place
+    def word(self, node: Program, state: MachineState) -> Outcomes:
+        unread, registers, steps = state
         match node.op:
             case "read" | "more":
                 self.lowest = min(self.lowest, unread - 1)
                 if node.op == "more" or not unread:
-                    return [(min(unread, 1), place, _ONE)]
+                    return [(min(unread, 1), state, _ONE)]
                 return [(self.prefix[unread - 1], (unread - 1, registers, steps), _ONE)]
             case "flip":
-                return [(0, place, _HALF), (1, place, _HALF)]
+                return [(0, state, _HALF), (1, state, _HALF)]
             case "again":
                 if steps and (unread, registers, steps - 1) not in self.calls:
                     raise _Needs((unread, registers, steps - 1))
                 return self.calls[unread, registers, steps - 1] if steps else []
             case "get":
                 known = node.register < len(registers)
-                return [(registers[node.register] if known else 0, place, _ONE)]
-        return [(int(node.op), place, _ONE)]
+                return [(registers[node.register] if known else 0, state, _ONE)]
+        return [(int(node.op), state, _ONE)]
 
-    def assign(self, place: Place, register: int, value: int) -> Place:
-        unread, registers, steps = place
+    def assign(self, state: MachineState, register: int, value: int) -> MachineState:
+        unread, registers, steps = state
         padded = registers + (0,) * (register - len(registers))
         self.spend(sum(map(int.bit_length, registers)) // 256 + register // 16)
         return unread, (*padded[:register], value, *padded[register + 1 :]), steps

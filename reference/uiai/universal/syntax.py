@@ -16,7 +16,7 @@ from uiai.inputs import as_name
 
 WORDS = ("0", "1", "read", "more", "flip", "again")
 MAX_TEXT = 100_000
-MAX_DEPTH = 100
+MAX_NESTING = 100
 
 _TOKEN = re.compile(r"\w+|\S")
 _REGISTER = re.compile(r"r(0|[1-9][0-9]{0,2})")
@@ -81,8 +81,8 @@ def as_program(value: object) -> Program:
 
 
 def check_depth(depth: int) -> None:
-    if depth > MAX_DEPTH:
-        raise LimitExceeded(f"a program may nest {MAX_DEPTH} deep, and no more; regroup it")
+    if depth > MAX_NESTING:
+        raise LimitExceeded(f"a program may nest {MAX_NESTING} deep, and no more; regroup it")
 
 
 class _Reader:
@@ -120,12 +120,12 @@ class _Reader:
     def expression(self, depth: int) -> Program:
         check_depth(depth // 2)  # the text of one level can be both a bracket and a keyword
         program = self.operand(depth)
-        for _ in range(MAX_DEPTH + 1):
+        for _ in range(MAX_NESTING + 1):
             if self.next in ("+", "-"):
                 program = Program(self.take(), (program, self.operand(depth)))
             else:
                 return program
-        raise LimitExceeded(f"a sum may have {MAX_DEPTH + 1} terms, and no more; regroup it")
+        raise LimitExceeded(f"a sum may have {MAX_NESTING + 1} terms, and no more; regroup it")
 
     def operand(self, depth: int) -> Program:
         if self.next in WORDS:
