@@ -25,7 +25,7 @@ class Functions:
         return self.settings[kind]
 
     def coin(self, kind, prompt):
-        chance = Fraction(1, self.read(kind) + len(prompt) + int(prompt[0]))
+        chance = Fraction(1, self.read(kind) + int(prompt, 2))
         return {"0": chance, "1": 1 - chance}
 
     def lesson(self):
@@ -64,10 +64,8 @@ def test_a_later_change_moves_no_digit_and_the_next_call_sees_it(kind, seed):
     lesson = functions.lesson()
     early = asked(lesson)
     functions.settings = after
-    assert results(*early)[:3] == old[:3]
+    assert results(*early) == old
     assert results(*asked(lesson)) == new
-    if kind != "prompts":  # the claims follow the schedule past the instance's own slots
-        assert results(*early) == old
 
 
 def test_reading_a_result_calls_nothing():
