@@ -41,9 +41,13 @@ def _of_generators(claim: str, statement: str, *theorems: Theorem) -> Propositio
     return Proposition(claim, statement, tuple(map(tokens.from_symbols, theorems)))
 
 
-PROMPTS = imitation.PROMPTED, dovetailing.RECURS, dovetailing.NEW
-BOUNDS = imitation.BOUND, imitation.FEW_DEVIATIONS
-IMITATION = *PROMPTS, *BOUNDS
+_IMITATION = (
+    imitation.PROMPTED,
+    dovetailing.RECURS,
+    dovetailing.NEW,
+    imitation.BOUND,
+    imitation.FEW_DEVIATIONS,
+)
 """What the two corollaries both say."""
 
 _PROPOSITIONS = (
@@ -108,7 +112,7 @@ _PROPOSITIONS = (
     _of_letters(
         "transfer-identity",
         "E Σ_agent Δ = E Σ_world ρ/(1−ρ) Δ, for any real Δ fixed by the history",
-        transfer.IDENTITY,
+        transfer.TRANSFER_IDENTITY,
     ),
     _of_letters(
         "transfer-inequality",
@@ -117,7 +121,9 @@ _PROPOSITIONS = (
         transfer.TRANSFER,
     ),
     _of_generators(
-        "evidence-identity", "world_kl = ln(W/w(μ)) + E ln w(μ | last history)", evidence.IDENTITY
+        "evidence-identity",
+        "world_kl = ln(W/w(μ)) + E ln w(μ | last history)",
+        evidence.EVIDENCE_IDENTITY,
     ),
     _of_generators("third-party-bound", "third_party_kl ≤ ln(1/w(μ))", bounds.THIRD_PARTY),
     _of_generators("universal-bound", "agent_kl ≤ r · ln(1/w(μ))", bounds.UNIVERSAL),
@@ -154,14 +160,14 @@ _COROLLARIES = (
         "coming, and in a standard setup with its coin, agent_kl ≤ r · C and deviations are few",
         imitation.MEASURE,
         imitation.TARGET,
-        *IMITATION,
+        *_IMITATION,
     ),
     _of_letters(
         "preference-pluralism",
         "the same for a partition of the prompts, with the rule of the prompt's cell as the target",
         imitation.PLURAL_MEASURE,
         imitation.PLURAL_TARGET,
-        *IMITATION,
+        *_IMITATION,
     ),
 )
 PROPOSITIONS = {each.claim: each for each in (*_PROPOSITIONS, *_COROLLARIES)}

@@ -9,7 +9,7 @@ import uiai
 from uiai_proofs.kernel.terms import QUOTIENT, START, SUMMANDS, Function, Term, Variable, then
 from uiai_proofs.theory.calculus import ln, sqrt
 
-Path: TypeAlias = tuple[tuple[bool, int], ...]
+Letters: TypeAlias = tuple[tuple[bool, int], ...]
 """A history: for each letter, whether the agent wrote it, and its number."""
 
 _COMMON: dict[object, Callable[..., Any]] = {

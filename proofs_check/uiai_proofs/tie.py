@@ -23,7 +23,7 @@ from uiai.model.standard import Instance
 from uiai.model.tokens import Law, token_law
 from uiai_proofs.kernel.rules import Theorem, assumptions
 from uiai_proofs.kernel.terms import START, Term, a, by
-from uiai_proofs.semantics import Path, Semantics
+from uiai_proofs.semantics import Letters, Semantics
 from uiai_proofs.theorems import evidence, hellinger, tails, tokens, transfer
 from uiai_proofs.theory import laws, mixture, process, schedule, symbols
 from uiai_proofs.theory.arithmetic import n
@@ -33,13 +33,17 @@ from uiai_proofs.theory.mixture import h, p
 from uiai_proofs.theory.premises import premise_ids
 from uiai_properties.claims.case import Case
 
-HISTORIES = 5_000
-SLOTS = 20
+MAX_HISTORIES = 5_000
+MAX_SLOTS = 20
 """The theory's recursions nest a few calls of Python for each token."""
 
 OF_TOKENS = [
     *assumptions(
-        transfer.IDENTITY, transfer.INEQUALITY, evidence.IDENTITY, tails.DEVIATIONS, tails.MISTAKES
+        transfer.TRANSFER_IDENTITY,
+        transfer.INEQUALITY,
+        evidence.EVIDENCE_IDENTITY,
+        tails.DEVIATIONS,
+        tails.MISTAKES,
     ),
     tokens.BELIEF,
     schedule.ORDER,
@@ -47,12 +51,12 @@ OF_TOKENS = [
 OF_SYMBOLS = assumptions(*tokens.JOINS)
 """Between them, these are each assumption about the standard setup."""
 
-Letter: TypeAlias = tuple[Token, Token]
+Written: TypeAlias = tuple[Token, Token]
 """A token, and the agent's end to it if it was cut short."""
 Meanings: TypeAlias = dict[object, Callable[..., Any]]
 
 
-class Node:
+class Snapshot:
     """What the reference says at one history. Past the last slot there are no letters."""
 
     def __init__(self, moment: runs.Moment) -> None:
@@ -63,7 +67,7 @@ class Node:
         self.rho = moment.rho if running else Fraction(1)
         self.beliefs = {each.name: each.weight for each in moment.belief or ()}
 
-        def lettered(law: Law) -> dict[Letter, Fraction]:
+        def lettered(law: Law) -> dict[Written, Fraction]:
             return {(token, ()): chance for token, chance in law.items() if running}
 
         past = stream(moment.history)
@@ -73,8 +77,8 @@ class Node:
         both = moment.shown, moment.demanded if self.scored else moment.shown
         self.targets = [lettered(pair.target) for pair in both]
         self.policies = [lettered(pair.policy) for pair in both]
-        self.moves: list[dict[Letter, Fraction]] = [{}, {}]
-        self.steps: dict[tuple[bool, Letter], runs.Step] = {}
+        self.moves: list[dict[Written, Fraction]] = [{}, {}]
+        self.steps: dict[tuple[bool, Written], runs.Step] = {}
         for step, chance in runs.branches(moment) if running else ():
             if step.token is not BOTTOM and step.rest is not BOTTOM:
                 by_agent, letter = step.role == "agent", (step.token, step.rest)
@@ -83,7 +87,7 @@ class Node:
         tables = (*self.rows, *self.targets, *self.policies, *self.moves)
         self.letters = sorted({letter for table in tables for letter in table})
 
-    def chance(self, table: Mapping[Letter, Fraction], letter: int) -> Fraction:
+    def chance(self, table: Mapping[Written, Fraction], letter: int) -> Fraction:
         return table.get(self.letters[letter], Fraction(0))
 
 
@@ -98,15 +102,15 @@ def _string(number: int, alphabet: Sequence[str]) -> Token:
     return (*_string(before, alphabet), alphabet[last]) if number else ()
 
 
-def histories(instance: Instance) -> tuple[dict[Path, Node], dict[Path, Node]]:
+def histories(instance: Instance) -> tuple[dict[Letters, Snapshot], dict[Letters, Snapshot]]:
     """The histories that are reached. Their letters are places in each node's list of tokens, which
     keeps sums short; and then, for those with no token cut short, the numbers of the strings.
     """
-    listed: dict[Path, Node] = {}
-    numbered: dict[Path, Node] = {}
-    waiting: list[tuple[runs.Moment, Path, Path | None]] = [(runs.Moment(instance), (), ())]
+    listed: dict[Letters, Snapshot] = {}
+    numbered: dict[Letters, Snapshot] = {}
+    waiting: list[tuple[runs.Moment, Letters, Letters | None]] = [(runs.Moment(instance), (), ())]
     for moment, places, strings in waiting:
-        listed[places] = node = Node(moment)
+        listed[places] = node = Snapshot(moment)
         if strings is not None and node.running:
             numbered[strings] = node
         for (by_agent, letter), step in node.steps.items():
@@ -116,7 +120,7 @@ def histories(instance: Instance) -> tuple[dict[Path, Node], dict[Path, Node]]:
     return listed, numbered
 
 
-def _of_class(instance: Instance, at: Mapping[Path, Node]) -> Meanings:
+def _of_class(instance: Instance, at: Mapping[Letters, Snapshot]) -> Meanings:
     hypotheses = instance.hypotheses
     return {
         mixture.N.head: lambda: len(hypotheses),
@@ -125,8 +129,8 @@ def _of_class(instance: Instance, at: Mapping[Path, Node]) -> Meanings:
     }
 
 
-def by_token(case: Case, at: Mapping[Path, Node]) -> Semantics:
-    def cost(holder: bool, path: Path) -> Any:
+def by_token(case: Case, at: Mapping[Letters, Snapshot]) -> Semantics:
+    def cost(holder: bool, path: Letters) -> Any:
         return _value(semantics, laws.KL(by, h), {by: holder, h: path})
 
     meanings: Meanings = {
@@ -147,14 +151,14 @@ def by_token(case: Case, at: Mapping[Path, Node]) -> Semantics:
     return semantics
 
 
-def by_symbol(instance: Instance, at: Mapping[Path, Node]) -> Semantics:
+def by_symbol(instance: Instance, at: Mapping[Letters, Snapshot]) -> Semantics:
     alphabet = instance.alphabet
 
-    def emit(p: int, h: Path, a: int, s: int) -> Fraction:
+    def emit(p: int, h: Letters, a: int, s: int) -> Fraction:
         later = resume(at[h].generators[p], _string(a, alphabet))
         return row(later, later.start)[alphabet[s]]
 
-    def unbroken(h: Path, a: int) -> Fraction | int:
+    def unbroken(h: Letters, a: int) -> Fraction | int:
         string = _string(a, alphabet)
         return prod(1 - at[h].moment.rule(string[:k]) for k in range(1, len(string)))
 
@@ -184,10 +188,10 @@ def disagreements(instance: Instance) -> list[str]:
     _check(instance)
     case, (listed, numbered) = Case(instance), histories(instance)
 
-    def letters(node: Node) -> Iterable[int]:
+    def letters(node: Snapshot) -> Iterable[int]:
         return range(len(node.letters))
 
-    def strings(node: Node) -> Iterable[int]:
+    def strings(node: Snapshot) -> Iterable[int]:
         starts = {token[:k] for token, _ in node.letters for k in range(len(token) + 1)}
         return sorted(number(start, instance.alphabet) for start in starts | {()})
 
@@ -209,18 +213,21 @@ def _check(instance: Instance) -> None:
         raise InvalidInput(f"expected an Instance, not {quoted(instance)}")
     if instance.slots == inf:
         raise LimitExceeded('slots: the tie lists every history, so it cannot take "inf"')
-    if instance.slots > SLOTS:
-        raise LimitExceeded(f"slots: the tie takes at most {SLOTS}; lower it")
-    if sum(len(onward) for *_, onward in islice(runs.visits(instance), HISTORIES)) >= HISTORIES:
-        raise LimitExceeded(f"slots: the tie lists at most {HISTORIES:,} histories; lower it")
+    if instance.slots > MAX_SLOTS:
+        raise LimitExceeded(f"slots: the tie takes at most {MAX_SLOTS}; lower it")
+    if (
+        sum(len(onward) for *_, onward in islice(runs.visits(instance), MAX_HISTORIES))
+        >= MAX_HISTORIES
+    ):
+        raise LimitExceeded(f"slots: the tie lists at most {MAX_HISTORIES:,} histories; lower it")
 
 
 def _broken(
     case: Case,
     assumed: Iterable[Theorem],
     semantics: Semantics,
-    nodes: Mapping[Path, Node],
-    letters: Callable[[Node], Iterable[int]],
+    nodes: Mapping[Letters, Snapshot],
+    letters: Callable[[Snapshot], Iterable[int]],
 ) -> Iterator[str]:
     instance = case.instance
     for assumption in assumed:
@@ -258,6 +265,10 @@ def _quantities(case: Case) -> Iterator[tuple[str, Term | Extended, Any]]:
     for key, recursion in recursions.items():
         yield key, recursion, evaluation[key]
     yield "agent_cost", transfer.agent_cost(n, START), evaluation.agent_kl
+    if case.meets("intervention"):
+        for index, hypothesis in enumerate(case.instance.hypotheses):
+            recursion = process.world_kl_from(n, START, index)
+            yield f"world_kl from {hypothesis.name}", recursion, evaluation.world_kl_from(index)
     if all(map(case.meets, ("world-in-class", "intervention", "held-gate"))):
         last = -evidence.last_surprise(n, START)
         yield "final_log_posterior", last, evaluation.final_log_posterior

@@ -144,7 +144,7 @@ def test_runs_that_halt_are_counted_and_dropped():
 @pytest.mark.parametrize(
     ("attempt", "cause"),
     [
-        (lambda: Lesson(len).certify(), "the answer to '0': the action 1 is not a string"),
+        (lambda: Lesson(len).certify(), "about '0': .*'f'.* the action 1 is not a string"),
         (lambda: Lesson(lambda _: "0x1").certify(), "not a string of the symbols '01'"),
         (lambda: Lesson(lambda _: {"0": 0.5}).certify(), "is a float"),
         (lambda: Lesson(lambda _: {"0": 1, "1": 1}).certify(), "over 1"),
@@ -152,7 +152,7 @@ def test_runs_that_halt_are_counted_and_dropped():
         (lambda: Lesson(str, symbols="0;"), "symbols: "),
         (lambda: Lesson(str, rho=1), "strictly between"),
         (lambda: Lesson(str, {"f": str}), "have the name 'f'"),
-        (lambda: Lesson(str, choices=lambda _: []).certify(), "choices: "),
+        (lambda: Lesson(str, choices=lambda _: []).certify(), "'choices'.* at least one"),
         (lambda: Lesson(Partition(len, {2: str})).certify(), "unknown cell 1"),
         (lambda: sample_run(Lesson(str), 0), "slots: "),
         (lambda: ProgramLesson(tasks.parity, bits=12), "no program of up to 12 bits"),

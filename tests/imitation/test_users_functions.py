@@ -101,11 +101,11 @@ def test_a_subclass_of_partition_is_called_as_it_is():
         ({"f": str, "rivals": {"odd": lambda _: 1 / 0}}, "odd"),
         ({"f": str, "choices": lambda _: 1 / 0}, "choices"),
         ({"f": str, "prompts": lambda _: 1 / 0}, "prompts"),
-        ({"f": Partition(lambda _: 1 / 0, {0: str})}, "the cells of f"),
+        ({"f": Partition(lambda _: 1 / 0, {0: str})}, "cell"),
     ],
 )
 def test_a_function_that_raises_is_named(options, name):
-    with pytest.raises(InvalidInput, match=f"{name}: the answer to .*ZeroDivisionError") as raised:
+    with pytest.raises(InvalidInput, match=f"asked about .*{name}.* ZeroDivisionError") as raised:
         Lesson(**options).certify(2)
     assert isinstance(raised.value.__cause__, ZeroDivisionError)
 

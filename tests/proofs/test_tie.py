@@ -158,13 +158,13 @@ def test_a_tail_is_the_chance_of_its_runs(name):
     value = tie.by_token(Case(instance), tie.histories(instance)[0]).value
     every = list(runs.runs(instance))
     for tail, happens in (
-        (tails.deviations, lambda step: step.laws.tv > instance.epsilon),
-        (tails.mistakes, lambda step: not step.laws.target.get(step.token)),
+        (tails.deviations_tail, lambda step: step.laws.tv > instance.epsilon),
+        (tails.mistakes_tail, lambda step: not step.laws.target.get(step.token)),
     ):
         counts = [sum(step.scored and happens(step) for step in run.steps) for run in every]
         for k in range(4):
             chance = sum(run.chance for run, count in zip(every, counts, strict=True) if count >= k)
-            assert value(tail.chance(5, START, k), {}) == chance
+            assert value(tail(5, START, k), {}) == chance
 
 
 def test_the_order_of_prompts():
@@ -247,6 +247,24 @@ def test_a_token_law_without_the_gate_fails_the_tie(monkeypatch):
     instance = with_learner("mixture", gate=Gate(action=TokenRule(2, stop="1/3")))
     monkeypatch.setattr(tie, "token_law", lambda nu, rule: uiai.token_law(nu, TokenRule(2)))
     assert any(line.startswith("a token is a string") for line in disagreements(instance))
+
+
+def outside_the_class(world):
+    members = [
+        Hypothesis("bent", "1/2", BENT),
+        Hypothesis("ones", "1/4", uiai.memoryless({"1": 1})),
+    ]
+    return Instance(BINARY, members, uiai.memoryless(world), 2)
+
+
+@pytest.mark.parametrize("world", [{"0": "1/3", "1": "2/3"}, {"1": "1/2"}, {}])
+def test_a_world_outside_the_class_is_a_model_too(world):
+    assert disagreements(outside_the_class(world)) == []
+
+
+def test_a_broken_agnostic_budget_fails_the_tie(monkeypatch):
+    monkeypatch.setattr(uiai.Evaluation, "world_kl_from", lambda totals, _: totals.world_kl)
+    assert disagreements(outside_the_class({"1": "1/2"}))[0].startswith("world_kl from bent is")
 
 
 def test_a_broken_evaluator_fails_the_tie(monkeypatch):

@@ -17,7 +17,7 @@ from uiai.errors import UiaiError
 Sort: TypeAlias = Literal["Real", "Nat", "Bool", "History"]
 Operand: TypeAlias = "Term | Fraction | int"
 Head: TypeAlias = "str | Fraction | Variable | Function"
-Node = TypeVar("Node")
+Item = TypeVar("Node")
 _HIGHEST_POWER = 64
 
 
@@ -160,9 +160,9 @@ _OPERATORS = (
 )
 
 
-def bottom_up(roots: Sequence[Node], parts: Callable[[Node], Sequence[Node]]) -> Iterator[Node]:
+def bottom_up(roots: Sequence[Item], parts: Callable[[Item], Sequence[Item]]) -> Iterator[Item]:
     """Each node once, after its own parts."""
-    seen: set[Node] = set()
+    seen: set[Item] = set()
     stack = [(root, False) for root in reversed(roots)]
     while stack:
         node, ready = stack.pop()

@@ -14,20 +14,20 @@ from uiai_proofs.theory.laws import (
     CHANCES,
     KL,
     KL_TERM,
+    P_mass,
     Pw,
     Pw_HALTS,
+    T_mass,
     Tw,
     Tw_HALTS,
-    first,
     kl,
-    second,
 )
 from uiai_proofs.theory.logarithm import PRODUCT
 from uiai_proofs.theory.mixture import LETTERS, WORLD, h, seen
 from uiai_proofs.theory.premises import premise
 from uiai_proofs.theory.sums import Linear, fold
 
-MEASURE = premise("T is a measure", implies(first(h) > 0, Tw_HALTS == 0), "world-is-measure")
+T_IS_MEASURE = premise("T is a measure", implies(T_mass(h) > 0, Tw_HALTS == 0), "world-is-measure")
 
 
 def over_strings(name: str, value: Term) -> Function:
@@ -36,24 +36,24 @@ def over_strings(name: str, value: Term) -> Function:
 
 
 def over_steps(name: str, value: Term) -> Function:
-    """Σ first(x) · value over the strings x that extend h by fewer than n letters."""
-    here = first(h) * value
+    """Σ T_mass(x) · value over the strings x that extend h by fewer than n letters."""
+    here = T_mass(h) * value
     return recursive(name, (n, h), 0, lambda rest: here + Sum(*LETTERS, rest(seen)))
 
 
-kl_here, lost_here = kl(first(h), second(h))
+kl_here, lost_here = kl(T_mass(h), P_mass(h))
 ruled_out = kl.inf(Tw, Pw)
 
-total = over_strings("total", first(h))(n, h)
-joint = by_parts("joint_kl", kl(first(h), second(h)), over_strings)
+total = over_strings("total", T_mass(h))(n, h)
+joint = by_parts("joint_kl", kl(T_mass(h), P_mass(h)), over_strings)
 stepwise = by_parts("step_kl", KL(WORLD, h), over_steps)
 (joint_kl, lost), (step_kl, lost_by_step) = joint(n, h), stepwise(n, h)
 TOTALS = total, joint_kl, lost, step_kl, lost_by_step
 
 SIGNS = by_recursion(
     "no string has negative mass",
-    (first(h) >= 0) & (second(h) >= 0),
-    [first(h), second(h)],
+    (T_mass(h) >= 0) & (P_mass(h) >= 0),
+    [T_mass(h), P_mass(h)],
     CHANCES.at({by: WORLD}),
 )
 
@@ -81,21 +81,21 @@ def _after(S: Linear) -> Linear:
 
 def _masses(S: Linear) -> Term:
     return (
-        (_after(S)(first(h)) == first(h) * S(Tw))
-        & (_after(S)(lost_here) == first(h) * when(second(h) == 0, S(Tw), S(ruled_out)))
+        (_after(S)(T_mass(h)) == T_mass(h) * S(Tw))
+        & (_after(S)(lost_here) == T_mass(h) * when(P_mass(h) == 0, S(Tw), S(ruled_out)))
         & (S(ruled_out) >= 0)
         & (S(ruled_out) <= S(Tw))
     )
 
 
 def _divergences(S: Linear) -> Term:
-    split = _after(S)(kl_here) == S(Tw) * kl_here + first(h) * S(kl.real(Tw, Pw))
+    split = _after(S)(kl_here) == S(Tw) * kl_here + T_mass(h) * S(kl.real(Tw, Pw))
     return (_after(S)(lost_here) >= 0) & implies(_after(S)(lost_here) == 0, split)
 
 
 def invariant(V: Linear) -> Term:
     return (
-        (V(total) == V(first(h)))
+        (V(total) == V(T_mass(h)))
         & (V(lost_here) >= 0)
         & (V(lost_here) <= V(lost))
         & (V(lost) <= V(lost_here) + V(lost_by_step))
@@ -105,7 +105,7 @@ def invariant(V: Linear) -> Term:
     )
 
 
-EXTENSION = unfold(first(seen)), unfold(second(seen)), CHANCES.at({by: WORLD})
+EXTENSION = unfold(T_mass(seen)), unfold(P_mass(seen)), CHANCES.at({by: WORLD})
 LOST = unfold(lost_here), unfold(lost_here.at({h: seen})), unfold(ruled_out)
 FROM_ANY_STRING = induct(
     "the chain rule, from any string",
@@ -127,12 +127,12 @@ FROM_ANY_STRING = induct(
             _divergences,
             SPLIT.at(
                 {
-                    x: first(h),
-                    y: second(h),
+                    x: T_mass(h),
+                    y: P_mass(h),
                     t: Tw,
                     q: Pw,
-                    longer_x: first(seen),
-                    longer_y: second(seen),
+                    longer_x: T_mass(seen),
+                    longer_y: P_mass(seen),
                 }
             ),
             *EXTENSION,
@@ -140,8 +140,8 @@ FROM_ANY_STRING = induct(
             LOST[1],
         ),
         SIGNS,
-        MEASURE,
-        KL_TERM.at({x: first(h), y: second(h)}),
+        T_IS_MEASURE,
+        KL_TERM.at({x: T_mass(h), y: P_mass(h)}),
         *map(unfold, KL(WORLD, h)),
         KL_TERM.at({x: Tw_HALTS, y: Pw_HALTS}),
     ],
@@ -150,7 +150,7 @@ CHAIN_RULE = show(
     "the chain rule",
     joint(n, START) == stepwise(n, START),
     FROM_ANY_STRING.at({h: START}),
-    unfold(first(START)),
-    unfold(second(START)),
-    SAME.at({x: first(START), y: second(START)}),
+    unfold(T_mass(START)),
+    unfold(P_mass(START)),
+    SAME.at({x: T_mass(START), y: P_mass(START)}),
 )

@@ -9,7 +9,7 @@ from uiai_proofs.kernel.definitions import Sum, recursive
 from uiai_proofs.kernel.rules import induct, show
 from uiai_proofs.kernel.terms import START, Function, Term
 from uiai_proofs.theory.arithmetic import n, unfold
-from uiai_proofs.theory.laws import PRIMITIVE, Ta, Tw, Tw_HALTS, first
+from uiai_proofs.theory.laws import PRIMITIVE, T_mass, Ta, Tw, Tw_HALTS
 from uiai_proofs.theory.mixture import LETTERS, h, longer, product, seen
 from uiai_proofs.theory.sums import fold
 
@@ -27,13 +27,13 @@ counterfactual = recursive(
 
 uncut = product("uncut", 1 - returns(longer))
 cut = recursive("cut", (h,), 0, lambda before: before() + uncut(h) * returns(longer) * test(longer))
-kept = first(h) * cut(h)
+kept = T_mass(h) * cut(h)
 third_party = recursive(
     "third_party", (n, h), kept, lambda rest: Tw_HALTS * kept + Sum(*LETTERS, rest(seen))
 )
 
-under_way = first(h) * uncut(h)
-FROM_ANY_STRING = induct(
+under_way = T_mass(h) * uncut(h)
+FROM_ANY_TRANSCRIPT = induct(
     "a transcript is cut already, or goes on as the branch would",
     n,
     third_party(n, h) == kept + under_way * counterfactual(n, h),
@@ -52,7 +52,7 @@ FROM_ANY_STRING = induct(
                 "one of them",
                 third_party(n, seen) == Tw * kept + under_way * _drawn(counterfactual(n, seen)),
                 shorter.at({h: seen}),
-                *(unfold(f(seen)) for f in (first, cut, uncut)),
+                *(unfold(f(seen)) for f in (T_mass, cut, uncut)),
                 PRIMITIVE,
             ),
         ),
@@ -61,6 +61,6 @@ FROM_ANY_STRING = induct(
 SAME_LAW = show(
     "the counterfactual action has the law of the third-party action",
     counterfactual(n, START) == third_party(n, START),
-    FROM_ANY_STRING.at({h: START}),
-    *(unfold(f(START)) for f in (first, cut, uncut)),
+    FROM_ANY_TRANSCRIPT.at({h: START}),
+    *(unfold(f(START)) for f in (T_mass, cut, uncut)),
 )

@@ -97,14 +97,14 @@ DRIFT = show(
 )
 WORLD_BOUND = from_start("the world's KL is at most Φ", world_kl(n, h) <= Phi, DRIFT, PHI_SIGN)
 
-MEASURE = premise(
+NEVER_HALTS = premise(
     "the world does not halt", implies(REACHED & (rho(h) < 1), Tw_HALTS == 0), "world-is-measure"
 )
 halts = 1 - Sum(*LETTERS, agent_move) - Sum(*LETTERS, world_move)
 last_surprise = recursive("last_Φ", (n, h), Phi, lambda rest: halts * Phi + onward(rest(h)))
 """E Φ(last history): the one after n more tokens, or the one at which ⊥ is drawn."""
 
-IDENTITY = show(
+EVIDENCE_IDENTITY = show(
     "the evidence identity",
     world_kl(n, START) == ln(W / w(mu)) - last_surprise(n, START),
     from_start(
@@ -116,7 +116,7 @@ IDENTITY = show(
             *OF_WORLD,
             potential.ALL_MOVES.at({p: mu}),
             KL_TERM.at({x: Tw_HALTS, y: Pw_HALTS}),
-            MEASURE,
+            NEVER_HALTS,
             COIN,
         ),
     ),

@@ -28,7 +28,7 @@ ROOTS = show(
     TANGENT.at({x: v / u}),
     *quotients(v / u),
 )
-ONE_OUTCOME = show(
+ONE_GAP = show(
     "one outcome's gap is at most its part of KL",
     implies((x >= 0) & (y >= 0), gap(x, y) + x - y <= kl(x, y)),
     KL_TERM,
@@ -43,10 +43,10 @@ ONE_SLOT = show(
         "the gaps of all letters",
         LETTERS,
         lambda S: S(gap(T, P)) + S(T) - S(P) <= kl(T, P).map(S),
-        ONE_OUTCOME.at({x: T, y: P}),
+        ONE_GAP.at({x: T, y: P}),
         CHANCES,
     ),
-    ONE_OUTCOME.at({x: T_HALTS, y: P_HALTS}),
+    ONE_GAP.at({x: T_HALTS, y: P_HALTS}),
     COMPLETED,
     *map(unfold, (H2(by, h), *KL(by, h))),
 )

@@ -62,10 +62,10 @@ from uiai_proofs.theory.sums import fold
 potential = define("Φ", (h, p), -ln(pi))
 refuted = define("refuted", (h, p), when(POSSIBLE, 0, 1))
 """Where this is 1, the potential is ∞."""
-Phi = potential(h, p)
+Phi_p = potential(h, p)
 
 NOT_NEGATIVE = show(
-    "Φ is not negative", implies(POSSIBLE, Phi >= 0), unfold(Phi), IN_RANGE, TANGENT.at({x: pi})
+    "Φ is not negative", implies(POSSIBLE, Phi_p >= 0), unfold(Phi_p), IN_RANGE, TANGENT.at({x: pi})
 )
 AT_START = show(
     "Φ starts at ln(W / w(p))",
@@ -112,7 +112,7 @@ ONE_TOKEN = show(
     "a token costs the agent what it costs p, and the fall in Φ",
     implies(
         POSSIBLE & (own.inf == 0),
-        (kl(Tw, Pw) == own.real + Tw * (Phi - potential(seen, p)))
+        (kl(Tw, Pw) == own.real + Tw * (Phi_p - potential(seen, p)))
         & (Tw * potential(seen, p) >= 0)
         & (Tw * refuted(seen, p) == 0),
     ),
@@ -125,25 +125,25 @@ ONE_TOKEN = show(
     IN_RANGE.at({h: seen}),
     NOT_NEGATIVE.at({h: seen}),
     UPDATE.at({x: Tw, y: Pw, z: pi, u: posterior(seen, p), v: nu(p, h, a)}),
-    *map(unfold, (Phi, potential(seen, p), refuted(seen, p))),
+    *map(unfold, (Phi_p, potential(seen, p), refuted(seen, p))),
 )
 ONE_ACTION = show(
     "an action leaves Φ as it was",
-    implies(POSSIBLE, (potential(acted, p) == Phi) & (refuted(acted, p) == 0)),
+    implies(POSSIBLE, (potential(acted, p) == Phi_p) & (refuted(acted, p) == 0)),
     IN_RANGE,
     bayes.SAME_POSTERIOR,
     equals(ln(x), x, posterior(acted, p), pi),
-    *map(unfold, (Phi, potential(acted, p), refuted(acted, p), likelihood(acted, p))),
+    *map(unfold, (Phi_p, potential(acted, p), refuted(acted, p), likelihood(acted, p))),
 )
 HALT = show(
     "⊥ is a last piece of evidence, after which all of Φ is given up",
-    implies(POSSIBLE, kl(Tw_HALTS, Pw_HALTS) <= kl(Tw_HALTS, 1 - row) + Tw_HALTS * Phi),
+    implies(POSSIBLE, kl(Tw_HALTS, Pw_HALTS) <= kl(Tw_HALTS, 1 - row) + Tw_HALTS * Phi_p),
     IN_RANGE,
     bayes.HALTING,
     COMPLETED.at({by: WORLD}),
     ROW,
     DOMINATED.at({x: Tw_HALTS, y: Pw_HALTS, z: pi, v: 1 - row}),
-    unfold(Phi),
+    unfold(Phi_p),
 )
 
 ALL_TOKENS = fold(
@@ -153,7 +153,7 @@ ALL_TOKENS = fold(
         (S(own.inf) >= 0)
         & implies(
             POSSIBLE & (S(own.inf) == 0),
-            (kl(Tw, Pw).map(S) == S(own.real) + S(Tw) * Phi - S(Tw * potential(seen, p)))
+            (kl(Tw, Pw).map(S) == S(own.real) + S(Tw) * Phi_p - S(Tw * potential(seen, p)))
             & (S(Tw * potential(seen, p)) >= 0)
             & (S(Tw * refuted(seen, p)) == 0),
         )
@@ -168,7 +168,7 @@ ALL_MOVES = fold(
     LETTERS,
     lambda S: implies(
         POSSIBLE,
-        (S(agent_move * potential(acted, p)) == S(agent_move) * Phi)
+        (S(agent_move * potential(acted, p)) == S(agent_move) * Phi_p)
         & (S(agent_move * refuted(acted, p)) == 0)
         & (S(world_move) == shown * S(Tw))
         & (S(world_move * potential(seen, p)) == shown * S(Tw * potential(seen, p)))
@@ -182,7 +182,7 @@ DRIFT_FROM = show(
     (shown * KL_from.inf(h, p) >= 0)
     & implies(
         POSSIBLE & (shown * KL_from.inf(h, p) == 0),
-        (shown * KL(WORLD, h) + onward(Phi) <= Phi + shown * KL_from.real(h, p))
+        (shown * KL(WORLD, h) + onward(Phi_p) <= Phi_p + shown * KL_from.real(h, p))
         & (onward(refuted(h, p)) == 0),
     ),
     ALL_TOKENS,
@@ -200,7 +200,7 @@ REGRET = show(
     from_start(
         "the world's KL is at most that from p, and Φ",
         (world_kl_from.inf(n, h, p) >= 0)
-        & (world_kl(n, h) <= Extended(Phi, refuted(h, p)) + world_kl_from(n, h, p)),
+        & (world_kl(n, h) <= Extended(Phi_p, refuted(h, p)) + world_kl_from(n, h, p)),
         DRIFT_FROM,
         NOT_NEGATIVE,
         unfold(refuted(h, p)),

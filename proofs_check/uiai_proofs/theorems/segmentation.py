@@ -42,14 +42,14 @@ def _whole(name: str, count: Term) -> Theorem:
     return shifted.at({m: 0})
 
 
-WHOLE = _whole("the number of tokens is whole", tokens(h))
+WHOLE_COUNT = _whole("the number of tokens is whole", tokens(h))
 WHOLE_SIZE = _whole("the size of a token is whole", size(h, j))
 COUNTS = by_recursion(
     "a stream with symbols has tokens",
     ((length(h) == 0) & (tokens(h) == 0)) | ((length(h) >= 1) & (tokens(h) >= 1)),
     [length(h), tokens(h)],
 )
-FACTS = COUNTS, unfold(tokens(longer)), *(WHOLE.at({n: near}) for near in (j, j + 1, j + 2))
+FACTS = COUNTS, unfold(tokens(longer)), *(WHOLE_COUNT.at({n: near}) for near in (j, j + 1, j + 2))
 
 SIZES = by_recursion(
     "the tokens are not empty, and nothing lies past them",

@@ -186,8 +186,8 @@ MIXED_ROW = show(
 BELIEF = assume("beliefs are not negative", belief(h, p) >= 0)
 share = belief(h, p) * spelled(p, h, a)
 written = define("written", (h, a), Sum(*CLASS, share))
-onward = Sum(*CLASS, share * emit(p, h, a, s))
-next_symbol = define("next_symbol", (h, a, s), when(written(h, a) > 0, onward / written(h, a)))
+extended = Sum(*CLASS, share * emit(p, h, a, s))
+next_symbol = define("next_symbol", (h, a, s), when(written(h, a) > 0, extended / written(h, a)))
 
 SYMBOL_BY_SYMBOL = show(
     "the agent's string is written by the symbol rule",
@@ -209,7 +209,7 @@ SYMBOL_BY_SYMBOL = show(
     ),
     *(unfold(written(h, string)) for string in (0, a, appended)),
     unfold(next_symbol(h, a, s)),
-    *quotients(onward / written(h, a)),
+    *quotients(extended / written(h, a)),
 )
 WHOLE = show(
     "the mixture of token laws is that string, ended by the gate",

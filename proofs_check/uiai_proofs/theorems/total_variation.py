@@ -12,14 +12,14 @@ event = Function("event", ("Nat",), "Bool")
 with_halting = Function("event_has_⊥", (), "Bool")()
 
 
-def gap(letters: Term, halting: Term) -> Term:
+def event_gap(letters: Term, halting: Term) -> Term:
     """T(E) − P(E), for the event of these letters, with or without ⊥."""
     return Sum(*LETTERS, when(letters, T - P)) + when(halting, T_HALTS - P_HALTS)
 
 
 AT_MOST = show(
     "no event has a gap above TV",
-    abs(gap(event(a), with_halting)) <= TV(by, h),
+    abs(event_gap(event(a), with_halting)) <= TV(by, h),
     fold(
         "an event takes some of the differences",
         LETTERS,
@@ -29,7 +29,7 @@ AT_MOST = show(
 )
 ATTAINED = show(
     "the event T > P has the gap TV",
-    gap(T > P, T_HALTS > P_HALTS) == TV(by, h),
+    event_gap(T > P, T_HALTS > P_HALTS) == TV(by, h),
     fold(
         "it takes the positive differences",
         LETTERS,

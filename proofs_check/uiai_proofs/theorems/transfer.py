@@ -55,7 +55,7 @@ def _transfer(name: str, claim: Term, once: Term, *facts: Theorem) -> Theorem:
     return from_start(name, claim, here)
 
 
-IDENTITY = _transfer(
+TRANSFER_IDENTITY = _transfer(
     "the transfer identity",
     agent_cost(n, h) == reweighted_cost(n, h),
     in_agent_slot(delta(AGENT, h)) == in_world_slot(odds * delta(WORLD, h)),

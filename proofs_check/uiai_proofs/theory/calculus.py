@@ -36,7 +36,9 @@ def derivative(f: Term) -> Term:
     du, dv = derivative(u), derivative(v)
     if f.head is QUOTIENT:
         return (du * v - u * dv) / (v * v)
-    return du * v + u * dv if f.head == "*" else du + dv if f.head == "+" else du - dv
+    if f.head == "*":
+        return du * v + u * dv
+    return du + dv if f.head == "+" else du - dv
 
 
 def mean_value(f: Term) -> tuple[Theorem, Term]:

@@ -26,7 +26,7 @@ CHANCES = assume("T and P are not negative", (T >= 0) & (P >= 0))
 COMPLETED = assume("T and P sum to at most 1", (T_HALTS >= 0) & (P_HALTS >= 0))
 PRIMITIVE = premise("no law sees who holds the gate", (Ta == Tw) & (Pa == Pw), "primitive")
 
-first, second = product("T_mass", Tw), product("P_mass", Pw)
+T_mass, P_mass = product("T_mass", Tw), product("P_mass", Pw)
 """The chances of a whole string."""
 
 kl = by_parts(

@@ -29,15 +29,10 @@ ROW = assume("a row sums to at most 1", row <= 1)
 W = define("W", (), Sum(*CLASS, w(p)))()
 WEIGHTS = premise("the weights sum to at most 1", W <= 1, "weights")
 
-FACTORS: dict[Function, Term] = {}
-"""The factor of each function that `product` made."""
-
 
 def product(name: str, factor: Term, *parameters: Term) -> Function:
     """The product along a history of a factor for each letter a that follows a prefix h."""
-    function = recursive(name, (h, *parameters), 1, lambda before: before(*parameters) * factor)
-    FACTORS[function] = factor
-    return function
+    return recursive(name, (h, *parameters), 1, lambda before: before(*parameters) * factor)
 
 
 prefix_mass = product("prefix_mass", nu(p, h, a), p)

@@ -85,9 +85,6 @@ BOUNDED_ODDS = premise(
 )
 OPENING_UNSCORED = premise("only slots are scored", scored(h) == slot(h), "opening-unscored")
 
-COSTS: dict[Function, tuple[str, Term]] = {}
-"""For each expectation, the rule here that made it, and its cost."""
-
 
 def onward(value: Operand) -> Term:
     """The mean of a value at the next history, with 0 for a run that halts."""
@@ -125,41 +122,33 @@ GOING_ON = show(
 )
 
 
-def expected(name: str, cost: Term, *parameters: Term) -> Function:
-    """E Σ cost over the n tokens after h, as a function of n, h and any further parameters."""
-    return _expectation(name, _of_history(cost, *parameters), "expected", cost, *parameters)
-
-
-def _expectation(name: str, paid: Term, rule: str, cost: Term, *others: Term) -> Function:
-    function = recursive(name, (n, h, *others), 0, lambda rest: paid + onward(rest(h, *others)))
-    COSTS[function] = rule, term(cost)
-    return function
+def expected(name: str, cost: Term, *others: Term) -> Function:
+    """E Σ cost over the n tokens after h, as a function of n, h and any other parameters."""
+    if loose := sorted(map(str, _finite(cost).variables - {h, *others})):
+        raise Unsound(f"a cost depends on h alone; put a value for {' and '.join(loose)}")
+    return recursive(name, (n, h, *others), 0, lambda rest: cost + onward(rest(h, *others)))
 
 
 def in_agent_slot(cost: Term) -> Term:
-    return rho(h) * when(scored(h), cost)
+    return rho(h) * when(scored(h), _finite(cost))
 
 
 def in_world_slot(cost: Term) -> Term:
-    return (1 - rho(h)) * when(slot(h), cost)
+    return (1 - rho(h)) * when(slot(h), _finite(cost))
 
 
-def _of_history(cost: Term, *parameters: Term) -> Term:
+def _finite(cost: Term) -> Term:
     if isinstance(cost, Extended):
         raise Unsound(f"a cost that may be ∞ is summed with by_parts: {cost}")
-    if others := sorted(map(str, term(cost).variables - {h, *parameters})):
-        raise Unsound(f"a cost depends on h alone; put a value for {' and '.join(others)}")
-    return cost
+    return term(cost)
 
 
 def over_agent_slots(name: str, cost: Term) -> Function:
-    """E Σ cost over the agent's slots among the n tokens after h."""
-    return _expectation(name, in_agent_slot(_of_history(cost)), "over_agent_slots", cost)
+    return expected(name, in_agent_slot(cost))
 
 
 def over_world_slots(name: str, cost: Term) -> Function:
-    """E Σ cost over the world's slots among the n tokens after h."""
-    return _expectation(name, in_world_slot(_of_history(cost)), "over_world_slots", cost)
+    return expected(name, in_world_slot(cost))
 
 
 large = TV(AGENT, h) > epsilon

@@ -9,7 +9,9 @@ from uiai_proofs.theory.process import rho, slot
 from uiai_proofs.theory.sums import same_or_apart
 
 prompting = recursive("prompting", (h,), FALSE, lambda before: ~before(), "Bool")
-slot_number = recursive("slots", (h,), 0, lambda before: before() + when(prompting(h), 0, 1), "Nat")
+slot_number = recursive(
+    "slot_number", (h,), 0, lambda before: before() + when(prompting(h), 0, 1), "Nat"
+)
 ORDER = assume("a slot follows each prompt", slot(h) == (~prompting(h) & (slot_number(h) > 0)))
 
 bias = Function("bias", ())()

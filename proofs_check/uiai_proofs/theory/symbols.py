@@ -55,8 +55,8 @@ SYMBOL_INTERVENTION = premise(
 def by_symbols(name: str, invariant: Term, *facts: Theorem) -> Theorem:
     """Induction on the string a. The facts give the invariant at 0, and after one more symbol."""
     first = show(f"{name}, if empty", invariant.at({a: 0}), *facts)
-    onward = implies((s < SIZE) & invariant, invariant.at({a: appended}))
-    later = show(f"{name}, after a symbol", onward, *facts)
+    extends = implies((s < SIZE) & invariant, invariant.at({a: appended}))
+    later = show(f"{name}, after a symbol", extends, *facts)
 
     def step(earlier: Theorem) -> list[Theorem]:
         extensions = induct(

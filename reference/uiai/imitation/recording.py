@@ -3,7 +3,8 @@
 from collections.abc import Callable
 from typing import Any, Generic, TypeVar
 
-from uiai.errors import InvalidInput, LimitExceeded, quoted
+from uiai.errors import at, quoted
+from uiai.inputs import ask
 
 Checked = TypeVar("Checked")
 
@@ -19,13 +20,7 @@ class Recorded(Generic[Checked]):
 
     def __call__(self, argument: object) -> Checked:
         if argument not in self._kept:
-            try:
-                self._kept[argument] = self.check(self.function(argument))
-            except (InvalidInput, LimitExceeded) as error:
-                raise type(error)(f"{self._place(argument)}: {error}") from error.__cause__
-            except Exception as error:
-                raise InvalidInput(f"{self._place(argument)}: it raised {error!r}") from error
+            with at(f"asked about {quoted(argument)}"):
+                answer = ask("function", self.function, (argument,), self.check, self.name)
+            self._kept[argument] = answer
         return self._kept[argument]
-
-    def _place(self, argument: object) -> str:
-        return f"{self.name}: the answer to {quoted(argument)}"

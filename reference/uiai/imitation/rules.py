@@ -48,7 +48,7 @@ def recorded(name: str, rule: Rule, frame: Frame) -> Callable[[str], Any]:
     """The rule, asked once about each prompt. A partition stays one, for the claim on it."""
     if type(rule) is not Partition:  # a subclass may combine its rules in another way
         return Recorded(name, rule, frame.answers)
-    cell = Recorded(f"the cells of {name}", rule.cell, _itself)
+    cell = Recorded("cell", rule.cell, _itself)
     return Partition(cell, {key: recorded(name, each, frame) for key, each in rule.rules.items()})
 
 
@@ -104,7 +104,7 @@ class Memoriser(Framed):
             raise expected("a list of actions", actions)
         distinct = dict.fromkeys(self.frame.checked("action", action) for action in actions)
         if not distinct:
-            raise InvalidInput("there must be at least one")
+            raise InvalidInput("there must be at least one action")
         return Answers(dict.fromkeys(distinct, Fraction(1, len(distinct))))
 
     def answers(self, prompt: str, memory: Memory = ()) -> Answers:
