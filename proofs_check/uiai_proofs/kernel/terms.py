@@ -17,7 +17,7 @@ from uiai.errors import UiaiError
 Sort: TypeAlias = Literal["Real", "Nat", "Bool", "History"]
 Operand: TypeAlias = "Term | Fraction | int"
 Head: TypeAlias = "str | Fraction | Variable | Function"
-Item = TypeVar("Node")
+Item = TypeVar("Item")
 _HIGHEST_POWER = 64
 
 
