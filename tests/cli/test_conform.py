@@ -86,6 +86,13 @@ def test_an_answer_that_is_not_close_is_inconclusive_under_any_tolerance(uiai):
         assert report(uiai, rough, *only, *loose)["verdict"] == "inconclusive"
 
 
+def test_a_stated_domain_is_kept_to_and_reported(uiai):
+    options = "--only", "score/[!a]*", "--domain", "finite", "--domain", "tokens=2"
+    document = report(uiai, [*UIAI, "oracle"], *options)
+    assert document["left_out"] == ["numbers that are not finite", "more than 2 tokens"]
+    assert document["operations"]["score"] == {"run": 1, "skipped": {"outside the domain": 4}}
+
+
 def test_supporting_nothing_is_inconclusive(uiai):
     document = report(uiai, replying({"unsupported": True}), "--only", "segment", "--only", "score")
     assert (document["verdict"], document["run"]) == ("inconclusive", 0) and document[
@@ -162,6 +169,7 @@ def test_no_process_is_left_behind(tmp_path, terminated):
         ([], "cannot start"),
         (["--rtol", "nan"], "rtol must be"),
         (["--preset", "float8"], "unknown preset"),
+        (["--domain", "padding=up"], "padding: unknown place"),
         (["--only", "wiegh"], "the nearest is 'weigh'"),
         (["--replay", "no-such-file"], "cannot read it"),
     ],

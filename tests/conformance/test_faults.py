@@ -13,13 +13,13 @@ from uiai import fast
 from uiai_properties.conformance import FAULTS, conform
 from uiai_properties.conformance.checks import all_checks
 
-CHECKS = [replace(c, question=cache(c.question), count=min(c.count, 2)) for c in all_checks()]
+CHECKS = [replace(check, question=cache(check.question)) for check in all_checks()]
 SHORT = [check for check in CHECKS if not check.is_family and check.question(0).size < 1000]
 NEED_MORE = {
-    "history-cut": ["log_weigh/any-*sparse"],
-    "positions-skipped": ["log_weigh/any-*sparse"],
+    "history-cut": ["log_weigh/any-4x*"],
+    "positions-skipped": ["log_weigh/any-4x*"],
     "hypothesis-lost": ["weigh/back-*", "weigh/faint-*"],
-    "top-k": ["logit_kl"],
+    "top-k": ["logit_kl/[!a]*", "logit_kl/any-3x1024"],
 }
 
 
@@ -42,7 +42,7 @@ FORMS = [
 
 @pytest.mark.parametrize(("fault", "form"), FORMS)
 def test_a_known_fault_is_named_once(fault, form):
-    assert names(fault, form) == [fault.id]
+    assert names(fault, form) == [fault.id if fault.forms[form].names else None]
 
 
 def masking(change):

@@ -2,14 +2,15 @@ import json
 from fractions import Fraction
 from math import log
 
+import numpy as np
 import pytest
 from hypothesis import given
 
 import uiai
 from uiai.files.writing import generator_table, rule_table
-from uiai.oracle import answer, answer_line, costs
-from uiai.oracle.trials import building as build
+from uiai.oracle import OPERATIONS, Operation, answer, answer_line, costs
 from uiai_properties import strategies
+from uiai_properties.conformance.requests import building as build
 
 COINS = build.hypotheses([build.coin("9/10"), build.coin("1/10")])
 
@@ -89,3 +90,17 @@ def test_the_id_comes_back_as_it_was(identity):
 def test_bare_decimals_are_read_exactly():
     line = b'{"id": 1, "op": "divergence", "p": [0.1, 0.2, 0.7], "q": [0.3, 0.3, 0.4]}'
     assert json.loads(answer_line(line))["result"]["tv"] == "3/10"
+
+
+def test_numpy_integers_are_made_plain_in_requests_and_in_a_declared_answer(request):
+    counts = np.array([1, 9])
+    chances = [Fraction(count, counts.sum()) for count in counts]
+    fields = {"prior": chances, "likelihoods": [[chance] * 40 for chance in chances]}
+    reply = answer({"id": np.int64(3), "op": "weigh", **fields, "gate": np.zeros(40, int)})
+    assert json.loads(json.dumps(reply)) == {
+        "id": 3,
+        "result": [f"{top}/{1 + 9**41}" for top in (1, 9**41)],
+    }
+    request.addfinalizer(lambda: OPERATIONS.pop("counts"))
+    OPERATIONS.add(Operation("counts", {}, lambda: (counts[0], chances[1])))
+    assert answer_line(b'{"id": 1, "op": "counts"}') == '{"id": 1, "result": [1, "9/10"]}'

@@ -11,8 +11,8 @@ import pytest
 
 import uiai
 from uiai.oracle.data import written
-from uiai.oracle.trials import building as build
 from uiai_properties.conformance.checks import all_checks
+from uiai_properties.conformance.requests import building as build
 
 resource = pytest.importorskip("resource")
 

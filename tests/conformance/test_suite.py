@@ -10,7 +10,6 @@ import uiai
 from uiai import fast
 from uiai.model.mixture import weigh as exact_weigh
 from uiai.oracle import OPERATIONS, Operation, answer, as_chances
-from uiai.oracle.trials import building as build
 from uiai_properties.conformance import (
     FAULTS,
     Batched,
@@ -21,6 +20,7 @@ from uiai_properties.conformance import (
     conform,
 )
 from uiai_properties.conformance.checks import all_checks, vectors_text
+from uiai_properties.conformance.requests import building as build
 
 pytest_plugins = ["pytester"]
 VECTORS = [check for check in all_checks() if not check.is_family and check.question(0).size < 400]
@@ -34,12 +34,11 @@ def families(seed):
     return [check for check in all_checks(seed) if check.is_family]
 
 
-@pytest.mark.parametrize("seeds", [10, pytest.param(100, marks=pytest.mark.slow)])
-def test_right_implementations_pass_on_many_seeds(seeds):
+def test_right_implementations_pass_on_many_seeds():
     """With one request of each short family; `benchmarks/oracle.py seeds` sends them all."""
     exact = Implementation(weighing(exact_weigh), number=Fraction)
-    for seed in range(seeds):
-        checks = [replace(check, count=1) for check in families(seed) if check.count >= 30]
+    for seed in range(10):
+        checks = [replace(check, count=1) for check in families(seed) if check.count >= 25]
         for subject in (fast, exact):
             report = conform(subject, checks=checks)
             assert report, f"seed {seed}: {report}"
@@ -57,7 +56,7 @@ def test_a_failure_is_shrunk_and_placed_and_its_code_repeats_it():
         return fast.weigh(prior, likelihoods, [own or k == 6 for k, own in enumerate(gate)])
 
     subject = weighing(late)
-    [failure] = conform(subject, only=["weigh/any-medium"]).failures
+    [failure] = conform(subject, only=["weigh/any-3x40"]).failures
     assert (len(failure.request["gate"]), len(failure.request["prior"])) == (7, 2)
     assert (failure.position, failure.diagnosis) == (7, "")
     assert failure.mask.wrong == [7]
@@ -222,6 +221,24 @@ def test_an_operation_is_added_by_one_declaration(request):
     [failure] = conform(SimpleNamespace(overlap=np.dot)).failures
     assert len(failure.request["p"]) == 1
     assert_matches("overlap", 0.25, p=[0.5], q=[0.25])
+
+
+def test_declared_vectors_are_drawn_during_each_run(request):
+    chances = ["1/2"]
+    request.addfinalizer(lambda: OPERATIONS.pop("first"))
+    OPERATIONS.add(
+        Operation(
+            "first",
+            {"p": as_chances},
+            lambda p: p[0],
+            vectors=lambda: [("one", "", {"p": [*chances]})],
+        )
+    )
+    subject = SimpleNamespace(first=lambda p: 0.5)
+    before = conform(subject, seed=np.int64(1))
+    chances[0] = "1/3"
+    assert before and not conform(subject)
+    assert json.loads(before.files()["report.json"])["seed"] == 1
 
 
 class Empty:

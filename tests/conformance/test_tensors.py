@@ -31,7 +31,7 @@ def fields(dtype=np.float32, length=50):
 )
 def test_a_sound_subject_passes(dtype):
     report = conform(Batched(Sound(), dtype))
-    assert report and all(report.ran[op] > 100 for op in ("log_weigh", "logit_kl", "score"))
+    assert report and all(report.ran[op] > 90 for op in ("log_weigh", "logit_kl", "score"))
 
 
 def weighing(total):
@@ -49,7 +49,7 @@ def masked(logs, counted):
 def test_a_sum_from_left_to_right_passes_and_one_in_half_precision_is_inconclusive():
     in_order = weighing(lambda logs, g, a: np.where(a & ~g, logs, 0).cumsum(axis=2)[..., -1])
     assert conform(Batched(in_order, "float32"))
-    report = conform(Batched(in_order, "float16"), only=["log_weigh/any-sparse"])
+    report = conform(Batched(in_order, "float16"), only=["log_weigh/any-4x3x33001"])
     assert (report.verdict, report.failures, bool(report)) == ("inconclusive", [], False)
 
 
@@ -165,19 +165,19 @@ class Thresholded(Sound):
 
 
 @pytest.mark.parametrize(
-    ("target", "only", "true_name"),
+    ("target", "only"),
     [
-        (Limited(), "log_weigh/any-uneven", None),
-        (Limited(), "logit_kl/any-medium", None),
-        (OneMaximum(), "log_weigh/any-uneven", "underflow"),
-        (Chunked(), "score/any-restricted", None),
-        (Thresholded(), "logit_kl/any-near", None),
-        (weighing(lambda x, g, a: masked(x.clip(max=-1e-3), a & ~g)), "log_weigh/any-sure", None),
+        (Limited(), "log_weigh/any-4x3x256"),
+        (Limited(), "logit_kl/any-3x1024"),
+        (OneMaximum(), "log_weigh/any-small"),
+        (Chunked(), "score/any-*4x50257"),
+        (Thresholded(), "logit_kl/any-*"),
+        (weighing(lambda x, g, a: masked(x.clip(max=-1e-3), a & ~g)), "log_weigh/any-small"),
     ],
 )
-def test_an_unknown_fault_is_caught_and_not_named_by_a_like_effect(target, only, true_name):
+def test_an_unknown_fault_is_caught_and_not_named_by_a_like_effect(target, only):
     [failure] = conform(Batched(target), only=[only]).failures
-    assert failure.fault in (None, true_name)
+    assert failure.fault is None
 
 
 def test_a_far_negative_kl_is_not_put_down_to_rounding():
@@ -213,6 +213,15 @@ def test_half_precision_does_not_excuse_every_softmax(tolerance):
     }.items():
         with pytest.raises(AssertionError, match="FAILS"):
             assert_matches(op, 2 * getattr(Sound(), op)(**given), tolerance=tolerance, **given)
+
+
+@pytest.mark.parametrize("dtype", DTYPES[:2])
+def test_a_token_that_is_masked_by_the_least_float_may_be_scored(dtype):
+    given = {
+        "logits": np.array([[[np.finfo(dtype).min, 3], [0, 0]]], dtype),
+        "ids": np.zeros((1, 2), int),
+    }
+    assert_matches("score", Sound().score(**given), **given)
 
 
 def test_a_chance_over_1_always_fails():

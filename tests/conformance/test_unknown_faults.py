@@ -81,7 +81,7 @@ def normalised_by_the_maximum(prior, logs, gate, attention):
     return weights - weights.max(axis=1, keepdims=True)
 
 
-@fault("log_weigh", "rows-mixed")
+@fault("log_weigh")
 def rows_sorted_by_length_and_not_put_back(prior, logs, gate, attention):
     order = np.argsort(-attention.sum(axis=1), kind="stable")
     return SOUND.log_weigh(prior, logs, gate, attention)[order]

@@ -17,6 +17,13 @@ def conform(
     ] = "float64",
     rtol: Annotated[float | None, Option(help="Replace the preset's relative error.")] = None,
     atol: Annotated[float | None, Option(help="Replace the preset's absolute error.")] = None,
+    domain: Annotated[
+        list[str] | None,
+        Option(
+            metavar="LIMIT",
+            help="The tensors that it is meant for, like finite, padding=right or positions=4096.",
+        ),
+    ] = None,
     only: Annotated[
         list[str] | None,
         Option(metavar="PATTERN", help="Only this operation, or ids like 'weigh/gate-*'."),
@@ -35,13 +42,15 @@ def conform(
 ) -> None:
     """Test a program that speaks the oracle protocol, and say what is wrong with it."""
     from uiai_properties import conformance
-    from uiai_properties.conformance import checks, tolerance
+    from uiai_properties.conformance import checks
+    from uiai_properties.conformance.tolerance import presets
 
     with progress("starting") as show:
         report = conformance.conform(
             conformance.Program(command, timeout),
             seed=seed,
-            tolerance=tolerance.preset(preset, rtol, atol),
+            tolerance=presets.preset(preset, rtol, atol),
+            domain=conformance.Domain.from_words(domain or ()),
             expect=checks.expected_failures(expect) if expect else None,
             only=only or (),
             checks=checks.saved_checks(replay) if replay else None,

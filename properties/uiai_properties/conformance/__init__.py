@@ -2,6 +2,7 @@
 
 from uiai_properties.conformance.chat.gate import UnclearGate, chat_gate
 from uiai_properties.conformance.checks import Check
+from uiai_properties.conformance.domain import Domain
 from uiai_properties.conformance.faults import FAULTS
 from uiai_properties.conformance.fitting import Fit
 from uiai_properties.conformance.report import Failure, Report
@@ -14,7 +15,13 @@ from uiai_properties.conformance.testing import (
     assert_matches,
     conformance_tests,
 )
-from uiai_properties.conformance.tolerance import BFLOAT16, FLOAT16, FLOAT32, FLOAT64, Tolerance
+from uiai_properties.conformance.tolerance.presets import (
+    BFLOAT16,
+    FLOAT16,
+    FLOAT32,
+    FLOAT64,
+    Tolerance,
+)
 
 __all__ = [
     "BFLOAT16",
@@ -24,6 +31,7 @@ __all__ = [
     "FLOAT64",
     "Batched",
     "Check",
+    "Domain",
     "Failure",
     "Fit",
     "Implementation",

@@ -10,11 +10,14 @@ from os import PathLike
 from random import Random
 from typing import Any, Literal
 
-from uiai.errors import InvalidInput, at, inside, quoted, unknown
+from uiai.errors import InternalError, InvalidInput, at, inside, quoted, unknown
 from uiai.files.reading import read_document
 from uiai.inputs import as_list, as_name, as_table, given_keys
-from uiai.oracle import OPERATIONS, Family, Operation, Question, Vector
-from uiai.oracle.data import written
+from uiai.oracle import OPERATIONS, Operation, Vector
+from uiai.oracle.data import Request, written
+from uiai_properties.conformance.domain import Intake
+from uiai_properties.conformance.plans import plan_for, question_for
+from uiai_properties.conformance.question import Plan, Question
 
 _DRAWS = 1000
 
@@ -33,12 +36,11 @@ class Check:
     is_family: bool = False
 
 
-@cache
 def vectors(operation: Operation) -> list[Check]:
     """Those in `vectors.json`, and then those that the operation declares."""
     op, declared = operation.name, (Vector(*fields) for fields in operation.vectors())
     return [check for check in _stored() if check.op == op] + [
-        _fixed(f"{op}/{v.name}", {"op": op, **v.request}, v.needs, v.fault) for v in declared
+        _fixed(f"{op}/{v.name}", {"op": op, **v.request}, "", v.fault) for v in declared
     ]
 
 
@@ -49,32 +51,41 @@ def _stored() -> list[Check]:
 
 
 def _fixed(id: str, request: dict[str, Any], needs: str, fault: str | None = None) -> Check:
-    question = Question(request)
+    question = question_for(request)
     return Check(id, question.op, 1, lambda _: question, needs, fault or None)
 
 
-def families(operation: Operation, seed: object) -> Iterator[Check]:
-    """Each request depends only on the seed, its family and its number."""
-    op = operation.name
-    for name, fields in operation.families.items():
-        family = Family(*fields)
-        draw = partial(_drawn, op, family, f"{seed} {op}/{name}")
-        yield Check(f"{op}/{name}", op, family.count, draw, family.needs, is_family=True)
+def families(operation: Operation, seed: object, intake: Intake) -> Iterator[Check]:
+    """Each request depends only on the seed, the intake, its family and its number."""
+    plan, op = plan_for(operation), operation.name
+    for name, (makers, needs) in plan.families(intake, Random(f"{seed} {op}")).items():
+        draw = partial(_drawn, plan, makers, f"{seed} {op}/{name}")
+        yield Check(f"{op}/{name}", op, len(makers), draw, needs, is_family=True)
 
 
-def _drawn(op: str, family: Family, seed: str, index: int) -> Question:
+def _drawn(
+    plan: Plan, makers: Sequence[Callable[[Random], Request]], seed: str, index: int
+) -> Question:
     rng = Random(f"{seed} {index}")
     for _ in range(_DRAWS):
-        if (question := Question({"op": op, **family.make(rng)})).is_fair():
+        if (question := Question(plan, makers[index % len(makers)](rng))).is_fair():
             return question
-    raise InvalidInput(f"{op}: a family gave no fair request in {_DRAWS} draws")
+    raise InternalError(f"{seed}: a family gave no fair request in {_DRAWS} draws")
 
 
-def all_checks(seed: int = 0) -> list[Check]:
+def as_seed(seed: Any) -> int:
     if not hasattr(seed, "__index__"):
         raise InvalidInput(f"seed: expected an integer, not {quoted(seed)}")
-    seed = int(seed)
-    return [check for op in OPERATIONS.values() for check in (*vectors(op), *families(op, seed))]
+    return int(seed)
+
+
+def all_checks(seed: int = 0, intake: Intake | None = None) -> list[Check]:
+    seed, intake = as_seed(seed), intake or Intake()
+    return [
+        check
+        for operation in OPERATIONS.values()
+        for check in (*vectors(operation), *families(operation, seed, intake))
+    ]
 
 
 def chosen(checks: Sequence[Check], only: Iterable[str], expect: Mapping[str, str]) -> list[Check]:
@@ -112,7 +123,7 @@ def vectors_text() -> str:
             "fault": check.fault,
             **({"needs": check.needs} if check.needs else {}),
             "request": written(check.question(0).request),
-            "reply": check.question(0).expected,
+            "reply": operation.reply(check.question(0).request),
         }
         for operation in OPERATIONS.values()
         for check in vectors(operation)

@@ -2,16 +2,16 @@
 
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
+from itertools import islice
 from typing import Any, NamedTuple
 
 import numpy as np
 
-from uiai.oracle import Question
-from uiai.oracle.trials.shrinking import row_alone
 from uiai_properties.conformance.faults import FAULTS
-from uiai_properties.conformance.faults.fault import Fault, Form, Retry
-from uiai_properties.conformance.judging import Answer, Misshapen, has_nan
-from uiai_properties.conformance.tolerance import FLOAT32, FLOAT64
+from uiai_properties.conformance.faults.fault import Fault, Form
+from uiai_properties.conformance.judging import Answer, Misshapen
+from uiai_properties.conformance.requests.shrinking import row_alone
+from uiai_properties.conformance.tolerance.presets import FLOAT32
 
 _TARGETS = 6
 _LARGE = 10_000
@@ -25,7 +25,7 @@ class Diagnosis(NamedTuple):
 
 
 def diagnosed(
-    wrong: Sequence[Answer], short: Sequence[Answer], others: Sequence[Answer], retry: Retry
+    wrong: Sequence[Answer], short: Sequence[Answer], others: Sequence[Answer]
 ) -> dict[Answer, Diagnosis]:
     """For those of the `wrong` answers to one operation, smallest first, that have a name.
 
@@ -33,15 +33,14 @@ def diagnosed(
     """
     found: dict[Answer, Diagnosis] = {}
     named: list[tuple[Form, Diagnosis]] = []
-    ranked = sorted(wrong, key=lambda answer: answer.is_undefined)
-    targets = (a for a in ranked if a not in found and (a.reply or a.is_undefined))
-    for tried, target in zip(range(_TARGETS), targets, strict=False):
+    ranked = sorted(wrong, key=lambda answer: "nan" in answer.kinds)
+    targets = (answer for answer in ranked if answer not in found and answer.reply)
+    for tried, target in enumerate(islice(targets, _TARGETS)):
         key = target.differences[0].key
-        sieve = [a for a in short[::-1] if not a.differences][: 3 * (target.question.size > 1000)]
         scored = [
             (support, fault, form)
             for fault, form in _suspects(target, rare=not tried or target.question.size < _LARGE)
-            if all(_predicts(form, key, answer) is not False for answer in sieve)
+            if _explains(form, key, _sample(target))
             and _explains(form, key, target)
             and (support := _support(form, target, short, others))
         ]
@@ -50,25 +49,24 @@ def diagnosed(
             diagnosis = Diagnosis(fault.id, _says(fault, form), partial(_explains, form, key))
             named.append((form, diagnosis))
             found |= {a: diagnosis for a in wrong if a not in found and diagnosis.fits(a)}
-    # Where a named fault spoils the answer anyway, what else is wrong cannot be told.
+    # Where a named fault spoils the answer anyway, the check says nothing of any other fault.
     for form, diagnosis in named:
-        unsure = (a for a in wrong if not form.reply(a.question) or _is_wrong_too(form, "", a))
-        found = dict.fromkeys(unsure, diagnosis) | found
-    left = [answer for answer in wrong if answer not in found]
-    also = [answer for answer in short if answer.kinds and not named]
-    return found | _by_symptom(left, also, retry)
+        found |= {a: diagnosis for a in wrong if a not in found and _is_wrong_too(form, "", a)}
+    return found
 
 
-def guesses(answer: Answer) -> list[str]:
-    """The faults that one answer is consistent with, where the subject cannot be asked again."""
+def consistent_faults(answer: Answer) -> list[str]:
+    """Those with a model that gives this one answer, where the subject cannot be asked again."""
+    if "result" not in answer.question.exact:
+        return []
     key, sample = answer.differences[0].key, _sample(answer)
     found: dict[str, str] = {}
     for fault, form in _suspects(answer, rare=answer.question.size < _LARGE):
-        is_new = fault.id not in found and "result" in answer.question.exact
-        if is_new and all(_explains(form, key, a) for a in (sample, answer)):
-            found |= {fault.id: _says(fault, form)} if _is_far_nearer(form, sample) else {}
-    symptoms = _by_symptom([answer], [], lambda _: None).values()
-    return list(found.values()) or [diagnosis.text for diagnosis in symptoms]
+        if fault.id in found or not _explains(form, key, sample):
+            continue
+        if _explains(form, key, answer) and _is_far_nearer(form, sample):
+            found[fault.id] = _says(fault, form)
+    return list(found.values())
 
 
 def _is_far_nearer(form: Form, answer: Answer) -> bool:
@@ -82,48 +80,14 @@ def _is_far_nearer(form: Form, answer: Answer) -> bool:
     return bool(np.nan_to_num(miss).max() <= np.nan_to_num(error).max() / 100)
 
 
-def was_summed_in_doubles(answer: Answer) -> bool:
-    """Whether the digits of a posterior show it, so that no coarser rounding explains its error."""
-    if not answer.question.operation.evidence:
-        return False
-    return _has_fine_odds(answer) or (answer.tolerance.bits >= FLOAT32.bits and _is_a_mask(answer))
-
-
-def _has_fine_odds(answer: Answer) -> bool:
-    """Coarse sums leave log odds on a coarse grid, even if the rest is then done in doubles."""
-    if answer.keys != [""]:
-        return False
-    evidence, row = answer.question.evidence, answer.row or 0
-    got = answer.beside(answer.question.exact["result"], "").got.reshape(len(evidence.gate), -1)[
-        row
-    ]
-    with np.errstate(all="ignore"):
-        logs = got if answer.question.operation.in_logs else np.log(got)
-        live = logs > -80
-        size = abs(evidence.log_masses[row, live]).max(initial=1)
-        grid = np.spacing(np.float32(size)) / 2**12  # which leaves room for sums taken in chunks
-        odds = np.diff([logs[live], (logs - evidence.log_prior)[live]]) / grid
-        is_off_grid = (abs(odds - odds.round()) > 0.01).any(axis=1).all()
-        return bool(is_off_grid) and any(
-            float(f"{x:.9g}") != x != float(np.float32(x)) for x in got
-        )
-
-
-def _is_a_mask(answer: Answer) -> bool:
-    """Whether it is, to nine digits, what a known wrong mask gives."""
-    strict = Answer(answer.question, answer.reply, FLOAT64)
-    key, sample = answer.differences[0].key, _sample(strict)
-    forms = (form for _, form in _suspects(strict, rare=False) if form.masks)
-    return any(all(_explains(form, key, a) for a in (sample, strict)) for form in forms)
-
-
 def _sample(answer: Answer) -> Answer:
     """Of a large batch, the first row that is wrong, on which most suspects fail quickly."""
     question, result = answer.question, answer.reply.get("result")
     if question.size < _LARGE or not isinstance(result, np.ndarray) or answer.row is None:
         return answer
-    alone = Question(row_alone(question, answer.row))
-    return Answer(alone, {"result": result[answer.row, None]}, answer.tolerance)
+    return Answer(
+        row_alone(question, answer.row), {"result": result[answer.row, None]}, answer.tolerance
+    )
 
 
 def _suspects(answer: Answer, rare: bool) -> Iterator[tuple[Fault, Form]]:
@@ -143,30 +107,29 @@ def _says(fault: Fault, form: Form) -> str:
 def _support(form: Form, target: Answer, short: Sequence[Answer], others: Sequence[Answer]) -> int:
     """How many wrong answers a form explains, or 0 if the answers speak against it.
 
-    A second fault may spoil a few, but only where the form is right, or the request is hard. If
-    the form explains numbers, then NaN on either side counts for nothing.
+    They do if the subject is right where the form is wrong, or if the two are wrong in different
+    ways on a short request. A second fault may spoil a few other answers.
     """
     key, explained, spoilt = target.differences[0].key, set(), set()
     for answer in (*short, *others):
         predicts, question = _predicts(form, key, answer), answer.question
-        if predicts is None or (answer.breakdown and not answer.is_undefined):
+        if predicts is None or answer.breakdown:
             continue
         if not answer.differs_in(key):
-            if not predicts:
+            if not predicts and _is_wrong_too(form, key, answer):
                 return 0
         elif predicts:
-            explained |= {repr(question.request)} if _is_wrong_too(form, key, answer) else set()
-        elif answer.is_undefined or has_nan(form.reply(question), key):
-            spoilt |= {repr(question.request)} if target.is_undefined else set()
-        elif (
-            answer in others
-            or "error" in answer.kinds
-            or not question.is_fair(FLOAT32.bits)
-            or not _is_wrong_too(form, key, answer)
-        ):
+            if _is_wrong_too(form, key, answer):
+                explained.add(repr(question.request))
+        elif "nan" in answer.kinds | answer.instead(form.reply(question)).kinds:
+            if target.kinds & {"nan", "error"}:  # NaN says nothing about a wrong finite number
+                spoilt.add(repr(question.request))
+        elif answer in others or "error" in answer.kinds or not question.is_fair(FLOAT32.bits):
             spoilt.add(repr(question.request))
-        else:
+        elif _is_wrong_too(form, key, answer):
             return 0
+        else:
+            spoilt.add(repr(question.request))
     return len(explained) if len(explained) >= max(2, 2 * len(spoilt)) else 0
 
 
@@ -186,8 +149,6 @@ def _predicts(form: Form, key: str, answer: Answer) -> bool | None:
     reply = form.reply(answer.question)
     if not reply or "unsupported" in answer.reply:
         return None
-    if has_nan(reply, key):
-        return answer.is_undefined
     if "result" not in reply or "result" not in answer.reply:
         return reply == answer.reply
     keys = [key] if key else answer.keys
@@ -206,21 +167,6 @@ def _agrees(answer: Answer, result: Any, key: str) -> bool:
         drift = 8 * np.max(answer.margin(key).drift, initial=0)
         floor = min(4 * np.max(answer.margin(key).absolute, initial=0), 0.01)
     drift, rounding = min(drift, 0.05), 2.0 ** (3 - answer.tolerance.bits)
-    if answer.question.operation.in_logs:
-        return bool(np.allclose(got, predicted, rtol=rounding, atol=drift))
-    return bool(np.allclose(got, predicted, rtol=drift + rounding, atol=floor))
-
-
-def _by_symptom(
-    wrong: Sequence[Answer], also: Sequence[Answer], retry: Retry
-) -> dict[Answer, Diagnosis]:
-    """Faults with too many forms to list are known by their effect, if that covers all answers."""
-    answers = [*wrong, *also] if wrong else []
-    seen = [f for f in FAULTS.values() if any(f.is_shown(a, retry) for a in answers)]
-    seen.sort(key=lambda fault: -sum(fault.covers(answer, retry) for answer in answers))
-    found = {}
-    for answer in answers:
-        if not (fault := next((f for f in seen if f.covers(answer, retry)), None)):
-            return {}
-        found[answer] = Diagnosis(fault.id, fault.says, partial(fault.is_shown, retry=retry))
-    return {answer: found[answer] for answer in wrong}
+    if answer.question.plan.in_logs:
+        return bool(np.allclose(got, predicted, rtol=rounding, atol=drift, equal_nan=True))
+    return bool(np.allclose(got, predicted, rtol=drift + rounding, atol=floor, equal_nan=True))

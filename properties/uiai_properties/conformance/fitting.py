@@ -6,7 +6,7 @@ from math import isfinite, nan
 
 import numpy as np
 
-from uiai.oracle.data import Array
+from uiai.inputs.arrays import Array
 from uiai_properties.conformance.examiner import Examiner
 from uiai_properties.conformance.judging import Answer, floats
 
@@ -35,7 +35,7 @@ class Fit:
             "writer": self.writers,
             "should count": map(str, self.should),
             "it counted": (f"{factor:g}" for factor in self.counted),
-            "": ("^" * (position in self.wrong) for position in self.positions),
+            "": ("^" if position in self.wrong else "" for position in self.positions),
         }
         cells = [list(row) for row in rows.values()]
         width = 1 + max(len(cell) for row in cells for cell in row)
@@ -43,21 +43,25 @@ class Fit:
             f"{label:<12}{''.join(cell.rjust(width) for cell in row)}".rstrip()
             for label, row in zip(rows, cells, strict=True)
         )
-        legend = "A is the agent, W the world" + ", and a dot is padding" * ("." in self.writers)
+        legend = "A is the agent, W the world"
+        if "." in self.writers:
+            legend += ", and a dot is padding"
         return "\n".join([*lines, f"({legend})"])
 
 
 def fits(examiner: Examiner, answer: Answer) -> tuple[Fit | None, Fit | None]:
     """Where the subject miscounts: on a row that shows it well, and on the row it got wrong."""
     question = answer.question
-    if not question.operation.probe or answer.breakdown:
+    if not question.plan.probe or answer.breakdown:
         return None, None
     evidence, row = question.evidence, answer.row or 0
     own = _fit(examiner, answer, evidence.gate[row, None], evidence.attention[row, None])
     if not own and len(evidence.gate) > 1:  # the mask may come from another row
         own = _fit(examiner, answer, evidence.gate, evidence.attention, row)
     for text in _TELLING:
-        writers = np.array([list(text if "attention" in question.request else text.strip("."))])
+        writers = np.array([list(text)])
+        if not (question.tensors and examiner.domain.allows_padding(writers != ".")):
+            writers = np.array([list(text.strip("."))])
         if telling := _fit(examiner, answer, writers == "A", writers != "."):
             return telling, own
     return own, own
@@ -66,7 +70,7 @@ def fits(examiner: Examiner, answer: Answer) -> tuple[Fit | None, Fit | None]:
 def _fit(
     examiner: Examiner, answer: Answer, gates: Array, attentions: Array, row: int = 0
 ) -> Fit | None:
-    probe, gate, attention = answer.question.operation.probe, gates[row], attentions[row]
+    probe, gate, attention = answer.question.plan.probe, gates[row], attentions[row]
     should, index = attention & ~gate, np.arange(len(gate))
     assert probe
 

@@ -11,7 +11,7 @@ from dataclasses import dataclass, field
 from decimal import Decimal
 from fractions import Fraction
 from functools import cached_property
-from math import inf, log, nan
+from math import inf, nan
 from typing import Any, Literal, NamedTuple
 
 import numpy as np
@@ -19,19 +19,23 @@ from flint import fmpq, fmpz
 
 from uiai.errors import InvalidInput, unknown
 from uiai.inputs import Unquoted
+from uiai.inputs.arrays import Array
 from uiai.logspace import Bounds
 from uiai.numbers.rational import from_flint, to_flint
 from uiai.numbers.real import Real
-from uiai.oracle.data import Array, Reply, leaves, mapped, written
-from uiai.oracle.evidence import log_sum
-from uiai.oracle.operation import Margin, Question
+from uiai.oracle.data import Reply, mapped, written
+from uiai_properties.conformance.evidence import log_sum
+from uiai_properties.conformance.question import Question
 from uiai_properties.conformance.subjects.base import Breakdown
-from uiai_properties.conformance.tolerance import CLOSE, NEGLIGIBLE, NEGLIGIBLE_IN_TOTALS, Tolerance
-from uiai_properties.conformance.values import LARGEST
+from uiai_properties.conformance.tolerance.bands import (
+    CLOSE,
+    Margin,
+    is_no_posterior,
+    wrong_and_far,
+)
+from uiai_properties.conformance.tolerance.presets import Tolerance
 
-Kind = Literal[
-    "wrong", "inexact", "negative", "nan", "missing", "total", "shape", "error", "breakdown", "far"
-]
+Kind = Literal["wrong", "inexact", "negative", "nan", "total", "shape", "error", "breakdown", "far"]
 
 _EXACT = re.compile("(-?[0-9]+)(?:/([0-9]+))?")
 _DECIMAL = re.compile(r"[+-]?(?=\.?[0-9])[0-9]*(\.[0-9]*)?([eE][+-]?[0-9]+)?|-?inf")
@@ -53,8 +57,6 @@ class Difference(NamedTuple):
     """Of the result, if that is a dict."""
     flat: int = 0
     """The index of the number, in its part laid flat."""
-    truth: float = nan
-    got: float = nan
 
 
 class Misshapen(Exception):
@@ -79,10 +81,14 @@ class Answer:
     reply: Reply
     tolerance: Tolerance
     breakdown: Breakdown | None = None
+    earlier: "Answer | None" = None
+    """From code that streams: the first wrong answer that it gave on the way, about a prefix."""
+    how: str = ""
+    """How the request was fed to the subject, if not all at once."""
     _margins: dict[str, Margin] = field(default_factory=dict)
 
     def instead(self, reply: Reply) -> "Answer":
-        return Answer(self.question, reply, self.tolerance, None, self._margins)
+        return Answer(self.question, reply, self.tolerance, _margins=self._margins)
 
     @property
     def keys(self) -> list[str]:
@@ -98,6 +104,8 @@ class Answer:
             return [Difference("breakdown", f"the subject {self.breakdown}")]
         if "unsupported" in self.reply:
             return []
+        if self.earlier:
+            return self.earlier.differences
         replies = self.question.exact, self.reply
         if any("error" in reply for reply in replies):
             truth, got = (
@@ -126,13 +134,6 @@ class Answer:
             return None
         return self.differences[0].flat * len(truth.lower) // truth.lower.size
 
-    @cached_property
-    def is_undefined(self) -> bool:
-        """Where floats give NaN, some languages raise."""
-        output = self.breakdown.output.lower() if self.breakdown else ""
-        raised = any(words in output for words in ("zerodivision", "by zero", "domain error"))
-        return raised or has_nan(self.reply)
-
     def differs_in(self, key: str) -> bool:
         """In this part or as a whole; or with "", anywhere."""
         return any(not key or difference.key in (key, "") for difference in self.differences)
@@ -149,38 +150,27 @@ class Answer:
     def margin(self, key: str) -> Margin:
         """All that rounding explains, with the tolerance added in."""
         if key not in self._margins:
-            question, tolerance = self.question, self.tolerance
             with np.errstate(all="ignore"):
-                own = question.operation.margin(question, key, tolerance.unit)
-            each = tolerance.rtol / 500 + 16 * tolerance.unit + question.blur
-            self._margins[key] = own._replace(
-                drift=np.ravel(own.drift) + tolerance.rtol + question.blur,
-                absolute=np.ravel(own.absolute) + tolerance.atol + each * own.terms,
-            )
+                own = self.question.plan.margin(self.question, key, self.tolerance.unit)
+            self._margins[key] = own.widened(self.tolerance, self.question.blur)
         return self._margins[key]
 
     def _compared(self, key: str, numbers: Numbers) -> Iterator[Difference]:
-        (lower, upper, got, leaf), margin = numbers, self.margin(key)
-        in_logs, drift, floor = self.question.operation.in_logs, margin.drift, margin.absolute
-        rounding = 2.0**-self.tolerance.bits * abs(got)
-        if in_logs:
-            least, most = lower - drift - rounding, np.minimum(upper + drift + rounding, CLOSE)
-            close = CLOSE + rounding
-        else:
-            least = np.minimum(lower, lower * np.exp(-drift)) - floor
-            most = np.maximum(upper, upper * np.exp(np.minimum(drift, 700))) + floor
-            negligible = NEGLIGIBLE_IN_TOTALS if margin.signed else NEGLIGIBLE
-            close = CLOSE * abs(lower) + rounding + np.minimum(floor, negligible)
-        # A truth past the range of the subject's floats rounds to infinity.
-        largest = LARGEST[self.tolerance.dtype]
-        same = np.where(got > 0, upper >= largest, lower <= -largest) & np.isinf(got)
-        finite = np.isfinite(got) & np.isfinite(lower)
-        wrong = ~same & ~(finite & (least <= got) & (got <= most))
+        (lower, upper, got, leaf), plan = numbers, self.question.plan
+        in_logs = plan.in_logs
+        if self.question.tensors and not plan.evidence:
+            # The margin of a softmax costs as much as its truth, and most answers need none.
+            bare = Margin().widened(self.tolerance, 0)
+            has_strayed = np.any(wrong_and_far(lower, upper, got, bare, self.tolerance, in_logs))
+            if not has_strayed and (in_logs or (got >= 0).all()):
+                return
+        margin = self.margin(key)
+        wrong, far = wrong_and_far(lower, upper, got, margin, self.tolerance, in_logs)
         marks: dict[Kind, Array] = {
             "nan": np.isnan(got),
             "wrong": wrong & ~np.isnan(got),
             "negative": ~wrong & (got < 0) & (not in_logs and not margin.signed),
-            "far": ~wrong & ~same & (np.maximum(got - lower, upper - got) > close),
+            "far": far,
         }
         if not self.question.operation.enclose:
             claims = [_is_false_claim(*leaf(index)[1:]) for index in range(len(got))]
@@ -189,17 +179,13 @@ class Answer:
             for index in np.flatnonzero(marked)[:1].tolist():
                 yield _difference(kind, key, index, numbers)
         if margin.total is not None and not wrong.any():
-            yield from self._total(got.reshape(np.size(margin.total), -1), margin.total)
-
-    def _total(self, rows: Array, allowed: float | Array) -> Iterator[Difference]:
-        tolerance, count = self.tolerance, rows.shape[1]
-        totals = np.exp(log_sum(rows))[:, 0] if self.question.operation.in_logs else rows.sum(1)
-        slack = np.minimum(allowed + tolerance.rtol + count * tolerance.atol, CLOSE)
-        off = abs(totals - 1) > slack + 2.0**-tolerance.bits * (1 + log(count))
-        for row in np.flatnonzero(off)[:1].tolist():
-            where = f" of row {row}" * (len(rows) > 1)
-            text = f"the weights{where} sum to {totals[row]:.10g}, and not to 1"
-            yield Difference("total", text, flat=row * count)
+            rows = got.reshape(len(margin.total), -1)
+            totals = np.exp(log_sum(rows))[:, 0] if in_logs else rows.sum(axis=1)
+            is_off = is_no_posterior(totals, rows.shape[1], margin.total, self.tolerance)
+            for row in np.flatnonzero(is_off)[:1].tolist():
+                weights = f"the weights of row {row}" if len(rows) > 1 else "the weights"
+                text = f"{weights} sum to {totals[row]:.10g}, and not to 1"
+                yield Difference("total", text, flat=row * rows.shape[1])
 
 
 def _numbers(truth: Any, got: Any, place: str) -> Numbers:
@@ -260,15 +246,6 @@ def number(value: Any) -> float:
         return inf if value > 0 else -inf
 
 
-def has_nan(reply: Reply, key: str = "") -> bool:
-    """In this part of its result, or else in the whole."""
-    result = reply.get("result", 0)
-    found = leaves(result.get(key, result) if isinstance(result, dict) else result)
-    words = {str(x).lower() for x in found if isinstance(x, str | None)}
-    numbers = (floats(x) for x in found if not isinstance(x, str | None))
-    return bool(words & {"nan", "none"}) or any(np.isnan(x).any() for x in numbers)
-
-
 def floats(data: Any) -> Any:
     """With each number as a double. Arrays stay as they are."""
     return mapped(lambda x: x if isinstance(x, np.ndarray) else number(x), data)
@@ -288,15 +265,13 @@ def _is_false_claim(truth: Any, got: Any) -> bool:
 
 def _difference(kind: Kind, key: str, index: int, numbers: Numbers) -> Difference:
     place, truth, got = numbers.leaf(index)
-    if got is _ABSENT:
-        kind = "missing" if kind == "wrong" else kind
-    elif kind == "nan" and str(got).lower() not in _NAN:
+    if kind == "nan" and str(got).lower() not in _NAN:
         kind = "shape"
     expected = str(written(truth))
     if len(expected) > 20 and isinstance(truth, fmpq | Fraction):
         expected = Real(truth if isinstance(truth, fmpq) else to_flint(truth)).decimal(20)
     text = f"{place}: expected {expected}, got {shown(got)}{_REMARKS.get(kind, '')}"
-    return Difference(kind, text, key, index, numbers.lower[index], numbers.got[index])
+    return Difference(kind, text, key, index)
 
 
 def shown(data: Any, length: int = 100) -> str:

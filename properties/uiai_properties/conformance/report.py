@@ -12,9 +12,10 @@ from uiai.logspace import Bounds
 from uiai.oracle import OPERATIONS
 from uiai.oracle.data import Reply, Request, written
 from uiai_properties.conformance.checks import file_text
+from uiai_properties.conformance.domain import Domain
 from uiai_properties.conformance.fitting import Fit
 from uiai_properties.conformance.judging import Answer, shown
-from uiai_properties.conformance.tolerance import Tolerance
+from uiai_properties.conformance.tolerance.presets import Tolerance
 
 _LONG = 1200
 
@@ -42,14 +43,15 @@ class Failure:
 
     @staticmethod
     def of(answer: Answer, checks: list[str], write: Callable[[Any], Any] = written) -> "Failure":
-        truth = _outcome(answer.question.exact)
+        judged = answer.earlier or answer
+        truth, problem = _outcome(judged.question.exact), answer.differences[0].text
         return Failure(
             "fails" if answer.kinds else "inconclusive",
             checks,
             write(answer.question.request),
             write(truth.middle if isinstance(truth, Bounds) else truth),
-            write(_outcome(answer.reply)),
-            answer.differences[0].text,
+            write(_outcome(judged.reply)),
+            f"{problem}; {judged.how}" if judged.how else problem,
             answer.breakdown.output if answer.breakdown else "",
         )
 
@@ -85,6 +87,7 @@ def _outcome(reply: Reply) -> Any:
 class Report:
     seed: int
     tolerance: Tolerance
+    domain: Domain
     ran: Counter[str] = field(default_factory=Counter)
     """By operation. A request counts once, but one for `expectations` once for each quantity."""
     skips: Counter[tuple[str, str]] = field(default_factory=Counter)
@@ -132,6 +135,7 @@ class Report:
             "operations": {
                 op: {"run": self.ran[op], "skipped": self._why(op)} for op in OPERATIONS
             },
+            "left_out": self.domain.left_out,
             "seed": self.seed,
             "tolerance": asdict(self.tolerance),
         }
@@ -150,17 +154,19 @@ class Report:
             skips = "".join(f", {n:,} skipped ({why})" for why, n in self._why(op).items())
             if (skips or self.ran[op]) and op not in absent:
                 lines.append(f"{op:<13}{self.ran[op]:>4,} run{skips}")
-        lines += [f"skipped (unsupported): {', '.join(absent)}"] * bool(absent)
+        if absent:
+            lines.append(f"skipped (unsupported): {', '.join(absent)}")
+        if self.domain.left_out:
+            lines.append(f"left out by the stated domain: {'; '.join(self.domain.left_out)}")
         skipped = sum(n for (op, _), n in self.skips.items() if op not in absent)
-        failed, open_ = (
-            sum(len(f.checks) for f in fs) for fs in (self.failures, self.inconclusive)
-        )
-        lines.append(
-            f"{self.verdict}: {self.run:,} run, {skipped:,} skipped, {failed:,} failed"
-            + f", {open_:,} inconclusive" * bool(open_)
-            + f" (seed {self.seed}, rtol {self.tolerance.rtol:g}, atol {self.tolerance.atol:g})"
-            + ("" if self.run else "; no check was run, so nothing is shown to be right")
-        )
+        failed = sum(len(failure.checks) for failure in self.failures)
+        last = f"{self.verdict}: {self.run:,} run, {skipped:,} skipped, {failed:,} failed"
+        if self.inconclusive:
+            last += f", {sum(len(each.checks) for each in self.inconclusive):,} inconclusive"
+        last += f" (seed {self.seed}, rtol {self.tolerance.rtol:g}, atol {self.tolerance.atol:g})"
+        if not self.run:
+            last += "; no check was run, so nothing is shown to be right"
+        lines.append(last)
         return "\n".join(lines)
 
     def __str__(self) -> str:

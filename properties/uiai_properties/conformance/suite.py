@@ -4,13 +4,14 @@ from collections.abc import Callable, Iterable, Mapping, Sequence
 from contextlib import closing
 from typing import Any
 
-from uiai.oracle.trials.shrinking import moves
-from uiai_properties.conformance.checks import Check, all_checks, chosen
+from uiai_properties.conformance.checks import Check, all_checks, as_seed, chosen
 from uiai_properties.conformance.diagnosis import Diagnosis, diagnosed
+from uiai_properties.conformance.domain import Domain
 from uiai_properties.conformance.examiner import Examiner
 from uiai_properties.conformance.fitting import fits
 from uiai_properties.conformance.judging import Answer
 from uiai_properties.conformance.report import Failure, Report
+from uiai_properties.conformance.requests.shrinking import simplifiers
 
 _TRIES = 250
 _WORK = 60
@@ -22,6 +23,7 @@ def conform(
     *,
     seed: int = 0,
     tolerance: Any = None,
+    domain: Domain | None = None,
     expect: Mapping[str, str] | None = None,
     only: Iterable[str] = (),
     checks: Sequence[Check] | None = None,
@@ -29,22 +31,24 @@ def conform(
 ) -> Report:
     """Test an object with any of the operations, or a command given as a list of words.
 
-    `tolerance` is a Tolerance, or a preset's name such as "float32". `expect` has a reason for
-    each id that must fail. `only` has operations or patterns of ids.
+    `tolerance` is a Tolerance, or a preset's name such as "float32". `domain` says which tensors
+    the code is meant for. `expect` has a reason for each id that must fail. `only` has operations
+    or patterns of ids.
     """
-    examiner, expect = Examiner(subject, tolerance), expect or {}
-    report, wrong = Report(seed, examiner.tolerance), {}
+    examiner, expect = Examiner(subject, tolerance, domain), expect or {}
+    report, wrong = Report(as_seed(seed), examiner.tolerance, examiner.domain), {}
+    checks = all_checks(seed, examiner.intake) if checks is None else checks
     with closing(examiner.subject):
-        for check in chosen(all_checks(seed) if checks is None else checks, only, expect):
+        for check in chosen(checks, only, expect):
             progress(check.id)
-            tally = examiner.examine(check, excused=check.id in expect)
-            report.ran[check.op] += tally.run
-            report.skips.update({(check.op, why): n for why, n in tally.skips.items()})
+            outcome = examiner.examine(check, excused=check.id in expect)
+            report.ran[check.op] += outcome.run
+            report.skips.update({(check.op, why): n for why, n in outcome.skips.items()})
             if check.id in expect:
-                listed = report.expected_failures if tally.worst else report.unexpected_passes
+                listed = report.expected_failures if outcome.worst else report.unexpected_passes
                 listed[check.id] = expect[check.id]
-            elif tally.worst:
-                wrong[check.id] = tally.worst
+            elif outcome.worst:
+                wrong[check.id] = outcome.worst
         progress("diagnosing and shrinking")
         report.tolerance = examiner.loosest
         for failure in explained(examiner, wrong):
@@ -62,12 +66,12 @@ def explained(examiner: Examiner, wrong: Mapping[str, Answer]) -> list[Failure]:
     failing = [answer for _, answer in ranked if answer.kinds]
     for op in dict.fromkeys(answer.question.op for answer in failing):
         answers = [answer for answer in failing if answer.question.op == op]
-        names |= diagnosed(answers, *examiner.further_answers(op), examiner.retry)
+        names |= diagnosed(answers, *examiner.further_answers(op))
     groups: dict[object, dict[str, Answer]] = {}
     first: dict[str, object] = {}
     for id, answer in ranked:
         question = answer.question
-        unnamed = bool(answer.kinds), bool(question.operation.evidence) or question.op
+        unnamed = bool(answer.kinds), bool(question.plan.evidence) or question.op
         key = names[answer].fault if answer in names else unnamed
         first.setdefault(question.op, key)
         # An inconclusive answer says nothing new about an operation that fails.
@@ -99,12 +103,12 @@ def _shrunk(examiner: Examiner, answer: Answer, diagnosis: Diagnosis | None) -> 
     fits_too = diagnosis.fits if diagnosis else lambda other: other.kinds == answer.kinds
     while answer is not before:
         before = answer
-        for move in moves(answer.question.operation):
-            candidates = move(answer.question.request)
+        for simplify in simplifiers(answer.question.plan):
+            candidates = simplify(answer.question.request)
             while min(tries, work) > 0 and (candidate := next(candidates, None)):
                 other = examiner.retry(candidate)
                 work -= other.question.size if other else answer.question.size // 2
                 tries -= (10 if other.breakdown else 1) if other else 0
                 if other and other.kinds and not examiner.is_stuck and fits_too(other):
-                    answer, candidates = other, move(other.question.request)
+                    answer, candidates = other, simplify(other.question.request)
     return answer

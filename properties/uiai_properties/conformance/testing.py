@@ -4,16 +4,17 @@ from collections.abc import Callable, Iterable, Mapping
 from contextlib import closing
 from typing import Any
 
-from uiai.oracle import Question
 from uiai.oracle.data import Request, mapped, size, written
 from uiai_properties.conformance.checks import Check, all_checks, chosen
-from uiai_properties.conformance.diagnosis import guesses, was_summed_in_doubles
+from uiai_properties.conformance.diagnosis import consistent_faults
+from uiai_properties.conformance.domain import Domain
 from uiai_properties.conformance.examiner import Examiner
 from uiai_properties.conformance.judging import Answer
+from uiai_properties.conformance.plans import question_for
 from uiai_properties.conformance.report import Failure
 from uiai_properties.conformance.suite import explained
-from uiai_properties.conformance.tolerance import as_tolerance
-from uiai_properties.conformance.values import as_data, as_question, precision
+from uiai_properties.conformance.tolerance.presets import as_tolerance, precision
+from uiai_properties.conformance.values import as_data, as_question
 
 
 class Inconclusive(AssertionError):
@@ -25,15 +26,16 @@ def conformance_tests(
     *,
     seed: int = 0,
     tolerance: Any = None,
+    domain: Domain | None = None,
     expect: Mapping[str, str] | None = None,
     only: Iterable[str] = (),
 ) -> Callable[..., None]:
     """A pytest test for each check: write `test_mine = conformance_tests(mine)` in a test file."""
     import pytest  # here, since only this function needs it
 
-    reasons = expect or {}
-    checks = chosen(all_checks(seed), only, reasons)
-    examiner = Examiner(subject, tolerance)
+    examiner = Examiner(subject, tolerance, domain)
+    checks = chosen(all_checks(seed, examiner.intake), only, expect or {})
+    reasons = dict(expect or {})  # a copy, since the tests run later
 
     def test(check: Check | None) -> None:
         __tracebackhide__ = True
@@ -44,15 +46,15 @@ def conformance_tests(
             if not ran:
                 pytest.fail("no check was run: the subject supports none of them", pytrace=False)
             return
-        tally = examiner.examine(check, excused=check.id in reasons)
+        outcome = examiner.examine(check, excused=check.id in reasons)
         if check.id in reasons:
-            if tally.worst:
+            if outcome.worst:
                 pytest.xfail(reasons[check.id])
             pytest.fail(f"listed as failing ({reasons[check.id]}), but it did not", pytrace=False)
-        if tally.worst:
-            pytest.fail(str(explained(examiner, {check.id: tally.worst})[0]), pytrace=False)
-        if not tally.run:
-            pytest.skip(f"{check.op}: {', '.join(+tally.skips)}")
+        if outcome.worst:
+            pytest.fail(str(explained(examiner, {check.id: outcome.worst})[0]), pytrace=False)
+        if not outcome.run:
+            pytest.skip(f"{check.op}: {', '.join(+outcome.skips)}")
 
     ids = [*(check.id for check in checks), "some-check-ran"]
     return pytest.mark.parametrize("check", [*checks, None], ids=ids)(test)
@@ -61,10 +63,10 @@ def conformance_tests(
 def assert_answers(subject: object, request: Request, *, tolerance: Any = None) -> None:
     """Put one request to a subject, as a failure's code does."""
     __tracebackhide__ = True
-    question, examiner = Question(request), Examiner(subject, tolerance)
+    question, examiner = question_for(request), Examiner(subject, tolerance)
     _ = question.exact  # an invalid request is the caller's error, and not the subject's
     with closing(examiner.subject):
-        _assert_right(examiner.ask(question), request)
+        _assert_right(examiner.ask(examiner.rounded(question)), request)
 
 
 def assert_matches(op: str, got: Any, *, tolerance: Any = None, **fields: Any) -> None:
@@ -87,16 +89,13 @@ def _assert_right(answer: Answer, request: Request) -> None:
         raise AssertionError("the subject gave nothing to compare")
     if not answer.differences:
         return
-    if not answer.kinds and was_summed_in_doubles(answer):
-        answer = Answer(answer.question, answer.reply, as_tolerance("float64"))
     failure = Failure.of(answer, [answer.question.op], _in_brief)
     failure.request = _in_brief(as_data(request, arrays=True))
-    if texts := guesses(answer):
-        failure.diagnosis = (
-            "one answer cannot tell, and `conform` can; it is consistent with:\n"
-            + "\n".join(f"- {text}" for text in texts[:3])
-            + f"\n- and {len(texts) - 3} more known faults" * (len(texts) > 3)
-        )
+    if texts := consistent_faults(answer):
+        if len(texts) > 3:
+            texts[3:] = [f"and {len(texts) - 3} more known faults"]
+        heading = "one answer cannot tell, and `conform` can; it is consistent with:"
+        failure.diagnosis = "\n- ".join([heading, *texts])
     raise (AssertionError if answer.kinds else Inconclusive)(str(failure))
 
 

@@ -12,28 +12,16 @@ import numpy as np
 from flint import fmpq
 
 from uiai.errors import InvalidInput, quoted
-from uiai.inputs.arrays import as_numpy, dtype_name, rounding_of_total
+from uiai.inputs.arrays import Array, as_numpy, rounding_of_total
 from uiai.model.history import Turn
 from uiai.numbers.rational import ratio_text
 from uiai.numbers.real import Real
-from uiai.oracle.data import Array, written
-from uiai.oracle.operation import Question
-from uiai_properties.conformance.tolerance import FLOAT32, FLOAT64, PRESETS, Tolerance
+from uiai.oracle.data import written
+from uiai_properties.conformance.plans import question_for
+from uiai_properties.conformance.question import Question
+from uiai_properties.conformance.tolerance.presets import FLOAT32, Tolerance, precision, rounded
 
-LARGEST = {"float64": inf, "float32": 3.4e38, "float16": 65504.0, "bfloat16": 3.38e38}
 _LAWS = ("p", "q", "emit", "demanded", "start", "then")
-
-
-def precision(value: Any) -> Tolerance:
-    """The preset for the coarsest type of float in a value."""
-    if isinstance(value, Mapping | list | tuple):
-        items = value.values() if isinstance(value, Mapping) else value
-        return coarsest(*(precision(item) for item in items if type(item) is not float))
-    return PRESETS.get(dtype_name(getattr(value, "dtype", "")), FLOAT64)
-
-
-def coarsest(*tolerances: Tolerance) -> Tolerance:
-    return min(tolerances, key=lambda tolerance: tolerance.bits, default=FLOAT64)
 
 
 def as_data(value: Any, arrays: bool = False) -> Any:
@@ -69,28 +57,24 @@ def _key(key: object) -> str:
 
 def in_dtype(question: Question, dtype: str) -> Question:
     """The question with its tensors as arrays, and their floats rounded to this type."""
-    if not question.operation.enclose:
-        return question
-    arrays = (_rounded(a, dtype) if a.dtype.kind == "f" else a for a in question.arguments)
-    fields = dict(zip(question.operation.fields, arrays, strict=True))
-    given = ((question.request.get(key), array) for key, array in fields.items())
-    is_same = all(isinstance(old, np.ndarray) and np.array_equal(old, new) for old, new in given)
-    return question if is_same else Question({"op": question.op, **fields})
+    changes = {}
+    for key, array in question.tensors.items():
+        sent = rounded(array, dtype) if array.dtype.kind == "f" else array
+        if not _is_same(question.request.get(key), sent):
+            changes[key] = sent
+    return question.changed(**changes) if changes else question  # which may know its answer
 
 
-def _rounded(array: Array, dtype: str) -> Array:
-    if dtype == "float64":
-        return array
-    array = np.where(np.isinf(array), array, array.clip(-LARGEST[dtype], LARGEST[dtype]))
-    if dtype == "bfloat16":  # the upper half of a float32
-        array = ((array.astype(np.float32).view(np.uint32) + 0x8000) >> 16 << 16).view(np.float32)
-    return (array if dtype == "bfloat16" else array.astype(dtype)).astype(np.float64)
+def _is_same(given: object, array: Array) -> bool:
+    if not isinstance(given, np.ndarray) or given.dtype != array.dtype:
+        return False
+    return bool(((given == array) | (given != given)).all())  # NaN is unequal to itself
 
 
 def as_question(op: str, fields: Mapping[str, Any], tolerance: Tolerance) -> Question:
     """Each float is exact, but a row that sums to 1 within its own rounding is a measure."""
-    if Question({"op": op}).operation.enclose:
-        return Question({"op": op, **as_data(fields, arrays=True)})
+    if question_for({"op": op}).operation.enclose:
+        return question_for({"op": op, **as_data(fields, arrays=True)})
     scalings, as_ratio = [0.0], cache(lambda number: ratio_text(_exact(number)))
 
     def law(floats: Any) -> Any:
@@ -127,7 +111,7 @@ def as_question(op: str, fields: Mapping[str, Any], tolerance: Tolerance) -> Que
         return as_ratio(value) if isinstance(value, float) else value
 
     request = {"op": op, **read(fields, None)}
-    return Question(request, blur=2 * max(scalings))
+    return question_for(request, blur=2 * max(scalings))
 
 
 def _all_have_weights(tables: Any) -> bool:

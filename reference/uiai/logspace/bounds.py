@@ -6,7 +6,7 @@ double has that double as one end.
 """
 
 from collections.abc import Callable
-from fractions import Fraction
+from math import frexp
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -18,7 +18,8 @@ from uiai.numbers.doubles import EXP_ERROR, LOG1P_ERROR, ROUNDING, UNDERFLOW, Do
 _CHUNK = 2**16  # numbers in hand at once
 _NEGLIGIBLE = 1500.0
 """So far below the top, a logit's chance times any difference of logits still underflows."""
-_LEAST_GAP = Fraction(-(2**1023))  # four times this is already past every double
+_UNIT_BITS = 1074  # every double is a whole multiple of 2⁻¹⁰⁷⁴
+_LEAST_GAP = -(2 ** (1025 + _UNIT_BITS))  # in those units, and already past every double
 
 
 class Bounds(NamedTuple):
@@ -26,9 +27,16 @@ class Bounds(NamedTuple):
     upper: Doubles
 
     @property
+    def within_doubles(self) -> "Bounds":
+        """With no infinite end where the truth is finite. They need not enclose it then."""
+        is_finite = self.lower < self.upper
+        return Bounds(*np.where(is_finite, np.nan_to_num(self), self))
+
+    @property
     def middle(self) -> Doubles:
         """With 0 for what the bounds cannot tell from 0, as they are widened for underflow."""
-        middle = self.lower / 2 + self.upper / 2
+        lower, upper = self.within_doubles
+        middle = lower / 2 + upper / 2
         return np.where(abs(middle) < 1e-299, 0, middle)
 
 
@@ -44,15 +52,16 @@ def log_weigh(
     """
     counted = np.logical_not(gate) & np.asarray(True if attention is None else attention, bool)
     prior, likelihoods = np.asarray(log_prior, np.float64), np.asarray(log_likelihoods)
-    gaps = np.full(likelihoods.shape[:2], -np.inf)
-    for b, row in enumerate(likelihoods):
-        evidence = np.column_stack([prior, row[:, counted[b]]])
-        live = np.flatnonzero(evidence.min(axis=1) > -np.inf)
-        if not live.size:
-            raise ImpossibleEvidence(f"row {b} refutes every hypothesis, so it has no posterior")
-        sums = [_exact_sum(evidence[h]) for h in live]
-        top = max(sums)
-        gaps[b, live] = [float(max((s - top) / 4, _LEAST_GAP)) for s in sums]
+    first = np.broadcast_to(prior[:, None], (*likelihoods.shape[:2], 1))
+    terms = np.concatenate([first, np.where(counted[:, None], likelihoods, 0)], axis=2)
+    is_live = terms.min(axis=2) > -np.inf
+    for row in np.flatnonzero(~is_live.any(axis=1)):
+        raise ImpossibleEvidence(f"row {row} refutes every hypothesis, so it has no posterior")
+    terms[~is_live] = 0
+    sums = _exact_sums(terms)
+    top = np.where(is_live, sums, sums.min()).max(axis=1, keepdims=True)
+    quarters = np.clip(sums - top, _LEAST_GAP, 0) / (4 << _UNIT_BITS)  # rounded once
+    gaps = np.where(is_live, quarters.astype(np.float64), -np.inf)
     return _by_rows(lambda gaps: _log_chances(gaps, _softmax(gaps)), gaps)
 
 
@@ -151,18 +160,20 @@ def _pairwise_sum(terms: Doubles) -> tuple[Doubles, float]:
     return sums[:, :1], rounds * ROUNDING
 
 
-def _exact_sum(terms: Doubles) -> Fraction:
-    """Significands of one exponent are added as integers, in halves so that none overflows."""
-    significands, exponents = np.frexp(terms)
-    least = int(exponents.min())
-    halves = np.divmod(np.ldexp(significands, 53).astype(np.int64), 2**26)
-    sums = np.zeros((2, exponents.max() - least + 1), np.int64)
-    for row, half in zip(sums, halves, strict=True):
-        np.add.at(row, exponents - least, half)
-    used = np.flatnonzero(sums.any(axis=0))
-    parts = zip(used.tolist(), *sums[:, used].tolist(), strict=True)
-    total: int = sum((high * 2**26 + low) << shift for shift, high, low in parts)
-    return total * Fraction(2) ** (least - 53)
+def _exact_sums(terms: Doubles) -> NDArray[np.object_]:
+    """Along the last axis, as Python integers in units of 2⁻¹⁰⁷⁴. This uses up `terms`.
+
+    Each round takes from every term the bits that lie within 32 of the top of the largest.
+    """
+    sums = np.zeros(terms.shape[:-1], object)
+    while largest := max(terms.max(initial=0), -terms.min(initial=0)):
+        shift = max(frexp(largest)[1] - 32, -_UNIT_BITS)
+        with np.errstate(under="ignore"):
+            digits = np.trunc(terms / 2.0**shift)
+        sums += digits.sum(axis=-1, dtype=np.int64).astype(object) << (shift + _UNIT_BITS)
+        digits *= 2.0**shift
+        terms -= digits
+    return sums
 
 
 def _by_rows(bound: Callable[..., Bounds], *arrays: NDArray[Any]) -> Bounds:

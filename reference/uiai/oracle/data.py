@@ -10,7 +10,6 @@ from typing import Any, TypeAlias
 
 import numpy as np
 from flint import fmpq
-from numpy.typing import NDArray
 
 from uiai.inputs import Unquoted
 from uiai.numbers.rational import ratio_text, rational
@@ -19,7 +18,6 @@ from uiai.numbers.real import Real
 Request: TypeAlias = dict[str, Any]
 """Without an id."""
 Reply: TypeAlias = dict[str, Any]
-Array: TypeAlias = NDArray[Any]
 
 DIGITS = 30
 IMPOSSIBLE = "impossible-evidence"
@@ -63,7 +61,9 @@ def written(value: Any) -> Any:
     """As strict JSON data, with its numbers as the protocol writes them."""
     if type(value) in (str, int):
         return value
-    if isinstance(value, list):
+    if isinstance(value, np.generic):
+        return written(value.item())
+    if isinstance(value, list | tuple):
         return [x if type(x) is str else written(x) for x in value]
     if isinstance(value, dict):
         return {key: written(item) for key, item in value.items()}
@@ -77,7 +77,7 @@ def written(value: Any) -> Any:
     if isinstance(value, Real):
         return value.decimal(DIGITS)
     if isinstance(value, Fraction):
-        return ratio_text(value)
+        return ratio_text(rational(value))
     if isinstance(value, Mapping):
         return written(dict(value))
     return str(value).replace("E", "e") if isinstance(value, Decimal) else value

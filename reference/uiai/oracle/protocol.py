@@ -4,10 +4,12 @@ import json
 from collections.abc import Mapping
 from typing import Any
 
-from uiai.errors import InternalError, InvalidInput, LimitExceeded, UiaiError
+from uiai.errors import InternalError, InvalidInput, LimitExceeded, UiaiError, quoted
 from uiai.files.reading import parse
+from uiai.inputs import read_at
 from uiai.oracle import costs
-from uiai.oracle.operation import OPERATIONS, Question
+from uiai.oracle.data import written
+from uiai.oracle.operations import OPERATIONS
 
 
 def answer(request: Mapping[str, Any]) -> dict[str, Any]:
@@ -16,11 +18,13 @@ def answer(request: Mapping[str, Any]) -> dict[str, Any]:
     >>> answer({"id": 1, "op": "weigh", "prior": ["1/4"], "likelihoods": [[]], "gate": []})
     {'id': 1, 'result': ['1']}
     """
-    reply, op = {"id": request.get("id")}, request.get("op")
+    if not isinstance(request, Mapping):
+        raise InvalidInput(f'a request is a dict with the key "op", not {quoted(request)}')
+    reply, op = {"id": written(request.get("id"))}, request.get("op")
     if isinstance(op, str) and op not in OPERATIONS:
         return reply | {"unsupported": True}
     try:
-        return reply | Question(request).expected
+        return reply | read_at("op", OPERATIONS.__getitem__, str(op)).reply(request)
     except InternalError:
         raise
     except UiaiError as error:
@@ -34,7 +38,7 @@ def answer_line(line: bytes) -> str:
     except UiaiError as error:
         return json.dumps({"id": _plain_id(line), **_invalid(error)})
     reply = answer(request)
-    if type(reply["id"]) not in (int, str):
+    if type(request["id"]) not in (int, str):
         reply["id"] = _plain_id(line)
     return json.dumps(reply)
 

@@ -10,16 +10,18 @@ import numpy as np
 
 from uiai.errors import InvalidInput
 from uiai.inputs import expected
+from uiai.inputs.arrays import Array
 from uiai.logspace import exact
 from uiai.oracle import costs
-from uiai.oracle.data import Array, mapped
+from uiai.oracle.data import mapped
 
 LOG_WEIGH = {"log_prior": "H", "log_likelihoods": "BHT", "gate": "BT", "attention": "BT"}
 LOGIT_KL = {"target_logits": "BV", "policy_logits": "BV"}
 SCORE = {"logits": "BTV", "ids": "BT"}
 
 _LEAST = Fraction(1, 10**1000)
-_AXES = {"B": "rows", "H": "hypotheses", "T": "positions", "V": "tokens"}
+_LOG = "a finite number or -inf"
+AXES = {"B": "rows", "H": "hypotheses", "T": "positions", "V": "tokens"}
 
 
 def read_log_weigh(log_prior: Array, logs: Array, gate: Array, attention: Array | None) -> Any:
@@ -27,8 +29,9 @@ def read_log_weigh(log_prior: Array, logs: Array, gate: Array, attention: Array 
     _check_shapes(LOG_WEIGH, log_prior, logs, gate, attention)
     for name, mask in (("gate", gate), ("attention", attention)):
         _check(name, mask, (mask == 0) | (mask == 1), "true or false")
-    logs = np.where((logs < inf) | (attention[:, None] == 1), logs, 0)  # padding may hold NaN
-    _check_logs(log_prior=log_prior, log_likelihoods=logs)
+    _check_logs(log_prior=log_prior)
+    is_padding = attention[:, None] == 0  # which may hold anything
+    _check("log_likelihoods", logs, (logs < inf) | is_padding, _LOG)
     return log_prior, logs, gate.astype(bool), attention.astype(bool)
 
 
@@ -42,7 +45,7 @@ def read_score(logits: Array, ids: Array) -> Any:
     _check_shapes(SCORE, logits, ids)
     _check_logs(logits=logits)
     is_id = (ids >= 0) & (ids < logits.shape[2]) & (ids == ids.round())
-    hint = " (these look like labels; give the ids)" * (-100 in ids)
+    hint = " (these look like labels; give the ids)" if -100 in ids else ""
     _check("ids", ids, is_id, f"0 to {logits.shape[2] - 1}{hint}")
     return logits, ids.astype(np.int64)
 
@@ -50,22 +53,22 @@ def read_score(logits: Array, ids: Array) -> Any:
 def _check_shapes(axes: Mapping[str, str], *arrays: Array) -> None:
     first: dict[str, tuple[str, int]] = {}
     for (name, letters), array in zip(axes.items(), arrays, strict=True):
-        shape = f"expected the shape [{', '.join(_AXES[a] for a in letters)}]"
+        shape = f"expected the shape [{', '.join(AXES[a] for a in letters)}]"
         if array.ndim != len(letters):
             raise InvalidInput(f"{name}: {shape}, not {list(array.shape)}")
         for letter, size in zip(letters, array.shape, strict=True):
             other, count = first.setdefault(letter, (name, size))
             if size != count:
                 raise InvalidInput(
-                    f"{name}: {shape}, not {list(array.shape)}; {other} has {count} {_AXES[letter]}"
+                    f"{name}: {shape}, not {list(array.shape)}; {other} has {count} {AXES[letter]}"
                 )
             if not size and (letter != "T" or "V" in letters):
-                raise InvalidInput(f"{name}: it has no {_AXES[letter]}")
+                raise InvalidInput(f"{name}: it has no {AXES[letter]}")
 
 
 def _check_logs(**arrays: Array) -> None:
     for name, array in arrays.items():
-        _check(name, array, array < inf, "a finite number or -inf")
+        _check(name, array, array < inf, _LOG)
 
 
 def as_array(value: Any) -> Array:

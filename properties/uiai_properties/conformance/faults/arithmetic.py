@@ -5,15 +5,14 @@ from contextlib import suppress
 from fractions import Fraction
 from functools import partial
 from itertools import pairwise, product
-from math import exp, inf, isfinite, log, nan
+from math import exp, inf, log, nan
 from typing import Any
 
 import numpy as np
 
-from uiai.oracle import Question
-from uiai.oracle.data import Array, mapped, written
-from uiai.oracle.evidence import Evidence, log_softmax
-from uiai_properties.conformance.faults import symptoms
+from uiai.inputs.arrays import Array
+from uiai.oracle.data import mapped, written
+from uiai_properties.conformance.evidence import EvidenceBatch, log_softmax
 from uiai_properties.conformance.faults.divergences import (
     DIVERGENCE,
     LOGIT_KL,
@@ -31,6 +30,7 @@ from uiai_properties.conformance.faults.fault import Fault, Form, right
 from uiai_properties.conformance.faults.setups import SETUP
 from uiai_properties.conformance.faults.weights import BATCH, giving, normalised, summing, totals
 from uiai_properties.conformance.judging import Answer, Misshapen
+from uiai_properties.conformance.question import Question
 
 _FLOORS = (
     *(10.0**-k for k in (12, *range(5, 12), 15, 16, 20, 30, 38, 100)),
@@ -83,20 +83,22 @@ def _fitted_temperatures(answer: Answer) -> Iterator[Form]:
     """Those under which a form gives the first wrong number, found by bisection."""
     first = answer.differences[0]
 
-    def is_above(variant: int, t: float) -> bool:
+    def gap(variant: int, t: float) -> float:
         numbers = answer.beside(_heated(t)[variant].reply(answer.question)["result"], first.key)
-        return bool(numbers.lower[first.flat] > numbers.got[first.flat])
+        return float(numbers.lower[first.flat] - numbers.got[first.flat])
 
     for variant, form in enumerate(_heated(1)):
-        if answer.question.op in form.ops and isfinite(first.got) and first.got:
-            with suppress(LookupError, Misshapen):
-                sides = [(t, is_above(variant, t)) for t in np.geomspace(0.02, 50, 16).tolist()]
-                for (low, side), (high, other) in pairwise(sides):
-                    for _ in range(16 * (side != other)):
+        if answer.question.op not in form.ops or first.kind not in ("wrong", "far"):
+            continue
+        with suppress(LookupError, Misshapen):
+            gaps = [(t, gap(variant, t)) for t in np.geomspace(0.02, 50, 16).tolist()]
+            for (low, side), (high, other) in pairwise(gaps):
+                if side * other < 0:
+                    for _ in range(16):
                         middle = (low + high) / 2
-                        is_low = is_above(variant, middle) == side
+                        is_low = gap(variant, middle) * side > 0
                         low, high = (middle, high) if is_low else (low, middle)
-                    yield from [_heated(float(f"{low:.3g}"))[variant]] * (side != other)
+                    yield _heated(float(f"{low:.3g}"))[variant]
 
 
 def _tops(k: int) -> list[Form]:
@@ -104,7 +106,7 @@ def _tops(k: int) -> list[Form]:
     return _noted(forms, f"k = {k}", rare=k not in _USUAL_TOPS)
 
 
-def _means(count: Callable[[Evidence], Array]) -> Iterator[Form]:
+def _means(count: Callable[[EvidenceBatch], Array]) -> Iterator[Form]:
     yield summing(lambda e: totals(e) / np.maximum(count(e).sum(axis=1, keepdims=True), 1))
     yield summing(lambda e: totals(e) / count(e).sum(axis=1, keepdims=True))
 
@@ -239,8 +241,6 @@ ARITHMETIC = [
             Form(SETUP, _naive_bound),
             Form(SCORE, lambda question: _one_hot(*question.arguments)),
         ],
-        symptoms.zero_times_infinity,
-        symptoms.has_nan_from_zero,
     ),
     Fault(
         "infinity-lost",
@@ -250,7 +250,6 @@ ARITHMETIC = [
             in_floats(term=lambda p, q: term(p, q or 1e-12)),
             comparing(lambda p, q: kl(np.where(q == -inf, q, p), q)),
         ],
-        symptoms.infinity_lost,
     ),
     Fault(
         "chances-floored",
@@ -266,8 +265,6 @@ ARITHMETIC = [
         "out-of-range",
         "chances underflow or overflow between the logits and their logarithms; stay in log space",
         from_logits(lambda logits: np.log(np.exp(log_softmax(logits)))),
-        symptoms.leaves_range,
-        symptoms.has_far_logits,
     ),
     Fault(
         "negative-divergence",
@@ -276,20 +273,16 @@ ARITHMETIC = [
             in_floats(term=t, clamped=False)._replace(names=False)
             for t in (_guarded_ratio, _upside_down)
         ],
-        symptoms.negative,
     ),
     Fault(
         "false-exactness",
         "a rounded number is written as if exact; write it as a JSON number",
         [_each_number(lambda x: written(Fraction(x)) if x < inf else x)],
-        lambda answer, _: answer.kinds == {"inexact"},
     ),
     Fault(
         "single-precision",
         "its numbers are float32, and as right as those can be; if that is meant, "
         'give tolerance="float32", or --preset float32',
         [_each_number(lambda x: float(np.float32(x)))],
-        symptoms.single_precision,
-        symptoms.needs_doubles,
     ),
 ]

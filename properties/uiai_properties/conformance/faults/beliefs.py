@@ -10,12 +10,10 @@ import numpy as np
 
 from uiai.errors import ImpossibleEvidence
 from uiai.inputs import Token
+from uiai.inputs.arrays import Array
 from uiai.model.semimeasure import Generator, row
 from uiai.model.tokens import Law, TokenRule, block_law, token_law
-from uiai.oracle import Question
-from uiai.oracle.data import Array
-from uiai.oracle.evidence import Evidence, log_sum
-from uiai_properties.conformance.faults import symptoms
+from uiai_properties.conformance.evidence import EvidenceBatch, log_sum
 from uiai_properties.conformance.faults.fault import Fault, Form, right
 from uiai_properties.conformance.faults.setups import rebuilt
 from uiai_properties.conformance.faults.weights import (
@@ -26,6 +24,7 @@ from uiai_properties.conformance.faults.weights import (
     summing,
     totals,
 )
+from uiai_properties.conformance.question import Question
 
 ACTION = ("action",)
 
@@ -50,7 +49,7 @@ def _past_the_end(generator: Generator, rule: TokenRule) -> Law:
     return token_law(generator, TokenRule(rule.max_length, stop=stop))
 
 
-def _likeliest(evidence: Evidence) -> Any:
+def _likeliest(evidence: EvidenceBatch) -> Any:
     masses = evidence.log_masses
     return np.where((np.arange(masses.size) == masses.argmax()) & (masses > -inf), 0, -inf)
 
@@ -67,8 +66,8 @@ def _refusing(question: Question) -> Any:
 
 
 def _at_own_zero(value: float) -> Form:
-    def total(e: Evidence) -> Any:
-        return np.where((e.logs == -inf) & ~e.counted[:, None], value, e.terms).sum(axis=2)
+    def total(e: EvidenceBatch) -> Any:
+        return np.where(~np.isfinite(e.logs) & ~e.counted[:, None], value, e.terms).sum(axis=2)
 
     return summing(total)
 
@@ -83,13 +82,13 @@ def _when_refuted(instead: Callable[[Array], Array]) -> Form:
     return Form(ROWS, model)
 
 
-def _products(evidence: Evidence, as_nan: bool) -> Array:
+def _products(evidence: EvidenceBatch, as_nan: bool) -> Array:
     masses = np.log(np.exp(evidence.log_masses))
     lost = (masses == -inf).all() and (evidence.log_masses > -inf).any()
     return masses * nan if lost and as_nan else normalised(masses)
 
 
-def _rescaling(least: float, evidence: Evidence) -> Array:
+def _rescaling(least: float, evidence: EvidenceBatch) -> Array:
     """Normalises at each step, and loses a weight that falls below `least`."""
     terms = evidence.terms[0][:, evidence.counted[0]]
     masses = evidence.log_prior[:, None] + terms.cumsum(axis=1)
@@ -101,12 +100,12 @@ def _rescaling(least: float, evidence: Evidence) -> Array:
 
 def _learning_from_own(question: Question) -> Any:
     turns = [turn | {"by": "world"} for turn in question.request["history"]]
-    other = Question(question.request | {"history": turns})
+    other = question.changed(history=turns)
     evidence = other.evidence._replace(gate=question.evidence.gate)
     return result(other, normalised(evidence.log_masses))
 
 
-def _prior_unless(has_begun: Callable[[Evidence], Any]) -> Form:
+def _prior_unless(has_begun: Callable[[EvidenceBatch], Any]) -> Form:
     return giving(lambda e: normalised(e.log_masses) if has_begun(e) else e.log_masses, ROWS)
 
 
@@ -125,13 +124,11 @@ BELIEFS = [
         "refuted-nan",
         "all hypotheses are refuted, and NaN comes out in place of impossible-evidence",
         [_when_refuted(lambda prior: prior * nan)],
-        partial(symptoms.refuted, as_nan=True),
     ),
     Fault(
         "refuted-hidden",
         "all hypotheses are refuted, and weights come out in place of impossible-evidence",
         [_when_refuted(lambda w: w**0 / len(w)), _when_refuted(lambda w: w / w.sum())],
-        partial(symptoms.refuted, as_nan=False),
     ),
     Fault(
         "prior-not-normalised",
@@ -148,8 +145,6 @@ BELIEFS = [
         "underflow",
         "weights underflow; keep their logarithms",
         [giving(partial(_products, as_nan=as_nan)) for as_nan in (False, True)],
-        symptoms.underflows,
-        symptoms.has_tiny_weights,
     ),
     Fault(
         "hypothesis-lost",
@@ -193,7 +188,6 @@ BELIEFS = [
         "tokens-missing",
         "tokens of positive chance are missing",
         [Form(ACTION, _pruned)],
-        symptoms.tiny_tokens_missing,
     ),
     Fault(
         "refuses-to-act",

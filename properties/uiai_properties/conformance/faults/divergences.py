@@ -8,10 +8,10 @@ from typing import Any
 
 import numpy as np
 
-from uiai.oracle import Question
-from uiai.oracle.data import Array
-from uiai.oracle.evidence import log_softmax
+from uiai.inputs.arrays import Array
+from uiai_properties.conformance.evidence import log_softmax
 from uiai_properties.conformance.faults.fault import Form, right
+from uiai_properties.conformance.question import Question
 
 DIVERGENCE, LOGIT_KL, SCORE = ("divergence",), ("logit_kl",), ("score",)
 Chances = Sequence[Fraction]

@@ -5,19 +5,19 @@ from typing import Any
 
 import numpy as np
 
-from uiai.oracle import Question
-from uiai.oracle.data import Array
-from uiai.oracle.evidence import Evidence
-from uiai_properties.conformance.faults import symptoms
+from uiai.inputs.arrays import Array
+from uiai_properties.conformance.evidence import EvidenceBatch
 from uiai_properties.conformance.faults.fault import Fault, Form, right
 from uiai_properties.conformance.faults.setups import rebuilt
 from uiai_properties.conformance.faults.weights import BATCH, ROWS, summing, totals
+from uiai_properties.conformance.question import Question
 
 
-def counting(counted: Callable[[Evidence], Array], ops: tuple[str, ...] = ROWS + BATCH) -> Form:
+def counting(
+    counted: Callable[[EvidenceBatch], Array], ops: tuple[str, ...] = ROWS + BATCH
+) -> Form:
     """From the positions that count."""
-    form = summing(lambda e: np.where(counted(e)[:, None], e.logs, 0).sum(axis=2), ops)
-    return form._replace(masks=True)
+    return summing(lambda e: np.where(counted(e)[:, None], e.logs, 0).sum(axis=2), ops)
 
 
 def masks(*changes: Callable[[Array], Array], padded: bool = True, detail: str = "") -> list[Form]:
@@ -53,11 +53,11 @@ def first_turn(gate: Array) -> Array:
     return np.asarray(gate & ((gate & ~before(gate, 0)).cumsum(axis=1) == 1))
 
 
-def places(evidence: Evidence) -> Array:
+def places(evidence: EvidenceBatch) -> Array:
     return np.arange(evidence.gate.shape[1])
 
 
-def lengths(evidence: Evidence) -> Array:
+def lengths(evidence: EvidenceBatch) -> Array:
     return np.asarray(evidence.attention.sum(axis=1, keepdims=True))
 
 
@@ -192,8 +192,7 @@ MASKS = [
             summing(lambda e: totals(e).cumsum(axis=0), BATCH),
             summing(lambda e: totals(e) * 0 + totals(e).sum(axis=0), BATCH),
             counting(lambda e: e.attention & ~e.gate[:1], BATCH),
+            summing(lambda e: totals(e) + np.pad(totals(e), [(1, 0), (0, 0)])[:-1], BATCH),
         ],
-        symptoms.rows_mixed,
-        symptoms.is_right_alone,
     ),
 ]

@@ -6,9 +6,9 @@ from typing import Any
 
 from uiai.model.standard import Instance
 from uiai.numbers.rational import ratio_text, rational
-from uiai.oracle import Question
 from uiai.oracle.data import mapped
 from uiai_properties.conformance.faults.fault import Fault, Form, right
+from uiai_properties.conformance.question import Question
 
 SETUP = ("expectations",)
 

@@ -8,11 +8,12 @@ from typing import Any
 import numpy as np
 
 from uiai.errors import ImpossibleEvidence
+from uiai.inputs.arrays import Array
 from uiai.model.tokens import Law, token_law
-from uiai.oracle import Question, answers
-from uiai.oracle.data import Array
-from uiai.oracle.evidence import Evidence, log_sum
+from uiai.oracle import answers
+from uiai_properties.conformance.evidence import EvidenceBatch, log_sum
 from uiai_properties.conformance.faults.fault import Form
+from uiai_properties.conformance.question import Question
 
 ROWS = ("weigh", "posterior", "action")
 BATCH = ("log_weigh",)
@@ -26,7 +27,7 @@ def normalised(masses: Array, axis: Any = 1) -> Array:
 def result(question: Question, log_weights: Array, law: Callable[..., Law] = token_law) -> Any:
     """The operation's result, from these weights."""
     refuted = (log_weights == -inf).all(axis=1, keepdims=True)
-    if question.operation.in_logs:
+    if question.plan.in_logs:
         return np.where(refuted, nan, log_weights)
     weights = np.exp(log_weights[0]).tolist()
     if question.op != "action":
@@ -49,15 +50,15 @@ def _laws(question: Question, law: Callable[..., Law]) -> list[dict[str, float]]
     return [{" ".join(token): float(p) for token, p in each.items()} for each in laws]
 
 
-def giving(weigh: Callable[[Evidence], Array], ops: tuple[str, ...] = ROWS + BATCH) -> Form:
+def giving(weigh: Callable[[EvidenceBatch], Array], ops: tuple[str, ...] = ROWS + BATCH) -> Form:
     """From the log weights."""
     return Form(ops, lambda question: result(question, weigh(question.evidence)))
 
 
-def summing(total: Callable[[Evidence], Array], ops: tuple[str, ...] = ROWS + BATCH) -> Form:
+def summing(total: Callable[[EvidenceBatch], Array], ops: tuple[str, ...] = ROWS + BATCH) -> Form:
     """From each hypothesis's total evidence."""
     return giving(lambda e: normalised(e.log_prior + total(e)), ops)
 
 
-def totals(evidence: Evidence) -> Array:
+def totals(evidence: EvidenceBatch) -> Array:
     return np.asarray(evidence.terms.sum(axis=2))

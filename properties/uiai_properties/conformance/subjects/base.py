@@ -2,10 +2,11 @@
 
 from abc import ABC, abstractmethod
 from itertools import groupby
-from typing import Any
+from typing import Any, NamedTuple
 
 from uiai.oracle.data import Reply, Request
-from uiai_properties.conformance.tolerance import FLOAT64, Tolerance
+from uiai_properties.conformance.question import Question
+from uiai_properties.conformance.tolerance.presets import FLOAT64, Tolerance
 
 UNSUPPORTED = "unsupported"
 
@@ -18,17 +19,27 @@ class Breakdown(Exception):
         self.output, self.stuck = output, stuck
 
 
+class Read(NamedTuple):
+    """What code that streams gave for so many of the first positions, and how it was fed."""
+
+    positions: int
+    result: Any
+    how: str
+
+
 class Subject(ABC):
     tolerance = FLOAT64
     """For its answers, unless the caller gives one."""
     dtype: str | None = None
     """Of the tensors that it takes, unless that follows from the tolerance."""
+    is_program = False
 
     @abstractmethod
-    def ask(self, request: Request) -> Reply:
+    def ask(self, question: Question) -> Reply:
         """A reply with one of `result`, `error` and `unsupported`. Raises `Breakdown`.
 
-        Beside a result, `precision` may hold the tolerance that suits its type.
+        Beside a result, `precision` may hold the tolerance that suits its type. Code that streams
+        adds `reads`, with a `Read` for each result that it gave.
         """
 
     def lacks(self, op: str) -> str:
@@ -37,11 +48,11 @@ class Subject(ABC):
 
     def code(self, request: Request, tolerance: Tolerance | None) -> str:
         """Code to paste, which puts this request to the subject."""
-        given = f", tolerance={tolerance}" if tolerance else ""
-        return (
-            f"from uiai_properties.conformance import {'Tolerance, ' * bool(given)}assert_answers\n"
-            f"assert_answers(subject, {_source(request)}{given})"
-        )
+        names, given = "assert_answers", ""
+        if tolerance:
+            names, given = "Tolerance, assert_answers", f", tolerance={tolerance}"
+        call = f"assert_answers(subject, {_source(request)}{given})"
+        return f"from uiai_properties.conformance import {names}\n{call}"
 
     def close(self) -> None:  # noqa: B027
         """Release what `ask` took. A later `ask` takes it again."""

@@ -5,17 +5,23 @@ from collections.abc import Callable
 from difflib import get_close_matches
 from fractions import Fraction
 from inspect import isfunction
+from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from uiai.errors import InvalidInput, at, quoted
-from uiai.oracle import OPERATIONS, Question
-from uiai.oracle.data import Array, Reply, Request, with_numbers
+from uiai.inputs.arrays import Array
+from uiai.oracle import OPERATIONS
+from uiai.oracle.data import Reply, with_numbers
 from uiai.oracle.operation import reply_of
-from uiai_properties.conformance.subjects.base import UNSUPPORTED, Breakdown, Subject
-from uiai_properties.conformance.tolerance import FLOAT32, as_tolerance
-from uiai_properties.conformance.values import as_data, coarsest, precision
+from uiai_properties.conformance.question import Question
+from uiai_properties.conformance.subjects import streams
+from uiai_properties.conformance.subjects.base import UNSUPPORTED, Breakdown, Read, Subject
+from uiai_properties.conformance.tolerance.presets import FLOAT32, as_tolerance, coarsest, precision
+from uiai_properties.conformance.values import as_data
+
+_OURS = str(Path(__file__).parent)
 
 
 class Implementation(Subject):
@@ -34,10 +40,14 @@ class Implementation(Subject):
             return _absent(self.target, op)
         return "tensors go to `Batched` subjects" if OPERATIONS[op].enclose else ""
 
-    def ask(self, request: Request) -> Reply:
-        if self.lacks(op := request["op"]):
+    def ask(self, question: Question) -> Reply:
+        if self.lacks(op := question.op):
             return {UNSUPPORTED: True}
-        operation, function = OPERATIONS[op], getattr(self.target, op)
+        request, operation, function = (
+            question.request,
+            question.operation,
+            getattr(self.target, op),
+        )
         named = {k: with_numbers(request[k], self.number) for k in operation.fields if k in request}
         given = [named.pop(k) for k in operation.fields if k not in operation.optional]
         return as_data(_reply(function, *given, **named))  # type: ignore[no-any-return]
@@ -48,6 +58,8 @@ class Batched(Subject):
 
     `convert` makes each NumPy array into another library's, as `torch.as_tensor` does. NumPy has
     no bfloat16, so without `convert` such numbers come as float32.
+
+    A target with the methods `start`, `update` and `read` is a `log_weigh` that is fed in pieces.
     """
 
     dtype: str
@@ -64,15 +76,36 @@ class Batched(Subject):
     def lacks(self, op: str) -> str:
         if not OPERATIONS[op].enclose:
             return UNSUPPORTED
-        return "" if getattr(self.target, op, None) else _absent(self.target, op)
+        if getattr(self.target, op, None) or self._streams(op):
+            return ""
+        return _absent(self.target, op)
 
-    def ask(self, request: Request) -> Reply:
-        if self.lacks(op := request["op"]):
+    def _streams(self, op: str) -> bool:
+        return op == streams.OPERATION and not streams.lacking(self.target)
+
+    def ask(self, question: Question) -> Reply:
+        if self.lacks(op := question.op):
             return {UNSUPPORTED: True}
-        tensors = list(map(self._tensor, Question(request).arguments))
+        reads: list[Read] = []
+        precisions = [self.tolerance]
+
+        def copied(result: Any) -> Any:
+            """At once, as the next piece may change it."""
+            precisions.append(precision(result))
+            return as_data(result, arrays=True)
+
+        def result() -> Any:
+            if self._streams(op):
+                for read in streams.fed(self.target, question.arguments, self._tensor):
+                    reads.append(read._replace(result=copied(read.result)))
+            if function := getattr(self.target, op, None):
+                return copied(function(*map(self._tensor, question.arguments)))
+            return reads[-1].result
+
+        self._tensor(np.zeros(1))  # a `convert` that rounds is the caller's error, so try it here
         with np.errstate(all="ignore"):  # −inf is sent on purpose, and only the result is judged
-            reply = _reply(getattr(self.target, op), *tensors)
-        return {**as_data(reply, True), "precision": coarsest(precision(reply), self.tolerance)}
+            reply = _reply(result)
+        return {**reply, "precision": coarsest(*precisions), "reads": reads}
 
     def _tensor(self, array: Array) -> Any:
         if array.dtype.kind != "f":
@@ -87,12 +120,15 @@ class Batched(Subject):
 
 
 def _absent(target: object, op: str) -> str:
+    if op == streams.OPERATION and len(lacking := streams.lacking(target)) == 1:
+        return f"{UNSUPPORTED}; to be fed in pieces, it also needs `{lacking[0]}`"
     near = get_close_matches(op, set(dir(target)) - {op, f"_{op}"}, n=1, cutoff=0.85)
     return UNSUPPORTED + "".join(f"; the nearest name that it has is {name!r}" for name in near)
 
 
 def _check(target: object, **functions: object) -> None:
-    if isinstance(target, type) and any(isfunction(vars(target).get(op)) for op in OPERATIONS):
+    names = (*OPERATIONS, *streams.METHODS)
+    if isinstance(target, type) and any(isfunction(vars(target).get(name)) for name in names):
         raise InvalidInput(f"the subject is a class; give an instance, as {target.__name__}()")
     if isfunction(target):
         raise InvalidInput(
@@ -110,6 +146,7 @@ def _reply(function: Callable[..., Any], *given: Any, **named: Any) -> Reply:
     except NotImplementedError:
         return {UNSUPPORTED: True}
     except Exception as error:
-        frames = traceback.extract_tb(error.__traceback__)[3:]
-        lines = traceback.format_list(frames) + traceback.format_exception_only(error)
+        frames = traceback.extract_tb(error.__traceback__)
+        theirs = [frame for frame in frames[2:] if not frame.filename.startswith(_OURS)]
+        lines = traceback.format_list(theirs) + traceback.format_exception_only(error)
         raise Breakdown(f"raised {type(error).__name__}", "".join(lines)) from None

@@ -15,8 +15,9 @@ from uiai.errors import InvalidInput, UiaiError, quoted
 from uiai.files.reading import parse
 from uiai.oracle.data import Reply, Request, levels, written
 from uiai_properties.conformance.judging import shown
+from uiai_properties.conformance.question import Question
 from uiai_properties.conformance.subjects.base import Breakdown, Subject
-from uiai_properties.conformance.tolerance import Tolerance
+from uiai_properties.conformance.tolerance.presets import Tolerance
 
 TIMEOUT = 20.0
 REPLY_BYTES = 16 * 2**20
@@ -28,6 +29,8 @@ _NESTING = 21  # levels, with that of the innermost numbers
 class Program(Subject):
     """Started at the first request, and again after a breakdown. `timeout` is for one reply."""
 
+    is_program = True
+
     def __init__(self, command: Sequence[str | os.PathLike[str]], timeout: float = TIMEOUT) -> None:
         words = command if isinstance(command, list | tuple) else ()
         if not words or not all(isinstance(word, str | os.PathLike) for word in words):
@@ -38,7 +41,10 @@ class Program(Subject):
         self._process: _Process | None = None
         self._asked = 0
 
-    def ask(self, request: Request) -> Reply:
+    def ask(self, question: Question) -> Reply:
+        return self.send(question.request)
+
+    def send(self, request: Request) -> Reply:
         self._asked += 1
         self._process = process = self._process or _Process(self.command)
         try:

@@ -7,9 +7,10 @@ from typing import Any
 
 import numpy as np
 
+from uiai.inputs.arrays import Array
 from uiai.model.history import segment
-from uiai.oracle.data import Array, Request
-from uiai.oracle.trials import building as build
+from uiai.oracle.data import Request
+from uiai_properties.conformance.requests import building as build
 
 Reading = tuple[Request, Callable[[Any], float]]
 

@@ -6,10 +6,13 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from uiai.oracle.data import Array
+from uiai.inputs.arrays import Array
+from uiai.model.history import History
+from uiai.model.mixture import Mixture
+from uiai.oracle import answers
 
 
-class Evidence(NamedTuple):
+class EvidenceBatch(NamedTuple):
     """The arguments of `log_weigh`: [H], [B, H, T], [B, T] and [B, T]."""
 
     log_prior: Array
@@ -29,30 +32,17 @@ class Evidence(NamedTuple):
     def log_masses(self) -> Array:
         return np.asarray(self.log_prior + self.terms.sum(axis=2))
 
-    def drift(self, unit: float) -> Array:
-        """A bound on the error of each log weight, if each operation rounds by `unit`.
-
-        In any order, an addition rounds at no more than the size of the whole sum, unless it adds
-        0. A weight then moves only by its error against the others, each by its share.
-        """
-        terms, masses = self.terms, self.log_masses
-        additions = terms.any(axis=1).sum(axis=1, keepdims=True) + 4
-        steps = self.counted.sum(axis=1, keepdims=True) + len(self.log_prior)
-        sizes = abs(self.log_prior) + abs(terms).sum(axis=2)
-        own, weights = unit * np.where(masses > -inf, additions * sizes, 0), log_softmax(masses)
-        raised = np.pad(weights + own, [(0, 0), (1, 1)], constant_values=-inf)
-        before, after = (np.logaddexp.accumulate(x, axis=1) for x in (raised, raised[:, ::-1]))
-        against = np.logaddexp(weights, own + np.logaddexp(before[:, :-2], after[:, -3::-1]))
-        normalising = unit * (4 * abs(masses.max(axis=1, keepdims=True)) + 8 * steps)
-        return np.asarray(np.nan_to_num(against + normalising))
-
 
 def of_chances(
     prior: Iterable[Any], rows: Iterable[Iterable[Any]], gate: Sequence[int]
-) -> Evidence:
+) -> EvidenceBatch:
     logs = np.array([[[0.0 if chance == 1 else ln(chance) for chance in row] for row in rows]])
     own = np.array([gate], dtype=bool)
-    return Evidence(np.array([ln(weight) for weight in prior]), logs, own, np.ones_like(own))
+    return EvidenceBatch(np.array([ln(weight) for weight in prior]), logs, own, np.ones_like(own))
+
+
+def of_history(mixture: Mixture, history: History, *_others: Any) -> EvidenceBatch:
+    return of_chances(*answers.chances(mixture, history))
 
 
 def ln(chance: Any) -> float:
@@ -70,4 +60,5 @@ def log_sum(logs: Array, axis: Any = -1) -> Array:
 
 
 def log_softmax(logs: Array, axis: Any = -1) -> Array:
-    return np.asarray(logs - log_sum(logs, axis))
+    gaps = logs - logs.max(axis=axis, keepdims=True)
+    return np.asarray(gaps - np.log(np.exp(gaps).sum(axis=axis, keepdims=True)))

@@ -1,19 +1,24 @@
-"""Families of random requests, for the operations on plain chances."""
+"""Random requests for the operations on plain chances, other than `weigh`."""
 
 from collections.abc import Callable, Sequence
 from fractions import Fraction
 from functools import partial
 from itertools import pairwise
 from random import Random
+from typing import Any
 
 import numpy as np
 
+from uiai.inputs.arrays import Array
 from uiai.model.history import segment
-from uiai.oracle.data import Array, Request
-from uiai.oracle.operation import Family
-from uiai.oracle.trials import building as build
+from uiai.oracle.data import Request
+from uiai_properties.conformance.domain import Intake
+from uiai_properties.conformance.question import Draws
+from uiai_properties.conformance.requests import building as build
+from uiai_properties.conformance.requests.covering import Choice, covering
 
 ALPHABETS = ("01", "01", "10", "abc", "0", ("10", "1", "0", "01"), ("stop", "go", "g"), "21043")
+_KINDS = ("measure", "missing mass", "zeros", "tiny")
 _LETTERS = [f"{letter}{k}" for k in range(3) for letter in "abcdefghijklmnopqrstuvwxyz"]
 
 
@@ -66,9 +71,18 @@ def divergence(rng: Random, most: int = 5, tiny: bool = False) -> Request:
     return build.divergence(*(row(rng, size, scale, tiny=tiny) for _ in "pq"))
 
 
-def wide_divergence(rng: Random) -> Request:
-    size = rng.choice([17, 70, 300, 1500])
-    return build.divergence(row(rng, size, 2**20), prior(rng, size + 1)[1:])
+def _sized_divergence(rng: Random, outcomes: int, p: str, q: str) -> Request:
+    return build.divergence(_chances(rng, outcomes, p), _chances(rng, outcomes, q))
+
+
+def _chances(rng: Random, size: int, kind: str) -> list[Fraction]:
+    """Binary fractions, which keep exact answers short even after a long history."""
+    counts = [rng.randint(0 if kind == "zeros" else 1, 9) for _ in range(size)]
+    total = 2 ** sum(counts).bit_length()
+    if kind != "missing mass":
+        counts[rng.randrange(size)] += total - sum(counts)
+    tiny = (2**20 if kind == "tiny" and rng.random() < 0.4 else 1 for _ in counts)
+    return [Fraction(count, total * factor) for count, factor in zip(counts, tiny, strict=True)]
 
 
 def nearly_equal(rng: Random) -> Request:
@@ -84,38 +98,6 @@ def segments(rng: Random, least: int = 0, most: int = 20) -> Request:
     return build.segment(rng.choices(rng.choice(ALPHABETS), k=length), bits)
 
 
-def weights(rng: Random, count: int = 4, length: int = 10, tiny: bool = False) -> Request:
-    count, length = rng.randint(1 + count // 4, count), rng.randint(0, length)
-    scale = rng.choice([4, 10, 1000] if length < 20 else [8, 10])
-    least = int(length >= 20 or rng.random() < 0.6)
-
-    def chance() -> Fraction:
-        value = Fraction(rng.randint(least, scale), scale)
-        return _faint(rng, value) if tiny and rng.random() < 0.4 else value
-
-    rows = [[chance() for _ in range(length)] for _ in range(count)]
-    return build.weigh(prior(rng, count, tiny), rows, gate(rng, length, rng.choice([1, 4, 20])))
-
-
-def long_weights(
-    rng: Random, length: int, count: int = 3, pool: str = "1/2 1/3 3/4 1/9"
-) -> Request:
-    """The hypotheses give the same chances in another order, so each ends with a fair share."""
-    length = rng.randint(length, length * 11 // 10)
-    bits = gate(rng, length, rng.choice([3, 50, length // 8]))
-    chances = build.ratios(pool)
-    evidence = rng.choices(chances, k=length - sum(bits))
-    rows = []
-    for index in range(count):
-        rng.shuffle(evidence)
-        if index and rng.random() < 0.5:  # it falls far behind, and then catches up
-            evidence.sort(key=chances.index, reverse=index % 2 == 0)
-        shown = iter(evidence)
-        rows.append([rng.choice(chances) if own else next(shown) for own in bits])
-    fields = {"prior": build.ratios(prior(rng, count)), "likelihoods": rows, "gate": bits}
-    return {"op": "weigh", **fields}
-
-
 def carriers(rng: Random, world: Array) -> Array:
     """A few of the world's positions: near the ends, near round numbers, and at random.
 
@@ -126,7 +108,7 @@ def carriers(rng: Random, world: Array) -> Array:
         ordinal = np.arange(len(index))
         near = ((ordinal + 1) % step < 3) | ((ordinal + 1) % 1000 < 2) | (ordinal >= len(index) - 3)
         chosen[index[near]] = True
-    chosen[rng.choices(range(len(world)), k=250)] = True
+    chosen[rng.choices(range(len(world)), k=min(250, 1 + len(world) // 3))] = True
     return np.asarray(chosen & world)
 
 
@@ -145,13 +127,6 @@ def _sparse(rng: Random, length: int) -> tuple[list[int], list[str]]:
 _KEEN = {"0": "1/2", "1": "1/5"}, {"0": "1/4", "1": "1/2"}
 
 
-def sparse_weights(rng: Random, length: int) -> Request:
-    bits, symbols = _sparse(rng, length)
-    marked = [rng.choice("01") if own else s for own, s in zip(bits, symbols, strict=True)]
-    rows = [[keen.get(symbol, "1/1") for symbol in marked] for keen in _KEEN]
-    return {**build.weigh(prior(rng, 2), [], bits), "likelihoods": rows}
-
-
 def sparse_belief(rng: Random, length: int) -> Request:
     """Both hypotheses are sure of a dot, until the agent's "!" makes them keen; and back again."""
     bits, symbols = _sparse(rng, length)
@@ -168,27 +143,65 @@ def sparse_belief(rng: Random, length: int) -> Request:
     return build.posterior(tables, *segment(symbols, bits), alphabet="01.!?")
 
 
-def belief(
+def _belief(
     rng: Random,
-    count: int = 3,
-    states: int = 3,
-    length: int = 8,
-    symbols: int = 0,
-    tiny: bool = False,
+    alphabet: Sequence[str],
+    tables: list[Request],
+    weights: list[Fraction],
+    positions: int,
+    turn: int,
 ) -> Request:
-    alphabet = _LETTERS[: rng.randint(symbols // 3, symbols)] if symbols else rng.choice(ALPHABETS)
-    count, length = rng.randint(1 + count // 3, count), rng.randint(length // 10, length)
+    turns = segment(rng.choices(alphabet, k=positions), gate(rng, positions, turn))
+    return build.posterior(build.hypotheses(tables, weights), *turns, alphabet=alphabet)
+
+
+def belief(rng: Random, length: int = 8, tiny: bool = False) -> Request:
+    """A small one, of any size, with awkward fractions and names."""
+    alphabet, count, length = rng.choice(ALPHABETS), rng.randint(2, 3), rng.randint(0, length)
     positive = length > 8 or rng.random() < 0.5
 
     def draw() -> list[Fraction]:
         return prior(rng, len(alphabet), tiny) if positive else row(rng, len(alphabet), tiny=tiny)
 
-    tables = [
-        generator(rng, alphabet, rng.randint(1 + states // 4, states), draw) for _ in range(count)
-    ]
-    turns = segment(rng.choices(alphabet, k=length), gate(rng, length, rng.choice([1, 4, 9])))
-    hypotheses = build.hypotheses(tables, prior(rng, count, tiny))
-    return build.posterior(hypotheses, *turns, alphabet=alphabet)
+    tables = [generator(rng, alphabet, rng.randint(1, 3), draw) for _ in range(count)]
+    return _belief(rng, alphabet, tables, prior(rng, count, tiny), length, rng.choice([1, 4, 9]))
+
+
+def _sized_belief(
+    rng: Random, hypotheses: int, states: int, symbols: int, positions: int, chances: str, turn: int
+) -> Request:
+    """The last hypothesis has no zeros, so that a long history does not refute them all."""
+    alphabet, kinds = _LETTERS[:symbols], [chances] * hypotheses
+    if chances == "zeros":
+        kinds[-1] = "measure"
+    tables = [generator(rng, alphabet, states, partial(_chances, rng, symbols, k)) for k in kinds]
+    return _belief(rng, alphabet, tables, prior(rng, hypotheses), positions, turn)
+
+
+def _sized_action(rng: Random, ending: str, **choice: Any) -> Request:
+    request = _sized_belief(rng, **choice)
+    end = rng.choice(request["alphabet"]) if "symbol" in ending else None
+    longest = 1 if ending == "at once" else 3 if choice["symbols"] < 4 else 2
+    return build.action(request, build.rule(longest, end, "1/4" if "chance" in ending else 0))
+
+
+def _covering_beliefs(
+    make: Callable[..., Request], rng: Random, **more: Sequence[str]
+) -> dict[str, Draws]:
+    def cost(shape: Choice) -> int:
+        each = (
+            shape["symbols"] * (shape["states"] + shape["symbols"] // 8) + shape["positions"] // 4
+        )
+        return int(shape["hypotheses"] * each)
+
+    sizes = {
+        "hypotheses": (2, 140),
+        "states": (3, 1, 300),
+        "symbols": (3, 70),
+        "positions": (8, 300),
+    }
+    contents = {"chances": _KINDS, "turn": (4, 1, 50), **more}
+    return covering(make, sizes, contents, rng, budget=1000, most=12_000, cost=cost)
 
 
 def learner(form: str, rng: Random, alphabet: Sequence[str]) -> Request:
@@ -215,7 +228,7 @@ def learner(form: str, rng: Random, alphabet: Sequence[str]) -> Request:
     return table
 
 
-def _learning(count: int, make: Callable[[Random], Request]) -> dict[str, Family]:
+def _learning(count: int, make: Callable[[Random], Request]) -> dict[str, Draws]:
     """For each form, requests in which a learner takes the place of the last hypothesis."""
 
     def draw(form: str, rng: Random) -> Request:
@@ -226,7 +239,7 @@ def _learning(count: int, make: Callable[[Random], Request]) -> dict[str, Family
         return request
 
     forms = ("dirichlet", "hidden-states", "mixture")
-    return {f"any-{form}": Family(count, partial(draw, form), f"reads-{form}") for form in forms}
+    return {f"any-{form}": Draws([partial(draw, form)] * count, f"reads-{form}") for form in forms}
 
 
 def long_belief(rng: Random, length: int) -> Request:
@@ -296,54 +309,54 @@ def plain_instance(rng: Random) -> Request:
     return build.expectations(hypotheses, rng.randint(1, 3), gate, epsilon=epsilon)
 
 
-DIVERGENCE = {
-    "any-small": Family(80, divergence),
-    "any-tiny": Family(40, partial(divergence, tiny=True)),
-    "any-nearly-equal": Family(40, nearly_equal),
-    "any-wide": Family(4, wide_divergence),
-}
-SEGMENT = {
-    "any-short": Family(40, segments),
-    "any-long": Family(4, partial(segments, least=1100, most=6000)),
-}
-WEIGH = {
-    "any-small": Family(80, weights),
-    "any-tiny": Family(40, partial(weights, length=6, tiny=True)),
-    "any-medium": Family(15, partial(weights, length=300)),
-    "any-wide": Family(4, partial(weights, count=1200, length=4)),
-    "any-long": Family(3, partial(long_weights, length=2100)),
-    "any-very-long": Family(1, partial(long_weights, length=34_000, count=2, pool="1 1/2")),
-    "any-sparse": Family(6, partial(sparse_weights, length=4200)),
-    "any-long-sparse": Family(1, partial(sparse_weights, length=33_000)),
-}
-POSTERIOR = {
-    "any-small": Family(80, belief),
-    "any-tiny": Family(30, partial(belief, length=5, tiny=True)),
-    "any-medium": Family(15, partial(belief, length=300)),
-    "any-many-states": Family(6, partial(belief, states=300, length=200)),
-    "any-many-symbols": Family(4, partial(belief, symbols=78, length=60)),
-    "any-wide": Family(3, partial(belief, count=300, states=1)),
-    "any-long": Family(2, partial(long_belief, length=11_000)),
-    "any-sparse": Family(4, partial(sparse_belief, length=4200)),
-    **_learning(20, partial(belief, length=20)),
-}
-ACTION = {
-    "any-small": Family(80, action),
-    "any-tiny": Family(30, partial(action, believe=partial(belief, length=3, tiny=True))),
-    "any-many-states": Family(4, partial(action, believe=partial(belief, states=300, length=80))),
-    "any-many-symbols": Family(3, partial(action, believe=partial(belief, symbols=78))),
-    "any-wide": Family(2, partial(action, believe=partial(belief, count=150), longest=2)),
-    "any-long-history": Family(2, partial(action, believe=partial(long_belief, length=5000))),
-    "any-long-tokens": Family(10, long_tokens),
-    "any-sparse": Family(
-        2, partial(action, believe=partial(sparse_belief, length=4200), longest=1)
-    ),
-    **_learning(20, action),
-    "any-greedy": Family(20, lambda rng: action(rng) | {"agent": "greedy"}, "reads-greedy"),
-    "any-map": Family(20, lambda rng: action(rng) | {"agent": "map"}, "reads-map"),
-}
-EXPECTATIONS = {
-    "any-small": Family(20, instance),
-    "any-quantities": Family(10, unlisted, "reads-quantities"),
-    **_learning(5, plain_instance),
-}
+def divergence_families(_intake: Intake, rng: Random) -> dict[str, Draws]:
+    sizes, contents = {"outcomes": (6, 17, 300, 1500)}, {"p": _KINDS, "q": _KINDS}
+    return {
+        "any-fractions": Draws([divergence] * 80),
+        "any-tiny": Draws([partial(divergence, tiny=True)] * 40),
+        "any-nearly-equal": Draws([nearly_equal] * 40),
+        **covering(_sized_divergence, sizes, contents, rng, budget=3000, most=6000),
+    }
+
+
+def segment_families(_intake: Intake, _rng: Random) -> dict[str, Draws]:
+    return {
+        "any-short": Draws([segments] * 40),
+        "any-long": Draws([partial(segments, least=1100, most=6000)] * 4),
+    }
+
+
+def posterior_families(_intake: Intake, rng: Random) -> dict[str, Draws]:
+    return {
+        "any-fractions": Draws([belief] * 80),
+        "any-tiny": Draws([partial(belief, length=5, tiny=True)] * 30),
+        **_covering_beliefs(_sized_belief, rng),
+        "any-long": Draws([partial(long_belief, length=11_000)] * 2),
+        "any-sparse": Draws([partial(sparse_belief, length=4200)] * 4),
+        **_learning(20, partial(belief, length=20)),
+    }
+
+
+def action_families(_intake: Intake, rng: Random) -> dict[str, Draws]:
+    endings = ("symbol or chance", "at once", "symbol", "chance", "length")
+    return {
+        "any-fractions": Draws([action] * 80),
+        "any-tiny": Draws([partial(action, believe=partial(belief, length=3, tiny=True))] * 30),
+        **_covering_beliefs(_sized_action, rng, ending=endings),
+        "any-long-history": Draws([partial(action, believe=partial(long_belief, length=5000))] * 2),
+        "any-long-tokens": Draws([long_tokens] * 10),
+        "any-sparse": Draws(
+            [partial(action, believe=partial(sparse_belief, length=4200), longest=1)] * 2
+        ),
+        **_learning(20, action),
+        "any-greedy": Draws([lambda rng: action(rng) | {"agent": "greedy"}] * 20, "reads-greedy"),
+        "any-map": Draws([lambda rng: action(rng) | {"agent": "map"}] * 20, "reads-map"),
+    }
+
+
+def expectations_families(_intake: Intake, _rng: Random) -> dict[str, Draws]:
+    return {
+        "any-small": Draws([instance] * 20),
+        "any-quantities": Draws([unlisted] * 10, "reads-quantities"),
+        **_learning(5, plain_instance),
+    }

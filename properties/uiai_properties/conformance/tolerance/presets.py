@@ -1,19 +1,17 @@
 """How far a number that does not claim to be exact may lie from the truth."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from math import inf
 from numbers import Real
 from typing import Any
 
-from uiai.errors import InvalidInput, quoted, unknown
-from uiai.inputs.arrays import dtype_name
+import numpy as np
 
-CLOSE = 0.02
-"""Under any tolerance, no answer passes that is further off than this share of the truth,"""
-NEGLIGIBLE = 1e-6
-"""plus at most this much, where the tolerance has an absolute part."""
-NEGLIGIBLE_IN_TOTALS = 1e-4
-"""For a number that may round below 0, such as a missing mass or a sum over many runs."""
+from uiai.errors import InvalidInput, quoted, unknown
+from uiai.inputs.arrays import Array, dtype_name
+
+LARGEST = {"float64": inf, "float32": 3.4e38, "float16": 65504.0, "bfloat16": 3.38e38}
 
 
 @dataclass(frozen=True)
@@ -69,3 +67,28 @@ def preset(name: str, rtol: float | None = None, atol: float | None = None) -> T
     if atol is None:
         atol = max(base.atol, FLOAT32.atol) if rtol >= FLOAT32.unit else base.atol
     return replace(base, rtol=rtol, atol=atol)
+
+
+def precision(value: Any) -> Tolerance:
+    """The preset for the coarsest type of float in a value."""
+    if isinstance(value, Mapping | list | tuple):
+        items = value.values() if isinstance(value, Mapping) else value
+        return coarsest(*(precision(item) for item in items if type(item) is not float))
+    return PRESETS.get(dtype_name(getattr(value, "dtype", "")), FLOAT64)
+
+
+def coarsest(*tolerances: Tolerance) -> Tolerance:
+    return min(tolerances, key=lambda tolerance: tolerance.bits, default=FLOAT64)
+
+
+def rounded(array: Array, dtype: str) -> Array:
+    """As doubles that this type holds exactly. What is finite stays finite."""
+    if dtype == "float64":
+        return array
+    largest = LARGEST[dtype]
+    if not -largest <= array.min(initial=0) <= array.max(initial=0) <= largest:
+        array = np.where(np.isinf(array), array, array.clip(-largest, largest))
+    if dtype == "bfloat16":  # the upper half of a float32
+        bits = array.astype(np.float32).view(np.uint32)
+        return ((bits + 0x8000) >> 16 << 16).view(np.float32).astype(np.float64)
+    return array.astype(dtype).astype(np.float64)

@@ -1,4 +1,4 @@
-"""Ways to make a failing request smaller. See `Move`."""
+"""Ways to make a failing request smaller. See `Simplifier`."""
 
 from collections.abc import Callable, Iterator, Mapping
 from functools import partial
@@ -9,22 +9,21 @@ import numpy as np
 
 from uiai.model.history import segment
 from uiai.oracle.data import Request, is_ratio, leaves
-from uiai.oracle.operation import Move, Operation, Question
-from uiai.oracle.trials import building
+from uiai_properties.conformance.question import Plan, Question, Simplifier
+from uiai_properties.conformance.requests import building
 
 _SIMPLEST = ("1/2", "1/1", "0/1", "1/4", "3/4", "1/8")
 _OPEN = ("prior", "rho", "stop", "epsilon")
 """Weights and coins stay strictly between 0 and 1, where every subject expects them."""
 
 
-def moves(operation: Operation) -> list[Move]:
+def simplifiers(plan: Plan) -> list[Simplifier]:
     """All that apply to an operation, with those that gain the most first."""
-    letters = dict.fromkeys("".join(sorted(operation.axes.values(), key=len, reverse=True)))
-    ends, insides = (
-        [partial(_along, operation.axes, letter, spans) for letter in letters]
-        for spans in (_ends, _spans)
-    )
-    return [*ends, *operation.moves, *insides, _simpler_numbers]
+    axes = plan.operation.axes
+    letters = dict.fromkeys("".join(sorted(axes.values(), key=len, reverse=True)))
+    ends = [partial(_along, axes, letter, _ends) for letter in letters]
+    insides = [partial(_along, axes, letter, _spans) for letter in letters]
+    return [*ends, *plan.simplifiers, *insides, _simpler_numbers]
 
 
 def _ends(count: int) -> Iterator[tuple[int, int]]:
@@ -51,11 +50,10 @@ def _cut(request: Request, axes: Mapping[str, str], letter: str, start: int, sto
     return request | {key: less(request[key], axes[key].index(letter)) for key in having}
 
 
-def row_alone(question: Question, row: int) -> Request:
-    """The request for one row of a batch."""
-    axes = question.operation.axes
-    arrays = zip(question.operation.fields, question.arguments, strict=True)
-    return {"op": question.op} | {k: a[row, None] if "B" in axes[k] else a for k, a in arrays}
+def row_alone(question: Question, row: int) -> Question:
+    """The question about one row of a batch."""
+    axes, tensors = question.operation.axes, question.tensors
+    return question.changed(**{key: tensors[key][row, None] for key in axes if "B" in axes[key]})
 
 
 def _length(value: Any, depth: int) -> int:
@@ -70,30 +68,34 @@ def _along(
         yield _cut(request, axes, letter, *span)
 
 
-def blanking(**blanks: tuple[Any, int]) -> Move:
-    """Each field has a blank value and an axis. What must stay long can still be plain."""
+def blanking(**blanks: tuple[Any, int]) -> Simplifier:
+    """Overwrites spans of a request that must stay long. Each field has a value and an axis."""
 
     def blanked(value: Any, blank: Any, depth: int, span: slice) -> Any:
         array = np.array(value, dtype=None if isinstance(value, np.ndarray) else object)
         array[(slice(None),) * depth + (span,)] = blank
         return array if isinstance(value, np.ndarray) else array.tolist()
 
-    def move(request: Request) -> Iterator[Request]:
+    def simplify(request: Request) -> Iterator[Request]:
         first, (_, depth) = next(iter(blanks.items()))
         count = _length(request[first], depth)
         for span in ((0, count - 1), (1, count), (1, count - 1), *_spans(count)):
             fields = {k: blanked(request[k], *blank, slice(*span)) for k, blank in blanks.items()}
-            if not all(np.array_equal(fields[key], request[key]) for key in fields):
+            if not all(_is_same(fields[key], request[key]) for key in fields):
                 yield request | fields
 
-    return move
+    return simplify
+
+
+def _is_same(first: Any, second: Any) -> bool:
+    return np.array_equal(first, second, equal_nan=isinstance(first, np.ndarray))
 
 
 def rounder(request: Request) -> Iterator[Request]:
     for key, array in request.items():
         if isinstance(array, np.ndarray) and array.dtype.kind == "f":
             for simpler in (np.zeros_like(array), np.floor(array) + 0.0):
-                if not np.array_equal(simpler, array):
+                if not _is_same(simpler, array):
                     yield request | {key: simpler}
 
 
@@ -143,13 +145,17 @@ def _fewer_symbols(request: Request) -> Iterator[Request]:
         yield less(request, alphabet[start:stop]) | {"alphabet": alphabet[:start] + alphabet[stop:]}
 
 
-_CLASS: list[Move] = [_fewer_hypotheses, _fewer_states, _fewer_symbols]
-BELIEF: list[Move] = [partial(_fewer_positions, _ends), *_CLASS, partial(_fewer_positions, _spans)]
+_CLASS: list[Simplifier] = [_fewer_hypotheses, _fewer_states, _fewer_symbols]
+BELIEF: list[Simplifier] = [
+    partial(_fewer_positions, _ends),
+    *_CLASS,
+    partial(_fewer_positions, _spans),
+]
 
 
-def _within(key: str, *moves: Move) -> Move:
-    """These moves, made on the table under a key."""
-    return lambda table: (table | {key: x} for move in moves for x in move(table.get(key, {})))
+def _within(key: str, *inner: Simplifier) -> Simplifier:
+    """These simplifiers, applied to the table under a key."""
+    return lambda table: (table | {key: x} for each in inner for x in each(table.get(key, {})))
 
 
 def _without(table: Request, *keys: str) -> Iterator[Request]:

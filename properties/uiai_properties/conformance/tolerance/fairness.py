@@ -12,8 +12,9 @@ from typing import Any
 import numpy as np
 from flint import fmpq
 
-from uiai.evaluator.evaluation import Evaluation, evaluate
+from uiai import evaluate
 from uiai.inputs import Row
+from uiai.inputs.arrays import Array
 from uiai.model.agents import action_law
 from uiai.model.automata import Automaton
 from uiai.model.divergence import tv
@@ -21,9 +22,9 @@ from uiai.model.standard import Instance
 from uiai.model.tokens import TokenRule
 from uiai.numbers.rational import rational
 from uiai.oracle.data import is_ratio, leaves
-from uiai.oracle.evidence import log_softmax
-from uiai.oracle.operation import Question
-from uiai.oracle.trials import margins
+from uiai_properties.conformance.evidence import log_softmax
+from uiai_properties.conformance.question import Question
+from uiai_properties.conformance.tolerance import margins
 
 _SINGLE = 24
 _PLAIN_MASS = Fraction(1, 1000)
@@ -61,17 +62,22 @@ def action(question: Question, bits: int) -> bool:
 
 
 def log_weigh(question: Question, _bits: int) -> bool:
-    return "result" in question.exact and question.evidence.attention.any(axis=1).all().item()
+    return "result" in question.exact
 
 
-def logit_kl(question: Question, bits: int) -> bool:
-    """No KL is so small that it may round below 0, nor infinite by a chance that may underflow."""
+def logit_kl(question: Question, _bits: int) -> bool:
+    """No KL is so small that rounding shows in it, nor infinite by a chance that may underflow."""
     target, policy = question.arguments
-    faint = (policy == -inf) & (target > -inf) & (log_softmax(target) < -40)
-    kls, unit = question.exact["result"].lower, 2.0 ** -min(bits, _SINGLE)
-    if (is_small := kls <= 0.01).any():
-        is_small &= kls <= 10 * margins.logit_kl(question, "", unit).absolute
-    return not (is_small.any() or faint.any())
+    is_lost = (policy == -inf) & (target > -inf)
+    if is_lost.any() and (log_softmax(target)[is_lost] < -40).any():
+        return False
+    return bool((question.exact["result"].lower >= least_kl(target, policy)).all())
+
+
+def least_kl(target: Array, policy: Array) -> Array:
+    """For each row, a KL that single precision finds to well within 2%."""
+    size = np.maximum(abs(target.max(axis=1)), abs(policy.max(axis=1)))
+    return np.asarray(2e-4 + 4e-6 * target.shape[1] + 2e-5 * np.minimum(size, 1000))
 
 
 def score(question: Question, _bits: int) -> bool:
@@ -85,7 +91,7 @@ def _in_range(question: Question, bits: int) -> bool:
 
 def _fair_belief(question: Question, bits: int, values: Iterable[Any]) -> bool:
     short = all(isinstance(x, fmpq) and x.height_bits() <= _ANSWER_BITS for x in values)
-    steady = bits > _SINGLE or question.evidence.drift(2.0**-bits).max() <= 0.05
+    steady = bits > _SINGLE or margins.drift(question.evidence, 2.0**-bits).max() <= 0.05
     return short and steady and _in_range(question, bits)
 
 
@@ -121,10 +127,10 @@ def expectations(question: Question, bits: int) -> bool:
         in_class = instance.world_index is not None and instance.agent == "intervention"
         if not in_class or 4 * symbols > bits - 12:
             return False
-    margin, result = Fraction(1, 2 ** (bits * 2 // 3)), question.exact["result"]
-    evaluation = result if isinstance(result, Evaluation) else evaluate(instance)
+    margin = Fraction(1, 2 ** (bits * 2 // 3))
     below, above = max(instance.epsilon - margin, Fraction(0)), instance.epsilon + margin
-    return evaluation.expected(lambda target, policy: int(below < tv(target, policy) <= above)) == 0
+    near_ties = evaluate(instance).expected(lambda t, p: int(below < tv(t, p) <= above))
+    return near_ties == 0
 
 
 def _runs(instance: Instance, world: list[Row], rows: list[Row]) -> int:

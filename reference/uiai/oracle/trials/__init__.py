@@ -1,1 +1,0 @@
-"""What an operation declares so that it can be tested: requests, margins, shrinking and probes."""
