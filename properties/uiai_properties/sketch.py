@@ -81,7 +81,6 @@ class Sketch(NamedTuple):
         """Whether it is in the standard setup, as a change to a sketch need not leave it."""
         return (
             1 <= self.slots <= limits.SLOTS
-            and self.action.max_length >= self.leeway.shortest_action
             and min(self.weights) >= _LEAST_WEIGHT
             and sum(self.weights) <= 1
             and all(0 < rho < 1 for rho in self.coins)

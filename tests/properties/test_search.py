@@ -227,7 +227,11 @@ def test_a_world_outside_the_class_is_not_counted_among_the_hypotheses():
 def test_a_scope_shows_tokens_to_every_length():
     listed = Scope(1, 1, 1, 2, length=3).sketches(leeway_for("held-gate"))
     gates = [sketch.instance().gate for sketch in listed]
-    assert {(gate.shown, gate.action.max_length) for gate in gates} == {(1, 2), (1, 3), (2, 3)}
+    assert {(gate.shown, gate.action.max_length) for gate in gates if gate.shown} == {
+        (1, 2),
+        (1, 3),
+        (2, 3),
+    }
 
 
 def test_a_function_is_tried_on_both_symbols():

@@ -120,10 +120,8 @@ def _confirmed(search: Search, statement: Statement, instance: Instance) -> Inst
         instance = next(member for member in members if not judge(statement, member))
     if isinstance(statement, str):
         instance = replace(instance, conjectures=(statement,))
-    storable = without_functions(instance)
-    read_back = replace(loads(dumps(storable)), agent=instance.agent, gate=instance.gate)
-    if judge(statement, read_back).verdict != "fails":
-        by_user = not isinstance(statement, str) or storable != instance
-        error = InvalidInput if by_user else InternalError
+    is_storable = without_functions(instance) == instance
+    if judge(statement, loads(dumps(instance)) if is_storable else instance).verdict != "fails":
+        error = InternalError if is_storable and isinstance(statement, str) else InvalidInput
         raise error(f"{search.claim.id} gives two answers on one instance")
     return instance

@@ -6,7 +6,7 @@ from fractions import Fraction
 from itertools import combinations_with_replacement, product
 from math import comb
 
-from uiai import Instance, InvalidInput, LimitExceeded, TokenRule
+from uiai import PREMISES, Instance, InvalidInput, LimitExceeded, TokenRule
 from uiai.errors import quoted
 from uiai_properties.leeway import STANDARD, Leeway
 from uiai_properties.sketch import HALF, Cell, Chances, Machine, Sketch, clock, minimal
@@ -56,20 +56,14 @@ class Scope:
         """
         self._check_size(leeway)
         mirrors |= leeway.loosens
-        for slots, count, length in product(
-            range(1, self.slots + 1), range(1, self.hypotheses + 1), self._lengths(leeway)
-        ):
+        coins = fractions(self.denominator)[1:-1] if leeway.coin is None else [HALF]
+        sizes = (range(1, most + 1) for most in (self.slots, self.hypotheses, self.length))
+        for slots, count, length in product(*sizes):
             rule, machines = TokenRule(length), self._machines(length, leeway)
             for members, weights in self._classes(machines, count, mirrors):
-                for rho in self._coins(leeway):
+                for rho in coins:
                     sketch = Sketch(members, weights, slots, (rho,), action=rule, leeway=leeway)
                     yield from self._settings(sketch)
-
-    def _lengths(self, leeway: Leeway) -> range:
-        return range(leeway.shortest_action, self.length + 1)
-
-    def _coins(self, leeway: Leeway) -> list[Fraction]:
-        return fractions(self.denominator if leeway.coin is None else 2)[1:-1]
 
     def _settings(self, sketch: Sketch) -> Iterator[Sketch]:
         """Which dials are read may depend on those before, so they are set one by one."""
@@ -119,6 +113,9 @@ class Scope:
         return sorted(dict.fromkeys(map(minimal, machines)), key=len)
 
     def _check_size(self, leeway: Leeway) -> None:
+        for premise in (PREMISES[id] for id in leeway.without):
+            if premise.loosen and premise.shortest_action > self.length:
+                raise InvalidInput(f"no instance with {self} lacks {premise.id}; raise the length")
         numbers = len(fractions(self.denominator)) - 1
         rows = 3 if self.clocks else (numbers + 2) * (numbers + 1) // 2
         size = self.length + 1 if self.clocks else self.states
@@ -130,7 +127,7 @@ class Scope:
                 (Fraction(1, self.hypotheses),) * self.hypotheses,
                 1,
                 (HALF,),
-                action=TokenRule(max(self.length, leeway.shortest_action)),
+                action=TokenRule(self.length),
                 leeway=leeway,
             )
             settings = (numbers + 1) ** len(largest.readings())

@@ -8,7 +8,7 @@ from functools import partial
 from itertools import cycle, islice
 from random import Random
 
-from uiai import QUANTITIES, InvalidInput, limits, words
+from uiai import QUANTITIES, limits, words
 from uiai.model.agents import as_agent
 from uiai.model.quantities import SYMMETRIC
 from uiai_properties import drawing
@@ -84,11 +84,6 @@ class Stages:
             search.swept[-1] = self._swept(scope, done, done.slots - 1)
             if done.found or (budget and done.cost > budget):
                 return
-        if budget is None and not done.outcomes:
-            raise InvalidInput(
-                f"no instance with {scope} lacks {' and '.join(search.without)}; "
-                "raise the length, the hypotheses or the denominator"
-            )
         search.swept[-1] = self._swept(scope, done, scope.slots)
 
     def _treats_symbols_alike(self) -> bool:

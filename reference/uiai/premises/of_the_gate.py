@@ -123,10 +123,10 @@ def _cuts(case: Examined) -> str | None:
 
 
 def _cut_tokens(instance: Instance, dial: Dial) -> Instance:
-    shown = 1
-    while shown + 1 < instance.gate.action.max_length and dial(shown, ZERO):
+    shown, length = 1, instance.gate.action.max_length
+    while shown + 1 < length and dial(shown, ZERO):
         shown += 1
-    return _with_gate(instance, shown=shown)
+    return _with_gate(instance, shown=shown if shown < length else None)
 
 
 PREMISES.add(
