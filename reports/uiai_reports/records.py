@@ -5,10 +5,11 @@ from __future__ import annotations
 import re
 from collections.abc import Iterable, Sequence
 from contextlib import suppress
+from itertools import accumulate
 from math import inf
 from typing import TYPE_CHECKING, Any, NamedTuple, TypeAlias
 
-from uiai import Evaluation, Instance, LimitExceeded, Real, Undecidable
+from uiai import INFINITY, Evaluation, Instance, LimitExceeded, Real, Undecidable
 from uiai.model.quantities import QUANTITIES
 from uiai.numbers.precision import DOUBLES
 from uiai.words import history_text, outwards
@@ -31,6 +32,7 @@ class Question(NamedTuple):
     digits: int | None = None
     exact: bool = False
     histories: int | None = None
+    distributions: Sequence[str] = ()
 
     def digits_for(self, instance: Instance) -> int:
         return self.digits or (DIGITS_TO_READ if instance.slots == inf else DIGITS_AS_DATA)
@@ -126,12 +128,30 @@ def check(instance: Instance, question: Question) -> tuple[Record, Evaluation]:
 def _evaluated(totals: Evaluation, keys: Iterable[str], question: Question) -> Record:
     instance = totals.instance
     digits = question.digits_for(instance)
-    return {
+    record: Record = {
         "slots": "inf" if instance.slots == inf else instance.slots,
         "hypotheses": len(instance.hypotheses),
         "beliefs": totals.beliefs,
         "quantities": {key: quantity(totals, key, digits, question.exact) for key in keys},
     }
+    for key in question.distributions:
+        chances = totals.distribution(key)
+        numbers = [number(chance, digits, question.exact) for chance in chances]
+        record.setdefault("distributions", {})[key] = numbers
+        if key == "large_deviations":
+            record["deviation_tail"] = _tail(totals, chances, digits)
+    return record
+
+
+def _tail(totals: Evaluation, chances: list[Real], digits: int) -> list[Record]:
+    """For each k from 1 up: the chance of k or more, and what `deviation-tail` allows."""
+    epsilon = totals.instance.epsilon
+    most = totals["bound"] / (2 * epsilon**2) if epsilon else INFINITY
+    tails = reversed(list(accumulate(reversed(chances[1:]))))
+    return [
+        {"k": k, "chance": number(tail, digits), "bound": number(most / k, digits)}
+        for k, tail in enumerate(tails, 1)
+    ]
 
 
 def judged_case(case: Case, question: Question) -> Record:
@@ -142,6 +162,10 @@ def judged_case(case: Case, question: Question) -> Record:
     keys = [key for key, each in QUANTITIES.items() if each.listed or key in named]
     record = _evaluated(case.evaluation, keys, question)  # first, as it may be refused
     digits = question.digits_for(case.instance)
+    if case.instance.world_index is None:  # C is then infinite, and this takes its place
+        with suppress(LimitExceeded, Undecidable):
+            budget = case.evaluation["agnostic_budget"]
+            record["quantities"]["agnostic_budget"] = _digits(budget, digits, question.exact)
     return {**record, "claims": [judgement(judged, digits) for judged in judge_all(case)]}
 
 

@@ -60,12 +60,25 @@ def tally(words: Iterable[str]) -> str:
 
 
 def quantities(record: Record, length: int = 40) -> Table:
-    """Exact forms past the length are left to `--exact` and to JSON."""
-    rows = [
-        [key, _value(number), number["exact"] if 0 < len(number["exact"] or "") <= length else ""]
-        for key, number in record["quantities"].items()
-    ]
+    rows = [[key, _value(n), _exact(n, length)] for key, n in record["quantities"].items()]
     return Table(["quantity", "value", "exact"], rows)
+
+
+def distribution(record: Record, key: str, length: int = 40) -> Table:
+    """Large deviations also have their tail, beside the bound that `deviation-tail` gives it."""
+    chances = enumerate(record["distributions"][key])
+    rows = [[str(k), _value(chance), _exact(chance, length)] for k, chance in chances]
+    if key != "large_deviations":
+        return Table([key, "chance", "exact"], rows)
+    tails = ([_value(each["chance"]), _value(each["bound"])] for each in record["deviation_tail"])
+    rows = [row + tail for row, tail in zip(rows, [["", ""], *tails], strict=True)]
+    return Table([f"k = {key}", "chance", "exact", "k or more", "r · C / (2ε²k)"], rows)
+
+
+def _exact(number: Record, length: int) -> str:
+    """Exact forms past the length are left to `--exact` and to JSON."""
+    exact: str = number["exact"] or ""
+    return exact if len(exact) <= length else ""
 
 
 def claims(record: Record) -> Table:

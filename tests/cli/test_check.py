@@ -2,6 +2,7 @@ import json
 import subprocess
 import sys
 from dataclasses import replace
+from fractions import Fraction
 from html.parser import HTMLParser
 
 import pytest
@@ -72,6 +73,48 @@ def test_a_person_gets_ten_digits_and_no_more_are_computed(uiai, tmp_path, monke
     uiai("check", file, "--out", tmp_path)
     assert " 0.5198603854 " in (tmp_path / "report.md").read_text()
     assert "0.519860385419958982062924091094," in uiai("check", file, "--csv").out
+
+
+def three_coins(path, world="1"):
+    def coin(chance):
+        return library.memoryless({"0": 1 - Fraction(chance), "1": Fraction(chance)})
+
+    coins = [library.Hypothesis(str(j), "1/3", coin(f"{j}/4")) for j in (1, 2, 3)]
+    library.save(library.Instance("01", coins, coin(world) if "/" in world else world, 4), path)
+    return path
+
+
+def test_distributions_and_the_tail_beside_its_bound(uiai, tmp_path):
+    asked = "--distribution", "large_deviations", "--distribution", "mismatches"
+    file = three_coins(tmp_path / "coins.toml")
+    record = json.loads(uiai("check", file, *asked, "--json", "--digits=20").out)
+    chances = [each["exact"] for each in record["distributions"]["large_deviations"]]
+    assert chances == ["3295/4096", "9853/65536", "1887/65536", "241/16384", "7/4096"]
+    assert record["distributions"]["mismatches"][4]["value"] == "0.0029016858476342478524"
+    tail = [(t["k"], t["chance"]["exact"], t["bound"]["exact"]) for t in record["deviation_tail"]]
+    assert (tail[0], tail[-1]) == ((1, "801/4096", "8*ln(3)"), (4, "7/4096", "2*ln(3)"))
+    result = uiai("check", file, *asked, "--out", tmp_path / "out")
+    assert ["4", "0.001708984375", "7/4096", "0.001708984375", "2.197224577"] in map(
+        str.split, result.out.splitlines()
+    )
+    page = (tmp_path / "out/report.md").read_text()
+    assert "(distribution-mismatches.svg)" in page
+    assert "(deviation-tail.svg)" in page
+
+
+@pytest.mark.parametrize("words", [["agent_kl"], ["mismatches", "--csv"]])
+def test_a_distribution_that_cannot_be_given_is_refused(uiai, words):
+    result = uiai("check", FOLDER / "tight.toml", "--distribution", *words)
+    assert (result.status, result.out) == (2, "")
+
+
+def test_a_world_outside_the_class_gets_the_agnostic_bound(uiai, tmp_path):
+    assert "agnostic_budget " not in uiai("check", FOLDER / "tight.toml").out
+    result = uiai("check", three_coins(tmp_path / "a.toml", "1/3"), "--out", tmp_path / "out")
+    rows = [line.split()[:2] for line in result.out.splitlines()]
+    assert ["agnostic_budget", "1.202844291"] in rows
+    assert ["agnostic-bound", "holds"] in rows
+    assert "r · agnostic_budget" in (tmp_path / "out/cost.svg").read_text()
 
 
 def test_bad_input_is_one_message_and_nothing_else(uiai, tmp_path):

@@ -12,6 +12,7 @@ from uiai_reports import records, tables
 from uiai_reports.records import Question, Record
 
 _DIGITS = "Significant digits: by default 10, or 30 in JSON and CSV if the slots are finite."
+_DISTRIBUTION = "Give the chance of each count in one run: of mismatches, or of large_deviations."
 _VARY = "Check at each of these values of a key of the file. Several make a grid."
 
 
@@ -20,6 +21,7 @@ def check(
     quantity: Annotated[
         list[str] | None, Option(metavar="KEY", help="Only these quantities, and no claims.")
     ] = None,
+    distribution: Annotated[list[str] | None, Option(metavar="KEY", help=_DISTRIBUTION)] = None,
     digits: Annotated[int | None, Option(min=1, max=limits.DIGITS, help=_DIGITS)] = None,
     exact: Annotated[bool, Option(help="Give exact forms of any length.")] = False,
     histories: Annotated[
@@ -33,11 +35,14 @@ def check(
     """Give the quantities of your own instances, and judge every claim on them."""
     if csv and json:
         raise InvalidInput("give --csv or --json, not both")
+    if distribution and (vary or csv) and not json:
+        raise InvalidInput("a row has no room for a distribution; with --vary, use --json")
     question = Question(
         keys=[QUANTITIES[key].key for key in quantity or ()],
         digits=digits or (None if csv or json else records.DIGITS_TO_READ),
         exact=exact,
         histories=histories,
+        distributions=list(dict.fromkeys(distribution or ())),
     )
     if vary or csv:
         from uiai_cli.sweeps import check_sweep
@@ -75,6 +80,11 @@ def show(record: Record, exact: bool) -> None:
     for key, number in record["quantities"].items() if exact else ():
         say(f"{key} = {number['exact'] or 'no exact form is known'}")
     say()
+    for key, chances in record.get("distributions", {}).items():
+        say_table(*tables.distribution(record, key, 0 if exact else 40))
+        for k, number in enumerate(chances if exact else ()):
+            say(f"the chance of {k} = {number['exact'] or 'no exact form is known'}")
+        say()
     if "claims" in record:
         say_table(*tables.claims(record))
         say()

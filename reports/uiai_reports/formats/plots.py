@@ -37,6 +37,7 @@ class Line(NamedTuple):
     dashed: bool = False
     margins: Sequence[float] = ()
     """For estimates: how far a band reaches to either side of each point."""
+    bars: bool = False
 
 
 def height(value: str | None) -> float:
@@ -46,7 +47,9 @@ def height(value: str | None) -> float:
     return float(value) if "inf" in value else max(-2 * _TALLEST, min(float(value), 2 * _TALLEST))
 
 
-def plot(lines: Sequence[Line], x_label: str, y_label: str, log_x: bool = False) -> str:
+def plot(
+    lines: Sequence[Line], x_label: str, y_label: str, log_x: bool = False, log_y: bool = False
+) -> str:
     # The browser draws the text, so a glyph that Matplotlib's font lacks is no cause for a warning.
     with rc_context(_STYLE), catch_warnings(action="ignore"):  # type: ignore[arg-type]
         labels = list(map(_label, lines))
@@ -54,9 +57,12 @@ def plot(lines: Sequence[Line], x_label: str, y_label: str, log_x: bool = False)
         axes = figure.subplots()
         names = list(dict.fromkeys(x for line in lines for x in line.xs if isinstance(x, str)))
         legend = []
-        for (_, xs, ys, colour, dashed, margins), label in zip(lines, labels, strict=True):
+        for (_, xs, ys, colour, dashed, margins, bars), label in zip(lines, labels, strict=True):
             places = [names.index(x) if isinstance(x, str) else x for x in xs]
             shown = [y if abs(y) <= _TALLEST else nan for y in ys]
+            if bars:
+                axes.bar(places, shown, color=colour)
+                continue
             if dashed:
                 style = "_" if names or len(xs) == 1 else "--"
             else:
@@ -80,7 +86,12 @@ def plot(lines: Sequence[Line], x_label: str, y_label: str, log_x: bool = False)
             axes.xaxis.set_minor_formatter("")
         elif all(float(x).is_integer() for line in lines for x in line.xs):
             axes.xaxis.set_major_locator(MaxNLocator(integer=True))
-        axes.set_ylim(bottom=min(0, axes.get_ylim()[0]))
+        if log_y:
+            axes.set_yscale("log", nonpositive="mask")
+            axes.yaxis.set_major_formatter("{x:g}")
+            axes.yaxis.set_minor_formatter("")
+        else:
+            axes.set_ylim(bottom=min(0, axes.get_ylim()[0]))
         axes.grid(axis="y", color="#e4e8ec")
         if legend:
             figure.legend(*zip(*legend, strict=True), loc="outside lower left", frameon=False)

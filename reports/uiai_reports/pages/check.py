@@ -8,14 +8,23 @@ from math import inf
 
 from uiai import Evaluation, Instance, LimitExceeded, dumps, loads
 from uiai.numbers.rational import brief
-from uiai.words import count
 from uiai_properties import PREMISES
 from uiai_properties.claims.judging import claim_for
 from uiai_reports import records, tables
 from uiai_reports.explanations.instances import instance_blocks
 from uiai_reports.explanations.terms import ALWAYS, SETUP, terms
 from uiai_reports.explanations.traces import traces_fold, traces_record
-from uiai_reports.formats.blocks import Block, Cell, Code, Figure, Fold, Heading, Table, Text
+from uiai_reports.formats.blocks import (
+    Block,
+    Cell,
+    Code,
+    Columns,
+    Figure,
+    Fold,
+    Heading,
+    Table,
+    Text,
+)
 from uiai_reports.formats.folder import report_files
 from uiai_reports.formats.latex import typeset
 from uiai_reports.formats.plots import BLUE, GREEN, GREY, Line, height, plot
@@ -24,6 +33,7 @@ from uiai_reports.records import Record
 _HORIZONS = 2, 4, 8, 16, 32, 64, 128  # for an endless instance, as far as they are cheap
 _ENDS = {"lower": "at least this", "upper": "at most this"}
 _MAX_MOVES = 2_000_000
+_VISIBLE = 1e-4
 _LONGEST_FILE = 10_000
 
 
@@ -35,6 +45,7 @@ def instance_record(totals: Evaluation) -> Record:
         "instance": dumps(instance),
         "agent_kl_by_slot": [slot.agent_kl.decimal(10) for slot in finite.by_slot],
         "bound": records.quantity(totals, "bound", 10, exact=False)["value"],
+        "bounds": records.bounds(totals, ["agent_kl"]),
         "traces": traces_record(instance),
     }
 
@@ -50,12 +61,12 @@ def _first_slots(instance: Instance) -> Evaluation:
 
 def check_files(checks: list[Record]) -> dict[str, str]:
     several = len(checks) > 1
-    blocks: list[Block] = [Heading(f"A check of {count(len(checks), 'instance')}", 1)] * several
+    blocks: list[Block] = [Heading(f"A check of {len(checks):,} instances", 1)] if several else []
     files = {}
     for index, record in enumerate(checks, 1):
-        suffix = f"-{index}" * several
+        suffix = f"-{index}" if several else ""
         files[f"instance{suffix}.toml"] = record["instance"]
-        blocks += _blocks(record, suffix, 1 + several)
+        blocks += _blocks(record, suffix, 2 if several else 1)
     return report_files({"instances": checks}, blocks) | files
 
 
@@ -64,13 +75,17 @@ def _blocks(record: Record, suffix: str, level: int) -> Iterator[Block]:
     yield Heading(record["file"], level)
     verdicts = f" {tables.verdicts(record)}." if claims else ""
     yield Text(f"It has {tables.sizes(record)}.{verdicts}")
-    if troubles := [c for c in claims if c.get("answer", c["verdict"]) in ("fails", "undecided")]:
+    if troubles := [c for c in claims if records.answer(c) in ("fails", "undecided")]:
         yield tables.claims({"claims": troubles})
     yield _figure(record, f"cost{suffix}.svg")
     yield Heading("Quantities", level + 1)
     yield tables.quantities(record)
     meanings = terms([*record["quantities"], ALWAYS, "ε"])
     yield Fold("What they mean", [Text(f"{SETUP} Here ε = {brief(instance.epsilon)}."), meanings])
+    for key in record.get("distributions", {}):
+        yield Heading(f"The distribution of {key}", level + 1)
+        yield Columns([[figure] for figure in _distribution_figures(record, key, suffix)])
+        yield Fold("The same as a table", [tables.distribution(record, key)])
     if claims:
         yield Heading("Claims", level + 1)
         for premise in instance.waive:
@@ -96,14 +111,34 @@ def _figure(record: Record, name: str) -> Figure:
     def level(label: str, value: str | None, colour: str) -> Line:
         return Line(label, slots, [height(value)] * len(costs), colour, dashed=True)
 
-    lines = [Line("agent_kl", slots, costs, BLUE), level("the bound r · C", record["bound"], GREY)]
-    caption = "The expected cost so far, against r · C."
+    bound = record["bounds"].get("agent_kl", {"name": "r · C", "value": record["bound"]})
+    name_of_bound = f"the bound {bound['name']}"
+    lines = [Line("agent_kl", slots, costs, BLUE), level(name_of_bound, bound["value"], GREY)]
+    caption = f"The expected cost so far, against {name_of_bound}"
     total = record["quantities"].get("agent_kl", {})
     if "lower" in total and total["value"]:
         lines.insert(1, level("its limit over all slots", total["value"], GREEN))
-        caption = "The expected cost so far, against its limit and r · C."
+        caption += " and its own limit"
     elif "lower" in total:
         ends = (level(f"its limit is {side}", total[end], GREEN) for end, side in _ENDS.items())
         lines[1:1] = ends
-        caption = "The expected cost so far, against r · C and the bracket around its limit."
-    return Figure(name, plot(lines, "slots", "nats"), caption)
+        caption += " and the bracket around its own limit"
+    return Figure(name, plot(lines, "slots", "nats"), f"{caption}.")
+
+
+def _distribution_figures(record: Record, key: str, suffix: str) -> Iterator[Figure]:
+    """Counts that are too unlikely to show are left off the right end."""
+    chances = [height(chance["value"]) for chance in record["distributions"][key]]
+    shown = 2 + max((k for k, chance in enumerate(chances) if chance > _VISIBLE), default=0)
+    counts = range(len(chances))[:shown]
+    svg = plot([Line("", counts, chances[:shown], bars=True)], key, "chance")
+    yield Figure(f"distribution-{key}{suffix}.svg", svg, "The chance of each count in one run.")
+    if key == "large_deviations" and (tail := record["deviation_tail"][:shown]):
+        ks = [each["k"] for each in tail]
+        real, bound = (
+            [height(each[side]["value"]) for each in tail] for side in ("chance", "bound")
+        )
+        lines = [Line("k or more", ks, real), Line("r · C / (2ε²k)", ks, bound, GREY, dashed=True)]
+        svg = plot(lines, "k", "chance", log_y=True)
+        caption = "The tail, against the bound that deviation-tail gives it under its premises."
+        yield Figure(f"deviation-tail{suffix}.svg", svg, caption)
