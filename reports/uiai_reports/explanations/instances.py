@@ -81,7 +81,8 @@ def _coin(coin: Coin) -> str:
         seen = "the world would write" if isinstance(coin, ByAction) else "the prompt is"
         cases = (f"{brief(p)} if {seen} {token_text(a)}" for a, p in coin.chances.items())
         return f"chance {listed([*cases, f'{brief(coin.default)} otherwise'])}"
-    return "a chance that a Python function takes from the history"
+    seen = "the agent's belief" if coin.sees_belief else "the history"
+    return f"a chance that a Python function takes from {seen}"
 
 
 def _generator(

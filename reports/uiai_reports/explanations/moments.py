@@ -9,7 +9,14 @@ from uiai.inputs import Token
 from uiai.model.agents import demanding, frozen_symbol_law
 from uiai.model.divergence import Bottom, mismatch
 from uiai.model.history import History, gate_sequence, stream
-from uiai.model.quantities import Cost, brier, hellinger, large_deviation, squared_tv
+from uiai.model.quantities import (
+    Cost,
+    brier,
+    cost_arguments,
+    hellinger,
+    large_deviation,
+    squared_tv,
+)
 from uiai.model.runs import Moment
 from uiai.model.semimeasure import steps
 from uiai.model.tokens import Law
@@ -84,13 +91,6 @@ def _order(token: Token | Bottom) -> tuple[bool, Token]:
     return (True, ()) if token is BOTTOM else (False, token)
 
 
-def completed(target: Law, policy: Law) -> tuple[dict[Token | Bottom, Fraction], ...]:
-    """The two laws as a cost takes them: with ⊥, and with the same keys."""
-    laws = complete(target), complete(policy)
-    tokens = sorted({*laws[0], *laws[1]}, key=_order)
-    return tuple({token: law.get(token, ZERO) for token in tokens} for law in laws)
-
-
 def posterior_blocks(instance: Instance, history: History) -> Iterator[Block]:
     symbols, gate = stream(history), gate_sequence(history)
     whose = "the symbols that the world wrote"
@@ -127,7 +127,7 @@ def laws_blocks(moment: Moment, by_agent: bool, costs: Iterable[Cost]) -> Iterat
     """T and P token by token, and then each of these costs that has a formula."""
     instance = moment.instance
     laws = moment.demanded if by_agent else moment.shown
-    target, policy = completed(laws.target, laws.policy)
+    target, policy = cost_arguments(laws.target, laws.policy, moment.rule, instance.alphabet)
     now = demanding(moment.belief) if by_agent and moment.belief else moment.belief
     each = [(p, complete(token_law(p.generator, moment.rule))) for p in now or ()]
     every = [target, policy, *(law for _, law in each)]

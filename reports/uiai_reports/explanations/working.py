@@ -11,7 +11,7 @@ from typing import NamedTuple
 from uiai import BOTTOM, ByAction, Instance, Real, evaluate, kl, tv
 from uiai.errors import InternalError
 from uiai.model.history import History, gate_sequence, stream
-from uiai.model.quantities import QUANTITIES, Quantity, Shares
+from uiai.model.quantities import QUANTITIES, Quantity, Shares, cost_arguments, cost_value
 from uiai.model.runs import Moment, Step, branches
 from uiai.model.schedule import SLOT
 from uiai.numbers.rational import ONE
@@ -20,7 +20,6 @@ from uiai_properties.claims.judging import Judgement
 from uiai_reports.explanations.moments import (
     bracketed,
     coin_blocks,
-    completed,
     law_text,
     laws_blocks,
     place,
@@ -138,7 +137,9 @@ def _terms(quantity: Quantity, moments: list[_Alike]) -> Iterator[_Term]:
             Shares(stage.is_action, stage.scored(moment.instance.gate), *sides)
         ):
             laws = moment.demanded if quantity.over.by_agent else moment.shown
-            cost = quantity.cost_on(moment.instance)(*completed(laws.target, laws.policy))
+            given = cost_arguments(laws.target, laws.policy, moment.rule, moment.instance.alphabet)
+            function = quantity.cost_on(moment.instance)
+            cost = cost_value(function, given, quantity.sees_belief, moment.belief, quantity.key)
             yield _Term(moment, each.chance, weight, Real(cost), each.ways)
 
 
