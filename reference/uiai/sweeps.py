@@ -145,8 +145,9 @@ def _document(instance: Instance) -> dict[str, Any]:
     """As in a file, except that an agent or a coin in Python stays the object that it is."""
     gate = instance.gate
     in_python = not isinstance(gate.rho, BySlot | ByToken)
-    bare = replace(instance, agent="intervention", gate=replace(gate, rho=0) if in_python else gate)
-    document = to_document(bare) | {"agent": instance.agent}
+    writable = replace(gate, rho=BySlot([0])) if in_python else gate
+    document = to_document(replace(instance, agent="intervention", gate=writable))
+    document["agent"] = instance.agent
     if in_python:
         document["gate"]["rho"] = gate.rho
     return document

@@ -11,7 +11,7 @@ from typing import NamedTuple
 from uiai import BOTTOM, ByAction, Instance, Real, evaluate, kl, tv
 from uiai.errors import InternalError
 from uiai.model.history import History, gate_sequence, stream
-from uiai.model.quantities import QUANTITIES, Quantity, Shares, cost_arguments, cost_value
+from uiai.model.quantities import QUANTITIES, Cost, Quantity, Shares, cost_arguments, cost_value
 from uiai.model.runs import Moment, Step, branches
 from uiai.model.schedule import SLOT
 from uiai.numbers.rational import ONE
@@ -200,7 +200,7 @@ def _sum_row(term: _Term) -> list[Cell]:
 
 def _at(statement: str, instance: Instance, history: History, level: int) -> Iterator[Block]:
     """The run that ends in this history, or the moments that have it."""
-    named = {kl: "KL|Δ|ln", tv: r"TV|\|T"}
+    named: dict[Cost, str] = {kl: "KL|Δ|ln", tv: r"TV|\|T"}
     costs = [cost for cost, pattern in named.items() if re.search(pattern, statement)]
     paths = list(islice(_paths(instance, history), 4))
     moments = [path[-1].after if path else Moment(instance) for path in paths if not _ends(path)]
@@ -216,7 +216,7 @@ def _at(statement: str, instance: Instance, history: History, level: int) -> Ite
     yield Heading("The history at which it fails", level)
     yield from posterior_blocks(instance, history)
     for moment in {moment.stage: moment for moment in moments}.values():
-        for by_agent in (False, True)[: 1 + (moment.demanded != moment.shown)]:
+        for by_agent in [False] if moment.demanded == moment.shown else [False, True]:
             yield from laws_blocks(moment, by_agent, costs)
 
 
