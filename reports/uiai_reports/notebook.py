@@ -2,9 +2,8 @@
 
 from collections.abc import Iterator
 
-from uiai import QUANTITIES, Evaluation, Instance, LimitExceeded, Undecidable
+from uiai import QUANTITIES, Evaluation, Instance, LimitExceeded
 from uiai.fast import PredictorScore
-from uiai.words import outwards
 from uiai_properties.claims.judging import ANSWERED_FALSE, Judgement, judge
 from uiai_properties.search import Search
 from uiai_reports import records, tables
@@ -17,6 +16,7 @@ from uiai_reports.formats.blocks import Block, Cell, Figure, Fold, Formula, Tabl
 from uiai_reports.formats.html import fragment
 from uiai_reports.formats.latex import exact_tex, typeset
 from uiai_reports.formats.plots import BLUE, RED, Line, plot
+from uiai_reports.records import DIGITS_TO_READ, Record
 
 
 def html(value: object) -> str:
@@ -24,7 +24,7 @@ def html(value: object) -> str:
         case Instance():
             return fragment(instance_blocks(value))
         case Evaluation():
-            return fragment([_quantities(value)])
+            return fragment(_quantities(value))
         case Judgement():
             return fragment(_judgement(value))
         case Search():
@@ -34,19 +34,20 @@ def html(value: object) -> str:
     raise TypeError(f"a {type(value).__name__} has no view for notebooks")
 
 
-def _quantities(totals: Evaluation) -> Table:
-    rows = [[key, *_value(totals, key), QUANTITIES[key].meaning] for key in totals]
-    return Table(["quantity", "value", "exact", "meaning"], rows)
-
-
-def _value(totals: Evaluation, key: str) -> list[Cell]:
-    try:
-        digits, exact = totals[key].decimal(10), exact_tex(totals[key])
-    except LimitExceeded:
-        return ["past a limit", ""]
-    except Undecidable:
-        return ["undecided: from {} to {}".format(*outwards(*totals.bracket(key), 6)), ""]
-    return [digits, Formula(exact) if exact else ""]
+def _quantities(totals: Evaluation) -> Iterator[Block]:
+    numbers: dict[str, Record] = {}
+    rows: list[list[Cell]] = []
+    for key in totals:
+        try:
+            numbers[key] = number = records.quantity(totals, key, DIGITS_TO_READ, exact=False)
+        except LimitExceeded:
+            rows.append([key, "past a limit", "", QUANTITIES[key].meaning])
+        else:
+            exact = number["exact"] and exact_tex(totals[key])
+            cells = tables.value_text(number), Formula(exact) if exact else ""
+            rows.append([key, *cells, QUANTITIES[key].meaning])
+    yield Table(["quantity", "value", "exact", "meaning"], rows)
+    yield from map(Text, tables.theorem_note({"quantities": numbers}))
 
 
 def _judgement(judged: Judgement) -> Iterator[Block]:
@@ -71,7 +72,7 @@ def _search(search: Search) -> Iterator[Block]:
 
 
 def _verdict(judged: Judgement) -> list[Block]:
-    claim, verdict = judged.claim, tables.verdict(records.judgement(judged, 10))
+    claim, verdict = judged.claim, tables.verdict(records.judgement(judged, DIGITS_TO_READ))
     row = [claim.id, verdict, "" if judged.detail == claim.symbols else judged.detail]
     return [typeset(claim.symbols), Table(["claim", "verdict", "reach or reason"], [row])]
 

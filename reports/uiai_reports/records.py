@@ -59,7 +59,9 @@ def quantity(totals: Evaluation, key: str, digits: int, exact: bool) -> Record:
     """Its `value` is None if the enclosures leave the digits open. It then has both its ends."""
     record: Record = {"value": None, "exact": None}
     with suppress(Undecidable):
-        record = _digits(totals[key], digits, exact)
+        if totals[key].rests_on_theorem:
+            record["rests_on_theorem"] = True
+        record |= _digits(totals[key], digits, exact)
     if totals.instance.slots == inf or record["value"] is None:
         record["lower"], record["upper"] = outwards(*totals.bracket(key, digits), digits + 2)
     return record

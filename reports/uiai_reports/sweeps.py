@@ -2,6 +2,7 @@
 
 import csv
 import re
+from collections import defaultdict
 from collections.abc import Callable
 from io import StringIO
 from itertools import chain
@@ -29,15 +30,11 @@ def row(point: Point, question: Question, with_bounds: bool) -> Record:
     open_ = [claim["id"] for claim in claims if records.answer(claim) == "undecided"]
     open_ += [f"{key} is from {n['lower']} to {n['upper']}" for key, n in numbers if not n["value"]]
     status = "fails" if failing else "undecided" if open_ else "ok" if claims else "computed"
-    notes = (
-        failing
-        or open_
-        or [
-            f"{verdict}: {listed(ids)}"
-            for verdict in ("holds idly", "holds by proof")
-            if (ids := [claim["id"] for claim in claims if tables.verdict(claim) == verdict])
-        ]
-    )
+    qualified = defaultdict(list)
+    for claim in claims:
+        if (verdict := tables.verdict(claim)) != claim["verdict"]:
+            qualified[verdict].append(claim["id"])
+    notes = failing or open_ or [f"{said}: {listed(ids)}" for said, ids in qualified.items()]
     return {"status": status, "note": "; ".join(notes), **record}
 
 

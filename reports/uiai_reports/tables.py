@@ -5,19 +5,19 @@ from collections.abc import Iterable
 from decimal import MAX_EMAX, MIN_EMIN, Context, Decimal
 from math import inf
 
-from uiai.words import count
+from uiai.words import count, listed
 from uiai_reports.formats.blocks import Table
 from uiai_reports.records import Record
 
 
 def rounded(number: Record, digits: int = 6) -> str:
     if (value := number["value"]) is None:
-        return _value(number)
+        return value_text(number)
     context = Context(prec=digits, Emin=MIN_EMIN, Emax=MAX_EMAX)
     return value if value[-1] in "f]" else f"{context.plus(Decimal(value)):g}"
 
 
-def _value(number: Record) -> str:
+def value_text(number: Record) -> str:
     return str(number["value"] or f"undecided: from {number['lower']} to {number['upper']}")
 
 
@@ -49,10 +49,18 @@ def verdicts(record: Record) -> str:
 
 
 def verdict(claim: Record) -> str:
-    """A bare `holds` is kept for a claim that was checked, and that says something."""
+    """A bare verdict is kept for a claim that says something, and that was checked by itself."""
     if claim.get("idle"):
         return "holds idly"
-    return "holds by proof" if claim.get("by_proof") else str(claim["verdict"])
+    if claim.get("by_proof"):
+        return "holds by proof"
+    said: str = claim["verdict"]
+    return f"{said} given the theorem" if claim.get("rests_on_theorem") else said
+
+
+def theorem_note(record: Record) -> list[str]:
+    keys = [key for key, number in record["quantities"].items() if number.get("rests_on_theorem")]
+    return [f"The brackets around {listed(keys)} rest on the report's theorem."] if keys else []
 
 
 def tally(words: Iterable[str]) -> str:
@@ -60,17 +68,19 @@ def tally(words: Iterable[str]) -> str:
 
 
 def quantities(record: Record, length: int = 40) -> Table:
-    rows = [[key, _value(n), _exact(n, length)] for key, n in record["quantities"].items()]
+    rows = [[key, value_text(n), _exact(n, length)] for key, n in record["quantities"].items()]
     return Table(["quantity", "value", "exact"], rows)
 
 
 def distribution(record: Record, key: str, length: int = 40) -> Table:
     """Large deviations also have their tail, beside the bound that `deviation-tail` gives it."""
     chances = enumerate(record["distributions"][key])
-    rows = [[str(k), _value(chance), _exact(chance, length)] for k, chance in chances]
+    rows = [[str(k), value_text(chance), _exact(chance, length)] for k, chance in chances]
     if key != "large_deviations":
         return Table([key, "chance", "exact"], rows)
-    tails = ([_value(each["chance"]), _value(each["bound"])] for each in record["deviation_tail"])
+    tails = (
+        [value_text(each["chance"]), value_text(each["bound"])] for each in record["deviation_tail"]
+    )
     rows = [row + tail for row, tail in zip(rows, [["", ""], *tails], strict=True)]
     return Table([f"k = {key}", "chance", "exact", "k or more", "r · C / (2ε²k)"], rows)
 

@@ -117,6 +117,18 @@ def test_a_world_outside_the_class_gets_the_agnostic_bound(uiai, tmp_path):
     assert "r · agnostic_budget" in (tmp_path / "out/cost.svg").read_text()
 
 
+def test_verdicts_that_are_idle_or_rest_on_the_theorem_say_so(uiai, tmp_path):
+    endless = replace(library.load(three_coins(tmp_path / "a.toml")), slots="inf")
+    library.save(replace(endless, conjectures=["agent_kl <= 1"]), tmp_path / "endless.toml")
+    library.save(replace(endless, slots=0), tmp_path / "idle.toml")
+    out = uiai("check", tmp_path / "endless.toml", tmp_path / "idle.toml", "--digits=3").out
+    said = " ".join(out.split())
+    assert "agent_kl <= 1 holds given the theorem" in said
+    assert "universal-bound holds by proof" in said
+    assert "universal-bound holds idly" in said
+    assert said.count("The brackets around agent_kl") == 1
+
+
 def test_bad_input_is_one_message_and_nothing_else(uiai, tmp_path):
     (tmp_path / "bad.toml").write_text("format = 1\nalfabet = []")
     result = uiai("check", FOLDER / "tight.toml", tmp_path / "bad.toml", "--out", tmp_path / "out")

@@ -77,6 +77,8 @@ def check(
 def show(record: Record, exact: bool) -> None:
     say(f"{record['file']}: {tables.sizes(record)}\n")
     say_table(*tables.quantities(record, 0 if exact else 40))
+    for note in tables.theorem_note(record):
+        say(note)
     for key, number in record["quantities"].items() if exact else ():
         say(f"{key} = {number['exact'] or 'no exact form is known'}")
     say()

@@ -80,6 +80,7 @@ def _blocks(record: Record, suffix: str, level: int) -> Iterator[Block]:
     yield _figure(record, f"cost{suffix}.svg")
     yield Heading("Quantities", level + 1)
     yield tables.quantities(record)
+    yield from map(Text, tables.theorem_note(record))
     meanings = terms([*record["quantities"], ALWAYS, "ε"])
     yield Fold("What they mean", [Text(f"{SETUP} Here ε = {brief(instance.epsilon)}."), meanings])
     for key in record.get("distributions", {}):

@@ -96,7 +96,9 @@ def quoted(claim: Record) -> Iterator[Block]:
 
 def tests(claim: Record) -> str:
     if n := _held(claim):
-        return f"It held on {count(n, 'instance')}."
+        idle = sum(claim[kind]["idle"] for kind in _SAMPLES)
+        more = f", and on {idle:,} more where it says nothing" if idle else ""
+        return f"It held on {count(n, 'instance')}{more}."
     verdicts = (f"“{claim[kind]['verdict']}” on the {kind} ones" for kind in _SAMPLES)
     return f"On instances, its verdict is {listed(verdicts)}."
 
