@@ -44,7 +44,7 @@ settings = {
     "only_mutate": mutated,
     "do_not_mutate_patterns": ["raise "],
     "also_copy": data,
-    "pytest_add_cli_args": ["--numprocesses=0"],
+    "pytest_add_cli_args": ["--numprocesses=0", "--tb=no"],
     "pytest_add_cli_args_test_selection": tests,
 }
 with tempfile.TemporaryDirectory() as folder:

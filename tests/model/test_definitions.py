@@ -19,7 +19,7 @@ from uiai import (
 )
 from uiai.model.divergence import mismatch
 from uiai.model.history import extend, gate_sequence, stream
-from uiai.model.mixture import weigh
+from uiai.model.mixture import mix, weigh
 from uiai.model.semimeasure import is_primitive, resume
 from uiai.numbers.rational import product
 from uiai_properties import strategies
@@ -166,3 +166,20 @@ def test_segments_join_back(history):
 def test_bad_arguments_get_our_own_error(build):
     with pytest.raises(uiai.InvalidInput):
         build()
+
+
+def test_a_history_is_cut_and_joined():
+    history = (agent("0 1"), world("1"), agent("0"), world("1 1"))
+    assert uiai.segment("011011", [1, 1, 0, 1, 0, 0]) == history
+    assert uiai.segment("01", [0, 0]) == (world("0 1"),)
+    assert extend(history[:3], "world", "11") == extend(history[:3], "world", ["1", "1"]) == history
+    assert extend(history, "world", "0") == (*history[:3], world("1 1 0"))
+
+
+def test_the_posterior_from_chances_alone():
+    assert weigh([1, 2], [[0, "1/2", "1/2"], [1, "1/4", 1]], [1, 0, 0]) == [F(1, 3), F(2, 3)]
+    assert mix([F(1, 3), F(2, 3)], [F(3, 4), F(1, 4)]) == F(5, 12)
+
+
+def test_a_distance_counts_what_either_law_lacks():
+    assert uiai.tv({"a": 1}, {"b": 1}) == uiai.tv({"a": 1}, {}) == 1

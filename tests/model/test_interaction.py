@@ -53,14 +53,37 @@ def test_the_counterfactual_and_the_third_party_action_have_one_law(system, data
     assert uiai.counterfactual_action(system, past, 3) == uiai.third_party_action(system, past, 3)
 
 
-def test_an_action_is_cut_by_the_branch_gate():
+ACTIONS = pytest.mark.parametrize("action", [uiai.counterfactual_action, uiai.third_party_action])
+
+
+@ACTIONS
+def test_the_branch_gate_reads_the_action_and_the_world_reads_the_past(action):
+    def gate(bits, symbols):
+        """The agent keeps the gate after a 1, and after a 0 loses it with chance 1/3."""
+        return {(1, "1"): 1, (1, "0"): F(2, 3)}.get((bits[-1], symbols[-1]), HALF)
+
+    # The world has counted the agent's 1, and the 0 of its own token under way.
+    system = System(gate, LABELS, uiai.Dirichlet({"0": 1, "1": 1}))
+    past = Transcript((1, 0), ("1", "0"))
+    assert action(system, past, 0) == {UNFINISHED: 1}
+    assert action(system, past, 1) == {("0",): F(1, 6), UNFINISHED: F(5, 6)}
+    assert action(system, past, 2) == {
+        ("0",): F(1, 6),
+        ("0", "0"): HALF * F(2, 3) * F(3, 5) / 3,
+        ("1", "0"): HALF * F(2, 5) / 3,
+        UNFINISHED: F(7, 10),
+    }
+
+
+@ACTIONS
+def test_an_action_is_cut_by_the_branch_gate(action):
     system = System(lambda gate, _: HALF if gate[-1] else 1, LABELS, memoryless({"0": HALF}))
     past = Transcript((1, 0), ("1", "0"))
     expected = {("0",): F(1, 4), ("0", "0"): F(1, 16), UNFINISHED: F(1, 16)}
-    assert uiai.counterfactual_action(system, past, 2) == expected
+    assert action(system, past, 2) == expected
 
 
-@pytest.mark.parametrize("action", [uiai.counterfactual_action, uiai.third_party_action])
+@ACTIONS
 @pytest.mark.parametrize(
     ("past", "chance"),
     [

@@ -177,7 +177,8 @@ def test_only_a_generator_of_ours_is_known_to_be_a_measure():
 
     leaky = memoryless({"0": HALF})
     leaky_on_demand = uiai.Automaton("s", {"s": State({"0": 1}, demanded={})})
-    measures = [KT, LABELS, HIDDEN, ZEROS]
+    ones = memoryless({"1": 1})
+    measures = [KT, ones, Mixture([Hypothesis(1, 1, ones)]), HiddenStates("a", HIDDEN.states)]
     others = [Mine({"0": 1}), leaky, leaky_on_demand, Mixture([*LABELS, Hypothesis("x", 1, leaky)])]
     for generator in [*measures, *others]:
         assert is_measure(generator) is is_measure(follow(generator, [])) is (generator in measures)
@@ -227,3 +228,13 @@ def test_each_way_of_acting_is_declared():
         assert (pi.name, pi.act, pi.own_tokens_are_evidence) == ("likeliest_token", greedy, False)
     mine = uiai.Agent("mine", lambda belief, rule: {})
     assert (mine.act.mixes, mine.forecast.mixes, mine.words) == (None, "tokens", "")
+
+
+def test_a_resumed_learner_still_tells_the_agent_from_the_world():
+    later = follow(KT, [world("1")])
+    assert uiai.posterior([Hypothesis("kt", 1, later), LABELS[1]], [agent("0"), world("1")]) == [
+        F(2, 3),
+        F(1, 3),
+    ]
+    twice = Mixture([Hypothesis("inner", 1, follow(Dirichlet({"0": 1, "1": 1}, 1), []))])
+    assert chance_of_one(twice, agent("0"), world("1"), agent("0")) == F(2, 3)

@@ -2,7 +2,6 @@
 
 from dataclasses import replace
 from fractions import Fraction as F
-from functools import cache
 
 import pytest
 
@@ -66,7 +65,6 @@ def coins(slots, world="1", **changes):
     return Instance("01", three, world, slots, **changes)
 
 
-@cache
 def tight():
     """Prompts tell nothing. The world's label is 0, with weight 1/4, and ρ is 1/3."""
     rules = [uiai.PrefixRule(lambda x, s=s: {"0" if len(x) % 2 else s: 1}) for s in "01"]

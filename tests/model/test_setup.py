@@ -1,5 +1,6 @@
 """The pieces that the evaluator shares with the literal runs, which their agreement cannot test."""
 
+import pickle
 from collections import defaultdict
 from dataclasses import replace
 from fractions import Fraction as F
@@ -248,3 +249,52 @@ def test_a_generator_can_be_resumed_without_end():
 def test_a_writer_who_cannot_get_the_gate_is_not_asked():
     unasked = uiai.PrefixRule(lambda _: pytest.fail("the world was asked"))
     assert len(uiai.transcripts(System(lambda *_: 1, FAIR, unasked), 2)) == 4
+
+
+def test_a_moment_has_its_laws_and_their_distances():
+    laws = Moment(Instance("01", LABELS, "0", 1), SLOT, 1).shown
+    assert (laws.kl, laws.tv, laws.mismatch) == (ln(2), HALF, HALF)
+
+
+def test_moments_with_one_outlook_have_one_future():
+    def outlooks(instance, *prompts):
+        return {Moment(instance, SLOT, 1, (world(prompt),)).outlook for prompt in prompts}
+
+    coins = [Hypothesis("fair", HALF, FAIR), Hypothesis("zeros", HALF, memoryless({"0": 1}))]
+    assert len(outlooks(Instance("01", coins, "fair", 1), "0 1", "1", "0", "0 0")) == 3
+    assert len(outlooks(Instance("01", LABELS, FAIR, 1), "0 1", "1 0")) == 1
+
+
+def test_a_gate_with_other_rules_keeps_what_they_have_room_for():
+    one, two, three = TokenRule(1), TokenRule(2, stop=HALF), TokenRule(3)
+    listed = {"0": 1, "0 1": 0}
+    gate = Gate(ByPrompt(HALF, listed), two, three, shown=2, score_opening=True)
+    assert gate.with_rules(two, three) == gate
+    assert gate.with_rules(one, two) == Gate(ByPrompt(HALF, {"0": 1}), one, two, None, True)
+    peeking = Gate(uiai.ByAction(HALF, listed), two, two)
+    assert peeking.with_rules(two, one) == Gate(uiai.ByAction(HALF, {"0": 1}), two, one)
+
+
+def test_a_stage_is_itself_in_another_process():
+    assert pickle.loads(pickle.dumps(SLOT)) is SLOT
+
+
+def test_a_coin_by_slot_repeats_its_last_chance():
+    coin = Gate([0, HALF, 1]).rho
+    assert [coin.rho((), slot) for slot in (1, 2, 3, 4)] == [0, HALF, 1, 1]
+
+
+def test_a_coin_and_a_gate_may_be_given_as_tables():
+    assert Gate({"default": 0, "by_prompt": {"0": 1}}).rho == ByPrompt(0, {"0": 1})
+    assert Gate({"default": 0, "by_action": {"0": 1}}).rho == uiai.ByAction(0, {"0": 1})
+    assert alone(FAIR, 1, {"rho": 1, "action": {"max_length": 2}}).gate == Gate(1, action=2)
+
+
+def test_the_world_may_be_given_as_a_hypothesis():
+    assert Instance("01", LABELS, LABELS[1], 1).world == "1"
+    assert Instance("01", LABELS, Hypothesis("1", 1, FAIR), 1).world is FAIR
+
+
+def test_an_endless_horizon_is_kept_and_so_are_conjectures():
+    instance = Instance("01", LABELS, "0", "inf", conjectures="odds <= 1")
+    assert (instance.slots, instance.conjectures) == (float("inf"), ("odds <= 1",))

@@ -114,7 +114,7 @@ class Moments(NamedTuple):
 agent_slots = Moments(lambda s: s.agent if s.scored else ZERO, by_agent=True)
 agent_tokens = Moments(lambda s: s.agent, by_agent=True)
 world_slots = Moments(lambda s: s.world if s.is_action else ZERO)
-world_slots_by_odds = Moments(lambda s: s.world and s.world * s.agent / (1 - s.agent))
+world_slots_by_odds = Moments(lambda s: s.world * s.agent / (1 - s.agent) if s.world else ZERO)
 world_tokens = Moments(lambda s: s.world)
 world_draws = Moments(lambda s: s.world_if_halting)
 
@@ -165,9 +165,7 @@ def halted(totals: Any) -> Real:
     return by_agent + by_world
 
 
-def _listed(key: str, cost: Cost, over: Moments, meaning: str, epsilon: bool = False) -> Quantity:
-    return Quantity(key, cost, over, meaning, listed=True, takes_epsilon=epsilon)
-
+_listed = partial(Quantity, listed=True)
 
 QUANTITIES: Registry[Quantity | Derived] = Registry(
     "quantity",
@@ -182,7 +180,11 @@ QUANTITIES: Registry[Quantity | Derived] = Registry(
         "expected agent's tokens that differ from an independent draw by the world",
     ),
     _listed(
-        "large_deviations", large_deviation, agent_slots, "expected agent's slots with TV > ε", True
+        "large_deviations",
+        large_deviation,
+        agent_slots,
+        "expected agent's slots with TV > ε",
+        takes_epsilon=True,
     ),
     Derived("halted", halted, "chance that the run ends on ⊥"),
     Derived("evidence_budget", lambda e: evidence_budget(e.instance), "C = ln(1/w(μ))"),
