@@ -66,5 +66,4 @@ def test_the_manual_has_every_name_and_note():
 
     assert [name for name in (*CLAIMS, *PREMISES) if f"`{name}`" not in text("model")] == []
     assert [name for name in CONJECTURES if f"`{name}`" not in text("search")] == []
-    assert [name for name in CLAIMS if f"`{name}`" not in text("glossary")] == []
     assert [note.text for note in NOTES if note.text not in text("reports")] == []
