@@ -35,7 +35,7 @@ class Literal:
     """What a quantity asks of an evaluation, answered moment by moment."""
 
     def __init__(self, instance):
-        self.instance, self.visits, self.asked = instance, list(runs.visits(instance)), []
+        self.instance, self.visits = instance, list(runs.visits(instance))
         self.largest_rho = max(m.rho for m, _, _ in self.visits if m.stage is SLOT)
 
     def expected(self, cost, over, sees_belief=False):
@@ -48,9 +48,8 @@ class Literal:
                 terms.append(Real(cost_value(cost, laws, sees_belief, m.belief)) * weight * reach)
         return Real.sum(terms)
 
-    def world_kl_from(self, index):
-        self.asked.append(index)
-        return runs.world_kl_from(self.instance, self.instance.hypotheses[index])
+    def least_loss(self):
+        return runs.agnostic_budget(self.instance)
 
     def __getattr__(self, key):
         return QUANTITIES[key].value(self)
@@ -146,14 +145,8 @@ def test_the_agnostic_budget_trades_weight_against_divergence():
     # The world writes the prompt, and the action with chance 3/4.
     assert runs.world_kl_from(instance, near) == F(7, 4) * ln(2)
     totals = Literal(instance)
-    assert totals.agnostic_budget == runs.agnostic_budget(instance) == ln(8) + F(7, 4) * ln(2)
-    assert totals.asked == [2, 0]
+    assert totals.agnostic_budget == ln(8) + F(7, 4) * ln(2)
     assert (totals.evidence_budget, totals.bound) == (INFINITY, INFINITY)
-
-
-def test_the_agnostic_budget_is_found_at_once_under_a_uniform_prior():
-    totals = Literal(coins(1))
-    assert (totals.agnostic_budget, totals.asked) == (ln(3), [])
 
 
 def test_a_rival_learns_nothing_from_the_agent_whoever_the_agent_is():

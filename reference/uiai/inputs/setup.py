@@ -44,6 +44,7 @@ _TAKEN_KEYS = {
     *("r", "C", "W", "slots", "epsilon", "total_weight", "world_weight", "inf"),
     *("ln", "log", "sqrt", "exp", "items", "keys", "values", "get", "expected", "bracket"),
     *("instance", "beliefs", "moves", "by_slot", "status", "note"),
+    *("distribution", "least_loss", "world_kl_from", "reaches_a_slot"),
 }
 """Conjectures, an evaluation's attributes and the columns of a sweep use these names."""
 
