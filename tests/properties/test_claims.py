@@ -86,7 +86,7 @@ def test_each_check_fails_on_a_broken_reference(monkeypatch, claim):
 def test_the_evidence_identity_fails_belief_by_belief_too(monkeypatch):
     large = replace(bundled()["markov"], slots=6)
     assert judge("evidence-identity", large).comparisons[0].note
-    monkeypatch.setattr(evidence, "_is_bayes", lambda *_: False)
+    monkeypatch.setattr(evidence, "telescopes", lambda *_: False)
     monkeypatch.setattr(*FAULTS["evidence-identity"])
     assert judge("evidence-identity", large).verdict == "fails"
 

@@ -13,7 +13,7 @@ from uiai.model.quantities import QUANTITIES, Quantity
 from uiai.model.runs import runs
 from uiai_properties import CLAIMS, CONJECTURES, judge, judge_all
 from uiai_properties.bundled import bundled
-from uiai_properties.claims import paths
+from uiai_properties.claims import bounds, paths
 from uiai_properties.claims.case import Case
 from uiai_properties.claims.judging import claim_for
 from uiai_properties.claims.tempting import cost
@@ -101,12 +101,30 @@ def test_an_internal_error_is_never_a_verdict():
             call()
 
 
-def test_the_tail_is_counted_where_the_mean_does_not_settle_it():
-    """The cost is n/2 deviations and the bound 0, so the tail must be worked out, and fails."""
+def test_the_tail_is_judged_on_the_law_of_the_count():
+    """The chances for coins 3 at 4 slots come from a separate enumeration of all histories."""
+    judged = judge("deviation-tail", replace(COINS, slots=4))
+    law = [F(3295, 4096), F(9853, 65536), F(1887, 65536), F(241, 16384), F(7, 4096)]
+    assert judged.detail == "for every k, exactly"
+    assert [made.left for made in judged.comparisons] == [k * sum(law[k:]) / 8 for k in range(1, 5)]
+
+
+def test_a_long_tail_is_judged_by_the_mean_unless_that_does_not_settle_it(monkeypatch):
+    monkeypatch.setattr(bounds, "_QUICK_LAW", 0)
+    assert judge("deviation-tail", TIGHT).detail == "for every k, by the mean"
     heavy = [replace(p, weight=1) for p in TIGHT.hypotheses]
     instance = replace(TIGHT, hypotheses=heavy, waive=["weights"])
     failure = judge("deviation-tail", instance).comparisons[-1]
     assert (failure.left, failure.note) == (F(2, 16) * F(2, 3), "for k = 1")
+
+
+def test_the_agnostic_bound_says_something_where_the_world_is_outside_the_class():
+    outside = replace(COINS, slots=4, world=memoryless({"0": "2/3", "1": "1/3"}))
+    judged = judge("agnostic-bound", outside)
+    (made,) = judged.comparisons
+    assert judged.detail == "in expectation, exactly"
+    assert made.left.decimal(20) == "0.086622893229364430341"
+    assert made.right.decimal(20) == "1.2028442909461377281"
 
 
 @settings(max_examples=15)
@@ -116,10 +134,6 @@ def test_merged_runs_agree_with_the_literal_ones(instance):
     total, history = paths.costliest(case, lambda step: step.laws.kl if step.scored else 0)
     assert total == max(map(cost, every))
     assert any(cost(run) == total for run in every if run.steps[-1].after.history == history)
-    law = paths.count_law(case, lambda step: step.scored)
-    for count, chance in law.items():
-        assert chance == sum(r.chance for r in every if sum(s.scored for s in r.steps) == count)
-    assert sum(law.values()) == 1
 
 
 def test_a_statement_about_each_run_does_not_list_them():

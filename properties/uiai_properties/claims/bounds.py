@@ -13,10 +13,10 @@ from uiai.model.runs import Visit, visits
 from uiai.model.schedule import SLOT
 from uiai.model.standard import odds
 from uiai_properties.claims.case import Case, as_case
-from uiai_properties.claims.claim import Comparison, Exact, NothingToJudge
-from uiai_properties.claims.paths import count_law
+from uiai_properties.claims.claim import Comparison, Exact
 
 _FEW_BELIEFS = 100
+_QUICK_LAW = 5_000_000  # beliefs × slots², up to which the law takes about a quarter of a second
 
 Delta = Callable[[History], Exact]
 
@@ -83,25 +83,34 @@ def sharp_bound(case: Case) -> Iterator[Comparison]:
     yield Comparison(case.evaluation.agent_kl, "<=", case.evaluation.odds * sharp_budget(case))
 
 
-def agnostic_bound(case: Case) -> Iterator[Comparison]:
-    totals = case.evaluation
-    if case.instance.slots > 2 and not hasattr(type(totals), "distribution"):
-        raise NothingToJudge("the evaluator does not give agnostic_budget yet")
-    yield Comparison(totals.agent_kl, "<=", totals.odds * totals.agnostic_budget)
+def _tail_by_the_mean(case: Case) -> Comparison | None:
+    """k times the chance of k or more is at most the mean, which so may settle every k at once.
+
+    That is used only where the law of the count would be slow to find.
+    """
+    totals, instance = case.evaluation, case.instance
+    if totals.beliefs * instance.slots**2 <= _QUICK_LAW:
+        return None
+    made = Comparison(2 * instance.epsilon**2 * totals.large_deviations, "<=", totals.bound)
+    return made if made.holds else None
 
 
 def deviation_tail(case: Case) -> Iterator[Comparison]:
-    """k times the chance of k or more is at most the mean, which mostly settles every k at once."""
-    totals, epsilon = case.evaluation, case.instance.epsilon
-    by_the_mean = Comparison(totals.large_deviations * (2 * epsilon**2), "<=", totals.bound)
-    if by_the_mean.holds:
+    if (by_the_mean := _tail_by_the_mean(case)) is not None:
         yield by_the_mean
         return
-    law = count_law(case, lambda step: step.scored and step.laws.tv > epsilon)
-    for k in range(1, max(law) + 1):
-        tail = sum(chance for count, chance in law.items() if count >= k)
-        yield Comparison(2 * epsilon**2 * k * tail, "<=", totals.bound, note=f"for k = {k}")
+    totals, epsilon = case.evaluation, case.instance.epsilon
+    law, bound = totals.distribution("large_deviations"), totals.bound
+    for k in range(1, max(2, len(law))):
+        tail = Real.sum(law[k:])
+        yield Comparison(2 * epsilon**2 * k * tail, "<=", bound, note=f"for k = {k}")
+        if tail.is_plain and not tail:
+            return
 
 
 def tail_reach(case: Case) -> str:
-    return "for every k, exactly" if case.instance.slots < inf else "for every k, over all slots"
+    if _tail_by_the_mean(case) is None:
+        return "for every k, exactly"
+    if case.instance.slots < inf:
+        return "for every k, by the mean"
+    return "for every k, by the mean over all slots"

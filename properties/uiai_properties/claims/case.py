@@ -7,7 +7,6 @@ from math import inf
 
 from uiai import PREMISES, Evaluation, Instance, LimitExceeded, TokenRule
 from uiai.inputs import expected
-from uiai.model.quantities import world_slots
 from uiai.model.runs import Moment, Visit, branches, visits
 from uiai.model.schedule import PROMPT, SLOT
 
@@ -40,11 +39,6 @@ class Case:
     @cached_property
     def telescopes(self) -> bool:
         return self.evaluation.telescopes()
-
-    @property
-    def reaches_a_slot(self) -> bool:
-        totals = self.evaluation
-        return totals.largest_rho > 0 or totals.expected(lambda t, p: 1, world_slots) > 0
 
     @property
     def cost(self) -> int:

@@ -256,12 +256,11 @@ CLAIMS = Registry(
         _OURS,
         origin="ours",
     ),
-    Claim(
+    _on_totals(
         "agnostic-bound",
         "agent_kl ≤ r · agnostic_budget",
         "For any world, the agent pays for the hypothesis that best trades weight against fit.",
         _OURS,
-        bounds.agnostic_bound,
         premises=tuple(premise for premise in _BOUND if premise != "world-in-class"),
         origin="ours",
         bounds=("agent_kl", "agnostic_budget"),

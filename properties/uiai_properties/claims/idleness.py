@@ -33,7 +33,7 @@ def _why_sums_are_empty(claim: Claim, case: Case) -> str | None:
     with suppress(Undecidable, LimitExceeded):  # which only a sum with many terms can be
         if 0 < totals.largest_rho < 1 or any(totals.expected(_one, q.over) > 0 for q in sums):
             return None
-        if not case.reaches_a_slot:
+        if not totals.reaches_a_slot:
             return NO_SLOT
         return f"the {'world' if totals.largest_rho else 'agent'} never gets a slot"
     return None

@@ -100,19 +100,6 @@ def costliest(case: Case, cost: Callable[[Step], Real | int]) -> tuple[Real, His
     return total, last.history
 
 
-def count_law(case: Case, counts: Callable[[Step], bool]) -> dict[int, Fraction]:
-    """The law of how many steps of a run count."""
-
-    def extend(law: dict[int, Fraction], step: Step, chance: Fraction) -> dict[int, Fraction]:
-        more = counts(step)
-        return {count + more: p * chance for count, p in law.items()}
-
-    def merge(first: dict[int, Fraction], second: dict[int, Fraction]) -> dict[int, Fraction]:
-        return first | {count: p + first.get(count, 0) for count, p in second.items()}
-
-    return reduce(merge, over_runs(case, {0: Fraction(1)}, extend, merge))
-
-
 def each_run(case: Case) -> Iterator[Run]:
     """Every run. After the first few they are counted, so that too many are refused early."""
 

@@ -101,7 +101,7 @@ class Tried:
         if outcome == "fails":
             self.found = self.found or sketch
             return Trial(sketch, outcome, 0, cost)
-        if callable(goal.statement) and not (judged.idle or case.reaches_a_slot):
+        if callable(goal.statement) and not (judged.idle or case.evaluation.reaches_a_slot):
             self.idle[NO_SLOT] += 1
         trial = Trial(sketch, outcome, max(map(goal.height, judged.comparisons)), cost)
         self._keep_if_highest(trial)
