@@ -10,9 +10,10 @@ from hypothesis import given, settings
 
 import uiai
 from uiai import fast
+from uiai.cost_calls import cost_arguments
 from uiai.fast import tokens
 from uiai.model.agents import AGENTS, likeliest_hypothesis, mix_tokens
-from uiai.model.quantities import QUANTITIES, Quantity, Shares, brier, cost_arguments, world_tokens
+from uiai.model.quantities import QUANTITIES, Quantity, Shares, brier, world_tokens
 from uiai.model.runs import visits
 from uiai_properties import strategies
 from uiai_properties.bundled import bundled

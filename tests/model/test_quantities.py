@@ -22,8 +22,9 @@ from uiai import (
     memoryless,
     sqrt,
 )
+from uiai.cost_calls import cost_arguments, cost_value
 from uiai.model import runs
-from uiai.model.quantities import Shares, cost_arguments, cost_value
+from uiai.model.quantities import Shares
 from uiai.model.schedule import SLOT
 from uiai.model.standard import odds
 

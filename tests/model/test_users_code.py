@@ -26,8 +26,8 @@ from uiai import (
     memoryless,
     world,
 )
+from uiai.cost_calls import cost_value
 from uiai.model.mixture import weigh
-from uiai.model.quantities import cost_value
 from uiai.model.runs import runs
 
 HALF = F(1, 2)

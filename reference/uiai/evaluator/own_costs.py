@@ -7,6 +7,7 @@ from functools import partial
 
 import numpy as np
 
+from uiai.cost_calls import cost_arguments, cost_value
 from uiai.errors import FunctionFailed
 from uiai.evaluator.arithmetic import EXACT, Numbers
 from uiai.evaluator.arrays import Array, boxed, filled
@@ -19,7 +20,7 @@ from uiai.evaluator.sums import Sum
 from uiai.evaluator.tokens import spelled
 from uiai.inputs import at_history
 from uiai.model.divergence import BOTTOM
-from uiai.model.quantities import Cost, cost_arguments, cost_value
+from uiai.model.quantities import Cost
 from uiai.numbers.real import Real
 
 Value = Real | Fraction | int

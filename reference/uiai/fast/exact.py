@@ -15,6 +15,7 @@ from typing import Any, get_args
 
 import numpy as np
 
+from uiai.cost_calls import cost_arguments
 from uiai.errors import InvalidInput
 from uiai.fast.arithmetic import ln
 from uiai.fast.arrays import Array
@@ -27,7 +28,7 @@ from uiai.model.coins import BySlot, Role
 from uiai.model.divergence import missing_mass
 from uiai.model.history import Turn, extend
 from uiai.model.mixture import Members, Mixture
-from uiai.model.quantities import Quantity, cost_arguments
+from uiai.model.quantities import Quantity
 from uiai.model.schedule import SLOT, Stage
 from uiai.model.semimeasure import Resumed, advance, counts, intervene
 from uiai.model.standard import Instance

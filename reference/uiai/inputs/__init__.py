@@ -5,7 +5,6 @@ from uiai.inputs.calls import at_history as at_history
 from uiai.inputs.calls import belief_for as belief_for
 from uiai.inputs.calls import function_name as function_name
 from uiai.inputs.chances import GivenLaw as GivenLaw
-from uiai.inputs.chances import LawForCost as LawForCost
 from uiai.inputs.chances import NextState as NextState
 from uiai.inputs.chances import Row as Row
 from uiai.inputs.chances import as_cost as as_cost

@@ -174,21 +174,6 @@ def _as_outcome(value: object) -> Any:
         return value
 
 
-class LawForCost(dict[Any, Fraction]):
-    """T or P as a user's cost gets it. A token that is not listed has chance 0, if it can exist."""
-
-    __slots__ = ("alphabet", "rule")
-    alphabet: Collection[Symbol]
-    rule: Any
-
-    def __missing__(self, key: object) -> Fraction:
-        if not isinstance(key, tuple):
-            raise KeyError(f"{quoted(key)} is no token; write a tuple of symbols, such as ('1',)")
-        if not (all(symbol in self.alphabet for symbol in key) and self.rule.allows(key)):
-            raise KeyError(f"the alphabet and the token rule never give {quoted(key)}")
-        return ZERO
-
-
 def as_cost(value: Any) -> Real | Fraction | int:
     """What a user's cost gave."""
     if type(value) in (Real, int):

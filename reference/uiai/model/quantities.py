@@ -1,6 +1,6 @@
 """The quantities. Most are a cost of the two laws, summed over some moments in expectation."""
 
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Mapping
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import partial
@@ -8,11 +8,9 @@ from typing import Any, NamedTuple, TypeAlias
 
 from uiai import inputs
 from uiai.errors import Registry
-from uiai.inputs import Symbol, Token
-from uiai.model.divergence import BOTTOM, Bottom, kl, mismatch, missing_mass, tv
-from uiai.model.mixture import Mixture
+from uiai.inputs import Token
+from uiai.model.divergence import BOTTOM, Bottom, kl, mismatch, tv
 from uiai.model.standard import Instance, evidence_budget, odds
-from uiai.model.tokens import TokenRule
 from uiai.numbers.rational import ZERO, total
 from uiai.numbers.real import Real, sqrt
 
@@ -48,41 +46,6 @@ def agent_halts(target: Completed, policy: Completed) -> Fraction:
 
 def world_halts(target: Completed, policy: Completed) -> Fraction:
     return target[BOTTOM]
-
-
-def cost_arguments(
-    target: Mapping[Any, Fraction],
-    policy: Mapping[Any, Fraction],
-    rule: TokenRule,
-    alphabet: Sequence[Symbol],
-) -> tuple[Completed, Completed]:
-    """T and P as a user's cost gets them from every engine. They may come with or without ⊥.
-
-    The keys are the tokens that either gives a chance, shortest first and then in the order of
-    the alphabet, and last ⊥. Looking up any other token that the rule allows gives 0.
-    """
-    possible = {a for law in (target, policy) for a, chance in law.items() if chance}
-    tokens = sorted(possible - {BOTTOM}, key=lambda a: (len(a), *map(alphabet.index, a)))
-
-    def completed(law: Mapping[Any, Fraction]) -> Completed:
-        chances = inputs.LawForCost({a: law.get(a, ZERO) for a in tokens})
-        chances[BOTTOM] = law[BOTTOM] if BOTTOM in law else missing_mass(law)
-        chances.rule, chances.alphabet = rule, alphabet
-        return chances
-
-    return completed(target), completed(policy)
-
-
-def cost_value(
-    cost: Cost,
-    laws: tuple[Completed, Completed],
-    sees_belief: bool = False,
-    belief: Mixture | None = None,
-    name: str = "",
-) -> Real | Fraction | int:
-    """cost(T, P), or cost(T, P, belief), with its answer checked. `name` is its quantity's key."""
-    arguments = (*laws, inputs.belief_for("cost", cost, belief, name)) if sees_belief else laws
-    return inputs.ask("cost", cost, arguments, inputs.as_cost, name)
 
 
 # The moments that a sum is over

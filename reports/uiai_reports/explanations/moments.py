@@ -5,18 +5,12 @@ from fractions import Fraction
 from math import prod
 
 from uiai import BOTTOM, Instance, Mixture, complete, kl, token_law, tv
+from uiai.cost_calls import cost_arguments
 from uiai.inputs import Token
 from uiai.model.agents import demanding, frozen_symbol_law
 from uiai.model.divergence import Bottom, mismatch
 from uiai.model.history import History, gate_sequence, stream
-from uiai.model.quantities import (
-    Cost,
-    brier,
-    cost_arguments,
-    hellinger,
-    large_deviation,
-    squared_tv,
-)
+from uiai.model.quantities import Cost, brier, hellinger, large_deviation, squared_tv
 from uiai.model.runs import Moment
 from uiai.model.semimeasure import steps
 from uiai.model.tokens import Law

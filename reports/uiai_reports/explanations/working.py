@@ -9,9 +9,10 @@ from itertools import groupby, islice
 from typing import NamedTuple
 
 from uiai import BOTTOM, ByAction, Instance, Real, evaluate, kl, tv
+from uiai.cost_calls import cost_arguments, cost_value
 from uiai.errors import InternalError
 from uiai.model.history import History, gate_sequence, stream
-from uiai.model.quantities import QUANTITIES, Cost, Quantity, Shares, cost_arguments, cost_value
+from uiai.model.quantities import QUANTITIES, Cost, Quantity, Shares
 from uiai.model.runs import Moment, Step, branches
 from uiai.model.schedule import SLOT
 from uiai.numbers.rational import ONE
