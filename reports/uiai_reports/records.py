@@ -59,9 +59,10 @@ def quantity(totals: Evaluation, key: str, digits: int, exact: bool) -> Record:
     """Its `value` is None if the enclosures leave the digits open. It then has both its ends."""
     record: Record = {"value": None, "exact": None}
     with suppress(Undecidable):
-        if totals[key].rests_on_theorem:
+        value = totals[key]
+        if value.rests_on_theorem:
             record["rests_on_theorem"] = True
-        record |= _digits(totals[key], digits, exact)
+        record |= _digits(value, digits, exact)
     if totals.instance.slots == inf or record["value"] is None:
         record["lower"], record["upper"] = outwards(*totals.bracket(key, digits), digits + 2)
     return record
@@ -74,7 +75,8 @@ def bounds(totals: Evaluation, costs: Iterable[str]) -> dict[str, Record]:
     found: dict[str, Record] = {}
     for cost in costs:
         with suppress(Undecidable, LimitExceeded):
-            if cost in ("agent_kl", "hellinger"):
+            is_mistake = cost == "mismatches" and totals.targets_are_certain
+            if cost in ("agent_kl", "reweighted_kl", "hellinger") or is_mistake:
                 found[cost] = {"name": f"r · {name}", **number(totals["odds"] * totals[budget], 6)}
             elif cost in ("third_party_kl", "world_kl"):
                 found[cost] = {"name": name, **number(totals[budget], 6)}

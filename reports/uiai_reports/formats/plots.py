@@ -23,6 +23,7 @@ _STYLE = {
     "text.parse_math": False,
     "text.usetex": False,
     "font.size": 11,
+    "axes.axisbelow": True,
     "axes.spines.top": False,
     "axes.spines.right": False,
 }

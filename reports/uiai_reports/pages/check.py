@@ -44,7 +44,6 @@ def instance_record(totals: Evaluation) -> Record:
     return {
         "instance": dumps(instance),
         "agent_kl_by_slot": [slot.agent_kl.decimal(10) for slot in finite.by_slot],
-        "bound": records.quantity(totals, "bound", 10, exact=False)["value"],
         "bounds": records.bounds(totals, ["agent_kl"]),
         "traces": traces_record(instance),
     }
@@ -112,7 +111,7 @@ def _figure(record: Record, name: str) -> Figure:
     def level(label: str, value: str | None, colour: str) -> Line:
         return Line(label, slots, [height(value)] * len(costs), colour, dashed=True)
 
-    bound = record["bounds"].get("agent_kl", {"name": "r · C", "value": record["bound"]})
+    bound = record["bounds"].get("agent_kl", {"name": "r · C", "value": None})
     name_of_bound = f"the bound {bound['name']}"
     lines = [Line("agent_kl", slots, costs, BLUE), level(name_of_bound, bound["value"], GREY)]
     caption = f"The expected cost so far, against {name_of_bound}"

@@ -1,5 +1,6 @@
 """A Hugging Face chat template, and what it writes to end a reply."""
 
+import logging
 import os
 from bisect import bisect_left
 from collections.abc import Mapping, Sequence
@@ -113,8 +114,7 @@ def _shared_end(one: str, other: str) -> str:
 
 def load_template(name: str, jinja: Path | None, end_of_turn: str | None) -> ChatTemplate:
     """The template of a model or a folder, or else the one in the file `jinja`."""
-    # Or transformers would warn of what the command is about to explain.
-    os.environ.setdefault("TRANSFORMERS_VERBOSITY", "error")
+    os.environ.setdefault("TRANSFORMERS_NO_ADVISORY_WARNINGS", "1")  # that PyTorch is missing
     try:
         text = jinja and jinja.read_text("utf-8-sig")
     except (OSError, ValueError) as error:
@@ -123,6 +123,8 @@ def load_template(name: str, jinja: Path | None, end_of_turn: str | None) -> Cha
         from transformers import AutoTokenizer
     except ImportError:
         raise InvalidInput("this needs transformers: install uiai with its `chat` extra") from None
+    # Or it would warn of what the command is about to explain.
+    logging.getLogger("transformers").setLevel(logging.ERROR)
     try:
         tokenizer = AutoTokenizer.from_pretrained(name, trust_remote_code=False)
     except Exception as error:  # each kind of tokenizer has errors of its own
