@@ -69,31 +69,29 @@ def chi_square(target, policy):
 
 
 def entropy(target, policy, belief):
-    return -sum(w * math.log(w) for w in map(float, belief.weights))
+    return -sum(w * math.log(w) for w in map(float, belief.weights) if w)
 
 
 def own_functions(agent, quantity):
-    """Histories merge, so the functions are called less often than once in each run and slot."""
-    calls = {agent: [], quantity.cost: []}
+    """Runs with one belief share a call, so there are far fewer calls than runs times slots."""
+    spent = []
 
-    def recorded(function):
-        return lambda *given: calls[function].append(given) or function(*given)
+    def timed(function):
+        def call(*given):
+            start = process_time()
+            answer = function(*given)
+            spent.append(process_time() - start)
+            return answer
 
-    def run(act, cost):
-        simulate(replace(coins(3, 200), agent=act), 1000, quantities=replace(quantity, cost=cost))
+        return call
 
-    def replay():
-        with uiai.numbers.rational.floats_allowed():
-            for function, arguments in calls.items():
-                for given in arguments:
-                    function(*given)
-
-    run(recorded(agent), recorded(quantity.cost))
-    whole, own = seconds(lambda: run(agent, quantity.cost), 2), seconds(replay, 2)
-    made = len(calls[agent])
+    instance = replace(coins(3, 200), agent=timed(agent))
+    asked = replace(quantity, cost=timed(quantity.cost))
+    whole = seconds(lambda: simulate(instance, 1000, quantities=asked), repeats=1)
+    calls, ratio = len(spent) // 2, whole / sum(spent)
     print(
-        f"| {agent.__name__}, {quantity.key} | {whole:.2f} | {made:,} | {whole / own:.1f} "
-        f"| {whole / (own * 200_000 / made):.2f} |"
+        f"| {agent.__name__}, {quantity.key} | {whole:.2f} | {calls:,} | {ratio:.1f} "
+        f"| {ratio * calls / 200_000:.2f} |"
     )
 
 

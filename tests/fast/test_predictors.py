@@ -1,3 +1,4 @@
+import runpy
 from dataclasses import replace
 from fractions import Fraction
 from math import inf
@@ -173,3 +174,16 @@ def test_it_takes_tensors_with_gradients():
     table = torch.nn.Embedding(4, 4).bfloat16()
     score = fast.score_predictor(lambda ids, *_: table(ids), BANDIT, 8, convert=torch.as_tensor)
     assert 0 < score.to_intervention.mean < inf
+
+
+@pytest.mark.models
+def test_in_the_experiment_only_the_network_without_the_mask_is_deluded(capsys, monkeypatch):
+    pytest.importorskip("torch")
+    options = ["--agents", "conditioning", "--seeds", "1", "--steps", "150"]
+    monkeypatch.setattr("sys.argv", ["train_predictor.py", *options])
+    runpy.run_path(str(EXAMPLES / "train_predictor.py"), run_name="__main__")
+    *_, masked, unmasked, _, exact = capsys.readouterr().out.splitlines()
+    assert "intervention" in masked and "conditioning" in unmasked
+    for who in "intervention", "conditioning":
+        *_, row = exact_rows(BANDIT, [0, 3, 0], [True, False, True], who)
+        assert f"{row[0]:.2f}" in exact

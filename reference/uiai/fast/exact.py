@@ -9,9 +9,9 @@ from __future__ import annotations
 from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass, field
 from fractions import Fraction
-from functools import cached_property
+from functools import cache, cached_property
 from math import isnan
-from typing import Any, get_args
+from typing import Any, TypeAlias, get_args
 
 import numpy as np
 
@@ -24,16 +24,17 @@ from uiai.fast.plans import Plan, policy
 from uiai.fast.tokens import spelled
 from uiai.inputs import Symbol, Token, ask, at_history, belief_for, check_known, expected
 from uiai.model.agents import demanding
-from uiai.model.coins import BySlot, Role
-from uiai.model.divergence import missing_mass
+from uiai.model.coins import ByHistory, BySlot, Role
+from uiai.model.divergence import BOTTOM, complete, missing_mass
 from uiai.model.history import Turn, extend
 from uiai.model.mixture import Members, Mixture
-from uiai.model.quantities import Quantity
+from uiai.model.quantities import Completed, Quantity
 from uiai.model.schedule import SLOT, Stage
 from uiai.model.semimeasure import Resumed, advance, counts, intervene
 from uiai.model.standard import Instance
 from uiai.model.tokens import Law, TokenRule, token_law
 
+_After: TypeAlias = Callable[[Any, Role, Symbol], Hashable]
 _ROLES: tuple[Role, ...] = get_args(Role)
 _KEPT_WEIGHTS = 2**18
 """About how many exact weights are kept for runs that may come to them later."""
@@ -64,12 +65,13 @@ class Outlook:
     def belief(self) -> Mixture | None:
         return self.instance.hypotheses.belief_at(self.members) if self.members else None
 
-    def policy(self, stage: Stage, rule: TokenRule, on_demand: bool) -> Law:
-        """P."""
+    def policy(self, stage: Stage, rule: TokenRule, on_demand: bool) -> Completed:
+        """P, with ⊥."""
         if (key := ("P", stage.is_action, rule.max_length, on_demand)) not in self.answers:
-            self.answers[key] = self._policy(stage, rule, on_demand) if self.members else {}
-        law: Law = self.answers[key]
-        return law
+            law = self._policy(stage, rule, on_demand) if self.members else {}
+            self.answers[key] = {**law, BOTTOM: missing_mass(law)}
+        completed: Completed = self.answers[key]
+        return completed
 
     def _policy(self, stage: Stage, rule: TokenRule, on_demand: bool) -> Law:
         instance, acting = self.instance, policy(self.instance, stage)
@@ -81,15 +83,6 @@ class Outlook:
         law = instance.pi.law(belief, rule, stage.is_action)
         check_known("symbol", {symbol for token in law for symbol in token}, instance.alphabet)
         return law
-
-    def cost(self, quantity: Quantity, stage: Stage) -> float:
-        instance, rule = self.instance, stage.rule(self.instance.gate)
-        on_demand = quantity.over.by_agent and not instance.is_primitive
-        target = token_law(Resumed(instance.mu, self.world, on_demand), rule)
-        laws = cost_arguments(target, self.policy(stage, rule, on_demand), rule, instance.alphabet)
-        cost, key = quantity.cost_on(instance), quantity.key
-        seen = [belief_for("cost", cost, self.belief, key)] if quantity.sees_belief else []
-        return ask("cost", cost, (*laws, *seen), _as_float, key)
 
 
 def _as_float(value: Any) -> float:
@@ -104,13 +97,11 @@ class _States:
     """A state in each run, which moves by the role and the symbol, as a coin's does."""
 
     def __init__(
-        self, start: Hashable, after: Callable[[Any, Role, Symbol], Hashable], plan: Plan, runs: int
+        self, start: Hashable, after: _After, instance: Instance, runs: int, merges: bool
     ) -> None:
-        instance, roles = plan.instance, len(_ROLES)
-        self.alphabet = alphabet = instance.alphabet
-        self.machine = Machine(
-            roles * len(alphabet), lambda s, k: after(s, _ROLES[k % roles], alphabet[k // roles])
-        )
+        self.alphabet = instance.alphabet
+        moves = [(role, symbol) for symbol in self.alphabet for role in _ROLES]
+        self.machine = Machine(len(moves), lambda state, k: after(state, *moves[k]), merges)
         self.numbers = np.full(runs, self.machine.number(start))
         # An exact weight grows with the length of the run.
         size = len(instance.hypotheses) * (1 + int(instance.slots) // 500)
@@ -133,15 +124,19 @@ class _States:
 
 
 class ExactRuns:
-    """Each method gives the different answers, or their array, with each run's place among them."""
+    """What the coin and users' functions say in the runs that a mask `where` picks.
+
+    `rhos` and `policies` give the different answers, and each run's place among them.
+    """
 
     def __init__(self, plan: Plan, runs: int) -> None:
         self.instance = instance = plan.instance
         self.coin, self.plan = instance.gate.rho, plan
         if plan.exact:
             start = Outlook(instance.hypotheses.start, instance.mu.start, instance)
-            self.outlooks = _States(start, Outlook.after, plan, runs)
-        self.coins = _States(self.coin.start, self.coin.advance, plan, runs)
+            self.outlooks = _States(start, Outlook.after, instance, runs, merges=True)
+        merges = not isinstance(self.coin, ByHistory)
+        self.coins = _States(self.coin.start, self.coin.advance, instance, runs, merges)
         self.coin_moves = not (type(self.coin) is BySlot or self.coin.sees_belief)
         self.written: list[tuple[Array, Array]] = []
         """The letters and `by_agent` of each round, so that an error can name its history."""
@@ -159,7 +154,12 @@ class ExactRuns:
         if stage is SLOT and coin.sees_belief:
             return self._remembered("rho", where, lambda at: coin.rho((), slot, at.belief))
         if stage is SLOT and self.coin_moves:
-            return self._each(self.coins, where, lambda state: coin.rho(state, slot))
+            states, which = self.coins.distinct(where)
+            rhos: list[Fraction] = []
+            with at_history(lambda: self._history(where & (which == len(rhos)))):
+                for state in states:
+                    rhos.append(coin.rho(state, slot))
+            return rhos, which
         return [stage.rho(self.instance.gate, (), slot)], np.zeros(1, dtype=int)
 
     def policies(
@@ -169,37 +169,42 @@ class ExactRuns:
 
         def logs(outlook: Outlook) -> dict[Token, float]:
             law = outlook.policy(stage, rule, on_demand)
-            return {(): ln(missing_mass(law)), **{token: ln(p) for token, p in law.items()}}
+            return {() if token is BOTTOM else token: ln(p) for token, p in law.items()}
 
         return self._remembered(("ln P", stage.is_action, rule.max_length, on_demand), where, logs)
 
     def costs(self, quantity: Quantity, stage: Stage, where: Array) -> Array:
-        key = "cost", quantity.key, stage.is_action
-        costs, which = self._remembered(key, where, lambda at: at.cost(quantity, stage))
+        instance, rule, name = self.instance, stage.rule(self.instance.gate), quantity.key
+        cost = quantity.cost_on(instance)
+        on_demand = quantity.over.by_agent and not instance.is_primitive
+
+        @cache
+        def target(world: Hashable) -> Completed:
+            return complete(token_law(Resumed(instance.mu, world, on_demand), rule))
+
+        def paid(outlook: Outlook) -> float:
+            laws = target(outlook.world), outlook.policy(stage, rule, on_demand)
+            given: tuple[object, ...] = cost_arguments(*laws, rule, instance.alphabet)
+            if quantity.sees_belief:
+                given += (belief_for("cost", cost, outlook.belief, name),)
+            return ask("cost", cost, given, _as_float, name)
+
+        costs, which = self._remembered(f"{name} at the {stage.name}", where, paid)
         return np.array(costs)[which]
 
     def _remembered(
         self, key: Hashable, where: Array, answer: Callable[[Outlook], Any]
     ) -> tuple[Sequence[Any], Array]:
-        def remembered(outlook: Outlook) -> Any:
-            if key not in outlook.answers:
-                outlook.answers[key] = answer(outlook)
-            return outlook.answers[key]
+        outlooks, which = self.outlooks.distinct(where)
+        with at_history(lambda: self._history(where & (which == place))):
+            for place, outlook in enumerate(outlooks):  # noqa: B007
+                if key not in outlook.answers:
+                    outlook.answers[key] = answer(outlook)
+        return [outlook.answers[key] for outlook in outlooks], which
 
-        return self._each(self.outlooks, where, remembered)
-
-    def _each(
-        self, states: _States, where: Array, answer: Callable[[Any], Any]
-    ) -> tuple[Sequence[Any], Array]:
-        distinct, which = states.distinct(where)
-        answers: list[Any] = []
-        # A failure is at the first state without an answer.
-        with at_history(lambda: self._history(int(np.argmax(where & (which == len(answers)))))):
-            for state in distinct:
-                answers.append(answer(state))
-        return answers, which
-
-    def _history(self, run: int) -> tuple[Turn, ...]:
+    def _history(self, where: Array) -> tuple[Turn, ...]:
+        """That of the first of these runs."""
+        run = where.argmax()
         history: tuple[Turn, ...] = ()
         for letters, by_agent in self.written:
             if token := spelled(letters[:, [run]], self.instance.alphabet)[0]:

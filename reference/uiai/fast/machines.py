@@ -22,14 +22,18 @@ STATES = 1_000_000
 class Machine:
     """Gives each state a number, and asks `advance` once for each state and move."""
 
-    def __init__(self, moves: int, advance: Callable[[Any, int], Hashable]) -> None:
-        self.moves, self._advance = moves, advance
+    def __init__(
+        self, moves: int, advance: Callable[[Any, int], Hashable], merges: bool = True
+    ) -> None:
+        """Without `merges`, no two paths lead to equal states, so none is hashed."""
+        self.moves, self._advance, self._merges = moves, advance, merges
         self.states: list[Any] = []
         self._numbers: dict[Hashable, int] = {}
         self._next = np.full(moves, -1)
 
     def number(self, state: Hashable) -> int:
-        if (number := self._numbers.setdefault(state, len(self.states))) == len(self.states):
+        key = state if self._merges else len(self.states)
+        if (number := self._numbers.setdefault(key, len(self.states))) == len(self.states):
             self.states.append(state)
             self._next = _with_room(self._next, len(self.states) * self.moves, -1)
             if number >= min(STATES, CELLS // self.moves):
@@ -57,7 +61,7 @@ class Machine:
 
     def keeping(self, numbers: Array) -> tuple["Machine", Array]:
         """A machine that knows only these states, and their numbers there."""
-        machine = Machine(self.moves, self._advance)
+        machine = Machine(self.moves, self._advance, self._merges)
         kept, places = np.unique(numbers, return_inverse=True)
         for number in kept.tolist():
             machine.number(self.states[number])

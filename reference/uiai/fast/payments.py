@@ -9,7 +9,7 @@ import numpy as np
 from uiai.fast.arrays import Array
 from uiai.fast.batch import Batch, Round
 from uiai.fast.costs import Listed
-from uiai.model.divergence import mismatch
+from uiai.model.divergence import BOTTOM, mismatch
 from uiai.model.quantities import Quantity, Shares
 from uiai.model.schedule import Stage
 from uiai.model.standard import Instance
@@ -23,8 +23,10 @@ def has_formula(quantity: Quantity) -> bool:
 
 
 def weight(instance: Instance, quantity: Quantity, stage: Stage, rho: Fraction) -> Fraction:
-    scored = stage.scored(instance.gate)
-    return quantity.over.weight(Shares(stage.is_action, scored, rho, 1 - rho, 1 - rho))
+    gate = instance.gate
+    if_halting = stage.rho(gate, BOTTOM, 1) if gate.rho.peeks else rho
+    shares = Shares(stage.is_action, stage.scored(gate), rho, 1 - rho, 1 - if_halting)
+    return quantity.over.weight(shares)
 
 
 class Payments:

@@ -24,6 +24,7 @@ _MOST_RUNS = 10_000_000
 _USUAL_WORK = 100_000_000
 _BATCH_CELLS = 2**21
 _BATCH_COUNTS = 2**24
+_BATCH_WEIGHTS = 2**17
 _BATCH_RUNS = 4096
 
 
@@ -103,7 +104,8 @@ def sizes(how: Plan) -> tuple[int, int]:
     size = min(_BATCH_CELLS // cells // (rounds if grows else 1), _BATCH_COUNTS // (counts or 1))
     slowdown = 20 if grows else 4 if instance.pi.act.likeliest else 1
     if how.keeps_histories:
-        size, slowdown = min(size, _BATCH_COUNTS // longest_run(instance)), 100
+        size = min(size, _BATCH_COUNTS // longest_run(instance), _BATCH_WEIGHTS // width)
+        slowdown = 100
     runs = np.clip(_USUAL_WORK / (rounds * (cells + 30) * slowdown), 100, 100_000)
     return int(float(f"{runs:.1g}")), int(np.clip(size, 1, _BATCH_RUNS))
 

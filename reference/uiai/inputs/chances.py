@@ -24,7 +24,7 @@ from uiai.numbers.rational import (
     ZERO,
     Number,
     brief,
-    has_floats,
+    is_allowed_float,
     probability,
     rational,
     total,
@@ -71,7 +71,7 @@ class Row(ReadOnly[Symbol, Fraction]):
 def as_chances(given: Any, key: Callable[[Any], Key]) -> dict[Key, Fraction]:
     """A table of chances. Where floats are allowed, those that nearly sum to 1 are scaled to it."""
     chances = as_table(given, key, probability)
-    if not has_floats(given.values()):
+    if not any(map(is_allowed_float, given.values())):
         return chances
     mass = total(chances.values())
     if mass == 1 or abs(float(mass) - 1) > FLOAT_SLACK:

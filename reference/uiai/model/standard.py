@@ -111,7 +111,7 @@ class Instance:
         set_field(self, "conjectures", inputs.as_texts, conjectures)
         inputs.check_instance(self)
 
-    @property
+    @cached_property
     def mu(self) -> Generator:
         """μ, the world's generator."""
         if isinstance(self.world, str):

@@ -1,7 +1,7 @@
 """Rationals, read and written without loss."""
 
 import re
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from contextvars import ContextVar
 from decimal import Decimal
@@ -44,11 +44,10 @@ def floats_allowed() -> Iterator[None]:
         _FLOATS_ALLOWED.reset(token)
 
 
-def has_floats(values: Iterable[object]) -> bool:
-    """Whether floats are allowed, and there is one here."""
-    return _FLOATS_ALLOWED.get() and any(
-        isinstance(x, Real) and not isinstance(x, Rational) for x in values
-    )
+def is_allowed_float(value: object) -> bool:
+    if not _FLOATS_ALLOWED.get() or type(value) is Fraction:
+        return False
+    return type(value) is float or (isinstance(value, Real) and not isinstance(value, Rational))
 
 
 def rational(value: Number) -> Fraction:
@@ -58,6 +57,8 @@ def rational(value: Number) -> Fraction:
     """
     if type(value) is Fraction and type(value.numerator) is type(value.denominator) is int:
         return value
+    if is_allowed_float(value) and isfinite(number := float(value)):  # type: ignore[arg-type]
+        return Fraction(*number.as_integer_ratio())
     # A Fraction keeps NumPy's integers as its parts, where they overflow, and a subclass may have
     # an arithmetic or a spelling of its own. So only the value of each is taken.
     if isinstance(value, Rational) and not isinstance(value, bool):
@@ -78,8 +79,6 @@ def rational(value: Number) -> Fraction:
             _within_limit(abs(exponent) // 4, value)
             return (-1 if negative else 1) * int(mantissa) * Fraction(2) ** int(exponent)
     elif isinstance(value, Real) and not isinstance(value, bool) and isfinite(value):
-        if _FLOATS_ALLOWED.get():
-            return Fraction(float(value))
         raise InvalidInput(f'{value} is a float, which is inexact; write "{value}" or a Fraction')
     raise _not_a_number(value)
 
@@ -88,9 +87,9 @@ def probability(value: Number) -> Fraction:
     """A rational from 0 to 1."""
     chance = rational(value)
     if not 0 <= chance.numerator <= chance.denominator:
-        if has_floats([value]) and -FLOAT_SLACK < chance < 1 + FLOAT_SLACK:
+        if is_allowed_float(value) and -FLOAT_SLACK < chance < 1 + FLOAT_SLACK:
             return ONE if chance > 1 else ZERO
-        shown = value if has_floats([value]) else brief(chance)
+        shown = value if is_allowed_float(value) else brief(chance)
         raise InvalidInput(f"{shown} is not a chance: it must lie between 0 and 1")
     return chance
 
