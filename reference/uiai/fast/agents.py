@@ -10,7 +10,7 @@ import numpy as np
 from uiai.errors import InvalidInput, LimitExceeded
 from uiai.fast.arithmetic import PRIME, Logs, TaggedLogs, tags
 from uiai.fast.arrays import Array
-from uiai.fast.tokens import Laws, spelled, token_laws
+from uiai.fast.tokens import TokenLaws, spelled, token_laws
 from uiai.fast.writers import Evenly, Joined, Mixed, Writers, mix
 from uiai.inputs import Symbol, Token
 from uiai.model.agents import Agent, Policy
@@ -39,7 +39,7 @@ def writer_for(policy: Policy, belief: Mixed) -> Writers:
     assert_never(policy.mixes)
 
 
-def laws(policy: Policy, belief: Mixed, rule: TokenRule, *others: Writers, most: int) -> Laws:
+def laws(policy: Policy, belief: Mixed, rule: TokenRule, *others: Writers, most: int) -> TokenLaws:
     """The law of each of the other generators, and last the agent's, as plain logarithms."""
     setting, writer, count = belief.setting, writer_for(policy, belief), len(others)
     is_greedy = policy.likeliest == "token"
@@ -56,12 +56,15 @@ def laws(policy: Policy, belief: Mixed, rule: TokenRule, *others: Writers, most:
     logs = np.hstack([every[:, :count].real, law.real])
     if belief.refuted.any():
         logs[:-1, -1, belief.refuted], logs[-1, -1, belief.refuted] = -np.inf, 0
-    return Laws(letters, logs)
+    return TokenLaws(letters, logs)
 
 
 def with_own_laws(
-    world: Laws, policies: Sequence[Mapping[Token, float]], which: Array, alphabet: Sequence[Symbol]
-) -> Laws:
+    world: TokenLaws,
+    policies: Sequence[Mapping[Token, float]],
+    which: Array,
+    alphabet: Sequence[Symbol],
+) -> TokenLaws:
     """The world's law, and in each run one that a user's agent gave. ⊥ is the empty token."""
     known = spelled(world.letters, alphabet)[:-1]
     more = sorted(set().union(*policies).difference(known, [()]))
@@ -70,7 +73,7 @@ def with_own_laws(
     logs[[*range(len(known)), -1], 0] = world.logs[:, 0].real
     logs[:, 1] = np.array([[law.get(a, -np.inf) for law in policies] for a in tokens])[:, which]
     letters = [[*map(alphabet.index, token)] or [bottom] for token in tokens]
-    return Laws(np.array(list(zip_longest(*letters, fillvalue=bottom))), logs)
+    return TokenLaws(np.array(list(zip_longest(*letters, fillvalue=bottom))), logs)
 
 
 def _on_the_likeliest(terms: Array, belief: Mixed) -> Array:

@@ -13,8 +13,8 @@ from uiai.fast.agents import arithmetic_for, laws, with_own_laws, writer_for
 from uiai.fast.arrays import Array
 from uiai.fast.costs import Listed, Sampled
 from uiai.fast.exact import ExactRuns
-from uiai.fast.plans import Plan, policy
-from uiai.fast.writers import Mixed, Setting, Tabled, Writers, mixed, writers
+from uiai.fast.plans import SamplingPlan, policy
+from uiai.fast.writers import BatchSetting, Mixed, Tabled, Writers, mixed, writers
 from uiai.model.divergence import BOTTOM
 from uiai.model.schedule import OPENING, SLOT, Stage
 from uiai.model.tokens import TokenRule
@@ -51,11 +51,15 @@ class Batch:
     """The caller looks at each of the `rounds`, and then has the batch `hear` it."""
 
     def __init__(
-        self, plan: Plan, size: int, rng: np.random.Generator, conditioning: Sequence[bool] = ()
+        self,
+        plan: SamplingPlan,
+        size: int,
+        rng: np.random.Generator,
+        conditioning: Sequence[bool] = (),
     ) -> None:
         instance = plan.instance
         self.plan, self.instance, self.size, self.rng = plan, instance, size, rng
-        self.setting = Setting(instance.alphabet, arithmetic_for(instance.pi), size)
+        self.setting = BatchSetting(instance.alphabet, arithmetic_for(instance.pi), size)
         self.live, self.nobody = np.ones(size, dtype=bool), np.zeros(size, dtype=bool)
         self.exact = ExactRuns(plan, size)
         if plan.from_prior:

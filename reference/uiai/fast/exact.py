@@ -20,7 +20,7 @@ from uiai.errors import InvalidInput
 from uiai.fast.arithmetic import ln
 from uiai.fast.arrays import Array
 from uiai.fast.machines import CELLS, Machine
-from uiai.fast.plans import Plan, policy
+from uiai.fast.plans import SamplingPlan, policy
 from uiai.fast.tokens import spelled
 from uiai.inputs import Symbol, Token, ask, at_history, belief_for, check_known, expected
 from uiai.model.agents import demanding
@@ -129,7 +129,7 @@ class ExactRuns:
     `rhos` and `policies` give the different answers, and each run's place among them.
     """
 
-    def __init__(self, plan: Plan, runs: int) -> None:
+    def __init__(self, plan: SamplingPlan, runs: int) -> None:
         self.instance = instance = plan.instance
         self.coin, self.plan = instance.gate.rho, plan
         if plan.exact:

@@ -13,7 +13,7 @@ from uiai.errors import ImpossibleEvidence, inside
 from uiai.fast.agents import arithmetic_for, laws
 from uiai.fast.arrays import Array
 from uiai.fast.tokens import spelled
-from uiai.fast.writers import Mixed, Setting, mixed
+from uiai.fast.writers import BatchSetting, Mixed, mixed
 from uiai.files.reading import read_mixture
 from uiai.inputs import as_alphabet, as_gate, as_list, as_token, build, check_gate, check_known
 from uiai.inputs.arrays import FLOAT_BITS, rounding_of_total
@@ -72,7 +72,7 @@ def _belief(alphabet: Sequence[str], hypotheses: Tables, history: Tables, agent:
     with inside("history"):
         turns = as_list(history, _turn)
         check_known("symbol", histories.stream(turns), symbols)
-    belief = mixed(mixture, Setting(symbols, arithmetic_for(agent), runs=1))
+    belief = mixed(mixture, BatchSetting(symbols, arithmetic_for(agent), runs=1))
     places = {symbol: letter for letter, symbol in enumerate(symbols)}
     letters = np.array([places[symbol] for symbol in histories.stream(turns)], int)[:, None]
     own = np.array(histories.gate_sequence(turns), bool) & (not agent.own_tokens_are_evidence)

@@ -29,7 +29,7 @@ _BATCH_RUNS = 4096
 
 
 @dataclass(frozen=True)
-class Plan:
+class SamplingPlan:
     instance: Instance
     from_prior: bool
     listed: Collection[Stage]
@@ -47,11 +47,11 @@ def plan(
     listed: Collection[Stage] = (),
     exact: bool = False,
     from_prior: bool = False,
-) -> Plan:
+) -> SamplingPlan:
     """The caller says what its costs need. This adds what the agent and the gate need."""
     listed = [stage for stage in STAGES if stage in listed or needs_list(instance, stage)]
     exact |= instance.gate.rho.sees_belief or not all(policy(instance, s).mixes for s in STAGES)
-    return Plan(instance, from_prior, listed, exact)
+    return SamplingPlan(instance, from_prior, listed, exact)
 
 
 def policy(instance: Instance, stage: Stage) -> Policy:
@@ -86,7 +86,7 @@ def random_source(seed: object) -> np.random.Generator:
     return np.random.default_rng([abs(whole), whole < 0])
 
 
-def sizes(how: Plan) -> tuple[int, int]:
+def sizes(how: SamplingPlan) -> tuple[int, int]:
     """How many runs take a few seconds, and how many fit in one batch."""
     instance = how.instance
     alphabet, rounds = instance.alphabet, int(instance.slots) + 1

@@ -17,7 +17,7 @@ LISTED_TOKENS = 2048
 """Up to so many, T and P are compared in full. Past it, at one token drawn from T."""
 
 
-class Laws(NamedTuple):
+class TokenLaws(NamedTuple):
     """Completed laws over one list of tokens, which ends with ⊥."""
 
     letters: Array
@@ -26,7 +26,7 @@ class Laws(NamedTuple):
     """By token, generator and run."""
 
 
-def token_laws(writers: Writers, rule: TokenRule, most: int) -> Laws:
+def token_laws(writers: Writers, rule: TokenRule, most: int) -> TokenLaws:
     """Over the tokens that some generator can write in some run, if those are at most `most`.
 
     All prefixes of one length are followed at once, as a batch of prefixes times runs.
@@ -34,7 +34,7 @@ def token_laws(writers: Writers, rule: TokenRule, most: int) -> Laws:
     setting, (_, count, runs) = writers.setting, writers.rows.shape
     symbols, numbers = setting.bottom, setting.numbers
     if rule.max_length == 1:
-        return Laws(np.arange(symbols + 1)[None], writers.rows)
+        return TokenLaws(np.arange(symbols + 1)[None], writers.rows)
     may_go_on = np.array([symbol != rule.end for symbol in setting.alphabet])
     prefixes, reach = np.zeros((0, 1), dtype=int), numbers.array([[[1]]])
     tokens, logs, halting = [], [], np.full((1, count, runs), numbers.number(0))
@@ -62,7 +62,9 @@ def token_laws(writers: Writers, rule: TokenRule, most: int) -> Laws:
             writers = writers.after(last[goes_on].repeat(runs), np.zeros((), dtype=bool))
     logs.append(halting)
     tokens.append(np.full((1, 1), symbols))
-    return Laws(np.hstack([filled(t, len(prefixes), symbols) for t in tokens]), np.vstack(logs))
+    return TokenLaws(
+        np.hstack([filled(t, len(prefixes), symbols) for t in tokens]), np.vstack(logs)
+    )
 
 
 def filled(letters: Array, length: int, bottom: int) -> Array:

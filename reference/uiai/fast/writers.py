@@ -24,7 +24,7 @@ _MOST_COUNTS = 2**20
 
 
 @dataclass(frozen=True)
-class Setting:
+class BatchSetting:
     """What all the generators of a batch share."""
 
     alphabet: Sequence[Symbol]
@@ -44,7 +44,7 @@ class Setting:
 class Writers:
     """Some generators, in every run. A letter is a symbol's place in the alphabet."""
 
-    setting: Setting
+    setting: BatchSetting
 
     @cached_property
     def rows(self) -> Array:
@@ -303,7 +303,7 @@ class Joined(Writers):
             part.commit()
 
 
-def writers(generators: Iterable[Generator], setting: Setting) -> Writers:
+def writers(generators: Iterable[Generator], setting: BatchSetting) -> Writers:
     """The generators at their start."""
     parts: list[Writers] = []
     for is_tabled, group in groupby(generators, lambda g: needs_table(g, setting.alphabet)):
@@ -332,21 +332,21 @@ def _contexts(symbols: int, order: int) -> int:
     return sum(symbols**length for length in range(order + 1))
 
 
-def mixed(mixture: Mixture, setting: Setting) -> Mixed:
+def mixed(mixture: Mixture, setting: BatchSetting) -> Mixed:
     total = sum(mixture.weights)
     weights = setting.numbers.array([weight / total for weight in mixture.weights])
     members = writers([p.generator for p in mixture], setting)
     return Mixed(setting, members, setting.in_each_run(weights), np.zeros(setting.runs, dtype=bool))
 
 
-def _counted(generator: Dirichlet, setting: Setting) -> Counted:
+def _counted(generator: Dirichlet, setting: BatchSetting) -> Counted:
     priors = [generator.counts.get(symbol, ZERO) for symbol in setting.alphabet]
     counts = np.zeros(setting.runs * int(counts_kept(generator, setting.alphabet)) + 1, dtype=int)
     runs = np.arange(setting.runs)
     return Counted(setting, priors, generator.order, counts, runs, np.zeros_like(runs), [])
 
 
-def _hidden(generator: HiddenStates, setting: Setting) -> Hidden:
+def _hidden(generator: HiddenStates, setting: BatchSetting) -> Hidden:
     names, array = list(generator.states), setting.numbers.array
     emit = [by_letter(state.emit, setting.alphabet) for state in generator.states.values()]
     moves = [[*(generator.moves(name, s) for s in setting.alphabet), {name: 1}] for name in names]
