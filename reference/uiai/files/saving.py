@@ -108,8 +108,8 @@ def _to_write(
             continue
         if name not in ours and (path.exists() or path.is_symlink()):
             raise InvalidInput(
-                f"{path}: it exists, and uiai did not write it as it stands, so nothing was "
-                "written; move it, or write somewhere else"
+                f"{path}: it exists, and uiai did not write it as it stands, or has no record of "
+                "that, so nothing was written; move it, or write somewhere else"
             )
         missing[name] = content
     return missing
