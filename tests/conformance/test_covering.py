@@ -85,8 +85,8 @@ def leaves_the_top_in(logits, ids):
     [
         ("log_weigh/any-small", multiplies_by_attention),
         ("log_weigh/any-small", fills_holes),
-        ("log_weigh/any-4x3x256", stops_once_sure),
-        ("log_weigh/any-4x3x256", reuses_the_first_mask),
+        ("log_weigh/any-4x3x257", stops_once_sure),
+        ("log_weigh/any-4x3x257", reuses_the_first_mask),
         ("log_weigh/any-small", prunes),
         ("score/any-*x130x1024", reuses_the_first_ids),
         ("score/any-small", leaves_the_top_in),

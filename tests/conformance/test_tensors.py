@@ -167,8 +167,8 @@ class Thresholded(Sound):
 @pytest.mark.parametrize(
     ("target", "only"),
     [
-        (Limited(), "log_weigh/any-4x3x256"),
-        (Limited(), "logit_kl/any-3x1024"),
+        (Limited(), "log_weigh/any-4x3x257"),
+        (Limited(), "logit_kl/any-11x1024"),
         (OneMaximum(), "log_weigh/any-small"),
         (Chunked(), "score/any-*4x50257"),
         (Thresholded(), "logit_kl/any-*"),

@@ -52,13 +52,12 @@ def log_weigh(
     """
     counted = np.logical_not(gate) & np.asarray(True if attention is None else attention, bool)
     prior, likelihoods = np.asarray(log_prior, np.float64), np.asarray(log_likelihoods)
-    first = np.broadcast_to(prior[:, None], (*likelihoods.shape[:2], 1))
-    terms = np.concatenate([first, np.where(counted[:, None], likelihoods, 0)], axis=2)
-    is_live = terms.min(axis=2) > -np.inf
+    terms = np.where(counted[:, None], likelihoods, 0).astype(np.float64, copy=False)
+    is_live = (prior > -np.inf) & (terms.min(axis=2, initial=0) > -np.inf)
     for row in np.flatnonzero(~is_live.any(axis=1)):
         raise ImpossibleEvidence(f"row {row} refutes every hypothesis, so it has no posterior")
     terms[~is_live] = 0
-    sums = _exact_sums(terms)
+    sums = _exact_sums(np.where(prior > -np.inf, prior, 0)[:, None]) + _exact_sums(terms)
     top = np.where(is_live, sums, sums.min()).max(axis=1, keepdims=True)
     quarters = np.clip(sums - top, _LEAST_GAP, 0) / (4 << _UNIT_BITS)  # rounded once
     gaps = np.where(is_live, quarters.astype(np.float64), -np.inf)
@@ -165,11 +164,11 @@ def _exact_sums(terms: Doubles) -> NDArray[np.object_]:
 
     Each round takes from every term the bits that lie within 32 of the top of the largest.
     """
-    sums = np.zeros(terms.shape[:-1], object)
+    sums, digits = np.zeros(terms.shape[:-1], object), np.empty_like(terms)
     while largest := max(terms.max(initial=0), -terms.min(initial=0)):
         shift = max(frexp(largest)[1] - 32, -_UNIT_BITS)
         with np.errstate(under="ignore"):
-            digits = np.trunc(terms / 2.0**shift)
+            np.trunc(np.divide(terms, 2.0**shift, out=digits), out=digits)
         sums += digits.sum(axis=-1, dtype=np.int64).astype(object) << (shift + _UNIT_BITS)
         digits *= 2.0**shift
         terms -= digits

@@ -36,7 +36,7 @@ _PADDINGS = {
 
 def log_weigh_families(intake: Intake, rng: Random) -> dict[str, Draws]:
     domain = intake.domain
-    sizes = {"rows": (4, 1, 259), "hypotheses": (3, 35, 1031), "positions": (11, 256, 2049, 33_001)}
+    sizes = {"rows": (4, 1, 131), "hypotheses": (3, 35, 1031), "positions": (11, 257, 2048, 33_001)}
     contents: dict[str, tuple[Any, ...]] = {
         **_EVIDENCE,
         "prior": ("normalised", "uniform", "unnormalised", -200, -inf),

@@ -35,7 +35,7 @@ def _row_axes(domain: Domain) -> dict[str, tuple[Any, ...]]:
 
 def score_families(intake: Intake, rng: Random) -> dict[str, Draws]:
     sizes = {
-        "rows": (3, 1, 67),
+        "rows": (3, 1, 131),
         "positions": (4, 130, 2049, 33_001),
         "tokens": (5, 1024, 50_257, 151_000),
     }
@@ -44,7 +44,7 @@ def score_families(intake: Intake, rng: Random) -> dict[str, Draws]:
 
 
 def logit_kl_families(intake: Intake, rng: Random) -> dict[str, Draws]:
-    sizes = {"rows": (3, 1, 67), "tokens": (7, 1024, 50_257, 151_000)}
+    sizes = {"rows": (11, 1, 259), "tokens": (7, 1024, 151_000)}
     masked = ("both", "target") if intake.domain.finite else ("both", "target", "policy too")
     contents = {
         **_row_axes(intake.domain),
@@ -166,7 +166,9 @@ def _two_laws(
     for side, logits in zip(rng.permutation(2), (p, q), strict=True):
         logits += _offsets(intake, rng, rows, "small" if offset == "vast" and side else offset)
     p[is_out] = q[is_out & (masked != "target")] = _MASKS[mask]
-    if masked == "policy too":  # in some rows the policy rules out the target's likeliest token
+    if masked == "policy too":  # in some rows the policy rules out a token that the target allows
         is_infinite = (rng.random(rows) < 0.5) & ((q > -inf).sum(axis=1) > 1)
-        q[is_infinite, p.argmax(axis=1)[is_infinite]] = -inf
+        gaps = p - p.max(axis=1, keepdims=True)
+        unlikely = np.where(gaps >= -rng.choice([0, 20], (rows, 1)), gaps, inf).argmin(axis=1)
+        q[is_infinite, unlikely[is_infinite]] = -inf
     return intake.floats(p), intake.floats(q)
