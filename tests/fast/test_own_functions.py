@@ -111,6 +111,13 @@ def test_an_agent_may_halt_or_write_what_no_hypothesis_does():
         assert_near(instance, key, totals[key])
 
 
+def test_the_agents_end_to_a_token_is_one_of_its_tokens():
+    instance = replace(FOUR, slots=2, gate=uiai.Gate(action=uiai.TokenRule(2), shown=1))
+    count = uiai.Quantity("count", lambda target, policy: 1, uiai.agent_tokens)
+    assert uiai.evaluate(instance).expected(count.cost, count.over) == 3
+    assert (fast.simulate(instance, 20, quantities=count).per_run["count"] == 3).all()
+
+
 class Laplace:
     start = (1, 1)
 

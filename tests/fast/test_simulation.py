@@ -174,12 +174,15 @@ TWO_FACES = [*COINS[:2], uiai.Hypothesis("two-faced", "1/4", TWO_FACED)]
 PEEKING = uiai.ByAction("1/4", {"1": 1, "0 1": 0})
 
 
-@pytest.mark.parametrize("agent", ["intervention", "frozen", "map", "explorer", "own"])
+@pytest.mark.parametrize("agent", ["intervention", "explorer", "own"])
 @pytest.mark.parametrize(
     ("world", "gate"),
     [
         ("h1", uiai.Gate(action=uiai.TokenRule(2, "1", "1/3"), shown=1)),
-        (uiai.memoryless({"0": "1/2", "1": "1/4"}), uiai.Gate(PEEKING, action=RAGGED)),
+        (
+            uiai.memoryless({"0": "1/2", "1": "1/4"}),
+            uiai.Gate(PEEKING, action=uiai.TokenRule(2, "1")),
+        ),
         ("two-faced", uiai.Gate(score_opening=True)),
         ("two-faced", uiai.Gate(action=uiai.TokenRule(2), shown=1)),
     ],

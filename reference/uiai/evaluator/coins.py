@@ -9,24 +9,11 @@ import numpy as np
 from uiai.evaluator.arrays import Array
 from uiai.model.coins import BySlot
 from uiai.model.quantities import Shares
-from uiai.model.schedule import OPENING, SLOT, Stage
+from uiai.model.schedule import OPENING, REST, SLOT, Stage
 from uiai.model.standard import Gate
-from uiai.model.tokens import TokenRule
-from uiai.numbers.rational import ONE, ZERO
+from uiai.numbers.rational import ZERO
 
 WORLD, AGENT = SIDES = 0, 1
-
-
-class _Rest(Stage):
-    def rule(self, gate: Gate) -> TokenRule:
-        return gate.rest
-
-    def __reduce__(self) -> str:
-        return "REST"
-
-
-REST = _Rest("rest", is_action=True, fixed_rho=ONE)
-"""Where the agent finishes a token that the world only began."""
 
 
 class Part(NamedTuple):

@@ -17,7 +17,7 @@ import numpy as np
 from uiai import limits
 from uiai.errors import AtHistory
 from uiai.evaluator.arrays import Array, Memo, filled, first_places, grouped, numbered
-from uiai.evaluator.coins import AGENT, REST, SIDES, WORLD, Coins, Part
+from uiai.evaluator.coins import AGENT, SIDES, WORLD, Coins, Part
 from uiai.evaluator.sheets import Sheet, sheet_of, side_by_side
 from uiai.evaluator.states import States
 from uiai.evaluator.tokens import Kind, Tokens, empty_tokens, joined, whole_tokens
@@ -26,7 +26,7 @@ from uiai.inputs import at_history
 from uiai.model.automata import Automaton
 from uiai.model.coins import ByHistory, BySlot
 from uiai.model.history import History
-from uiai.model.schedule import OPENING, PROMPT, SLOT, Stage
+from uiai.model.schedule import OPENING, PROMPT, REST, SLOT, Stage
 from uiai.model.standard import Instance
 
 NOWHERE, ENDS = -1, -2

@@ -16,7 +16,7 @@ from uiai.fast.exact import ExactRuns
 from uiai.fast.plans import SamplingPlan, policy
 from uiai.fast.writers import BatchSetting, Mixed, Tabled, Writers, mixed, writers
 from uiai.model.divergence import BOTTOM
-from uiai.model.schedule import OPENING, SLOT, Stage
+from uiai.model.schedule import OPENING, REST, SLOT, Stage
 from uiai.model.tokens import TokenRule
 
 
@@ -37,13 +37,12 @@ class Round(NamedTuple):
     by_agent: Array
     letters: Array
     halted: Array
-    rhos: Sequence[Fraction] = ()
-    """Empty for the agent's end to a token that was cut short, which is no moment of any sum."""
-    which_rho: Array = np.zeros(1, dtype=int)
+    rhos: Sequence[Fraction]
+    which_rho: Array
     """Each run's place in `rhos`, or one place for all."""
-    laws: Sequence[Listed | Sampled] = ()
+    laws: Sequence[Listed | Sampled]
     """T and P while the world holds the slot, and while the agent does."""
-    agreement: Array | float = 0
+    agreement: Array
     """The chance that an independent draw by the world is the token that the agent wrote."""
 
 
@@ -78,15 +77,13 @@ class Batch:
     def rounds(self) -> Iterator[Round]:
         stage, slot, shown = OPENING, 0, self.instance.gate.shown
         while slot <= self.instance.slots and self.live.any():
-            now = self._round(stage, slot)
+            now, cut = self._round(stage, slot, self.live), self.nobody
             if shown and stage is SLOT and len(now.letters) > shown:
                 cut = ~now.by_agent & (now.letters[shown] != self.setting.bottom)
                 now.letters[shown:, cut] = self.setting.bottom
-                yield now
-                if cut.any():
-                    yield self._rest(slot, cut)
-            else:
-                yield now
+            yield now
+            if cut.any():
+                yield self._round(REST, slot, cut)
             stage, slot = stage.following(slot)
 
     def hear(self, now: Round) -> None:
@@ -98,19 +95,18 @@ class Batch:
         self.exact.hear(now.stage, now.letters, now.by_agent)
         self.live = self.live & ~now.halted
 
-    def _round(self, stage: Stage, slot: int) -> Round:
-        gate, live = self.instance.gate, self.live
-        rule = stage.rule(gate)
+    def _round(self, stage: Stage, slot: int, live: Array) -> Round:
+        gate = self.instance.gate
         if stage not in self.plan.listed:
-            return self._sampled_round(stage, slot, rule)
-        shown = demanded = self._listed(stage, rule, live, on_demand=False)
+            return self._sampled_round(stage, slot)
+        shown = demanded = self._listed(stage, live, on_demand=False)
         if stage.is_action and not self.instance.is_primitive:
-            demanded = self._listed(stage, rule, live, on_demand=True)
+            demanded = self._listed(stage, live, on_demand=True)
         if stage is SLOT and gate.rho.peeks:
             rhos, which, revealed = self._peek(shown, slot)
         else:
             (rhos, which), revealed = self.exact.rhos(stage, slot, live), shown.t
-        by_agent, agreement = self._flip(rhos, which), np.zeros(1)
+        by_agent, agreement = live & self._flip(rhos, which), np.zeros(1)
         token, _ = self._pick(shown.letters, revealed, live & ~by_agent)
         if by_agent.any():
             own, places = self._pick(demanded.letters, demanded.p, by_agent)
@@ -118,14 +114,15 @@ class Batch:
             agreement = demanded.t[places, np.arange(self.size)] * ~own.halted
         return Round(stage, slot, live, by_agent, *token, rhos, which, (shown, demanded), agreement)
 
-    def _listed(self, stage: Stage, rule: TokenRule, where: Array, on_demand: bool) -> Listed:
+    def _listed(self, stage: Stage, where: Array, on_demand: bool) -> Listed:
+        rule = stage.rule(self.instance.gate)
         acting, world, belief = policy(self.instance, stage), self.world, self.belief
         if on_demand:
             world, belief = world.on_demand(), belief.on_demand()
         if acting.mixes:
             letters, logs = laws(acting, belief, rule, world, most=tokens.LISTED_TOKENS)
         else:
-            own = self.exact.policies(stage, rule, on_demand, where)
+            own = self.exact.policies(stage, on_demand, where)
             target = tokens.token_laws(world, rule, most=tokens.LISTED_TOKENS)
             letters, logs = with_own_laws(target, *own, self.instance.alphabet)
         return Listed(
@@ -141,14 +138,10 @@ class Batch:
         rhos, which = np.unique(taken / (taken + revealed.sum(axis=0)), return_inverse=True)
         return list(map(Fraction, rhos.tolist())), which, revealed
 
-    def _rest(self, slot: int, cut: Array) -> Round:
-        """The agent finishes the tokens of which only a part was shown."""
-        rest = self._listed(SLOT, self.instance.gate.rest, cut, not self.instance.is_primitive)
-        return Round(SLOT, slot, cut, cut, *self._pick(rest.letters, rest.p, cut)[0])
-
-    def _sampled_round(self, stage: Stage, slot: int, rule: TokenRule) -> Round:
+    def _sampled_round(self, stage: Stage, slot: int) -> Round:
         """The world draws a token in every run, at which the two laws can then be compared."""
         live, refuted, agreement = self.live, self.belief.refuted, np.zeros(1)
+        rule = stage.rule(self.instance.gate)
         writer = writer_for(policy(self.instance, stage), self.belief)
         token, target, ending = self._write(self.world, rule, live)
         compared = Sampled(*token, target, ending, writer, refuted)

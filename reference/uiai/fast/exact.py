@@ -32,7 +32,7 @@ from uiai.model.quantities import Completed, Quantity
 from uiai.model.schedule import SLOT, Stage
 from uiai.model.semimeasure import Resumed, advance, counts, intervene
 from uiai.model.standard import Instance
-from uiai.model.tokens import Law, TokenRule, token_law
+from uiai.model.tokens import Law, token_law
 
 _After: TypeAlias = Callable[[Any, Role, Symbol], Hashable]
 _ROLES: tuple[Role, ...] = get_args(Role)
@@ -65,16 +65,17 @@ class Outlook:
     def belief(self) -> Mixture | None:
         return self.instance.hypotheses.belief_at(self.members) if self.members else None
 
-    def policy(self, stage: Stage, rule: TokenRule, on_demand: bool) -> Completed:
+    def policy(self, stage: Stage, on_demand: bool) -> Completed:
         """P, with ⊥."""
-        if (key := ("P", stage.is_action, rule.max_length, on_demand)) not in self.answers:
-            law = self._policy(stage, rule, on_demand) if self.members else {}
+        if (key := ("P", stage, on_demand)) not in self.answers:
+            law = self._policy(stage, on_demand) if self.members else {}
             self.answers[key] = {**law, BOTTOM: missing_mass(law)}
         completed: Completed = self.answers[key]
         return completed
 
-    def _policy(self, stage: Stage, rule: TokenRule, on_demand: bool) -> Law:
+    def _policy(self, stage: Stage, on_demand: bool) -> Law:
         instance, acting = self.instance, policy(self.instance, stage)
+        rule = stage.rule(instance.gate)
         if acting.mixes == "tokens" and not acting.likeliest and not on_demand:
             # The class as one generator has the same law, and finds it in integers.
             return token_law(Resumed(instance.hypotheses, self.members), rule)
@@ -163,15 +164,15 @@ class ExactRuns:
         return [stage.rho(self.instance.gate, (), slot)], np.zeros(1, dtype=int)
 
     def policies(
-        self, stage: Stage, rule: TokenRule, on_demand: bool, where: Array
+        self, stage: Stage, on_demand: bool, where: Array
     ) -> tuple[Sequence[dict[Token, float]], Array]:
         """The logarithms of P, with the empty token for ⊥."""
 
         def logs(outlook: Outlook) -> dict[Token, float]:
-            law = outlook.policy(stage, rule, on_demand)
+            law = outlook.policy(stage, on_demand)
             return {() if token is BOTTOM else token: ln(p) for token, p in law.items()}
 
-        return self._remembered(("ln P", stage.is_action, rule.max_length, on_demand), where, logs)
+        return self._remembered(("ln P", stage, on_demand), where, logs)
 
     def costs(self, quantity: Quantity, stage: Stage, where: Array) -> Array:
         instance, rule, name = self.instance, stage.rule(self.instance.gate), quantity.key
@@ -183,7 +184,7 @@ class ExactRuns:
             return complete(token_law(Resumed(instance.mu, world, on_demand), rule))
 
         def paid(outlook: Outlook) -> float:
-            laws = target(outlook.world), outlook.policy(stage, rule, on_demand)
+            laws = target(outlook.world), outlook.policy(stage, on_demand)
             given: tuple[object, ...] = cost_arguments(*laws, rule, instance.alphabet)
             if quantity.sees_belief:
                 given += (belief_for("cost", cost, outlook.belief, name),)

@@ -53,7 +53,7 @@ class Payments:
         return pairs
 
     def add(self, now: Round, batch: Batch, first_run: int) -> None:
-        if not (now.rhos and self.sums):
+        if not self.sums:
             return
         runs = slice(first_run, first_run + batch.size)
         weights = np.array([self._weights(now.stage, *rho.as_integer_ratio()) for rho in now.rhos])

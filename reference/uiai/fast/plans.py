@@ -15,7 +15,7 @@ from uiai.model.automata import Automaton
 from uiai.model.coins import ByHistory
 from uiai.model.learners import Dirichlet, HiddenStates
 from uiai.model.mixture import Mixture
-from uiai.model.schedule import OPENING, PROMPT, SLOT, Stage
+from uiai.model.schedule import OPENING, PROMPT, REST, SLOT, Stage
 from uiai.model.semimeasure import Generator
 from uiai.model.standard import Instance
 
@@ -49,7 +49,7 @@ def plan(
     from_prior: bool = False,
 ) -> SamplingPlan:
     """The caller says what its costs need. This adds what the agent and the gate need."""
-    listed = [stage for stage in STAGES if stage in listed or needs_list(instance, stage)]
+    listed = [REST, *listed, *(stage for stage in STAGES if needs_list(instance, stage))]
     exact |= instance.gate.rho.sees_belief or not all(policy(instance, s).mixes for s in STAGES)
     return SamplingPlan(instance, from_prior, listed, exact)
 

@@ -29,6 +29,8 @@ class Stage:
         return gate.rho.rho(state, slot, belief) if self.fixed_rho is None else self.fixed_rho
 
     def rule(self, gate: Gate) -> TokenRule:
+        if self is REST:
+            return gate.rest
         return gate.action if self.is_action else gate.prompt
 
     def scored(self, gate: Gate) -> bool:
@@ -54,3 +56,5 @@ class Stage:
 OPENING = Stage("opening", is_action=True, fixed_rho=ONE)
 PROMPT = Stage("prompt", is_action=False, fixed_rho=ZERO)
 SLOT = Stage("slot", is_action=True, fixed_rho=None)
+REST = Stage("rest", is_action=True, fixed_rho=ONE)
+"""With `shown`, where the agent finishes a token that the world only began."""
