@@ -44,7 +44,8 @@ settings = {
     "only_mutate": mutated,
     "do_not_mutate_patterns": ["raise "],
     "also_copy": data,
-    "pytest_add_cli_args": ["--numprocesses=0", "--tb=no"],
+    # Tracebacks, and the garbage collection that one plugin forces, take longer than the tests.
+    "pytest_add_cli_args": ["--numprocesses=0", "--tb=no", "-p", "no:unraisableexception"],
     "pytest_add_cli_args_test_selection": tests,
 }
 with tempfile.TemporaryDirectory() as folder:

@@ -40,6 +40,7 @@ def test_the_published_example():
     assert uiai.posterior(mixture, [agent("A"), world("B")])[0] == F(56, 69)
     assert uiai.posterior(mixture, [world("A B")])[0] == F(112, 229)
     assert uiai.posterior(mixture, [agent("B"), world("A")], side="world")[0] == F(56, 69)
+    assert uiai.after(mixture, [agent("B"), world("A")], "world").weights[0] == F(56, 69)
     assert uiai.mass(mixture, "AB") == F(229, 2000)
     assert uiai.interventional_mass(mixture, [agent("A"), world("B")]) == F(69, 200)
 
@@ -177,7 +178,7 @@ def test_a_history_is_cut_and_joined():
 
 
 def test_the_posterior_from_chances_alone():
-    assert weigh([1, 2], [[0, "1/2", "1/2"], [1, "1/4", 1]], [1, 0, 0]) == [F(1, 3), F(2, 3)]
+    assert weigh([1, 2], [[0, "1/2", "1/2"], [1, "1/2", 1]], [1, 0, 0]) == [F(1, 5), F(4, 5)]
     assert mix([F(1, 3), F(2, 3)], [F(3, 4), F(1, 4)]) == F(5, 12)
 
 

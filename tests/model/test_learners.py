@@ -238,3 +238,4 @@ def test_a_resumed_learner_still_tells_the_agent_from_the_world():
     ]
     twice = Mixture([Hypothesis("inner", 1, follow(Dirichlet({"0": 1, "1": 1}, 1), []))])
     assert chance_of_one(twice, agent("0"), world("1"), agent("0")) == F(2, 3)
+    assert chance_of_one(twice, agent("0"), world("1"), agent("1")) == HALF

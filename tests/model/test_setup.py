@@ -30,7 +30,7 @@ from uiai import (
 from uiai.model.agents import belief
 from uiai.model.runs import Moment, Step, branches, expectation, runs, visits
 from uiai.model.schedule import SLOT
-from uiai.model.semimeasure import is_primitive, resume, row
+from uiai.model.semimeasure import counts, is_primitive, resume, row
 from uiai.model.standard import evidence_budget
 from uiai.model.tokens import block_law, draw
 
@@ -68,6 +68,8 @@ def test_demanded_rows_are_used_only_on_demand():
     assert row(TWO_FACED, "s") == {"0": 1}
     assert uiai.token_law(resume(TWO_FACED, ""), TokenRule()) == shown
     assert uiai.token_law(resume(resume(TWO_FACED, ""), "", True), TokenRule()) == demanded
+    assert counts(resume(TWO_FACED, "", True), "s") == counts(TWO_FACED, "s", True) == ({"1": 1}, 1)
+    assert counts(TWO_FACED, "s") == ({"0": 1}, 1)
     assert row(resume(TWO_FACED, ""), "s", demanded=True) == {"1": 1}
     assert uiai.action_law(instance.hypotheses, [], TokenRule()) == shown
     assert Moment(instance).demanded.policy == demanded
