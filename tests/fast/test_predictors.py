@@ -60,6 +60,7 @@ def black_box(instance, who):
         replace(LEARNERS, hypotheses=CLASS[2:], world=CLASS[1].generator),
         replace(LEARNERS, hypotheses=CLASS[2:], world="zeros", agent=lambda *_: {"1": 1.0}),
         replace(LEARNERS, gate=uiai.Gate(action=RAGGED, shown=1)),
+        replace(LEARNERS, hypotheses=CLASS[2:], world=CLASS[1].generator, gate=uiai.Gate(0, 4)),
         replace(LEARNERS, gate=uiai.Gate(action=uiai.TokenRule(30, stop="1/3"))),
     ],
 )
