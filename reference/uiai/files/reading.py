@@ -176,7 +176,7 @@ def _check_placed(document: object) -> None:
 
 
 def _with_programs(budgets: object, table: dict[str, Any], alphabet: tuple[Symbol, ...]) -> Mixture:
-    from uiai.universal.budgets import budgeted_class, named  # other files start without it
+    from uiai.universal.budgets import budgeted_class, named  # here, as most files need no programs
 
     with inside("hypotheses"):
         tables = table.get("hypotheses", [])

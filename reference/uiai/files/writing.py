@@ -62,7 +62,7 @@ def _inline(value: Any) -> str:
         return f"{{ {', '.join(starmap(_pair, value.items()))} }}" if value else "{}"
     if isinstance(value, list):
         return f"[{', '.join(map(_inline, value))}]"
-    import tomli_w  # reading a file starts without it
+    import tomli_w  # here, so that reading a file need not load it
 
     return tomli_w.dumps({"v": value}).removeprefix("v = ").removesuffix("\n")
 
@@ -91,7 +91,7 @@ def _agent(agent: Agent) -> str:
 
 def _class(instance: Instance) -> dict[str, Any]:
     """A whole budgeted class is written as its budgets, and any part of one as its programs."""
-    from uiai.universal.budgets import budget_of  # reading a file starts without it
+    from uiai.universal.budgets import budget_of  # here, so that reading a file need not load it
 
     budget, others = budget_of(instance)
     if budget:

@@ -38,7 +38,7 @@ from uiai.numbers.rational import Number, brief, probability
 
 Side: TypeAlias = Literal["agent", "world"]
 
-MAX_NESTING = 20
+MAX_MIXTURE_DEPTH = 20
 _FOR_EVER = ("inf", "+inf", "infinity", "∞")
 _TAKEN_KEYS = {
     *("r", "C", "W", "slots", "epsilon", "total_weight", "world_weight", "inf"),
@@ -126,8 +126,8 @@ def check_inner_mixture(mixture: Any) -> None:
 
 
 def check_nesting(depth: int) -> None:
-    if depth > MAX_NESTING:
-        raise LimitExceeded(f"mixtures are nested more than {MAX_NESTING} deep, the limit")
+    if depth > MAX_MIXTURE_DEPTH:
+        raise LimitExceeded(f"mixtures are nested more than {MAX_MIXTURE_DEPTH} deep, the limit")
 
 
 # Tokens

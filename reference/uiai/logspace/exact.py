@@ -9,11 +9,11 @@ from flint import arb, fmpq
 
 from uiai.errors import ImpossibleEvidence
 from uiai.numbers.real import INFINITY, Real, exp
-from uiai.numbers.terms import Applied, Operation
+from uiai.numbers.terms import Applied, RealOperation
 
 Logs: TypeAlias = Sequence[Fraction | float]
 
-_LOG1P = Operation("ln(1 + {})", arb.log1p, lambda _: None)
+_LOG1P = RealOperation("ln(1 + {})", arb.log1p, lambda _: None)
 
 
 def log_weigh(

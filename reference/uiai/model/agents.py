@@ -8,12 +8,12 @@ from dataclasses import dataclass
 from fractions import Fraction
 from functools import partial
 from random import Random
-from typing import Any, Literal, TypeAlias, TypeVar
+from typing import Any, Literal, TypeAlias
 
 from uiai import inputs
 from uiai.errors import ImpossibleEvidence, Registry
 from uiai.inputs import Symbol, Token, set_field
-from uiai.model.divergence import BOTTOM, Bottom
+from uiai.model.divergence import BOTTOM, Bottom, Outcome
 from uiai.model.history import History, Turn, stream
 from uiai.model.mixture import Mixture, as_mixture_and_history, mix_laws, updated
 from uiai.model.semimeasure import resume
@@ -29,7 +29,6 @@ from uiai.model.tokens import (
 )
 from uiai.numbers.rational import Number
 
-Choice = TypeVar("Choice")
 Act: TypeAlias = Callable[[Mixture, TokenRule], Mapping[Any, Number]]
 """A law of tokens, from the belief and the rule that ends the token."""
 
@@ -124,7 +123,7 @@ def explore(belief: Mixture, rule: TokenRule) -> Law:
     return block_law(lambda prefix: _evenly(symbol_law(belief, prefix)), rule)
 
 
-def _evenly(choices: Collection[Choice]) -> dict[Choice, Fraction]:
+def _evenly(choices: Collection[Outcome]) -> dict[Outcome, Fraction]:
     return {choice: Fraction(1, len(choices)) for choice in choices}
 
 

@@ -12,10 +12,18 @@ from uiai.numbers.certified import Certified, Enclosure
 from uiai.numbers.coprime import over_coprime_base
 from uiai.numbers.precision import DOUBLES, START_BITS, working_precision
 from uiai.numbers.rational import Number, from_flint, pairwise_sum, rational, to_flint
-from uiai.numbers.terms import MAX_SIZE, Applied, Operation, Root, Term, gathered, may_diverge
+from uiai.numbers.terms import (
+    MAX_SIZE,
+    Applied,
+    RealOperation,
+    RealTerm,
+    Root,
+    gathered,
+    may_diverge,
+)
 
-Operand: TypeAlias = "LinearForm | Number | fmpq"
-Form = TypeVar("Form", bound="LinearForm")
+RealLike: TypeAlias = "LinearForm | Number | fmpq"
+Linear = TypeVar("Linear", bound="LinearForm")
 
 READABLE_TERMS = 100
 
@@ -27,12 +35,12 @@ class LinearForm(Certified):
 
     __slots__ = ("_constant", "_infinite", "_terms")
     _constant: fmpq
-    _terms: dict[Term, fmpq]
+    _terms: dict[RealTerm, fmpq]
     _infinite: int
     """The sign of ±∞, and otherwise 0."""
 
     @classmethod
-    def _make(cls, constant: fmpq, terms: dict[Term, fmpq], infinite: int = 0) -> Self:
+    def _make(cls, constant: fmpq, terms: dict[RealTerm, fmpq], infinite: int = 0) -> Self:
         number = object.__new__(cls)
         number._constant, number._terms, number._infinite = constant, terms, infinite
         return number
@@ -45,7 +53,7 @@ class LinearForm(Certified):
         return cls._make(exact, {})
 
     @classmethod
-    def _of_term(cls, term: Term) -> Self:
+    def _of_term(cls, term: RealTerm) -> Self:
         return cls._make(_ZERO, {term: _ONE})
 
     @classmethod
@@ -54,19 +62,19 @@ class LinearForm(Certified):
         return cls._make(_ZERO, {}, sign)
 
     @classmethod
-    def sum(cls, values: Iterable[Operand]) -> Self:
+    def sum(cls, values: Iterable[RealLike]) -> Self:
         """Like `sum`, in time linear in the number of terms."""
         numbers = [cls._of(value) for value in values]
         if signs := {number._infinite for number in numbers} - {0}:
             if any(number._reaches(-min(signs)) for number in numbers):
                 raise Undefined("∞ − ∞ has no value")
             return cls._infinity(*signs)
-        terms: dict[Term, fmpq] = {}
+        terms: dict[RealTerm, fmpq] = {}
         for number in numbers:
             cls._add_into(terms, number._terms)
         return cls._make(pairwise_sum([number._constant for number in numbers]), terms)
 
-    def _plus(self, other: Self, assumed_finite: Collection[Term] = ()) -> Self:
+    def _plus(self, other: Self, assumed_finite: Collection[RealTerm] = ()) -> Self:
         if self._infinite or other._infinite:
             return self.sum((self, other))
         terms = self._add_into(self._terms.copy(), other._terms, assumed_finite)
@@ -74,8 +82,11 @@ class LinearForm(Certified):
 
     @classmethod
     def _add_into(
-        cls, terms: dict[Term, fmpq], more: dict[Term, fmpq], assumed_finite: Collection[Term] = ()
-    ) -> dict[Term, fmpq]:
+        cls,
+        terms: dict[RealTerm, fmpq],
+        more: dict[RealTerm, fmpq],
+        assumed_finite: Collection[RealTerm] = (),
+    ) -> dict[RealTerm, fmpq]:
         for term, c in more.items():
             if term not in terms:
                 terms[term] = c
@@ -186,7 +197,7 @@ class LinearForm(Certified):
         return term.settled
 
     @classmethod
-    def _unsimplified(cls, operation: Operation, *operands: Self) -> Self:
+    def _unsimplified(cls, operation: RealOperation, *operands: Self) -> Self:
         """The result of an operation that is known to have no simpler form."""
         term = Applied(operation, *operands)
         term.settled = result = cls._of_term(term)

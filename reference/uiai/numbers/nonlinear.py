@@ -12,9 +12,9 @@ from flint import arb, fmpq, fmpz
 from uiai import limits
 from uiai.errors import LimitExceeded, Undefined
 from uiai.numbers.forms import exact_form
-from uiai.numbers.linear import Form
+from uiai.numbers.linear import Linear
 from uiai.numbers.rational import brief, from_flint
-from uiai.numbers.terms import COMPARED_TERMS, Applied, Operation, Root, Term
+from uiai.numbers.terms import COMPARED_TERMS, Applied, RealOperation, RealTerm, Root
 
 _ZERO, _ONE = fmpq(0), fmpq(1)
 
@@ -23,7 +23,7 @@ class DivisionByZero(Undefined, ZeroDivisionError):
     """x/0 has no value."""
 
 
-def times(x: Form, y: Form) -> Form:
+def times(x: Linear, y: Linear) -> Linear:
     """0 · ∞ is 0."""
     if x._infinite or y._infinite:
         return x._infinity(x.sign() * y.sign())
@@ -32,7 +32,7 @@ def times(x: Form, y: Form) -> Form:
     return y._scaled(x._constant) if y._terms else x._scaled(y._constant)
 
 
-def divided(x: Form, y: Form) -> Form:
+def divided(x: Linear, y: Linear) -> Linear:
     if y._infinite:
         if x._diverges():
             raise Undefined("∞/∞ has no value")
@@ -44,7 +44,7 @@ def divided(x: Form, y: Form) -> Form:
     return times(x, y) if x._infinite else _apply(QUOTIENT, x, y)
 
 
-def ln(x: Form) -> Form:
+def ln(x: Linear) -> Linear:
     if x.is_plain:
         return ln_of_rational(type(x), from_flint(x._constant))
     if x.sign() <= 0:
@@ -52,14 +52,14 @@ def ln(x: Form) -> Form:
     return x if x._infinite else _apply(LN, x)
 
 
-def ln_of_rational(cls: type[Form], q: Fraction) -> Form:
+def ln_of_rational(cls: type[Linear], q: Fraction) -> Linear:
     if q.numerator <= 0:
         raise Undefined(f"ln({brief(q)}) has no value")
     parts = (q.numerator, _ONE), (q.denominator, -_ONE)
     return cls._make(_ZERO, {n: c for n, c in parts if n > 1})
 
 
-def sqrt(x: Form) -> Form:
+def sqrt(x: Linear) -> Linear:
     if x.is_plain:
         return sqrt_of_rational(type(x), from_flint(x._constant))
     if (sign := x.sign()) < 0:
@@ -67,20 +67,20 @@ def sqrt(x: Form) -> Form:
     return _apply(SQRT, x) if sign and x.is_finite else x._scaled(fmpq(sign))
 
 
-def sqrt_of_rational(cls: type[Form], q: Fraction) -> Form:
+def sqrt_of_rational(cls: type[Linear], q: Fraction) -> Linear:
     root = Root._make(q.as_integer_ratio())
     if root.numerator < 0:
         raise Undefined(f"sqrt({brief(q)}) has no value")
     return cls._make(_ZERO, {root: _ONE} if root.numerator else {})
 
 
-def exp(x: Form) -> Form:
+def exp(x: Linear) -> Linear:
     if x._infinite:
         return x if x._infinite > 0 else x._of(0)
     return _apply(EXP, x) if x._terms or x._constant else x._of(1)
 
 
-def power(x: Form, y: Form) -> Form:
+def power(x: Linear, y: Linear) -> Linear:
     if y.is_plain and y._constant.q == 1:
         return _whole_power(x, int(y._constant.p))
     if y.is_plain and y._constant.q == 2:
@@ -90,7 +90,7 @@ def power(x: Form, y: Form) -> Form:
     return exp(times(ln(x), y)) if sign else _whole_power(x, y.sign())
 
 
-def _whole_power(x: Form, n: int) -> Form:
+def _whole_power(x: Linear, n: int) -> Linear:
     if n < 0:
         return _whole_power(divided(x._of(1), x), -n)
     if x.is_plain:
@@ -107,14 +107,14 @@ def _whole_power(x: Form, n: int) -> Form:
     return times(square, x) if n % 2 else square
 
 
-def _apply(operation: Operation, *operands: Form) -> Form:
+def _apply(operation: RealOperation, *operands: Linear) -> Linear:
     return operands[0]._of_term(Applied(operation, *operands))
 
 
 # The exact rules. Each gets reduced operands, and gives a simpler form of the result, or None.
 
 
-def _product(x: Form, y: Form) -> Form | None:
+def _product(x: Linear, y: Linear) -> Linear | None:
     """Multiply out."""
     if x.is_plain or y.is_plain:
         return times(x, y)
@@ -126,7 +126,7 @@ def _product(x: Form, y: Form) -> Form | None:
     return x.sum(parts)
 
 
-def _of_two_terms(cls: type[Form], a: Term, b: Term) -> Form:
+def _of_two_terms(cls: type[Linear], a: RealTerm, b: RealTerm) -> Linear:
     if isinstance(a, Root) and isinstance(b, Root):
         return sqrt(cls._of(fmpq(*a) * fmpq(*b)))
     x, y = cls._of_term(a), cls._of_term(b)
@@ -135,11 +135,11 @@ def _of_two_terms(cls: type[Form], a: Term, b: Term) -> Form:
     return cls._unsimplified(PRODUCT, *sorted((x, y), key=exact_form))
 
 
-def _square(x: Form) -> Form | None:
+def _square(x: Linear) -> Linear | None:
     return _product(x, x)
 
 
-def _quotient(x: Form, y: Form) -> Form | None:
+def _quotient(x: Linear, y: Linear) -> Linear | None:
     """Make the denominator rational, or else try the simple rational that is nearest."""
     if (square := times(y, y).reduced()).is_plain:
         return divided(times(x, y), square)
@@ -147,17 +147,17 @@ def _quotient(x: Form, y: Form) -> Form | None:
     return near if x._reduces_to(times(y, near)) else None
 
 
-def _root(x: Form) -> Form | None:
+def _root(x: Linear) -> Linear | None:
     return sqrt(x) if x.is_plain else None
 
 
-def _logarithm(x: Form) -> Form | None:
+def _logarithm(x: Linear) -> Linear | None:
     if (square := times(x, x).reduced()).is_plain:
         return ln(square)._scaled(fmpq(1, 2))
     return _operand(x, EXP)
 
 
-def _exponential(x: Form) -> Form | None:
+def _exponential(x: Linear) -> Linear | None:
     """exp(Σ c·ln n) is Π nᶜ, which has our form where its square is rational."""
     logs = x._scaled(fmpq(2))._of_type(int)
     if x._constant or len(logs) < len(x._terms) or any(c.q > fmpz(n).bit_length() for n, c in logs):
@@ -169,7 +169,7 @@ def _exponential(x: Form) -> Form | None:
     return sqrt(reduce(times, factors, x._of(1)))
 
 
-def _operand(x: Form, operation: Operation) -> Form | None:
+def _operand(x: Linear, operation: RealOperation) -> Linear | None:
     """The y for which x is written as operation(y)."""
     match list(x._terms.items()):
         case [(Applied() as term, c)] if c == 1 and not x._constant and term.operation == operation:
@@ -181,9 +181,9 @@ def _square_ball(x: arb) -> arb:
     return x * x
 
 
-PRODUCT = Operation("({})*({})", arb.__mul__, _product)
-SQUARE = Operation("({})**2", _square_ball, _square)
-QUOTIENT = Operation("({})/({})", arb.__truediv__, _quotient)
-SQRT = Operation("sqrt({})", arb.sqrt, _root)
-LN = Operation("ln({})", arb.log, _logarithm)
-EXP = Operation("exp({})", arb.exp, _exponential)
+PRODUCT = RealOperation("({})*({})", arb.__mul__, _product)
+SQUARE = RealOperation("({})**2", _square_ball, _square)
+QUOTIENT = RealOperation("({})/({})", arb.__truediv__, _quotient)
+SQRT = RealOperation("sqrt({})", arb.sqrt, _root)
+LN = RealOperation("ln({})", arb.log, _logarithm)
+EXP = RealOperation("exp({})", arb.exp, _exponential)

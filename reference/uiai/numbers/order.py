@@ -9,14 +9,14 @@ from typing import Any, TypeAlias
 
 from flint import fmpq
 
-from uiai.numbers.linear import Form, LinearForm
+from uiai.numbers.linear import Linear, LinearForm
 from uiai.numbers.terms import may_diverge
 
-Relation: TypeAlias = Callable[[int, int], bool]
+SignTest: TypeAlias = Callable[[int, int], bool]
 """Such as `operator.lt`. It is asked about the sign of a difference and 0."""
 
 
-def compare(x: LinearForm, other: Any, relation: Relation) -> bool:
+def compare(x: LinearForm, other: Any, relation: SignTest) -> bool:
     if not isinstance(other, (LinearForm, fmpq, PythonReal, Decimal)):
         return NotImplemented  # type: ignore[no-any-return]
     if (y := _exact_value(type(x), other)) is None:
@@ -30,7 +30,7 @@ def compare(x: LinearForm, other: Any, relation: Relation) -> bool:
     return relation(0 if tie else side, 0)
 
 
-def _compare_sums(x: Form, y: Form, relation: Relation) -> bool:
+def _compare_sums(x: Linear, y: Linear, relation: SignTest) -> bool:
     """If a sum that both sides have diverges, they are equal, whatever else they have."""
     shared = [t for t, c in x._terms.items() if y._terms.get(t, 0) * c > 0 and may_diverge(t)]
     if_finite = relation(x._plus(-y, assumed_finite=shared).sign(), 0)
@@ -40,7 +40,7 @@ def _compare_sums(x: Form, y: Form, relation: Relation) -> bool:
     return if_finite
 
 
-def _exact_value(cls: type[Form], value: Any) -> Form | None:
+def _exact_value(cls: type[Linear], value: Any) -> Linear | None:
     """Of any number, a float too. NaN has none."""
     if isinstance(value, (LinearForm, fmpq)):
         return cls._of(value)

@@ -15,10 +15,10 @@ from flint import fmpq
 
 from uiai.errors import InvalidInput, LimitExceeded, Undecidable
 from uiai.numbers import forms, nonlinear
-from uiai.numbers.linear import LinearForm, Operand
+from uiai.numbers.linear import LinearForm, RealLike
 from uiai.numbers.order import compare
 from uiai.numbers.rational import Number, rational
-from uiai.numbers.terms import Term
+from uiai.numbers.terms import RealTerm
 
 _NUMBERS = (LinearForm, int, Fraction, fmpq, str, Decimal, PythonReal)
 """A float is among them so that it is refused with our reason, and not with a TypeError."""
@@ -35,7 +35,7 @@ class Real(LinearForm):
 
     __slots__ = ()
 
-    def __new__(cls, value: Operand = 0, terms: Mapping[Term, fmpq] | None = None) -> Real:
+    def __new__(cls, value: RealLike = 0, terms: Mapping[RealTerm, fmpq] | None = None) -> Real:
         if not terms:
             return cls._of(value)
         return cls._make(fmpq(0), {t: c for t, c in terms.items() if c and t != 1}) + value
@@ -44,7 +44,7 @@ class Real(LinearForm):
         number = self.expanded() if self.is_cheap else self
         return Real._make, (number._constant, number._terms, number._infinite)
 
-    def __add__(self, other: Operand) -> Real:
+    def __add__(self, other: RealLike) -> Real:
         if not isinstance(other, _NUMBERS):
             return NotImplemented
         return self._plus(self._of(other))
@@ -57,7 +57,7 @@ class Real(LinearForm):
     def __abs__(self) -> Real:
         return self * self.sign()
 
-    def __sub__(self, other: Operand) -> Real:
+    def __sub__(self, other: RealLike) -> Real:
         if not isinstance(other, _NUMBERS):
             return NotImplemented
         return self._plus(-self._of(other))
@@ -65,14 +65,14 @@ class Real(LinearForm):
     def __rsub__(self, other: Number) -> Real:
         return -self + other
 
-    def __mul__(self, other: Operand) -> Real:
+    def __mul__(self, other: RealLike) -> Real:
         if not isinstance(other, _NUMBERS):
             return NotImplemented
         return nonlinear.times(self, self._of(other))
 
     __rmul__ = __mul__
 
-    def __truediv__(self, other: Operand) -> Real:
+    def __truediv__(self, other: RealLike) -> Real:
         if not isinstance(other, _NUMBERS):
             return NotImplemented
         return nonlinear.divided(self, self._of(other))
@@ -80,26 +80,26 @@ class Real(LinearForm):
     def __rtruediv__(self, other: Number) -> Real:
         return Real(other) / self
 
-    def __divmod__(self, other: Operand) -> tuple[int, Real]:
+    def __divmod__(self, other: RealLike) -> tuple[int, Real]:
         whole = math.floor(self / other)
         return whole, self - Real(other) * whole
 
     def __rdivmod__(self, other: Number) -> tuple[int, Real]:
         return divmod(Real(other), self)
 
-    def __floordiv__(self, other: Operand) -> int:
+    def __floordiv__(self, other: RealLike) -> int:
         return divmod(self, other)[0]
 
     def __rfloordiv__(self, other: Number) -> int:
         return Real(other) // self
 
-    def __mod__(self, other: Operand) -> Real:
+    def __mod__(self, other: RealLike) -> Real:
         return divmod(self, other)[1]
 
     def __rmod__(self, other: Number) -> Real:
         return Real(other) % self
 
-    def __pow__(self, exponent: Operand) -> Real:
+    def __pow__(self, exponent: RealLike) -> Real:
         return nonlinear.power(self, Real(exponent))
 
     def __rpow__(self, base: Number) -> Real:
@@ -110,16 +110,16 @@ class Real(LinearForm):
     def __eq__(self, other: object) -> bool:
         return compare(self, other, operator.eq)
 
-    def __lt__(self, other: Operand | float) -> bool:
+    def __lt__(self, other: RealLike | float) -> bool:
         return compare(self, other, operator.lt)
 
-    def __le__(self, other: Operand | float) -> bool:
+    def __le__(self, other: RealLike | float) -> bool:
         return compare(self, other, operator.le)
 
-    def __ge__(self, other: Operand | float) -> bool:
+    def __ge__(self, other: RealLike | float) -> bool:
         return compare(self, other, operator.ge)
 
-    def __gt__(self, other: Operand | float) -> bool:
+    def __gt__(self, other: RealLike | float) -> bool:
         return compare(self, other, operator.gt)
 
     def __hash__(self) -> int:
@@ -146,20 +146,20 @@ class Real(LinearForm):
 INFINITY = Real._infinity(1)
 
 
-def ln(value: Operand) -> Real:
+def ln(value: RealLike) -> Real:
     """The natural logarithm of a positive number."""
     if isinstance(value, Fraction):
         return nonlinear.ln_of_rational(Real, rational(value))
     return nonlinear.ln(Real._of(value))
 
 
-def sqrt(value: Operand) -> Real:
+def sqrt(value: RealLike) -> Real:
     """The square root of a number that is not negative."""
     if isinstance(value, Fraction):
         return nonlinear.sqrt_of_rational(Real, rational(value))
     return nonlinear.sqrt(Real._of(value))
 
 
-def exp(value: Operand) -> Real:
+def exp(value: RealLike) -> Real:
     """e to this power."""
     return nonlinear.exp(Real._of(value))

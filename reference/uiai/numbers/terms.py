@@ -43,7 +43,7 @@ class Root(NamedTuple):
 
 
 @dataclass(frozen=True)
-class Operation:
+class RealOperation:
     template: str
     on_balls: Callable[..., arb]
     on_exact: Callable[..., Any]
@@ -66,7 +66,7 @@ class Applied:
     )
     _ball: arb
 
-    def __init__(self, operation: Operation, *operands: Any) -> None:
+    def __init__(self, operation: RealOperation, *operands: Any) -> None:
         self.operation, self.operands = operation, operands
         self.settled: Any = None
         self._bits, self.depth, self.size, self.may_diverge = 0, 1, 1, False
@@ -97,20 +97,20 @@ class Applied:
         return Applied, (self.operation, *self.operands)
 
 
-Term: TypeAlias = int | Root | Applied | Deferred
+RealTerm: TypeAlias = int | Root | Applied | Deferred
 """An integer n stands for ln n."""
 
 
-def may_diverge(term: Term) -> bool:
+def may_diverge(term: RealTerm) -> bool:
     return getattr(term, "may_diverge", False)
 
 
 def gathered(
     constant: fmpq, terms: Iterable[tuple[Root | Applied, fmpq]]
-) -> tuple[fmpq, dict[Term, fmpq]]:
+) -> tuple[fmpq, dict[RealTerm, fmpq]]:
     """Add up the terms that are rational multiples of 1 or of each other."""
     one = Root(1, 1)
-    kept: dict[Term, fmpq] = {one: constant}
+    kept: dict[RealTerm, fmpq] = {one: constant}
     for term, c in terms:
         for other in kept:
             if (factor := _factor(term, other)) is not None:
@@ -126,7 +126,7 @@ def gathered(
     return kept.pop(one), kept
 
 
-def _factor(term: Term, other: Term) -> fmpq | int | None:
+def _factor(term: RealTerm, other: RealTerm) -> fmpq | int | None:
     """The rational term / other, where their forms show one."""
     if isinstance(term, Root) and isinstance(other, Root):
         below = term.denominator * other.numerator
