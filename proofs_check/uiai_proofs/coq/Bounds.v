@@ -70,15 +70,16 @@ Qed.
 (** * Tokens *)
 (* The gate's own factors in the law of a token. *)
 Definition G := token shown (fun _ _ => 1).
-Lemma token_le rule more a : (forall h σ, 0 <= rule h σ <= more h σ) ->
-  forall h, 0 <= token shown rule h a <= token shown more h a.
+Lemma token_range rule a : (forall h σ, 0 <= rule h σ <= 1) ->
+  forall h σ, 0 <= token shown rule h (σ :: a) <= rule (as_seen h) σ.
 Proof.
-  intros H. induction a as [|σ a IH]; intros h; [cbn; lra|]. rewrite !token_next. cbv zeta.
-  set (g := next h shown σ). pose (chances std g). specialize (IH g).
-  split; [apply Rmult_le_pos|apply Rmult_le_compat]; try apply H; destruct a; nra.
+  intros H. induction a as [|τ a IH]; intros h σ; rewrite token_next; cbv zeta;
+    set (g := next h shown σ); pose (chances std g); pose (H (as_seen h) σ); [nra|].
+  pose (IH g τ). pose (H (as_seen g) τ).
+  enough (0 <= (1 - ends g) * token shown rule g (τ :: a) <= 1); nra.
 Qed.
 Lemma G_nonneg h a : 0 <= G h a.
-Proof. apply (token_le _ (fun _ _ => 1)). intros. lra. Qed.
+Proof. destruct a; [now right|]. apply token_range. intros. lra. Qed.
 Lemma token_ratio rule m : (forall h σ, m (next h shown σ) = m h * rule h σ) ->
   forall a h, as_seen h = h -> m h * token shown rule h a = G h a * m (written h shown a).
 Proof.
@@ -178,7 +179,8 @@ Proof.
   - now replace (1 - T h []) with (/ L h * x) by lra.
 Qed.
 
-Lemma slot_cost : KL_is_finite h /\ forall n, KL h + after n μ Φ h <= Φ h.
+Lemma slot_cost : ((forall a, 0 < T h a -> 0 < P h a) /\ sums tokens (kl_term h) (KL h)) /\
+  forall n, KL h + after n μ Φ h <= Φ h.
 Proof.
   destruct slot_laws as (LT & LP & dom & St).
   assert (possible : forall a, 0 < T h a -> 0 < P h a) by (intros a; specialize (dom a); nra).
@@ -276,7 +278,11 @@ Proof.
 Qed.
 
 Lemma finite : finite_KLs.
-Proof. intros h S. apply (of_a_slot _ h S). apply slot_cost. Qed.
+Proof.
+  intros h S. apply (of_a_slot _ h S). intros seen pos.
+  destruct (slot_laws h seen pos) as (LT & LP & _), (slot_cost h seen pos) as [[possible K] _].
+  exact (conj LT (conj LP (conj possible (conj K (KL_nonneg h seen pos))))).
+Qed.
 Lemma third_party : mean_at_most third_party_kl C.
 Proof.
   intros n. unfold third_party_kl. rewrite mean_from_start. pose proof (reached_L start I) as pos.
@@ -302,11 +308,6 @@ Proof.
   cases; [assert (2 * ε * ε <= KL h)|]; nra.
 Qed.
 
-Lemma written_extends role a : forall h, extends (written h role a) h.
-Proof.
-  induction a as [|σ a IH]; intros h; [apply extends_itself|].
-  apply (extends_back _ _ _ (IH _)). right. apply extends_itself.
-Qed.
 Definition follows right run := ⟦extends run right \/ extends right run⟧.
 Lemma follows_ge a : forall h n,
   match a with [] => 1 - Γ h own | _ => Γ h own * token own π h a end
@@ -357,55 +358,40 @@ Proof.
   intros n. exact (Rle_trans _ _ _ (mismatches_cost ȧ n sure) (H n)).
 Qed.
 
-(** * An agent that gives each symbol less than the world's chance pays every cost *)
-Definition timid := forall h, exists c, 0 <= c <= 1 /\ (0 < L h -> c < 1) /\
-  forall σ, π h σ = c * μ h σ.
-Lemma timid_errs h a : timid -> as_seen h = h -> 0 < L h -> a <> [] -> 0 < T h a ->
-  sum alphabet (π h) < 1 /\ P h a < T h a.
+(** * An agent that overrates a token, whose first symbol is not certain, pays every cost *)
+Lemma pays r h σ a : odds_at_most r -> a_slot h -> 0 < Γ h own -> μ h σ < 1 ->
+  T h (σ :: a) < P h (σ :: a) -> costly.
 Proof.
-  intros H seen pos. destruct (H h) as (c & range & less%(fun F => F pos) & mix).
-  destruct (class_generates std p_μ h) as [N S]. change (sum alphabet (μ h) <= 1) in S.
-  destruct a as [|σ a]; [easy|]. intros _. rewrite (scaled _ _ _ _ mix). unfold P, T, completed.
-  rewrite !as_if_shown, !token_next, !seen, mix, Rmult_assoc. cbv zeta. set (g := next h shown σ).
-  assert (0 <= token shown π g a <= token shown μ g a).
-  { apply token_le. intros k τ. destruct (H k) as (d & ? & _ & ->).
-    pose (proj1 (class_generates std p_μ k) τ : 0 <= μ k τ). nra. }
-  set (x := μ h σ * _). set (y := μ h σ * _). enough (y <= x) by (split; nra).
-  apply Rmult_le_compat_l; [apply N|]. pose (chances std g). destruct a; nra.
-Qed.
-Fixpoint size h := match h with start => O | next h _ _ | halt h _ => S (size h) end.
-Lemma extends_size g h : extends g h -> g = h \/ (size h < size g)%nat.
-Proof. induction g; intros [|E]; try tauto; right; destruct (IHg E) as [->|]; cbn; lia. Qed.
-Lemma pays r h a : timid -> odds_at_most r -> a_slot h -> 0 < Γ h own -> a <> [] -> 0 < T h a ->
-  costly.
-Proof.
-  intros shy O S can some likely. apply (of_a_slot _ h S). intros seen pos.
-  destruct (timid_errs h a shy seen pos some likely) as [halts wrong].
-  assert (D : 0 < TV h).
-  { pose (proj2 (proj2 (slot_inequalities h seen pos)) a). pose (Rle_abs (T h a - P h a)). lra. }
-  assert (at_halt : forall X, (forall g, 0 <= X g) -> 0 < X (halt h own) -> above_0 X).
-  { intros X N H. apply (above_0_after std X N h (proj1 S) 1).
-    apply Rlt_le_trans with (2 := mean_ge std X N own 0 h), Rmult_lt_0_compat; [easy|].
-    apply Rlt_le_trans with (2 := proj1 (given_ge std X N own 0 h)).
-    unfold writes. rewrite seen. nra. }
-  assert (counted : forall c : Run -> Prop, c h ->
-    0 < over_slots own (fun h => ⟦c h⟧) (halt h own)).
-  { intros c H. cbn. rewrite !if_true by (easy || split; easy || apply S).
-    pose (sum_nonneg own (fun h => ⟦c h⟧) (fun _ => if_nonneg _) h). lra. }
-  assert (half : 0 < TV h / 2) by lra. assert (dev : above_0 (large_deviations (TV h / 2))).
-  { apply at_halt; [apply sum_nonneg; intro; apply if_nonneg|apply counted; lra]. }
+  intros O S can unsure wrong. apply (of_a_slot _ h S). intros seen pos.
+  assert (first : forall rule τ b, generator rule -> 0 <= token own rule h (τ :: b) <= rule h τ).
+  { intros rule τ b N. rewrite as_if_shown, seen. rewrite <- seen at 3.
+    apply token_range. intros. now apply (step_range std). }
+  assert (W : 0 < writes own h σ).
+  { pose (first μ σ a (class_generates std _)). pose (first π σ a (mixture_generates std)).
+    unfold writes, T, P, completed in *. rewrite seen. lra. }
+  assert (counted : forall c : Run -> Run -> Prop, c (next h own σ) h ->
+    above_0 (fun run => over_slots own (fun h => ⟦c run h⟧) run)).
+  { intros c H. pose proof (fun run => sum_nonneg own (fun h => ⟦c run h⟧) (fun _ => if_nonneg _))
+      as N.
+    apply (above_0_after std _ (fun g => N g g) (next h own σ) (conj (proj1 S) (conj can W)) 0).
+    cbn. rewrite !if_true by (easy || split; easy || apply S). pose (N (next h own σ) h). lra. }
+  assert (half : 0 < TV h / 2).
+  { pose proof (proj2 (proj2 (slot_inequalities h seen pos)) (σ :: a)) as B.
+    rewrite Rabs_left in B; lra. }
+  assert (dev : above_0 (large_deviations (TV h / 2))) by (apply (counted (fun _ g => TV g > _));
+    lra).
   pose proof dev as [n Hn]. assert (kl : 0 < mean n agent_kl start).
   { pose (deviations_cost _ n half).
     assert (0 < / (2 * (TV h / 2) * (TV h / 2))) by (apply Rinv_0_lt_compat; nra). nra. }
-  split; [now exists n|]. split; [exists n; pose (agent_to_world r n O); destruct O; nra|].
-  split; [exists (TV h / 2); split; [lra|easy]|]. intros ȧ sure.
-  apply at_halt; [intro; apply sum_nonneg; intro; apply if_nonneg|]. apply counted.
-  destruct (ȧ h) as [|σ b] eqn:E; [now destruct (sure h S)|]. cbn [written].
-  pose proof (written_extends own b (next h own σ)) as W. intros [K|K].
-  - destruct (extends_size _ _ (extends_back _ _ _ K W)); [easy|cbn in *; lia].
-  - assert (only : forall b g, extends (written g own b) (halt h own) -> extends g (halt h own)).
-    { clear. induction b as [|τ b IH]; intros g; [easy|]. now intros [|]%IH. }
-    destruct (extends_size _ _ (only _ _ K)); [easy|cbn in *; lia].
+  refine (conj _ (conj (ex_intro _ n kl) (conj _ (conj _ (ex_intro _ _ (conj half dev)))))).
+  - now exists h, (σ :: a).
+  - exists n. pose (agent_to_world r n O). destruct O. nra.
+  - intros ȧ sure. apply counted. destruct (sure h S) as [some one], (ȧ h) as [|τ b]; [easy|].
+    pose proof (written_extends own b (next h own τ)) as E. intros K.
+    assert (next h own σ = next h own τ) as [= <-].
+    { destruct K as [K|K]; [|now apply (one_past _ _ _ K E)].
+      now apply (one_past _ _ _ (extends_itself _) (extends_back _ _ _ K E)). }
+    pose (first μ σ b (class_generates std _)). unfold T, completed in one. lra.
 Qed.
 End Bounds.
 

@@ -27,6 +27,24 @@ Lemma token_next rule h σ a : token shown rule h (σ :: a) = rule (as_seen h) �
     match a with [] => ends g | _ => (1 - ends g) * token shown rule g a end.
 Proof. cbn [token]. rewrite kept by easy. destruct a; cbn [as_seen]; ring. Qed.
 
+Lemma extends_back g h k : extends g h -> extends h k -> extends g k.
+Proof. induction g; intros [<-|E] K; try easy; right; auto. Qed.
+Lemma extends_itself h : extends h h.
+Proof. destruct h; now left. Qed.
+Lemma written_extends role a : forall h, extends (written h role a) h.
+Proof.
+  induction a as [|σ a IH]; intros h; [apply extends_itself|].
+  apply (extends_back _ _ _ (IH _)). right. apply extends_itself.
+Qed.
+Fixpoint size h := match h with start => O | next h _ _ | halt h _ => S (size h) end.
+Lemma extends_size g h : extends g h -> (size h <= size g)%nat.
+Proof. induction g; intros [<-|E]; try easy; specialize (IHg E); cbn; lia. Qed.
+Lemma one_past g h k : extends g h -> extends g k -> size h = size k -> h = k.
+Proof.
+  induction g; intros [<-|H] [<-|K] E; try tauto;
+    (apply extends_size in H || apply extends_size in K); cbn in E; lia.
+Qed.
+
 (* The mean once the gate has drawn the role. *)
 Definition given role n X h := Σ (σ ∈ alphabet) writes role h σ * mean n X (next h role σ)
   + (1 - sum alphabet (writes role h)) * X (halt h role).
@@ -138,10 +156,6 @@ Proof.
   - apply monotone. intros. now apply Rmult_le_compat_l.
   - apply Rmult_le_compat_l; [|easy]. change (sum alphabet (writes role h) <= 1) in S. lra.
 Qed.
-Lemma extends_back g h k : extends g h -> extends h k -> extends g k.
-Proof. induction g; intros [<-|E] K; try easy; right; auto. Qed.
-Lemma extends_itself h : extends h h.
-Proof. destruct h; now left. Qed.
 Lemma mean_le X Y n : forall h, (forall g, extends g h -> X g <= Y g) -> mean n X h <= mean n Y h.
 Proof.
   induction n as [|n IH]; intros h H; [apply H, extends_itself|]. rewrite !mean_next.
@@ -175,6 +189,28 @@ Lemma mean_one n : forall h, mean n (fun _ => 1) h = 1.
 Proof.
   induction n as [|n IH]; intros h; [easy|]. rewrite mean_next. cbn [sum].
   rewrite !given_one by easy. pose (gate_sum h). lra.
+Qed.
+
+(* A token's law is its chance in the run, if `rule` is what the holder of the role writes by. *)
+Lemma in_the_run role rule a :
+  (forall h σ, writes role (next h role σ) = rule (as_seen (next h role σ))) ->
+  forall h, writes role h = rule (as_seen h) -> goes_on_with role h a =
+  match a with [] => 1 - Γ h role | _ => Γ h role * token role rule h a end.
+Proof.
+  intros later. unfold goes_on_with. induction a as [|σ a IH]; intros h first.
+  { cbn [length mean written]. rewrite if_same. ring. }
+  cbn [length written]. specialize (IH _ (later h σ)). set (X := fun run => _) in IH |- *.
+  assert (Z : forall n k, size k = S (size h) -> k <> next h role σ -> mean n X k = 0).
+  { intros n k E other. rewrite <- (zero (fun X => mean n X k) (fun _ => 0)) by easy.
+    apply Rle_antisym; apply mean_le; intros g G; unfold X; cases; try lra; subst g;
+      now destruct other; apply (one_past _ _ _ G (written_extends _ _ _)). }
+  rewrite mean_next, (sum_only _ _ role); unfold given.
+  - rewrite (Z O (halt h role) eq_refl ltac:(easy) : X _ = 0), (sum_only _ _ σ), IH, first;
+      [cbn [token]; ring|apply all_symbols..|]. intros. rewrite Z; [ring|easy|congruence].
+  - repeat constructor; cbn; intuition easy.
+  - destruct role; cbn; tauto.
+  - intros other N. rewrite (Z O (halt h other) eq_refl ltac:(easy) : X _ = 0).
+    rewrite (zero (sum _) (fun _ => _ * _)); [ring|]. intros. rewrite Z; [ring|easy|congruence].
 Qed.
 
 Section Nonnegative.
@@ -274,7 +310,11 @@ Qed.
 End Runs.
 
 Theorem counterfactual_is_third_party : counterfactual_is_third_party.
-Proof. intros A setup h a S. now rewrite as_if_shown, seen_at_slot. Qed.
+Proof.
+  intros A setup h a std (_ & seen%seen_at_slot & _) some.
+  rewrite (in_the_run std shown μ), (in_the_run std own π); try easy; [|now rewrite seen].
+  destruct a; [easy|]. unfold T, completed. now rewrite (as_if_shown μ), seen.
+Qed.
 
 Theorem transfer : transfer.
 Proof.

@@ -34,11 +34,13 @@ def project(proofs: Sequence[Proof]) -> Project:
     writer = _Writer(contents)
     derived = "\n".join(writer.proofs())
     sources = {
-        "Statements.v": writer.statements.text,
-        **{name: by_hand(name) for name in ("Calculus.v", "Support.v", "Checker.v")},
+        "Checker.v": by_hand("Checker.v"),
         "Steps.v": "\n".join(writer.derivations.steps.lemmas),
-        "Proofs.v": derived,
+        "Statements.v": writer.statements.text,
+        "Calculus.v": by_hand("Calculus.v"),
+        "Support.v": by_hand("Support.v"),
         **{name: by_hand(name) for name in report.FILES if contents.limits},
+        "Proofs.v": derived,
         "Claims.v": "\n".join(writer.claims()),
         "Audit.v": _audit(contents.limits),
     }

@@ -5,8 +5,8 @@ import re
 import shutil
 import signal
 import subprocess
-from collections.abc import Callable, Sequence
-from contextlib import suppress
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import ExitStack, contextmanager, suppress
 from dataclasses import dataclass, replace
 from pathlib import Path
 from tempfile import TemporaryDirectory
@@ -90,11 +90,18 @@ def _check(
     coqc: Path, made: Project, folder: Path, progress: Callable[[str], None]
 ) -> tuple[str, ...]:
     """Coq reads a private copy, since an editor or another run may change the folder meanwhile."""
-    with TemporaryDirectory(prefix="uiai-coq-") as private:
+    with TemporaryDirectory(prefix="uiai-coq-") as private, ExitStack() as stack:
         write_folder(Path(private), made.files)
+        started = {}
         for name in made.sources:
-            progress(f"Coq is checking {name}")
-            printed = _compile(coqc, Path(private), name, made)
+            # Steps.v takes longest, so it runs beside the files that do not need it.
+            if name == "Proofs.v":
+                progress("Coq is checking Steps.v")
+                _finish(started["Steps.v"], "Steps.v", made)
+            started[name] = stack.enter_context(_start(coqc, Path(private), name))
+            if name != "Steps.v":
+                progress(f"Coq is checking {name}")
+                printed = _finish(started[name], name, made)
         axioms = _axioms(printed)
         write_folder(folder, made.files)  # so that the reader finds what was checked
         for compiled in Path(private).glob("*.vo"):
@@ -102,7 +109,8 @@ def _check(
     return axioms
 
 
-def _compile(coqc: Path, folder: Path, name: str, made: Project) -> str:
+@contextmanager
+def _start(coqc: Path, folder: Path, name: str) -> Iterator[subprocess.Popen[str]]:
     with subprocess.Popen(
         [coqc, "-q", "-noglob", "-color", "no", *OPTIONS, name],
         cwd=folder,
@@ -114,11 +122,15 @@ def _compile(coqc: Path, folder: Path, name: str, made: Project) -> str:
         start_new_session=True,
     ) as process:
         try:
-            printed, complaint = process.communicate()
-        except BaseException:
-            with suppress(ProcessLookupError):
-                os.killpg(process.pid, signal.SIGKILL)
-            raise
+            yield process
+        finally:
+            if process.returncode is None:
+                with suppress(ProcessLookupError):
+                    os.killpg(process.pid, signal.SIGKILL)
+
+
+def _finish(process: subprocess.Popen[str], name: str, made: Project) -> str:
+    printed, complaint = process.communicate()
     if process.returncode == 0:
         return printed
     error = _ERROR.search(complaint)

@@ -55,8 +55,9 @@ NOTES = (
         "The corollaries on imitation do not show that the agent reads its prompt. Their schedule "
         "is computable, so a hypothesis can tell the prompt by counting slots, and the bound would "
         "hold even if all prompts had the same code. Also, a universal class has generators that "
-        "halt, so each prompt appears infinitely often only in the runs that go on. This is how "
-        "we read our copy, which is incomplete.",
+        "halt or never end a token, so each prompt appears infinitely often only in the runs in "
+        "which the agent ends all of its tokens. This is how we read our copy, which is "
+        "incomplete.",
     ),
 )
 
