@@ -1,7 +1,7 @@
-"""Times of `assert_matches` and `conform` on tensors, in CPU seconds.
+"""Times of `assert_matches` and `conform` on tensors, in CPU seconds. It needs PyTorch and JAX.
 
-With the argument `seeds`, it counts verdicts on sound and wrong subjects over 100 seeds instead.
-It needs PyTorch.
+With the argument `seeds`, it counts verdicts on sound subjects over 100 seeds instead. A type of
+float, such as `bfloat16`, and a number of seeds may follow.
 """
 
 import runpy
@@ -14,18 +14,38 @@ from pathlib import Path
 from time import process_time
 from types import SimpleNamespace
 
-import numpy as np
+import jax
+import jax.numpy as jnp
 import torch
 
-import uiai
 from uiai_properties.conformance import Batched, assert_matches, conform
 from uiai_properties.conformance.checks import all_checks
-from uiai_properties.conformance.examiner import Examiner
+from uiai_properties.conformance.domain import Intake
 
 SUBJECTS = Path(__file__).parent.parent / "examples" / "subjects"
 NUMPY, TORCH = (
     runpy.run_path(SUBJECTS / f"batched_{name}.py")["Sound"]() for name in ("numpy", "torch")
 )
+
+
+class Compiled:
+    @staticmethod
+    @jax.jit
+    def log_weigh(log_prior, logs, gate, attention):
+        terms = jnp.where((attention & ~gate)[:, None], logs.astype("float32"), 0)
+        return jax.nn.log_softmax(log_prior + terms.sum(-1))
+
+    @staticmethod
+    @jax.jit
+    def logit_kl(target, policy):
+        p, q = (jax.nn.log_softmax(x.astype("float32")) for x in (target, policy))
+        return jnp.where(p == -jnp.inf, 0, jnp.exp(p) * (p - q)).sum(-1).clip(0)
+
+    @staticmethod
+    @jax.jit
+    def score(logits, ids):
+        logs = jax.nn.log_softmax(logits[:, :-1].astype("float32"))
+        return jnp.take_along_axis(logs, ids[:, 1:, None], -1)[..., 0]
 
 
 def timed(name, job):
@@ -76,53 +96,32 @@ def times():
             f"conform, PyTorch, {name}",
             partial(conform, Batched(target, "float32", torch.as_tensor)),
         )
+    timed("conform, jax.jit, sound", partial(conform, Batched(Compiled(), "float32", jnp.asarray)))
 
 
-def weighing(dtype, dropped=lambda positions: positions < 0):
-    """On plain chances, with the least accurate sound sum: from left to right."""
-
-    def weigh(prior, likelihoods, gate):
-        counted = np.equal(gate, 0) & ~dropped(np.arange(len(gate)))
-        with np.errstate(divide="ignore"):
-            terms = np.column_stack([prior, np.array(likelihoods)[:, counted]])
-            logs = np.log(terms.astype(dtype)).cumsum(axis=1)[:, -1]
-        if logs.max() == -np.inf:
-            raise uiai.ImpossibleEvidence
-        weights = np.exp(logs - logs.max())
-        return weights / weights.sum()
-
-    return SimpleNamespace(weigh=weigh)
-
-
-def seeds():
-    sound = {
-        f"{name} {dtype}": (Batched(target, dtype, convert), None)
-        for name, target, convert in (
-            ("NumPy", NUMPY, np.asarray),
-            ("PyTorch", TORCH, torch.as_tensor),
-        )
-        for dtype in ("float64", "float32", "bfloat16")
-    } | {f"weigh {dtype}": (weighing(dtype), dtype) for dtype in ("float64", "float32")}
-    wrong = {
-        "stops at 2,048": weighing("float32", lambda k: k >= 2048),
-        "drops every 512th": weighing("float32", lambda k: k % 512 == 511),
+def seeds(dtype="float32", count=100):
+    subjects = {
+        "NumPy": Batched(NUMPY, dtype),
+        "PyTorch": Batched(TORCH, dtype, torch.as_tensor),
     }
-    verdicts = {name: Counter() for name in sound | wrong}
-    for seed in range(100):
-        checks = [replace(c, question=cache(c.question)) for c in all_checks(seed) if c.is_family]
-        for name, (subject, tolerance) in sound.items():
-            report = conform(subject, tolerance=tolerance, checks=checks)
+    if dtype != "float64":  # which JAX does not have by default
+        subjects["jax.jit"] = Batched(Compiled(), dtype, jnp.asarray)
+    verdicts = {name: Counter() for name in subjects}
+    for seed in range(int(count)):
+        checks = all_checks(seed, Intake(dtype=dtype))
+        checks = [replace(check, question=cache(check.question)) for check in checks]
+        for name, subject in subjects.items():
+            report = conform(subject, checks=checks)
             verdicts[name][report.verdict] += 1
             if not report:
                 print(f"{name}, seed {seed}:\n{report}", flush=True)
-        sparse = next(check for check in checks if check.id == "weigh/any-sparse")
-        for name, subject in wrong.items():  # a verdict is enough, so nothing is shrunk
-            worst = Examiner(subject, "float32").examine(sparse).worst
-            verdicts[name]["fails" if worst and worst.kinds else "does not fail"] += 1
     for name, counts in verdicts.items():
-        print(f"{name}: {dict(counts)}")
+        print(f"{name}, {dtype}: {dict(counts)}")
 
 
 if __name__ == "__main__":
     torch.set_num_threads(1)
-    seeds() if sys.argv[1:] == ["seeds"] else times()
+    if sys.argv[1:2] == ["seeds"]:
+        seeds(*sys.argv[2:])
+    else:
+        times()

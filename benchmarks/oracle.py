@@ -104,6 +104,7 @@ def seeds():
     from uiai import fast
     from uiai_properties import conformance
     from uiai_properties.conformance.checks import all_checks
+    from uiai_properties.conformance.domain import Intake
 
     subjects = {
         "uiai.fast": fast,
@@ -113,7 +114,8 @@ def seeds():
     }
     passed = dict.fromkeys(subjects, 0)
     for seed in range(100):
-        checks = [replace(check, question=cache(check.question)) for check in all_checks(seed)]
+        checks = all_checks(seed, Intake(as_text=True))
+        checks = [replace(check, question=cache(check.question)) for check in checks]
         for name, subject in subjects.items():
             passed[name] += conformance.conform(subject, checks=checks).passes
     for name, count in passed.items():

@@ -18,6 +18,7 @@ from uiai_properties.conformance.plans import plan_for
 
 SOUND = runpy.run_path(Path(__file__).parents[2] / "examples/subjects/batched_numpy.py")["Sound"]()
 SIZES = ("rows", "hypotheses", "positions", "tokens")
+UNCOVERED = ("any-empty", "any-repeated")
 SMALL = ["*/[!a]*", "*/any-small"]
 
 pytestmark = pytest.mark.filterwarnings("ignore::RuntimeWarning")
@@ -27,7 +28,7 @@ pytestmark = pytest.mark.filterwarnings("ignore::RuntimeWarning")
 @pytest.mark.parametrize("op", ["log_weigh", "logit_kl", "score", "weigh"])
 def test_every_two_values_meet_unless_the_request_would_be_too_large(op, seed):
     families = plan_for(OPERATIONS[op]).families(Intake(), Random(seed))
-    covering = (family for name, family in families.items() if name != "any-empty")
+    covering = (family for name, family in families.items() if name not in UNCOVERED)
     choices = [make.keywords for family in covering for make in family.makers]
     values = {axis: {choice[axis] for choice in choices} for axis in choices[0]}
     most = 400_000 if op == "weigh" else 7_000_000
@@ -69,6 +70,17 @@ def prunes(prior, logs, gate, attention):
     return np.where(weights < -100, -np.inf, weights)
 
 
+def shares_equal_rows(prior, logs, gate, attention):
+    first = [
+        next(k for k, other in enumerate(logs) if other.tobytes() == x.tobytes()) for x in logs
+    ]
+    return SOUND.log_weigh(prior, logs, gate, attention)[first]
+
+
+def caches_by_the_target(target, policy, seen={}):  # noqa: B006
+    return seen.setdefault(target.tobytes(), SOUND.logit_kl(target, policy))
+
+
 def reuses_the_first_ids(logits, ids):
     index = np.arange(ids.shape[1] - 1) % (32 if logits.shape[2] >= 1000 else ids.shape[1])
     return SOUND.score(logits, np.column_stack([ids[:, 0], ids[:, 1 + index]]))
@@ -90,6 +102,8 @@ def leaves_the_top_in(logits, ids):
         ("log_weigh/any-small", prunes),
         ("score/any-*x130x1024", reuses_the_first_ids),
         ("score/any-small", leaves_the_top_in),
+        ("log_weigh/any-repeated", shares_equal_rows),
+        ("logit_kl/any-repeated", caches_by_the_target),
     ],
 )
 def test_a_fault_that_needs_two_things_at_once_fails_with_no_name(only, function, seed):

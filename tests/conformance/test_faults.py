@@ -19,7 +19,7 @@ NEED_MORE = {
     "history-cut": ["log_weigh/any-4x*"],
     "positions-skipped": ["log_weigh/any-4x*"],
     "hypothesis-lost": ["weigh/back-*", "weigh/faint-*"],
-    "top-k": ["logit_kl/[!a]*", "logit_kl/any-11x1024"],
+    "top-k": ["logit_kl/[!a]*", "logit_kl/any-11x1031"],
 }
 
 

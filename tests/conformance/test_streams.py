@@ -88,14 +88,61 @@ class WrongOnlyAtFirst(Stream):
         return super().read(state * bool(self.positions))
 
 
+class FlushedOnlyByRead(Stream):
+    def start(self, log_prior, rows):
+        return [super().start(log_prior, rows), 0]
+
+    def update(self, state, *piece):
+        return [state[0], super().update(0, *piece)]
+
+    def read(self, state):
+        state[:] = state[0] + state[1], 0
+        return super().read(state[0])
+
+
+class SharesItsSums(Stream):
+    def start(self, log_prior, rows):
+        self.sums = super().start(log_prior, rows)
+        return object()
+
+    def update(self, state, *piece):
+        self.sums = super().update(self.sums, *piece)
+        return state
+
+    def read(self, state):
+        return super().read(self.sums)
+
+
+def test_a_target_that_is_its_own_state_gets_one_stream_at_a_time():
+    class OneAtATime(SharesItsSums):
+        def start(self, log_prior, rows):
+            super().start(log_prior, rows)
+
+    assert conform(Batched(OneAtATime()), only=SMALL).passes
+
+
+def test_a_long_row_may_come_a_position_at_a_time():
+    target = Recording()
+    assert conform(Batched(target), only=["log_weigh/any-1x35x257"]).passes
+    assert max(map(len, target.pieces)) > 256
+
+
 @pytest.mark.parametrize(
-    "faulty", [NeedsAPosition, ResetByAnEmptyPiece, LosesTheEdge, WrongOnlyAtFirst]
+    "faulty",
+    [
+        NeedsAPosition,
+        ResetByAnEmptyPiece,
+        LosesTheEdge,
+        WrongOnlyAtFirst,
+        FlushedOnlyByRead,
+        SharesItsSums,
+    ],
 )
 def test_a_fault_between_pieces_fails_with_no_name_and_can_be_repeated(faulty):
     subject = Batched(faulty())
     [failure] = conform(subject, only=SMALL).failures
     assert failure.fault is None
-    assert "pieces" in failure.problem or "IndexError" in failure.error_output
+    assert "; read " in failure.problem or "IndexError" in failure.error_output
     with pytest.raises(AssertionError, match="FAILS log_weigh"):
         exec(failure.code, {"subject": subject})
     exec(failure.code, {"subject": Batched(Stream())})

@@ -168,7 +168,7 @@ class Thresholded(Sound):
     ("target", "only"),
     [
         (Limited(), "log_weigh/any-4x3x257"),
-        (Limited(), "logit_kl/any-11x1024"),
+        (Limited(), "logit_kl/any-11x1031"),
         (OneMaximum(), "log_weigh/any-small"),
         (Chunked(), "score/any-*4x50257"),
         (Thresholded(), "logit_kl/any-*"),

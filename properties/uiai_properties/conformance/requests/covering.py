@@ -65,7 +65,22 @@ def covering_tensors(
         limit = getattr(intake.domain, name) or max(values)
         within[name] = list(dict.fromkeys(min(value, limit) for value in values))
     most = _MOST_AS_TEXT if intake.as_text else _MOST
-    return covering(drawn, within, contents, rng, _BUDGET, most)
+    families = covering(drawn, within, contents, rng, _BUDGET, most)
+    plain = [family.makers[0] for family in families.values() if len(family.makers) >= 20]
+    repeats = [each for make in plain for each in _repeats(make, rng.getrandbits(64))]
+    return {**families, "any-repeated": Draws(repeats)}
+
+
+def _repeats(make: Callable[[Random], Request], seed: int) -> Iterator[Callable[[Random], Request]]:
+    """For code that reuses its work: requests in a row, and rows, that differ in one field."""
+    first = make(Random(seed))
+    alike = {key: x[:1].repeat(len(x), axis=0) if x.ndim > 1 else x for key, x in first.items()}
+
+    def changed(request: Request, key: str, rng: Random) -> Request:
+        return request | {key: make(rng)[key]}
+
+    for key in first:
+        yield from (lambda _rng: first, partial(changed, first, key), partial(changed, alike, key))
 
 
 def _pairs(choice: Choice) -> list[frozenset[tuple[str, Any]]]:

@@ -35,7 +35,7 @@ def _row_axes(domain: Domain) -> dict[str, tuple[Any, ...]]:
 
 def score_families(intake: Intake, rng: Random) -> dict[str, Draws]:
     sizes = {
-        "rows": (3, 1, 131),
+        "rows": (3, 1, 193),
         "positions": (4, 130, 2049, 33_001),
         "tokens": (5, 1024, 50_257, 151_000),
     }
@@ -44,7 +44,7 @@ def score_families(intake: Intake, rng: Random) -> dict[str, Draws]:
 
 
 def logit_kl_families(intake: Intake, rng: Random) -> dict[str, Draws]:
-    sizes = {"rows": (11, 1, 259), "tokens": (7, 1024, 151_000)}
+    sizes = {"rows": (11, 1, 259), "tokens": (7, 1031, 151_936)}
     masked = ("both", "target") if intake.domain.finite else ("both", "target", "policy too")
     contents = {
         **_row_axes(intake.domain),
