@@ -172,6 +172,7 @@ def test_bad_arguments_get_our_own_error(build):
 def test_a_history_is_cut_and_joined():
     history = (agent("0 1"), world("1"), agent("0"), world("1 1"))
     assert uiai.segment("011011", [1, 1, 0, 1, 0, 0]) == history
+    assert (stream(history), gate_sequence(history)) == (tuple("011011"), (1, 1, 0, 1, 0, 0))
     assert uiai.segment("01", [0, 0]) == (world("0 1"),)
     assert extend(history[:3], "world", "11") == extend(history[:3], "world", ["1", "1"]) == history
     assert extend(history, "world", "0") == (*history[:3], world("1 1 0"))

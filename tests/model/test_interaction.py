@@ -128,3 +128,27 @@ def test_too_many_transcripts_runs_or_tokens_are_refused(monkeypatch):
     ):
         with pytest.raises(uiai.LimitExceeded):
             too_many()
+
+
+def test_either_side_may_halt_and_a_transcript_does_not_say_which():
+    system = System(lambda *_: HALF, memoryless({"0": HALF}), memoryless({"0": "1/4"}))
+    law = uiai.transcripts(system, 1, Transcript([1], "0"))
+    assert law == {
+        Transcript([1], "0", halted=True): F(5, 8),
+        Transcript((1, 1), ("0", "0")): F(1, 4),
+        Transcript((1, 0), ("0", "0")): F(1, 8),
+    }
+
+
+@ACTIONS
+def test_an_action_may_follow_a_long_past(action):
+    system = System(lambda gate, _: 1 - gate[-1], LABELS, memoryless({"0": 1}))
+    assert action(system, Transcript([1, 1, 0], "1 1 0"), 1) == {("0",): 1}
+
+
+def test_a_mixture_as_the_world_lets_its_learners_count_the_agents_symbols():
+    laplace = Mixture([Hypothesis("laplace", 1, uiai.Dirichlet({"0": 1, "1": 1}))])
+    assert strings(uiai.transcripts(System(scripted(1, 0), LABELS[1].generator, laplace), 2)) == {
+        "10": F(1, 3),
+        "11": F(2, 3),
+    }

@@ -77,7 +77,8 @@ def test_hidden_states_are_reweighted_by_the_world_alone():
 def test_next_comes_before_then_and_a_state_with_neither_stays():
     states = {"a": State({"0": HALF, "1": HALF}, {"0": "a"}, then="b"), "b": State({"1": 1})}
     hidden = HiddenStates("a", states)
-    assert [chance_of_one(hidden, world(x)) for x in ("0", "1", "1 1")] == [HALF, 1, 1]
+    for turn in (world, agent):
+        assert [chance_of_one(hidden, turn(x)) for x in ("0", "1", "1 1")] == [HALF, 1, 1]
 
 
 def test_a_learner_goes_on_after_a_symbol_of_chance_0():
@@ -154,6 +155,7 @@ def test_a_learner_takes_the_symbols_in_any_order():
         uiai.prefix_mass(wide, "c a c b c a c a") == F(1, 3) ** 4 * F(1, 4) * F(2, 5) * F(1, 2) ** 2
     )
     laplace = Dirichlet(dict.fromkeys("abc", 1))
+    assert follow(laplace, [world("b " * 9)]).start == ((), (((), "b", 9),))
     assert len({follow(laplace, [world(x)]).start for x in permutations("abbc")}) == 1
 
 

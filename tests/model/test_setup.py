@@ -300,3 +300,36 @@ def test_the_world_may_be_given_as_a_hypothesis():
 def test_an_endless_horizon_is_kept_and_so_are_conjectures():
     instance = Instance("01", LABELS, "0", "inf", conjectures="odds <= 1")
     assert (instance.slots, instance.conjectures) == (float("inf"), ("odds <= 1",))
+
+
+def test_a_step_is_scored_on_the_laws_that_hold_for_its_writer():
+    moment = Moment(alone(TWO_FACED), SLOT, 1)
+    by_agent, by_world = (Step(moment, role, ("0",)).laws for role in ("agent", "world"))
+    assert (by_agent.target, by_world.target) == ({("1",): 1}, {("0",): 1})
+
+
+def test_one_hypothesis_that_sees_the_holder_is_enough_to_break_primitive():
+    hypotheses = [Hypothesis("fair", HALF, FAIR), Hypothesis("two-faced", HALF, TWO_FACED)]
+    instance = Instance("01", hypotheses, "fair", 1)
+    assert not instance.is_primitive
+    learner = Instance("01", hypotheses[1:], uiai.Dirichlet({"0": 1}), 1)
+    assert Moment(learner).demanded.target == {("0",): 1}
+
+
+def test_a_refuted_agent_halts_in_a_token_that_is_cut_short():
+    instance = Instance("01", LABELS[:1], LABELS[1].generator, 1, Gate(0, action=2, shown=1))
+    assert outcomes(Moment(instance, SLOT, 1)) == {("world", ("1",), BOTTOM): 1}
+
+
+def test_a_later_symbol_outside_the_alphabet_is_named():
+    straying = uiai.PrefixRule(lambda prefix: {"2" if prefix else "0": 1})
+    with pytest.raises(uiai.InvalidInput, match="unknown symbol '2'"):
+        list(runs(alone(straying)))
+
+
+def test_a_limit_on_whole_runs_says_what_to_lower(monkeypatch):
+    monkeypatch.setattr(limits, "RUNS", 1)
+    with pytest.raises(uiai.LimitExceeded, match=r"^slots: there are more than 1 runs;"):
+        list(runs(alone(FAIR)))
+    with pytest.raises(uiai.LimitExceeded, match=r"^length: there are more than 1 transcripts;"):
+        uiai.transcripts(System(lambda *_: 1, FAIR, FAIR), 1)

@@ -29,6 +29,7 @@ from uiai import (
 from uiai.cost_calls import cost_value
 from uiai.model.mixture import weigh
 from uiai.model.runs import runs
+from uiai.model.semimeasure import advance, intervene
 
 HALF = F(1, 2)
 EVEN = {"0": HALF, "1": HALF}
@@ -318,3 +319,43 @@ def test_a_bad_argument_is_named(make, message):
 
 
 SYSTEM = uiai.System(lambda *_: HALF, ZEROS, ZEROS)
+
+
+def test_a_forecast_is_checked_and_used_for_prompts():
+    mine = uiai.Agent("mine", lambda *_: {"0": 1}, forecast=lambda *_: {"0": "1/3"})
+    assert mine.law(uiai.Mixture(ZEROS), TokenRule(), is_action=False) == {("0",): F(1, 3)}
+
+
+def test_a_users_generator_is_told_the_agents_symbol():
+    echo = Hypothesis("echo", 1, Echo())
+    assert uiai.action_law([echo], [agent("1")], 1) == {("1",): 1}
+
+
+class Echo:
+    start = "0"
+
+    def emit(self, last):
+        return {last: 1}
+
+    def advance(self, last, symbol):
+        return symbol
+
+
+@pytest.mark.parametrize("move", [advance, intervene])
+def test_a_generator_that_changes_a_state_in_place_is_named(move):
+    class Box:
+        pass
+
+    class Careless(Echo):
+        def advance(self, box, symbol):
+            box.last = symbol
+            return box
+
+    with pytest.raises(InvalidInput, match=r"^Careless changes a state"):
+        move(Careless(), Box(), "0")
+
+
+def test_only_an_agent_serves_as_one(monkeypatch):
+    monkeypatch.setitem(uiai.AGENTS, "five", 5)
+    with pytest.raises(InvalidInput, match=r"expected an Agent in uiai\.AGENTS, not 5"):
+        uiai.action_law(ZEROS, [], 1, "five")

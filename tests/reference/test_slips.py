@@ -475,12 +475,6 @@ def test_commas_between_symbols_are_named():
         uiai.prefix_mass(FAIR.generator, "1,1,0")
 
 
-def test_only_an_agent_serves_as_one(monkeypatch):
-    monkeypatch.setitem(uiai.AGENTS, "fair", FAIR)
-    with pytest.raises(InvalidInput, match="expected an Agent"):
-        Instance("01", M, "fair", 1, agent="fair")
-
-
 def test_a_path_with_a_null_is_refused():
     with pytest.raises(InvalidInput, match="the path of a file"):
         uiai.load("a\0b")

@@ -81,12 +81,13 @@ def next_symbol(system: System, past: Transcript, bit: int) -> Mapping[Symbol, F
     side: Side = "agent" if bit else "world"
     writer = system.agent if bit else system.world
     finished = list(past.history)
-    under_way = finished.pop().symbols if past.gate[-1:] == (bit,) else ()
+    keeps_the_gate = past.gate[-1:] == (bit,)
+    under_way = finished.pop().symbols if keeps_the_gate else ()
     if not isinstance(writer, Mixture):
         return symbol_rule(follow(writer, finished, side))(under_way)
-    try:
+    try:  # Σ_p w(p | h) ν_p(· | h), under the posterior that this side holds
         return symbol_law(updated(writer, finished, side), under_way)
-    except ImpossibleEvidence:
+    except ImpossibleEvidence:  # with no posterior, it halts
         return {}
 
 
@@ -146,12 +147,12 @@ def counterfactual_action(system: System, past: Transcript, length: int) -> Acti
     length = _as_action_length(system, past, length)
     if length == 0:
         return {UNFINISHED: ONE}
-    drawn = block_law(
+    drawn = block_law(  # the law of a token from its symbols' chances and its chance of ending
         next_symbol=lambda token: next_symbol(system, past.then(0, *token), 0),
         ending=lambda token: ONE if len(token) >= length else branch_ends(system, past, token),
     )
     law: ActionLaw = defaultdict(Fraction)
-    for token, chance in drawn.items():
+    for token, chance in drawn.items():  # one of full length was stopped by us, not by the gate
         ended = branch_ends(system, past, token) if len(token) >= length else ONE
         law[token] += chance * ended
         law[UNFINISHED] += chance * (1 - ended)

@@ -1,4 +1,9 @@
-"""The quantities. Most are a cost of the two laws, summed over some moments in expectation."""
+"""The quantities. Most are a cost of the two laws, summed over some moments in expectation.
+
+A moment is a history h at which a token is about to be written. There T is the world's law of the
+token, P is the agent's, and Δ = KL(T ‖ P). The sum is Σ_h Pr(h) · weight(h) · cost(T, P), where the
+weight says which moments count: for the agent's slots, it is the chance ρ that the agent writes.
+"""
 
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
@@ -58,12 +63,10 @@ class Shares:
     is_action: bool
     scored: bool
     agent: Fraction
+    """ρ at a slot, 1 at the opening and 0 at a prompt. `world` is the rest."""
     world: Fraction
     world_if_halting: Fraction
     """The world's chance to write, given that it draws ⊥. Only a peeking coin makes it differ."""
-
-    def __hash__(self) -> int:  # hashing a Fraction is slow
-        return hash((self.is_action, self.agent.as_integer_ratio()))
 
 
 class Moments(NamedTuple):
