@@ -106,7 +106,7 @@ def test_a_model_cannot_itself_be_contradictory(model, message):
 
 SLIPS = [
     ("theory/mixture.py", "w(p) > 0)", "(w(p) > 0) & (w(p) > 2 * w(p + 1) + 1))"),
-    ("theory/mixture.py", "nu(p, h, a)) <= 1)", "nu(p, h, a)) <= nu(p + 1, h, a) - 1)"),
+    ("theory/mixture.py", "row <= 1)", "row <= nu(p + 1, h, a) - 1)"),
     ("theory/process.py", "(mu < N)", "(mu < N) & (p < N)"),
     ("theory/process.py", "agent_move) <= rho(h))", "agent_move) < rho(h))"),
     ("theory/arithmetic.py", "implies(y != 0, x / y * y == x)", "x / y * y == x"),
