@@ -81,11 +81,13 @@ def unknown(kind: str, name: object, valid: Iterable[str]) -> str:
 
 
 @contextmanager
-def at(place: object) -> Iterator[None]:
-    """Put the place in front of the message of an input error."""
+def at(
+    place: object, kinds: tuple[type[UiaiError], ...] = (InvalidInput, LimitExceeded)
+) -> Iterator[None]:
+    """Put the place in front of the message of an error of these kinds."""
     try:
         yield
-    except (InvalidInput, LimitExceeded) as error:
+    except kinds as error:
         placed = copy(error)
         placed.args = (f"{place}: {error.args[0]}",)
         vars(placed).pop("placed", None)  # so that no key from further out joins those within

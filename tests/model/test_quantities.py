@@ -165,6 +165,11 @@ def test_a_cost_and_a_coin_see_the_belief_after_the_prompt():
     assert by_weight.odds == 1
 
 
+def test_a_quantity_whose_cost_fails_is_named_by_its_key():
+    with pytest.raises(uiai.InvalidInput, match=r"^ratio: the cost <lambda> .* ZeroDivisionError"):
+        uiai.Quantity("ratio", lambda t, p: 1 / t[BOTTOM]).value(Literal(coins(1)))
+
+
 def test_a_coin_that_peeks_goes_by_the_worlds_token():
     gate = Gate(ByAction("1/4", {"1": "3/4"}))
     moment = runs.Moment(coins(1, gate=gate), SLOT, 1)

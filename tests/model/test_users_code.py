@@ -120,6 +120,10 @@ def test_a_cost_is_made_plain(given):
     assert cost_value(lambda t, p: given, ({}, {})) ** 50 == 3**50
 
 
+def test_a_truth_value_is_a_cost_of_0_or_1():
+    assert [cost_value(lambda t, p, x=x: x, ({}, {})) + 1 for x in (True, np.True_)] == [2, 2]
+
+
 def test_a_symbol_is_its_text_and_not_its_label():
     Move = Enum("Move", {"LEFT": "l"}, type=str)
     (symbol,) = world([Move.LEFT]).symbols

@@ -220,6 +220,7 @@ def test_an_integer_is_formatted_as_one(spec):
 
 
 def test_a_form_takes_a_sign_and_a_width_but_no_zeros():
+    assert f"{Real(10**5000):>30}".strip() == str(Real(10**5000))
     assert f"{Real(10**300):,}" == f"{10**300:,}"
     assert f"{ln(2):+}|{Real('-1/3'):+6}|{ln(2):<6}|{-INFINITY:6}" == "+ln(2)|  -1/3|ln(2) |  -inf"
     for spec in ("08", ",", "d", "=8", ".3d", "?"):

@@ -178,8 +178,8 @@ def as_cost(value: Any) -> Real | Fraction | int:
     """What a user's cost gave."""
     if type(value) in (Real, int):
         return value  # type: ignore[no-any-return]
-    if isinstance(value, bool):
-        return int(value)
+    if isinstance(value, bool) or (getattr(value, "dtype", None) == "bool" and not value.shape):
+        return int(value)  # a truth value, of Python's or of NumPy's
     if isinstance(value, Rational):
         return rational(value)  # type: ignore[arg-type]
     kind = "a float, which is inexact" if isinstance(value, Inexact) else "no exact number"

@@ -12,7 +12,7 @@ from functools import partial
 from typing import Any, NamedTuple, TypeAlias
 
 from uiai import inputs
-from uiai.errors import Registry
+from uiai.errors import AtHistory, Registry, at
 from uiai.inputs import Token
 from uiai.model.divergence import BOTTOM, Bottom, kl, mismatch, tv
 from uiai.model.standard import Instance, evidence_budget, odds
@@ -109,8 +109,10 @@ class Quantity:
         return partial(self.cost, epsilon=instance.epsilon) if self.takes_epsilon else self.cost
 
     def value(self, totals: Any) -> Real:
-        cost = self.cost_on(totals.instance)
-        value: Real = totals.expected(cost, self.over, sees_belief=self.sees_belief)
+        with at(self.key, kinds=(AtHistory,)):
+            value: Real = totals.expected(
+                self.cost_on(totals.instance), self.over, self.sees_belief
+            )
         return value
 
 

@@ -22,6 +22,7 @@ T = TypeVar("T")
 
 _DOUBLES_ACCURACY = 44
 _RUNGS = (1, 3, 9, 27)
+_LONG = 10**4300  # from here on, Python refuses to format an integer
 
 
 class Enclosure(NamedTuple):
@@ -202,8 +203,9 @@ class Certified:
         form = as_format(specification)
         if form.rounds:
             return self._stepwise(lambda value: rounded_text(value, form), _bits_for(form.places))
-        if specification and isinstance(value := self._plain_value(), Fraction) and value % 1 == 0:
-            return format(int(value), specification)  # `str` would shorten a long one
+        value = self._plain_value()
+        if specification and isinstance(value, Fraction) and value % 1 == 0 and abs(value) < _LONG:
+            return format(int(value), specification)  # `str` would shorten one of 200 digits
         return laid_out(str(self), form)
 
 
