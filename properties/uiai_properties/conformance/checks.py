@@ -19,7 +19,7 @@ from uiai_properties.conformance.domain import Intake
 from uiai_properties.conformance.plans import plan_for, question_for
 from uiai_properties.conformance.question import Plan, Question
 
-_DRAWS = 1000
+_DRAWS = 500
 
 
 @dataclass(frozen=True)
@@ -67,10 +67,11 @@ def _drawn(
     plan: Plan, makers: Sequence[Callable[[Random], Request]], seed: str, index: int
 ) -> Question:
     rng = Random(f"{seed} {index}")
-    for _ in range(_DRAWS):
-        if (question := Question(plan, makers[index % len(makers)](rng))).is_fair():
+    # In a narrow domain some kinds of request are never fair, so the plainest kind comes next.
+    for make in [makers[index % len(makers)]] * _DRAWS + [makers[0]] * _DRAWS:
+        if (question := Question(plan, make(rng))).is_fair():
             return question
-    raise InternalError(f"{seed}: a family gave no fair request in {_DRAWS} draws")
+    raise InternalError(f"{seed}: a family gave no fair request")
 
 
 def as_seed(seed: Any) -> int:
