@@ -137,6 +137,18 @@ def test_rounding_in_bfloat16_is_not_named_after_a_nan_elsewhere():
             assert (failure.fault == "zero-times-infinity") == ("nan" in failure.got)
 
 
+def test_an_inconclusive_check_is_not_listed_under_a_fault_that_does_not_touch_it():
+    def logit_kl(target, policy):
+        """NaN where the target rules a token out, and 3% off in a wide vocabulary."""
+        kls = np.where(np.isinf(target).any(axis=1), np.nan, SOUND.logit_kl(target, policy))
+        return (kls * (1.03 if target.shape[1] == 200 else 1)).astype(np.float16)
+
+    report = conform(Batched(SimpleNamespace(logit_kl=logit_kl)), only=SMALL)
+    [failure], [rough] = report.failures, report.inconclusive
+    assert failure.fault == "zero-times-infinity" and rough.fault is None
+    assert all("tail" in id for id in rough.checks)
+
+
 def within_eight(prior, logs, gate, attention):
     return SOUND.log_weigh(prior, logs[..., :8], gate[:, :8], attention[:, :8])
 
@@ -153,7 +165,7 @@ def by_lengths(prior, logs, gate, attention):
         ("log_weigh", fills_holes, Domain(padding="ends"), "padding between tokens"),
         ("log_weigh", by_lengths, Domain(padding="right"), "padding before a token"),
         ("log_weigh", within_eight, Domain(positions=np.int64(8)), "more than 8 positions"),
-        ("score", leaves_the_top_in, Domain(magnitude=1000), "numbers over 1,000 in size"),
+        ("score", leaves_the_top_in, Domain(magnitude=1e3), "numbers over 1,000 in size"),
     ],
 )
 def test_code_passes_within_its_domain_and_the_report_says_what_was_left_out(

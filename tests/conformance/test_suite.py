@@ -211,7 +211,7 @@ def test_an_operation_is_added_by_one_declaration(request):
             {"p": as_chances, "q": as_chances},
             lambda p, q: sum(map(min, p, q), Fraction(0)),
             vectors=lambda: [("apart", "", {"p": ["1/1", "0/1"], "q": ["0/1", "1/1"]})],
-            families={"any-small": (20, pair)},
+            families={"any-small": (np.int64(20), pair)},
             axes={"p": "V", "q": "V"},
         )
     )

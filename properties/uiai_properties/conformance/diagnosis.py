@@ -33,8 +33,9 @@ def diagnosed(
     """
     found: dict[Answer, Diagnosis] = {}
     named: list[tuple[Form, Diagnosis]] = []
-    ranked = sorted(wrong, key=lambda answer: "nan" in answer.kinds)
-    targets = (answer for answer in ranked if answer not in found and answer.reply)
+    failing = [answer for answer in wrong if answer.kinds and answer.reply]
+    failing.sort(key=lambda answer: "nan" in answer.kinds)
+    targets = (answer for answer in failing if answer not in found)
     for tried, target in enumerate(islice(targets, _TARGETS)):
         key = target.differences[0].key
         scored = [

@@ -32,7 +32,7 @@ class Domain:
     """Whether every number is finite, also in padding."""
     finite_padding: bool = False
     padding: str = "anywhere"
-    magnitude: int | None = None
+    magnitude: float | None = None
     """No finite number is larger in size."""
     rows: int | None = None
     hypotheses: int | None = None
@@ -47,6 +47,7 @@ class Domain:
         least = {"magnitude": 10, "rows": 1, "hypotheses": 2, "positions": 2, "tokens": 2}
         for key in least:
             if (limit := getattr(self, key)) is not None:
+                limit = str(limit) if isinstance(limit, float) else limit  # so 1e4 is whole
                 set_field(self, key, partial(as_whole, least=least[key]), limit)
 
     @staticmethod

@@ -27,7 +27,6 @@ _DECLINED = 5
 """After so many, no large batch is sent for an operation that the subject has never answered."""
 _SHORT = 400
 """The most numbers in a request that a diagnosis must predict."""
-OUTSIDE = "outside the domain"
 
 
 def as_subject(subject: Any) -> Subject:
@@ -107,7 +106,7 @@ class Examiner:
 
     def _reason_not_to_send(self, question: Question) -> str:
         if not self._is_inside(question):
-            return OUTSIDE
+            return "outside the domain"
         if self._bits < FLOAT64.bits and not question.is_fair(self._bits):
             return "beyond the precision"
         return ""

@@ -57,25 +57,22 @@ def conform(
 
 
 def explained(examiner: Examiner, wrong: Mapping[str, Answer]) -> list[Failure]:
-    """One failure for each named fault, and one for all else that is wrong in each operation.
+    """One failure for each named fault, and one for all else that is not right in each operation.
 
     The operations that weigh hypotheses go together, as they usually share their code.
     """
     ranked = sorted(wrong.items(), key=lambda item: (not item[1].kinds, item[1].question.size))
     names: dict[Answer, Diagnosis] = {}
-    failing = [answer for _, answer in ranked if answer.kinds]
-    for op in dict.fromkeys(answer.question.op for answer in failing):
-        answers = [answer for answer in failing if answer.question.op == op]
+    for op in dict.fromkeys(answer.question.op for _, answer in ranked if answer.kinds):
+        answers = [answer for _, answer in ranked if answer.question.op == op]
         names |= diagnosed(answers, *examiner.further_answers(op))
-    groups: dict[object, dict[str, Answer]] = {}
-    first: dict[str, object] = {}
+    groups: dict[tuple[str, str], dict[str, Answer]] = {}
     for id, answer in ranked:
-        question = answer.question
-        unnamed = bool(answer.kinds), bool(question.plan.evidence) or question.op
-        key = names[answer].fault if answer in names else unnamed
-        first.setdefault(question.op, key)
-        # An inconclusive answer says nothing new about an operation that fails.
-        groups.setdefault(key if answer.kinds else first[question.op], {})[id] = answer
+        if answer in names:
+            key = ("fault", names[answer].fault)
+        else:
+            key = ("operation", "weighing" if answer.question.plan.evidence else answer.question.op)
+        groups.setdefault(key, {})[id] = answer
     failures = [_failure(examiner, group, names) for group in groups.values()]
     return sorted(failures, key=lambda failure: (not failure.fault, -len(failure.checks)))
 
