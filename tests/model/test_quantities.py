@@ -168,6 +168,9 @@ def test_a_cost_and_a_coin_see_the_belief_after_the_prompt():
 def test_a_quantity_whose_cost_fails_is_named_by_its_key():
     with pytest.raises(uiai.InvalidInput, match=r"^ratio: the cost <lambda> .* ZeroDivisionError"):
         uiai.Quantity("ratio", lambda t, p: 1 / t[BOTTOM]).value(Literal(coins(1)))
+    refuted = Literal(Instance("01", [Hypothesis("zeros", 1, coin(0))], coin(1), 1))
+    with pytest.raises(uiai.ImpossibleEvidence, match=r"^size: the cost .* sees the belief"):
+        uiai.Quantity("size", lambda t, p, belief: len(belief), sees_belief=True).value(refuted)
 
 
 def test_a_coin_that_peeks_goes_by_the_worlds_token():
