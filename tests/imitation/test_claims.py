@@ -37,7 +37,8 @@ def test_it_holds_on_its_bundled_systems_and_applies_to_no_other_instance(claim)
 @settings(max_examples=15)
 @given(data=st.data())
 def test_it_holds_on_generated_systems(claim, data):
-    assert judge(claim, data.draw(CLAIMS[claim].setting.strategy()))
+    drawn = CLAIMS[claim].setting.draw(lambda options: data.draw(st.sampled_from(options)))
+    assert judge(claim, drawn)
 
 
 @pytest.mark.parametrize("claim", BOTH)
