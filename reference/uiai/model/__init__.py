@@ -17,6 +17,6 @@ quantities    the expected sums that the theorems bound      Deviation measures;
 automata      generators with named states                   not in the report
 learners      generators that learn                          not in the report
 
-A line that calls `inputs` or a function `as_…` only checks and spells an argument, and a reader
-can skip it. (+) marks what is ours and not the report's.
+A function of `inputs`, or one named `as_…`, only checks and spells what it is given. Those named
+`ask` and `watched_…` call a user's function, and check its answer. (+) marks what is ours.
 """
