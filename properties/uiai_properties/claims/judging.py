@@ -159,11 +159,7 @@ def _for_ever(claim: Claim, case: Case) -> Judgement:
             if judged.verdict == "fails" or judged.idle or not judged.rests_on_theorem:
                 return judged
     rests = any(each.rests_on_theorem for each in made)
-    why = (
-        "the upper ends of the brackets rest on the theorem"
-        if rests
-        else "the brackets do not settle it"
-    )
+    why = "the brackets rest on the theorem" if rests else "the brackets do not settle it"
     detail = f"follows from its proof, and is not checked here: {why}"
     return Judgement(claim, "holds", detail, rests_on_theorem=rests, by_proof=True)
 

@@ -4,7 +4,7 @@ Floats appear here only to steer: every verdict comes from `judge`.
 """
 
 from dataclasses import dataclass
-from math import asinh, atanh, isfinite, log
+from math import atanh, isfinite, log
 
 from uiai import Real
 from uiai.numbers.precision import DOUBLES, START_BITS
@@ -66,7 +66,7 @@ class Maximising(Refuting):
         ball = Real(made.left).ball(DOUBLES)
         if ball.rel_accuracy_bits() < 12:
             ball = Real(made.left).ball(START_BITS)
-        height = asinh(1e9 * float(ball.lower()))
+        height = float((10**9 * ball.lower()).asinh())
         return height if isfinite(height) else FLAT
 
     def distance(self, height: float, cost: int) -> float:

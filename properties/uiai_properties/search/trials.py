@@ -23,6 +23,8 @@ DEEP_MOVES = 12_000_000
 """For one instance with a long horizon."""
 
 _OVERHEAD = 6_000
+_LEAST_GAIN = 0.003
+_STEADY_GAIN = 0.3  # a ratio that grows by a third at each doubling is not levelling off
 _OUTCOMES = {
     LimitExceeded: "too-large",
     Undecidable: "undecided",
@@ -149,7 +151,8 @@ def deepen(goal: Refuting, start: Sketch, aim: float, max_moves: int) -> Tried:
         before, trial = trial, tried.test(goal, deeper(trial.sketch), max_moves)
         # Gains that level off tend to halve at each step, so the rest add up to the last one.
         gain = trial.height - before.height
-        if gain < min(max(0.003, 1.1 * (aim - trial.height)), 0.3):
+        needed = max(1.1 * (aim - trial.height), _LEAST_GAIN)
+        if gain < min(needed, _STEADY_GAIN):
             break
     return tried
 
@@ -193,16 +196,16 @@ def shrink(goal: Refuting, sketch: Sketch, seed: int, budget: int) -> Iterator[S
     """Ever smaller counterexamples, until none is near or the budget is spent."""
     tried, seen = Tried(), {sketch}
 
-    def candidates(current: Sketch) -> Iterator[Sketch | None]:
+    def candidates(current: Sketch) -> Iterator[Sketch]:
         limit = size(current)
 
         def is_worth_trying(other: Sketch) -> bool:
             return tried.cost < budget and other.is_valid() and size(other) < limit
 
-        def retuned(other: Sketch, share: int, simple: bool, *changes: list[Change]) -> Sketch:
-            climbed = climb(goal, other, f"{seed}", budget // share, simple, *changes)
+        def retuned(other: Sketch, share: int, simple: bool, *how: list[Change]) -> list[Sketch]:
+            climbed = climb(goal, other, f"{seed}", budget // share, simple, *how)
             tried.cost += climbed.cost
-            return climbed.found or current
+            return [climbed.found] if climbed.found and size(climbed.found) < limit else []
 
         # Those that are cheapest to judge go first.
         for other in sorted(simpler(current), key=breadth):
@@ -216,16 +219,12 @@ def shrink(goal: Refuting, sketch: Sketch, seed: int, budget: int) -> Iterator[S
         rounded = readable(current)
         if not simple and rounded not in seen and is_worth_trying(rounded):
             seen.add(rounded)
-            if size(traded := retuned(rounded, 5, True)) < limit:
-                yield traded
+            yield from retuned(rounded, 5, True)
         # A smaller shape often fails again once its numbers are tuned to it.
         share = 4 if callable(goal.statement) else 12
         for other in reversed(list(dict.fromkeys(smaller_shapes(current)))):
-            if (
-                is_worth_trying(other)
-                and size(tuned := retuned(other, share, simple, RETUNING)) < limit
-            ):
-                yield tuned
+            if is_worth_trying(other):
+                yield from retuned(other, share, simple, RETUNING)
 
     while smaller := next(candidates(sketch), None):
         sketch = smaller
