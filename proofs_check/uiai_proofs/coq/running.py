@@ -92,7 +92,7 @@ def _check(
     """Coq reads a private copy, since an editor or another run may change the folder meanwhile."""
     with TemporaryDirectory(prefix="uiai-coq-") as private, ExitStack() as stack:
         write_folder(Path(private), made.files)
-        started = {}
+        started: dict[str, subprocess.Popen[str]] = {}
         for name in made.sources:
             # Steps.v takes longest, so it runs beside the files that do not need it.
             if name == "Proofs.v":
