@@ -84,18 +84,12 @@ class Arithmetic(ABC):
         """For a sum of plain chances, which doubles would have off by `rounding` at most."""
         return bool(arb(total).contains(1))
 
-    def gathered(self, targets: Array, moved: Array) -> tuple[Array, Array, int]:
-        """The targets in order, the sum of what moved to each, and the most terms in a sum."""
-        least = targets.item(targets.argmin())  # `min` and `max` take four times as long to start
-        targets = np.subtract(targets, least, dtype=np.intp)
-        arrivals = np.bincount(targets)
-        reached = arrivals.astype(bool).nonzero()[0]
-        most = arrivals.item(arrivals.argmax())
-        return reached + least, self._sums(targets, moved, reached), most
-
-    def _sums(self, targets: Array, moved: Array, reached: Array) -> Array:
+    def gathered(self, targets: Array, moved: Array) -> tuple[Array, Array]:
+        """The different targets in order, and the sum of what moved to each."""
         order = targets.argsort(kind="stable")
-        return np.add.reduceat(moved[order], targets[order].searchsorted(reached))
+        ordered = targets.take(order)
+        starts = np.concatenate([[0], (ordered[1:] != ordered[:-1]).nonzero()[0] + 1])
+        return ordered.take(starts).astype(np.intp), np.add.reduceat(moved.take(order), starts)
 
 
 def _each(function: Any, *arrays: Any) -> Any:

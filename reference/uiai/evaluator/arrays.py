@@ -3,9 +3,11 @@
 None of the evaluator uses `@` on arrays of Python objects, as Ctrl-C can crash it.
 """
 
+from collections import defaultdict
 from collections.abc import Hashable, Iterable
-from itertools import pairwise
+from itertools import count, pairwise
 from math import prod
+from operator import gt
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -15,7 +17,7 @@ from uiai.evaluator.work import Work
 
 Array: TypeAlias = NDArray[Any]
 
-_MANY = 1000
+_MANY = 3000
 _PLACES = 4_194_301  # a prime
 
 
@@ -39,19 +41,29 @@ def distinct(numbers: Array) -> list[int]:
     return list(dict.fromkeys(numbers.ravel().tolist()))
 
 
+def are_equal(numbers: Array) -> bool:
+    """`argmin` and `argmax` start several times as quickly as `min`, `any` and `all`."""
+    return bool(numbers.argmin() == numbers.argmax())
+
+
 def grouped(labels: Array) -> list[Array]:
     """For each label, in increasing order, the places that have it."""
-    if not len(labels) or not (labels != labels[0]).any():
-        return [np.arange(len(labels))][: len(labels)]
+    if not len(labels):
+        return []
+    if are_equal(labels):
+        return [np.arange(len(labels))]
     order = labels.argsort(kind="stable")
     ordered = labels[order]
     cuts = (ordered[1:] != ordered[:-1]).nonzero()[0] + 1
     return [order[a:b] for a, b in pairwise([0, *cuts.tolist(), len(order)])]
 
 
-def numbered(numbers: dict[Any, int], keys: Iterable[Hashable], first: int = 0) -> Array:
-    """Each key's number. A new key gets `first` plus the size of the dictionary, and joins it."""
-    return np.array([numbers.setdefault(key, first + len(numbers)) for key in keys], np.intp)
+def numbered(numbers: defaultdict[Any, int], keys: Iterable[Hashable], start: int) -> Array:
+    """Each key's number. New keys join the dictionary, with the numbers from `start` on."""
+    numbers.default_factory = count(start).__next__
+    found = np.fromiter(map(numbers.__getitem__, keys), np.intp)
+    numbers.default_factory = None
+    return found
 
 
 def first_places(numbers: Array, start: int, stop: int) -> Array:
@@ -62,17 +74,20 @@ def first_places(numbers: Array, start: int, stop: int) -> Array:
 class Memo:
     """Values by number, along the last axis. The other axes grow to fit, padded with `fill`."""
 
-    def __init__(self, work: Work, dtype: Any, fill: Any = 0, item_bytes: int = 0) -> None:
-        self._work, self._dtype, self._fill, self._item_bytes = work, dtype, fill, item_bytes
-        self._known = np.zeros(64, dtype=bool)
+    def __init__(self, work: Work, dtype: Any, fill: Any = 0) -> None:
+        self._work, self._fill = work, fill
+        self._is_missing = np.ones(64, dtype=bool)
         self.values: Array = np.zeros(0, dtype)
+        self._used = 0
+        """Beyond this number the values are not yet padded, so that they take no memory."""
 
     def lacks(self, numbers: Array) -> Array:
         try:
-            return ~self._known.take(numbers)
+            return self._is_missing.take(numbers)
         except IndexError:
-            self._known = np.concatenate([self._known, np.zeros(numbers.max() + 1, dtype=bool)])
-            return ~self._known.take(numbers)
+            more = np.ones(numbers.max() + 1, dtype=bool)
+            self._is_missing = np.concatenate([self._is_missing, more])
+            return self._is_missing.take(numbers)
 
     def missing(self, numbers: Array) -> Array:
         missing: Array = numbers[self.lacks(numbers)]
@@ -85,31 +100,45 @@ class Memo:
         self.write(numbers, values)
         self.finish(numbers)
 
+    def append(self, values: Array, expected: int = 0) -> Array:
+        """Give these values the next numbers, and say which those are. More may be `expected`."""
+        start, stop = self._used, self._used + values.shape[-1]
+        self._fit([*values.shape[:-1], max(stop, start + expected)])
+        self.values[..., start:stop], self._used = values, stop
+        return np.arange(start, stop)
+
     def write(self, numbers: Array, values: Array, first_row: int = 0) -> None:
         """Some rows of the values. Until `finish`, the numbers still count as missing."""
-        self.lacks(numbers[numbers.argmax(), None])
-        rows = list(values.shape[:-1])
-        if first_row:
-            rows[0] += first_row
-        self._fit(rows)
-        box = [slice(a - b, a) for a, b in zip(rows, values.shape, strict=False)]
-        self.values[(*box, numbers)] = values
-        self._work.bytes += self._item_bytes * values.size
+        shape = [*values.shape[:-1], numbers.item(numbers.argmax()) + 1]
+        shape[0] += first_row
+        self._fit(shape)
+        if shape[-1] > self._used:
+            self.values[..., self._used : shape[-1]] = self._fill
+            self._used = shape[-1]
+        if values.ndim == 2 and len(values) < 10:  # NumPy is far quicker along one axis
+            for place, row in enumerate(values, first_row):
+                self.values[place][numbers] = row
+        else:
+            rows = [slice(a - b, a) for a, b in zip(shape[:-1], values.shape, strict=False)]
+            self.values[(*rows, numbers)] = values
 
     def finish(self, numbers: Array) -> None:
-        self._known[numbers] = True
+        self.lacks(numbers)
+        self._is_missing[numbers] = False
 
-    def _fit(self, rows: list[int]) -> None:
-        old, shape = self.values, (*rows, len(self._known))
-        if old.ndim == len(shape) and (shape := tuple(map(max, shape, old.shape))) == old.shape:
+    def _fit(self, shape: list[int]) -> None:
+        if len(shape) == self.values.ndim and not any(map(gt, shape, self.values.shape)):
             return
+        old = self.values if self._used else np.zeros([0] * len(shape), self.values.dtype)
+        shape = list(map(max, shape, old.shape))
+        if shape[-1] > old.shape[-1]:
+            shape[-1] = max(shape[-1], 2 * old.shape[-1], 64)
         self._work.foresee(size=old.itemsize * prod(shape))  # the old values are there as well
         self._work.bytes += old.itemsize * prod(shape) - old.nbytes
-        values = np.zeros(shape, self._dtype)  # pages that stay 0 take no memory
-        if self._fill:
-            values.fill(self._fill)
-        if old.size:
-            values[tuple(map(slice, old.shape))] = old
+        values = np.empty(shape, old.dtype)
+        if values.shape[:-1] != old.shape[:-1]:
+            values[..., : self._used] = self._fill
+        values[(*map(slice, old.shape[:-1]), slice(self._used))] = old[..., : self._used]
         self.values = values
 
 
@@ -119,7 +148,7 @@ class Numbering:
     def __init__(self, first: Hashable, dtype: type) -> None:
         self.keys: Array = np.empty(64, dtype)
         self.keys[0], self.count = first, 1
-        self._numbers = {first: 0}
+        self._numbers = defaultdict(None, {first: 0})
         self._table: Array | None = None
         """By a key's remainder, 1 more than the number of the first such key, or 0."""
 
@@ -144,7 +173,7 @@ class Numbering:
 
     def _by_dictionary(self, keys: Array) -> tuple[Array, Array]:
         before, known = self.count, len(self._numbers)
-        numbers = numbered(self._numbers, keys.tolist(), before - known)
+        numbers = numbered(self._numbers, keys.tolist(), before)
         origins = first_places(numbers, before, before + len(self._numbers) - known)
         self._add(keys[origins])
         return numbers, origins

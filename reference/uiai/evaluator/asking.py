@@ -60,7 +60,7 @@ class Answers:
     def policy(self, table: Table, stage: Stage, sheet: Sheet, ids: Array) -> Ratios:
         """P, completed, where it takes a call of the agent."""
         if table not in self._policies:
-            self._policies[table] = Memo(self.beliefs.work, object, item_bytes=60)
+            self._policies[table] = Memo(self.beliefs.work, object)
         memo, kind, instance = self._policies[table], table.kind, self.beliefs.contexts.instance
         if (lacks := memo.lacks(ids)).any():
             new, found = ids[lacks], []
@@ -71,7 +71,7 @@ class Answers:
                     is_idle = belief is None or 0 in column
                     law = {} if is_idle else instance.pi.law(belief, kind.rule, stage.is_action)
                     found.append(_in_integers(law, column, instance.alphabet))
-            self.beliefs.work.charge(CALL_MOVES * len(new) * len(spellings))
+            self.beliefs.work.charge(CALL_MOVES * len(new) * len(spellings), 60 * len(new))
             memo[new] = objects(found).T
         answers = memo[ids]
         return answers[1 : 1 + len(sheet.spellings)], answers[0]

@@ -13,7 +13,16 @@ import numpy as np
 
 from uiai.errors import InternalError
 from uiai.evaluator.arithmetic import EXACT, Arithmetic, Numbers
-from uiai.evaluator.arrays import Array, Memo, Numbering, boxed, distinct, grouped, objects
+from uiai.evaluator.arrays import (
+    Array,
+    Memo,
+    Numbering,
+    are_equal,
+    boxed,
+    distinct,
+    grouped,
+    objects,
+)
 from uiai.evaluator.contexts import NOWHERE, Contexts, Table
 from uiai.evaluator.lattice import Lattice, Vector
 from uiai.evaluator.sheets import Sheet
@@ -39,9 +48,10 @@ class Beliefs:
         apart = Work(None)  # so that no refusal comes in the middle of a birth
         self.context = Memo(apart, np.int32)
         """By belief, the number of its context."""
-        self.context[np.array([0])] = np.array([0])
+        self.context.append(np.array([0]))
         self._births = Memo(apart, np.int32)
         """On a lattice: by belief, its parent, its update, and the first belief born with it."""
+        self._births.append(np.zeros((3, 1), dtype=int))
         self._successors: dict[tuple[Table, int], Memo] = {}
         self._points: dict[Vector, dict[int, int]] = defaultdict(dict)
         self._weights: dict[Arithmetic, _Weights] = {}
@@ -68,16 +78,18 @@ class Beliefs:
         if self._is_torn:
             raise InternalError("this evaluation was interrupted; make a new one")
         sources = self.context[ids]
-        if not self.contexts.is_evidence(side) and ((targets == sources) | (targets < 0)).all():
+        is_evidence = self.contexts.is_evidence(side)
+        if not (is_evidence or np.count_nonzero((targets != sources) & (targets >= 0))):
             return np.where(targets < 0, targets, ids)
         if (table, side) not in self._successors:
             self._successors[table, side] = Memo(self.work, np.int32, NOWHERE)
         memo = self._successors[table, side]
-        if not (new := memo.lacks(ids)).any():
+        if not (count := np.count_nonzero(new := memo.lacks(ids))):
             return memo[ids][: len(targets)]
-        later = np.broadcast_to(targets, (len(targets), len(ids))).copy()
+        later = np.empty((len(targets), len(ids)), np.int32)
+        later[:] = targets
         columns, places = ((later >= 0) & new).nonzero()
-        if not new.all():
+        if count < len(ids):
             later[:, ~new] = memo[ids[~new]][: len(targets)]
         parents, contexts, updates = ids[places], later[columns, places], None
         if self.lattice is None:
@@ -102,11 +114,11 @@ class Beliefs:
     def _points_after(self, parents: Array, updates: Array) -> Array:
         """Times the number of contexts, so that a context's number can be added."""
         assert self.lattice is not None
-        points: Array = self._numbering.keys[parents] - self.context[parents]
-        for k in self.refutes[updates].nonzero()[0].tolist():
+        points: Array = self._numbering.keys.take(parents) - self.context[parents]
+        for k in self.refutes.take(updates).nonzero()[0].tolist():
             left = self.lattice.updates[updates[k]].left
             points[k] = self._point_among(left, int(parents[k])) * len(self.contexts)
-        points += self._shifts[updates]
+        points += self._shifts.take(updates)
         return points
 
     def _point_among(self, alive: Vector, belief: int) -> int:
@@ -127,11 +139,10 @@ class Beliefs:
         self.work.foresee(size=100 * len(keys))
         self._is_torn = True
         numbers, origins = self._numbering.of(keys)
-        if len(born := np.arange(first, len(self))):
-            self.context[born] = contexts[origins]
-            if updates is not None:
-                firsts = np.full(len(born), first)
-                self._births[born] = np.array([parents[origins], updates[origins], firsts])
+        born = self.context.append(contexts[origins])
+        if updates is not None:
+            firsts = np.full(len(born), first)
+            self._births.append(np.array([parents[origins], updates[origins], firsts]))
         self._is_torn = False
         moves, size = 1.0, 48
         if updates is None and len(keys):
@@ -147,15 +158,15 @@ class Beliefs:
         Where many of them have the same context they are a batch, and that is given only once.
         """
         contexts, widths = self.context[ids], self.contexts.widths
-        labels = widths[contexts]
-        if self.lattice and len(ids) > _CROWD:
+        labels = contexts if len(self.contexts) == 1 else widths[contexts]
+        if self.lattice and len(ids) > _CROWD and len(self.contexts) > 1:
             is_crowded = np.bincount(contexts) > _CROWD
-            labels = np.where(is_crowded[contexts], ~contexts, labels)
+            labels = np.where(is_crowded.take(contexts), ~contexts, labels)
         for places in grouped(labels):
-            step = max(_CELLS // (int(widths.values[contexts[places[0]]]) + columns), 100)
+            step = max(_CELLS // (widths.values.item(contexts.item(places[0])) + columns), 100)
             for start in range(0, len(places), step):
-                some = contexts[places[start : start + step]]
-                yield places[start : start + step], some if (some != some[0]).any() else some[:1]
+                some = contexts.take(block := places[start : start + step])
+                yield block, some[:1] if are_equal(some) else some
 
     def mean(self, ids: Array, arithmetic: Arithmetic, numerators: Array, units: Array) -> Numbers:
         """Under each belief, the mean of ratios given by hypothesis, column and context."""
@@ -186,7 +197,6 @@ class _Weights:
         self._places = Memo(work, np.int32)
         """By belief, its place among the weights of its width."""
         self._weights: dict[int, Memo] = defaultdict(lambda: Memo(work, arithmetic.dtype))
-        self._used: dict[int, int] = defaultdict(int)
         self._factors: dict[int, Memo] = defaultdict(lambda: Memo(work, arithmetic.dtype))
         """For each width, the likelihoods by update."""
         self._keep(np.array([0]), arithmetic.weights([beliefs.prior]))
@@ -201,14 +211,14 @@ class _Weights:
                 missing = missing[~wanted[missing]]
             missing = wanted.nonzero()[0]
             for siblings in grouped(self._births.values[2, missing]):
-                self._work_out(missing[siblings])
+                self._work_out(missing[siblings], len(missing) - siblings[0])
         return self._known(ids)
 
     def _known(self, ids: Array) -> Array:
         width = self._beliefs.contexts.widths.values[self._beliefs.context.values[ids[0]]]
         return self._weights[width][self._places[ids]]
 
-    def _work_out(self, ids: Array) -> None:
+    def _work_out(self, ids: Array, expected: int) -> None:
         """For beliefs that were born together, of parents whose weights are known."""
         parents, updates, _ = self._births[ids]
         earlier = self._known(parents)
@@ -218,18 +228,15 @@ class _Weights:
             factors[np.array(new)] = self._arithmetic.weights(likelihoods)
         weights = self._arithmetic.times(earlier, factors[updates])
         if not self._beliefs.refutes[updates].any():
-            self._keep(ids, weights)
+            self._keep(ids, weights, expected if len(self._weights) == 1 else 0)
             return
         for places in grouped(updates):
             kept = np.flatnonzero(objects(self._updates[updates[places[0]]].likelihoods))
             self._keep(ids[places], weights.take(places, axis=-1).take(kept, axis=-2))
 
-    def _keep(self, ids: Array, weights: Array) -> None:
+    def _keep(self, ids: Array, weights: Array, expected: int = 0) -> None:
         arithmetic, width = self._arithmetic, weights.shape[-2]
         bits = weights[0, -1].bit_length() if arithmetic is EXACT else 0
         price, size = arithmetic.price + bits // 500, arithmetic.size + bits // 7
         self._beliefs.work.charge(price * weights.size, size * weights.size)
-        places = np.arange(self._used[width], self._used[width] + len(ids))
-        self._weights[width][places] = weights
-        self._used[width] += len(ids)
-        self._places[ids] = places
+        self._places[ids] = self._weights[width].append(weights, expected)

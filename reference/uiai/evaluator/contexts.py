@@ -49,6 +49,8 @@ class Table:
         """By the number of hypotheses left."""
         self.members: dict[int, list[int]] = defaultdict(list)
         """The contexts of each sheet."""
+        self.columns = 0
+        """The most that a sheet has."""
         self._found: dict[int, list[Sheet]] = defaultdict(list)
 
     def add(self, contexts: Array, sheet: Sheet, targets: Array) -> None:
@@ -63,15 +65,12 @@ class Table:
         while self._found:
             width, sheets = self._found.popitem()
             self.sheets[width] = side_by_side(sheets, self.first_column)
+            self.columns = max(self.columns, len(self.sheets[width].spellings))
 
     @property
     def first_column(self) -> int:
         """Of `targets`, the first that the sheets have."""
         return 0 if self.has_halt else 1
-
-    @property
-    def columns(self) -> int:
-        return max([0, *(len(sheet.spellings) for sheet in self.sheets.values())])
 
     def targets_in(self, sheet: Sheet, side: int, contexts: Array | int) -> Array:
         """By column of this sheet."""
@@ -94,7 +93,7 @@ class Contexts:
         self._coin_list = list(self._coins)
         self._keys: list[bytes] = []
         """A context is that number and its generators' states, as an array of 32-bit integers."""
-        self._numbers: dict[bytes, int] = {}
+        self._numbers: defaultdict[bytes, int] = defaultdict()
         self.widths = Memo(work, np.int32)
         """By context, the hypotheses that are left."""
         self._shares: dict[Stage, Memo] = {stage: Memo(work, np.intp) for stage in (SLOT, REST)}
@@ -151,7 +150,7 @@ class Contexts:
                 self.last_slot = slot
                 break
         self.met = {part: np.concatenate(each) for part, each in found.items()}
-        self._numbers = {}
+        self._numbers.clear()
         for table in self.tables:
             table.close()
 
@@ -285,16 +284,22 @@ class Contexts:
         return side == WORLD or self.instance.pi.own_tokens_are_evidence
 
     def _number(self, keys: list[bytes]) -> Array:
-        before, numbers = len(self), numbered(self._numbers, keys)
+        before, numbers = len(self), numbered(self._numbers, keys, len(self))
         if len(self._numbers) > before:
             new = [keys[k] for k in first_places(numbers, before, len(self._numbers)).tolist()]
             self._keys += new
-            self.widths[np.arange(before, len(self))] = np.array([len(k) // 4 - 2 for k in new])
+            self.widths.append(np.array([len(key) // 4 - 2 for key in new]))
         return numbers
 
     def sheet_in(self, table: Table, contexts: Array) -> Sheet:
         """For contexts of one width."""
-        return table.sheets[self.widths.values[contexts[0]]].at(table.places[contexts])
+        sheet = table.sheets[self.widths.values.item(contexts[0])]
+        if len(contexts) > 1:
+            return sheet.at(table.places[contexts])
+        if (place := table.places.values.item(contexts[0])) not in sheet.memo:
+            sheet.memo[place] = sheet.at(np.array([place]))
+        alone: Sheet = sheet.memo[place]
+        return alone
 
     def where(self, table: Table, test: Callable[[Sheet], Array]) -> Array:
         """By context, what a test says of its sheet in this table."""

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from uiai.evaluator.arithmetic import Arithmetic
+from uiai.evaluator.arithmetic import Arithmetic, Numbers
 from uiai.evaluator.arrays import Array, grouped
 from uiai.evaluator.coins import AGENT, Part
 from uiai.evaluator.contexts import ENDS, NOWHERE
@@ -44,12 +44,16 @@ class _Counting(Routes):
             targets = next_beliefs(side, at)
         written = chances(side, at)
         if side != AGENT or self._counted is None:
-            self.write(self.first_rows[side], at, targets, written)
+            self._write(self.first_rows[side], at, targets, written)
             return
         rises, whole = self._counted(at)
         for first_row, share in (self.first_rows[side], whole - rises), (self._first_rise, rises):
             numbers = written * self.arithmetic.ratios(share, whole)
-            self.write(first_row, at, np.where(share > 0, targets, NOWHERE), numbers)
+            self._write(first_row, at, np.where(share > 0, targets, NOWHERE), numbers)
+
+    def _write(self, first_row: int, at: Laws, targets: Array, numbers: Numbers) -> None:
+        self._targets.write(at.ids, targets, first_row)
+        self.write_chances(first_row, at, numbers)
 
     def of(self, ids: Array) -> tuple[Array, Array]:
         counts, beliefs = np.divmod(ids, self._beliefs)

@@ -156,7 +156,8 @@ class CertifiedDoubles(Arithmetic):
         terms = mass * values
         if not np.isfinite(size := abs(terms.mid).sum() + (spread := terms.rad.sum())):
             return arb(0, inf)
-        return arb(fsum(terms.mid.tolist()), float(spread + ROUNDING * size) * _UP)
+        sixteens = np.add.reduceat(terms.mid, np.arange(0, len(terms.mid), 16))
+        return arb(fsum(sixteens.tolist()), float(spread + 16 * ROUNDING * size) * _UP)
 
     def of_reals(self, values: list[Real]) -> Enclosures:
         balls = [value.ball(START_BITS) for value in values]
@@ -211,8 +212,14 @@ class CertifiedDoubles(Arithmetic):
         error = 1.001 * roundings if roundings < 1e-3 else inf
         return Enclosures(mass, error * mass + 8 * _FLOOR * underflows)
 
-    def _sums(self, targets: Array, moved: Array, reached: Array) -> Array:
-        return np.bincount(targets, moved).take(reached)
+    def gathered(self, targets: Array, moved: Array) -> tuple[Array, Array]:
+        least = targets.item(targets.argmin())  # `min` takes four times as long to start
+        targets = np.subtract(targets, least, dtype=np.intp)
+        sums = np.bincount(targets, moved)
+        # A chance that has underflowed to 0 still reaches its target.
+        arrivals = sums if moved.item(moved.argmin()) > 0 else np.bincount(targets)
+        reached = (arrivals != 0).nonzero()[0]
+        return reached + least, sums.take(reached)
 
 
 IN_DOUBLES = CertifiedDoubles()

@@ -56,7 +56,7 @@ class Visits:
             return ids, self._sums[ids]
         if len(self._waiting) > 1:
             ids, mass = map(np.concatenate, zip(*self._waiting, strict=True))
-            self._waiting = [self._arithmetic.gathered(ids, mass)[:2]]
+            self._waiting = [self._arithmetic.gathered(ids, mass)]
         return self._waiting[0] if self._waiting else (np.zeros(0, dtype=int), self._sums)
 
 
@@ -80,6 +80,8 @@ class Flow:
 
     def __init__(self, answers: Answers, arithmetic: Arithmetic) -> None:
         self.answers, self.arithmetic = answers, arithmetic
+        self.guide: Flow | None = None
+        """An earlier flow. The moves of the beliefs that it moved from are found in one go."""
         self.work, self.coins = answers.beliefs.work, answers.beliefs.contexts.coins
         self.ids, self.mass = np.zeros(1, np.intp), arithmetic.plain(arithmetic.rationals([1]))[0]
         self.visits: dict[Part, Visits] = {}
@@ -90,6 +92,7 @@ class Flow:
         self.is_whole, self.gave_up = True, False
         self.last: Part | None = None
         """The last stage of all, if any run gets so far."""
+        self.moved_from: dict[Part, Array] = {}
         self._routes: dict[Stage, Routes] = {}
         self._roundings, self._kept, self._width, self._step_work = 0.0, _NARROW, 1, 0.0
         self._gone = self.mass[0] * 0
@@ -115,6 +118,7 @@ class Flow:
                 if self.arithmetic.dtype is not object or self.slot + 1 == horizon:
                     self.check_sum()
                 self.work.end_slot(None if horizon == inf else horizon, len(beliefs) - before, True)
+        self.moved_from = {each.part: each.known() for each in self._routes.values()}
         self._routes = {}
         return self
 
@@ -126,6 +130,8 @@ class Flow:
     def routes(self, part: Part) -> Routes:
         if part.stage not in self._routes or self._routes[part.stage].part != part:
             self._routes[part.stage] = Routes(self.answers, part, self.arithmetic)
+            if self.guide and part in self.guide.moved_from:
+                self._routes[part.stage].fill(self.guide.moved_from[part])
         return self._routes[part.stage]
 
     def step(self, routes: Routes) -> None:
@@ -146,11 +152,11 @@ class Flow:
             if self.arithmetic is not EXACT:
                 self._gone += moved[ends].sum()
             targets, moved = targets[targets >= 0], moved[targets >= 0]
-        self.ids, self.mass, terms = targets, moved, 1
+        self.ids, self.mass = targets, moved
         if len(targets):
-            self.ids, self.mass, terms = self.arithmetic.gathered(targets, moved)
-        # A product, a sum of so many terms, and the sum into `visits`.
-        self._roundings += routes.error + (terms + 1) * ROUNDING
+            self.ids, self.mass = self.arithmetic.gathered(targets, moved)
+        # A product, the sum of what arrives, and the sum into `visits`.
+        self._roundings += routes.error + (routes.most_arrivals + 1) * ROUNDING
         self._step_work = self.work.moves - before
 
     def certified(self, mass: Array) -> Numbers:

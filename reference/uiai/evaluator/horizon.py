@@ -110,6 +110,7 @@ class Horizon:
         def run(flow: Flow) -> Flow:
             if arithmetic is not IN_DOUBLES:
                 self.work.foresee(arithmetic.price * self._work_of_a_pass())
+                flow.guide = self.first
             return flow.run(self.instance.slots, by_slot, pruning)
 
         whole = self._flows.get((arithmetic, by_slot, None))

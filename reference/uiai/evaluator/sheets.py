@@ -38,6 +38,7 @@ class Sheet:
     spellings: Array
     notes: Array
     memo: dict[Any, Any] = field(default_factory=dict)
+    """For what is asked again at each stage: its single contexts, and their certified chances."""
 
     def __getstate__(self) -> dict[str, Any]:
         return vars(self) | {"memo": {}}

@@ -6,6 +6,7 @@ hypothesis, are proportional. They then share one ratio T/P, so KL and TV lose n
 
 from __future__ import annotations
 
+from collections import defaultdict
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -234,8 +235,8 @@ def _merged(kind: Kind, tokens: Tokens) -> Tokens:
     rows: list[Any] = [tokens.origins.tolist(), tokens.notes.tolist()]
     for table in (tokens.likelihoods, tokens.states, tokens.own_states):
         rows += table.tolist()
-    keys: dict[Hashable, int] = {}
-    groups = numbered(keys, zip(*rows, strict=True))
+    keys: defaultdict[Hashable, int] = defaultdict()
+    groups = numbered(keys, zip(*rows, strict=True), 0)
     if len(keys) == len(groups):
         return tokens
     scales, squares = filled(len(keys), 0), filled(len(keys), 0)
