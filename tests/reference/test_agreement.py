@@ -97,7 +97,7 @@ def assert_encloses(value, truth):
 def as_if_large(instance):
     """With keys on the lattice."""
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(horizon, "_FEW_PATHS", 0)
+        patch.setattr(beliefs, "_FEW_WEIGHTS", 0)
         return evaluate(instance)
 
 
@@ -277,7 +277,7 @@ def test_the_methods_for_large_instances_give_the_same_totals(monkeypatch, kind)
     monkeypatch.setattr(horizon, "_CHEAP_BITS", 10**9)
     small = {key: value.expanded() for key, value in evaluate(instance).items()}
     monkeypatch.setattr(horizon, "_CHEAP_BITS", 0)
-    monkeypatch.setattr(horizon, "_FEW_PATHS", 0)
+    monkeypatch.setattr(beliefs, "_FEW_WEIGHTS", 0)
     monkeypatch.setattr(beliefs, "_CROWD", 2)
     for key, value in evaluate(instance).items():
         assert_encloses(value, small[key])

@@ -11,7 +11,7 @@ from hypothesis import settings
 
 import uiai
 from uiai import Automaton, Gate, Hypothesis, Instance, State, TokenRule, dumps, evaluate
-from uiai.evaluator import arrays, doubles, flow, horizon, routes
+from uiai.evaluator import arrays, beliefs, doubles, flow, routes
 from uiai.numbers.precision import DOUBLES, working_precision
 from uiai_properties.bundled import bundled
 
@@ -62,7 +62,7 @@ def misses(seeds):
     for seed in seeds:
         with pytest.MonkeyPatch.context() as patch:
             if seed % 4:  # on the lattice, where P is a mean of doubles
-                patch.setattr(horizon, "_FEW_PATHS", 0)
+                patch.setattr(beliefs, "_FEW_WEIGHTS", 0)
             totals = evaluate(generated(seed))
         values = {key: totals[key] for key in KEYS} | {"none": totals.distribution("mismatches")[0]}
         for key, value in values.items():
@@ -125,7 +125,7 @@ def test_weights_of_any_length_have_one_width():
 def test_numbers_from_the_array_are_those_of_a_dictionary(monkeypatch):
     monkeypatch.setattr(arrays, "_MANY", 40)
     monkeypatch.setattr(arrays, "_PLACES", 101)
-    rng, ours, seen = np.random.default_rng(0), arrays.Numbering(0, np.int64), {0}
+    rng, ours, seen = np.random.default_rng(0), arrays.Numbering(np.int64), {0}
     for size in [5, 30, 60, 7, 200, 50]:
         keys, before = rng.integers(-150, 150, size), ours.count
         numbers, origins = ours.of(keys)

@@ -81,6 +81,9 @@ class Memo:
         self._used = 0
         """Beyond this number the values are not yet padded, so that they take no memory."""
 
+    def __len__(self) -> int:
+        return self._used
+
     def lacks(self, numbers: Array) -> Array:
         try:
             return self._is_missing.take(numbers)
@@ -143,12 +146,15 @@ class Memo:
 
 
 class Numbering:
-    """A dictionary. For long runs of 64-bit keys, an array in front of it takes all but clashes."""
+    """A dictionary. For long runs of 64-bit keys, an array in front of it takes all but clashes.
 
-    def __init__(self, first: Hashable, dtype: type) -> None:
+    The key 0 has the number 0.
+    """
+
+    def __init__(self, dtype: type) -> None:
         self.keys: Array = np.empty(64, dtype)
-        self.keys[0], self.count = first, 1
-        self._numbers = defaultdict(None, {first: 0})
+        self.keys[0], self.count = 0, 1
+        self._numbers = defaultdict(None, {0: 0})
         self._table: Array | None = None
         """By a key's remainder, 1 more than the number of the first such key, or 0."""
 

@@ -34,15 +34,16 @@ class Coins:
         """The coin's chances, if they go by slot alone."""
         self.shares: list[Shares] = []
         self._numbers: dict[tuple[object, ...], int] = {}
-        self._writes: tuple[list[bool], list[bool]] = [], []
+        self.may_write: tuple[list[bool], list[bool]] = [], []
+        """By side and number."""
         self.last_stage = REST if gate.shown else SLOT
         self.idle = self._add(Shares(True, False, ZERO, ZERO, ZERO))
         """Those of the rest of a token that is whole already. The flow passes through it."""
 
     def _add(self, shares: Shares) -> int:
         self.shares.append(shares)
-        self._writes[WORLD].append(shares.agent != 1)
-        self._writes[AGENT].append(shares.agent != 0)
+        self.may_write[WORLD].append(shares.agent != 1)
+        self.may_write[AGENT].append(shares.agent != 0)
         return len(self.shares) - 1
 
     def number(self, stage: Stage, rho: Fraction) -> int:
@@ -55,7 +56,7 @@ class Coins:
 
     def writes(self, side: int, numbers: Array) -> Array:
         """Whether that side has a chance to write, under each of these shares."""
-        return np.array([self._writes[side][number] for number in numbers.tolist()], dtype=bool)
+        return np.array([self.may_write[side][number] for number in numbers.tolist()], dtype=bool)
 
     def part(self, stage: Stage, slot: int) -> Part:
         if stage is REST or (stage is SLOT and not self.rhos):

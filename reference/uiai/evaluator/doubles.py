@@ -6,7 +6,7 @@ argument for their errors.
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import lru_cache
 from math import fsum, inf
@@ -99,22 +99,12 @@ def _rounded(mid: Array, spread: Array, error: float = ROUNDING) -> Enclosures:
     return Enclosures(mid, (spread + error * abs(mid)) * _UP + TINY)
 
 
-def _quotient(numerator: int, denominator: int) -> float:
-    try:
-        return numerator / denominator  # Python rounds this correctly, at any length
-    except OverflowError:
-        return inf
-
-
 @lru_cache(maxsize=10_000)
 def _split_log(n: int) -> tuple[float, float]:
     with working_precision(START_BITS):
         log = arb(n).log()
         high = round(float(log) * 2**26) / 2**26
         return high, float(log - high)
-
-
-_quotients: Callable[..., Any] = np.frompyfunc(_quotient, 2, 1)
 
 
 def _weighted(values: Array, weights: Array) -> Array:
@@ -135,7 +125,12 @@ class CertifiedDoubles(Arithmetic):
         return "IN_DOUBLES"
 
     def ratios(self, numerators: Array, denominators: Any) -> Enclosures:
-        mid = np.asarray(_quotients(numerators, denominators), np.float64)
+        try:
+            mid = (numerators / denominators).astype(
+                float
+            )  # Python rounds correctly, at any length
+        except OverflowError:
+            mid = np.full(np.broadcast(numerators, denominators).shape, inf)
         return Enclosures(mid, ROUNDING * abs(mid) + TINY * (numerators != 0))
 
     def may_be_one(self, total: Any, rounding: float) -> bool:

@@ -80,8 +80,8 @@ class Flow:
 
     def __init__(self, answers: Answers, arithmetic: Arithmetic) -> None:
         self.answers, self.arithmetic = answers, arithmetic
-        self.guide: Flow | None = None
-        """An earlier flow. The moves of the beliefs that it moved from are found in one go."""
+        self.guide: dict[Part, Array] = {}
+        """Beliefs that are known to move in each part. Their moves are found in one go."""
         self.work, self.coins = answers.beliefs.work, answers.beliefs.contexts.coins
         self.ids, self.mass = np.zeros(1, np.intp), arithmetic.plain(arithmetic.rationals([1]))[0]
         self.visits: dict[Part, Visits] = {}
@@ -118,7 +118,8 @@ class Flow:
                 if self.arithmetic.dtype is not object or self.slot + 1 == horizon:
                     self.check_sum()
                 self.work.end_slot(None if horizon == inf else horizon, len(beliefs) - before, True)
-        self.moved_from = {each.part: each.known() for each in self._routes.values()}
+        if not self.guide:
+            self.moved_from = {each.part: each.known() for each in self._routes.values()}
         self._routes = {}
         return self
 
@@ -130,8 +131,8 @@ class Flow:
     def routes(self, part: Part) -> Routes:
         if part.stage not in self._routes or self._routes[part.stage].part != part:
             self._routes[part.stage] = Routes(self.answers, part, self.arithmetic)
-            if self.guide and part in self.guide.moved_from:
-                self._routes[part.stage].fill(self.guide.moved_from[part])
+            if part in self.guide:
+                self._routes[part.stage].fill(self.guide[part])
         return self._routes[part.stage]
 
     def step(self, routes: Routes) -> None:

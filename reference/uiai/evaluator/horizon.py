@@ -5,11 +5,11 @@ from __future__ import annotations
 from collections.abc import Callable, Hashable, Iterator
 from contextlib import contextmanager
 from functools import cached_property, partial
+from math import inf
 from typing import Any, TypeAlias
 
 import numpy as np
 
-from uiai import limits
 from uiai.evaluator.arithmetic import EXACT, Arithmetic, Balls
 from uiai.evaluator.arrays import Array
 from uiai.evaluator.asking import Answers
@@ -20,6 +20,7 @@ from uiai.evaluator.doubles import IN_DOUBLES
 from uiai.evaluator.flow import Flow, Pruning
 from uiai.evaluator.histories import history_of_belief, history_of_context
 from uiai.evaluator.lattice import lattice
+from uiai.evaluator.lattice_beliefs import LatticeBeliefs
 from uiai.evaluator.laws import laws_at
 from uiai.evaluator.work import FEWER_DIGITS, SMALLER, WITHOUT_EXACT, Work
 from uiai.model.history import History
@@ -30,7 +31,6 @@ from uiai.numbers.precision import DOUBLES, START_BITS, working_precision
 Met: TypeAlias = dict[Part, tuple[Array, Array]]
 """By part: contexts, and the number of the shares in each, or one number for all."""
 
-_FEW_PATHS = 2000  # with so few, a lattice takes longer to find than it saves
 _WORTH_PRUNING = 20_000
 _CHEAP_BITS = 400_000
 
@@ -47,14 +47,14 @@ class Horizon:
         """So that two quantities that add up the same values share one sum."""
         with self.task(IN_DOUBLES, "contexts"):
             self.contexts.explore(partial(history_of_context, self.contexts))
-            depth = 3 * int(min(instance.slots, limits.SLOTS)) + 3
-            points = None if self._has_few_paths() else lattice(self.contexts, depth)
-        self.beliefs = Beliefs(self.contexts, points, depth)
+            self.beliefs, self._guide = self._beliefs()
         self.answers = Answers(self.beliefs, self._history)
         self.first = self._first_flow()
         """It finds the beliefs, and shows how large the instance is."""
-        with self.task(IN_DOUBLES, "answers"):
-            self._ask_the_rest()
+        self._guide = self._guide or self.first.moved_from
+        if not self.contexts.is_steady:
+            with self.task(IN_DOUBLES, "answers"):
+                self._ask_the_rest()
 
     def __getstate__(self) -> dict[str, object]:
         """Balls cannot be pickled, and follow from the rest without a call to a user's function."""
@@ -64,20 +64,22 @@ class Horizon:
     def _history(self, stage: Stage, belief: int) -> History:
         return history_of_belief(self.answers, stage, belief)
 
-    def _has_few_paths(self) -> bool:
-        paths, total = 1, 0
-        for part, _ in self.coins.schedule(min(self.instance.slots, _FEW_PATHS)):
-            if (total := total + paths) > _FEW_PATHS:
-                return False
-            paths *= max(self.contexts.table(part.stage).columns, 1)
-        return True
+    def _beliefs(self) -> tuple[Beliefs, dict[Part, Array]]:
+        """With them, if they are so few that all were found at once, those that move in each part."""
+        beliefs = Beliefs(self.contexts)
+        if self.instance.slots < inf and (found := beliefs.all_if_few()) is not None:
+            return beliefs, found
+        if points := lattice(self.contexts):
+            self.work.beliefs = 1
+            return LatticeBeliefs(self.contexts, points), {}
+        return beliefs, {}
 
     def _first_flow(self) -> Flow:
         return self.flow(IN_DOUBLES, pruned=True)
 
     def _ask_the_rest(self) -> None:
         """The flow needs P only where the agent writes on, but a cost may need it anywhere."""
-        for part, visits in self.first.visits.items() if not self.contexts.is_steady else ():
+        for part, visits in self.first.visits.items():
             ids = visits.result()[0]
             self.answers.shares(part, ids)
             for by_agent in False, True:
@@ -110,7 +112,7 @@ class Horizon:
         def run(flow: Flow) -> Flow:
             if arithmetic is not IN_DOUBLES:
                 self.work.foresee(arithmetic.price * self._work_of_a_pass())
-                flow.guide = self.first
+            flow.guide = self._guide
             return flow.run(self.instance.slots, by_slot, pruning)
 
         whole = self._flows.get((arithmetic, by_slot, None))

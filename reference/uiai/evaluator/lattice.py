@@ -7,17 +7,17 @@ it. A few of the exponents fix all the others, and those few are packed into one
 from collections import Counter
 from itertools import compress
 from math import gcd
-from typing import NamedTuple, TypeAlias
+from typing import NamedTuple
 
 import numpy as np
 from flint import fmpq, fmpz, fmpz_mat
 
+from uiai import limits
 from uiai.evaluator.arrays import Array, filled
+from uiai.evaluator.beliefs import Vector
 from uiai.evaluator.coins import SIDES
 from uiai.evaluator.contexts import Contexts, Table
 from uiai.numbers.coprime import divide_out, over_coprime_base
-
-Vector: TypeAlias = tuple[int, ...]
 
 _MOST_UPDATES = 5000
 _MOST_WHILE_GROWING = 64  # where new contexts come up to the horizon, as with a learner
@@ -37,6 +37,8 @@ class Update(NamedTuple):
 
 
 class Lattice(NamedTuple):
+    depth: int
+    """Sums of up to so many shifts are equal just if the odds are."""
     updates: list[Update]
     numbers: dict[tuple[Table, int], Array]
     """For a table and a side, the number of the update by column and context."""
@@ -44,8 +46,9 @@ class Lattice(NamedTuple):
     """For each set of hypotheses, what each update that leaves them all adds to their point."""
 
 
-def lattice(contexts: Contexts, depth: int) -> Lattice | None:
-    """Sums of up to `depth` shifts are equal just if the odds are. None if nothing is gained."""
+def lattice(contexts: Contexts) -> Lattice | None:
+    """None if the updates are too many, so that nothing would be gained."""
+    depth = 3 * int(min(contexts.instance.slots, limits.SLOTS)) + 3
     most = _MOST_UPDATES if contexts.is_closed else _MOST_WHILE_GROWING
     found: dict[Update, int] = {}
     numbers = {}
@@ -68,7 +71,7 @@ def lattice(contexts: Contexts, depth: int) -> Lattice | None:
         leaving = [k for k, each in enumerate(by_place) if all(map(each.get, alive))]
         rows = [[powers[by_place[k][place]] for place in alive] for k in leaving]
         shifts[alive] = dict(zip(leaving, _packed(rows, depth), strict=True))
-    return Lattice(updates, numbers, shifts)
+    return Lattice(depth, updates, numbers, shifts)
 
 
 def _numbered_updates(

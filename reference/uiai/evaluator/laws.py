@@ -52,7 +52,7 @@ class Laws:
         """Whether P is worked out exactly, and then rounded. Otherwise it is a mean of Numbers."""
         kind = self.sheet.kind
         is_linear = kind.is_convex and kind.is_steady
-        return self.arithmetic is EXACT or not (is_linear and self.answers.beliefs.lattice)
+        return self.arithmetic is EXACT or not (is_linear and self.answers.beliefs.rounds_weights)
 
     @cached_property
     def exact_policy(self) -> Ratios:
