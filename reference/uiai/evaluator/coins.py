@@ -59,16 +59,18 @@ class Coins:
         return np.array([self.may_write[side][number] for number in numbers.tolist()], dtype=bool)
 
     def part(self, stage: Stage, slot: int) -> Part:
-        if stage is REST or (stage is SLOT and not self.rhos):
+        if stage is SLOT and not self.rhos:
             return Part(stage, None)
         return Part(stage, self.number(stage, stage.rho(self._gate, (), slot)))
 
     def schedule(self, slots: float) -> Iterator[tuple[Part, int]]:
-        stage, slot = OPENING, 0
+        stage, slot, parts = OPENING, 0, {}
         while slot <= slots:
-            yield self.part(stage, slot), slot
+            if slot <= len(self.rhos) or stage not in parts:  # later slots repeat the last chance
+                parts[stage] = self.part(stage, slot)
+            yield parts[stage], slot
             if stage is SLOT and self._gate.shown:
-                yield self.part(REST, slot), slot
+                yield Part(REST, None), slot
             stage, slot = stage.following(slot)
 
     def ends_slot(self, stage: Stage) -> bool:

@@ -167,7 +167,7 @@ class Contexts:
             self.work.charge(100 + len(contexts) / 4)
             yield part, slot, contexts
             targets = self.targets(part, contexts)
-            contexts = np.unique(targets[targets >= 0]).astype(np.intp)
+            contexts = np.array(sorted(set(targets[targets >= 0].tolist())), np.intp)
 
     def targets(self, part: Part, contexts: Array) -> Array:
         """By side, column and context, the next context, where that side may write."""
@@ -176,11 +176,9 @@ class Contexts:
         for side in SIDES:
             targets[side, : len(found[side])] = found[side]
             if not (part.stage is SLOT and self.instance.gate.rho.sees_belief):
-                targets[side][:, ~self._writes(side, part, contexts)] = NOWHERE
+                writes = self.coins.writes(side, self.shares(part, contexts))
+                np.copyto(targets[side], NOWHERE, where=~writes)
         return targets
-
-    def _writes(self, side: int, part: Part, contexts: Array) -> Array:
-        return np.broadcast_to(self.coins.writes(side, self.shares(part, contexts)), len(contexts))
 
     def shares(self, part: Part, contexts: Array) -> Array:
         """The number of each context's shares, or one for all. The coin must not see the belief."""

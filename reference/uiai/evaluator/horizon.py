@@ -65,7 +65,7 @@ class Horizon:
         return history_of_belief(self.answers, stage, belief)
 
     def _beliefs(self) -> tuple[Beliefs, dict[Part, Array]]:
-        """With them, if they are so few that all were found at once, those that move in each part."""
+        """If they are so few that all are found at once, also those that move in each part."""
         beliefs = Beliefs(self.contexts)
         if self.instance.slots < inf and (found := beliefs.all_if_few()) is not None:
             return beliefs, found

@@ -1,7 +1,7 @@
 """Beliefs on a lattice, which are born in bulk.
 
-One is known by a single integer, made of its point and its context. It keeps only its parent and the
-update that led to it. Its weights follow from those, in whichever arithmetic they are wanted.
+One is known by a single integer, made of its point and its context. It keeps only its parent and
+the update that led to it. Its weights follow from those, in whichever arithmetic they are wanted.
 """
 
 from collections import defaultdict
@@ -59,9 +59,13 @@ class LatticeBeliefs(Beliefs):
     def _born(self, parents: Array, updates: Array, contexts: Array) -> Array:
         """The number of each child."""
         keys = self._numbering.keys.take(parents) - self.context[parents]
-        for k in self.refutes.take(updates).nonzero()[0].tolist():
-            left = self.lattice.updates[updates[k]].left
-            keys[k] = self._point_among(left, int(parents[k])) * len(self.contexts)
+        if len(refuting := self.refutes.take(updates).nonzero()[0]):
+            for places in grouped(updates.take(refuting)):
+                these = refuting.take(places)
+                left = self.lattice.updates[updates[these[0]]].left
+                keys[these] = 0  # the only point of a single hypothesis
+                for k in these.tolist() if len(left) > 1 else ():
+                    keys[k] = self._point_among(left, int(parents[k])) * len(self.contexts)
         first, self._is_torn = len(self), True
         numbers, new = self._numbering.of(keys + self._shifts.take(updates) + contexts)
         self.context.append(contexts.take(new))
@@ -75,7 +79,7 @@ class LatticeBeliefs(Beliefs):
     def _point_among(self, alive: Vector, belief: int) -> int:
         """Fewer hypotheses tell fewer beliefs apart, so the point is summed anew from the prior."""
         known, line = self._points[alive], []
-        while belief and belief not in known and len(alive) > 1:
+        while belief and belief not in known:
             parent, update, _ = self.births.values[:, belief].tolist()
             line.append((belief, update))
             belief = parent

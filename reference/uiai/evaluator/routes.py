@@ -7,7 +7,7 @@ import numpy as np
 from uiai.evaluator.arithmetic import Arithmetic, Numbers
 from uiai.evaluator.arrays import Array, Memo
 from uiai.evaluator.asking import Answers
-from uiai.evaluator.coins import AGENT, SIDES, WORLD, Part
+from uiai.evaluator.coins import AGENT, SIDES, Part
 from uiai.evaluator.contexts import NOWHERE
 from uiai.evaluator.laws import Laws, laws_at
 
