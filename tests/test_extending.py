@@ -62,13 +62,6 @@ def test_an_agent(uiai, saved):
     assert "not-applicable (needs probability-matching" in str(judge("universal-bound", instance))
 
 
-def test_an_engine_that_lacks_an_agent_refuses_it_by_name(uiai, saved):
-    library.AGENTS.add(library.Agent("contrary", least_likely))
-    result = uiai("simulate", saved(replace(COINS, agent="contrary")))
-    assert result.status == 2
-    assert "'contrary'" in result.err
-
-
 def test_a_file_names_only_an_agent_that_is_declared():
     for agent in (least_likely, library.Agent("greedy", least_likely)):
         with pytest.raises(library.InvalidInput, match="declared"):

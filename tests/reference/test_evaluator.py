@@ -168,3 +168,62 @@ def test_a_quantity_can_be_pickled():
     totals = evaluate(markov(8))
     assert pickle.loads(pickle.dumps(totals.agent_kl)).decimal() == totals.agent_kl.decimal()
     assert pickle.loads(pickle.dumps(totals)).mismatches.decimal() == totals.mismatches.decimal()
+
+
+def entropy(target, policy, belief):
+    return -sum(weight * ln(weight) for weight in belief.weights)
+
+
+def test_the_known_values_of_beliefs_counts_and_a_world_outside_the_class():
+    totals = evaluate(coins(3, 4))
+    assert totals.expected(entropy, sees_belief=True).decimal(20) == "1.6950003739701503644"
+    assert totals.distribution("large_deviations") == [
+        F(chance) for chance in ["3295/4096", "9853/65536", "1887/65536", "241/16384", "7/4096"]
+    ]
+    none, *_, four = totals.distribution("mismatches")
+    assert (none.decimal(20), four.decimal(20)) == (
+        "0.35985332121098440807",
+        "0.0029016858476342478524",
+    )
+    coin = uiai.ByBelief(lambda belief: F(3, 4) if max(belief.weights) > F(1, 2) else F(1, 4))
+    assert evaluate(coins(3, 4, gate=Gate(coin))).agent_kl.decimal(20) == "0.10432162554694927705"
+    outside = evaluate(replace(coins(3, 4), world=memoryless({"0": "2/3", "1": "1/3"})))
+    assert outside.agnostic_budget.decimal(20) == "1.2028442909461377281"
+    assert outside.agent_kl.decimal(20) == "0.086622893229364430341"
+
+
+def test_a_large_distribution_has_the_mean_of_its_count():
+    totals = evaluate(coins(5, 24))
+    for key in "mismatches", "large_deviations":
+        law = totals.distribution(key)
+        assert sum(law).decimal(10) == "1.000000000"
+        assert sum(k * chance for k, chance in enumerate(law)).decimal(10) == totals[key].decimal(
+            10
+        )
+    with pytest.raises(uiai.InvalidInput, match="no count"):
+        totals.distribution("agent_kl")
+
+
+def test_hypotheses_that_tie_for_the_agnostic_budget_need_no_exact_total(monkeypatch):
+    monkeypatch.setattr(limits, "EXACT_BITS", 0)
+    fair = {"0": "1/2", "1": "1/2"}
+    totals = evaluate(replace(coins(2, 60), world=memoryless(fair)))
+    wanted = ln(2) + 90 * uiai.kl(fair, {"0": "1/3", "1": "2/3"})
+    assert totals.agnostic_budget.decimal() == wanted.decimal()
+
+
+def kt_against_a_coin(slots, order=0):
+    coin, kt = memoryless({"0": "1/4", "1": "3/4"}), uiai.Dirichlet({"0": "1/2", "1": "1/2"}, order)
+    return Instance(
+        "01", [Hypothesis("coin", "1/2", coin), Hypothesis("kt", "1/2", kt)], "coin", slots
+    )
+
+
+@pytest.mark.parametrize(
+    ("slots", "agent_kl"),
+    [(100, "0.180789111463"), pytest.param(500, "0.203419398601", marks=pytest.mark.slow)],
+)
+def test_a_learner_gets_doubles_and_drops_beliefs(slots, agent_kl):
+    totals = evaluate(kt_against_a_coin(slots))
+    assert abs(totals.agent_kl.ball(DOUBLES) - float(agent_kl)) < 2e-12
+    assert totals.beliefs < 0.7 * slots * (2 * slots + 1)

@@ -16,11 +16,13 @@ from uiai import (
     LimitExceeded,
     PrefixRule,
     TokenRule,
+    dumps,
     evaluate,
     limits,
     memoryless,
 )
 from uiai.errors import InternalError
+from uiai.evaluator import beliefs
 from uiai.evaluator.arrays import Numbering
 from uiai.evaluator.work import watched
 from uiai_properties.bundled import bundled
@@ -62,6 +64,26 @@ def test_a_hopeless_horizon_is_refused_after_a_small_part_of_the_work(monkeypatc
     assert 2 < len(slots) < 25
 
 
+@pytest.mark.parametrize(("order", "slots"), [(0, 2000), (1, 40), (2, 12)])
+def test_a_class_of_learners_past_the_limits_is_refused_early(monkeypatch, order, slots):
+    monkeypatch.setattr(limits, "BELIEF_BYTES", 2**28)
+    calls, advance = [], uiai.Dirichlet.advance
+    monkeypatch.setattr(
+        uiai.Dirichlet, "advance", lambda *given: calls.append(1) or advance(*given)
+    )
+    learner = Hypothesis("learner", 1, uiai.Dirichlet({"0": 1, "1": 1}, order))
+    with pytest.raises(LimitExceeded, match=r"slot \d+ shows"):
+        evaluate(Instance("01", [learner], "learner", slots))
+    assert len(calls) < 40_000  # the limit has room for five times as many
+
+
+def test_an_exact_total_past_the_limits_says_to_drop_exact(uiai, tmp_path, monkeypatch):
+    monkeypatch.setattr(limits, "MOVES", 10**6)
+    (tmp_path / "a.toml").write_text(dumps(replace(bundled()["markov"], slots=12)))
+    result = uiai("check", tmp_path / "a.toml", "--exact", "--digits", 10)
+    assert (result.status, "drop --exact" in result.err) == (2, True)
+
+
 def test_more_digits_are_refused_before_they_are_begun(monkeypatch):
     monkeypatch.setattr(limits, "MOVES", 10**6)
     totals, slots = evaluate(coins(3, 128)), []
@@ -75,6 +97,7 @@ def test_a_refusal_names_the_slot_that_showed_it(monkeypatch):
     # Two coins have a belief for each lead of one symbol over the other: 2k + 1 after k symbols.
     # Slot 3 is the first with 5 symbols behind its action.
     monkeypatch.setattr(limits, "BELIEFS", 10)
+    monkeypatch.setattr(beliefs, "_FEW_WEIGHTS", 0)
     with pytest.raises(LimitExceeded, match="slot 3 shows"):
         evaluate(coins(2, 9))
 

@@ -103,7 +103,7 @@ def watched_kl(at: Laws) -> list[Real]:
     pair: Any = contexts.instance.mu
     numbers, found = at.sheet.states[0].tolist(), {}
     for number in set(numbers):
-        both = zip((pair.world, pair.hypothesis), contexts.states.states[number], strict=True)  # type: ignore[call-overload]
+        both = zip((pair.world, pair.hypothesis), contexts.states.states[number], strict=True)
         found[number] = kl(*(token_law(Resumed(*each), at.sheet.kind.rule) for each in both))
     return [found[numbers[k % len(numbers)]] for k in range(len(at.ids))]
 

@@ -129,8 +129,8 @@ class Balls(Arithmetic):
         if values.shape[2] > 1 or weights.size < 20:
             return super().mean(weights, depth, values)
         with_total = arb_mat([*values[:, :, 0].T.tolist(), [1] * len(values)])
-        sums = boxed((with_total * arb_mat(*weights.shape, weights.ravel().tolist())).entries())
-        table = sums.reshape(-1, weights.shape[1])
+        sums = with_total * arb_mat(weights.tolist())
+        table = boxed(sums.entries()).reshape(-1, weights.shape[1])
         return table[:-1] / table[-1]
 
 

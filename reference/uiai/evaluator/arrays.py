@@ -122,7 +122,9 @@ class Memo:
             for place, row in enumerate(values, first_row):
                 self.values[place][numbers] = row
         else:
-            rows = [slice(a - b, a) for a, b in zip(shape[:-1], values.shape, strict=False)]
+            rows: list[Any] = [
+                slice(a - b, a) for a, b in zip(shape[:-1], values.shape, strict=False)
+            ]
             self.values[(*rows, numbers)] = values
 
     def finish(self, numbers: Array) -> None:

@@ -63,13 +63,15 @@ class Answers:
             self._policies[table] = Memo(self.beliefs.work, object)
         memo, kind, instance = self._policies[table], table.kind, self.beliefs.contexts.instance
         if (lacks := memo.lacks(ids)).any():
-            new, found = ids[lacks], []
+            new = ids[lacks]
+            found: list[list[int]] = []
             spellings = np.broadcast_to(sheet.spellings, (len(sheet.spellings), len(ids)))
             beliefs = self.mixtures(new, kind.on_demand)
             with at_history(lambda: self.history(stage, new[len(found)])):
                 for belief, column in zip(beliefs, spellings.T[lacks].tolist(), strict=True):
-                    is_idle = belief is None or 0 in column
-                    law = {} if is_idle else instance.pi.law(belief, kind.rule, stage.is_action)
+                    law = {}
+                    if belief is not None and 0 not in column:  # 0 is the empty rest of a token
+                        law = instance.pi.law(belief, kind.rule, stage.is_action)
                     found.append(_in_integers(law, column, instance.alphabet))
             self.beliefs.work.charge(CALL_MOVES * len(new) * len(spellings), 60 * len(new))
             memo[new] = objects(found).T

@@ -33,6 +33,7 @@ NOWHERE, ENDS = -1, -2
 """In place of a context or a belief: the move has no chance, or it ends the run."""
 
 _CELLS = 200_000  # chances that are worked out at a time
+_BELIEF_BYTES = 900  # set aside for each context until all are found, as most will have a belief
 _BATCH_MOVES = 1000  # of a batch of contexts, however few
 
 
@@ -49,6 +50,8 @@ class Table:
         """By the number of hypotheses left."""
         self.members: dict[int, list[int]] = defaultdict(list)
         """The contexts of each sheet."""
+        self.alone: dict[int, Sheet] = {}
+        """The sheets of single contexts, which are asked for again at each stage."""
         self.columns = 0
         """The most that a sheet has."""
         self._found: dict[int, list[Sheet]] = defaultdict(list)
@@ -56,7 +59,7 @@ class Table:
     def add(self, contexts: Array, sheet: Sheet, targets: Array) -> None:
         width = len(sheet.states) - 1
         self._found[width].append(sheet)
-        self.has_halt |= bool((targets[:, 0] == ENDS).any()) or sheet.world_halts.any()
+        self.has_halt |= bool((targets[:, 0] == ENDS).any() or sheet.world_halts.any())
         self.places[contexts] = len(self.members[width]) + np.arange(len(contexts))
         self.members[width] += contexts.tolist()
         self.targets[contexts] = targets
@@ -101,6 +104,7 @@ class Contexts:
         self.met: dict[Part, Array] = {}
         """The contexts of each part. Unless all is steady, some may have no chance."""
         self._flags: dict[tuple[Table, object], Array] = {}
+        self._entered = 0
         self.bits = 0
         """Of the longest denominator."""
         self.last_slot: float = inf
@@ -143,7 +147,7 @@ class Contexts:
                 raise
             if not ends_slot:
                 continue
-            self.work.end_slot(None if are_few or slots == inf else slots, len(self), False)
+            self.work.end_slot(None if are_few or slots == inf else slots, self._entered, False)
             enough = self.work.limit / (4 if are_few else 40)
             gives_up = slot > len(self.coins.rhos) and self.work.spent > enough
             if slot == slots or (slots == inf and (gives_up or slot >= limits.SLOTS)):
@@ -151,6 +155,7 @@ class Contexts:
                 break
         self.met = {part: np.concatenate(each) for part, each in found.items()}
         self._numbers.clear()
+        self.work.bytes -= _BELIEF_BYTES * self._entered
         for table in self.tables:
             table.close()
 
@@ -193,7 +198,8 @@ class Contexts:
                 bits = int(sheet.denominators.max()).bit_length()
                 self.bits = max(self.bits, bits)
                 cells = sheet.chances.size * (1 + (bits // 2000) ** 2)
-                size = 600 * len(some) + (50 + bits // 7) * sheet.chances.size
+                size = (600 + _BELIEF_BYTES) * len(some) + (50 + bits // 7) * sheet.chances.size
+                self._entered += len(some)
                 self.work.charge(_BATCH_MOVES + 20 * len(some) + 3 * cells, size)
         if part.share is None and not (stage is SLOT and coin.sees_belief):
             table = self.table(stage)
@@ -294,10 +300,9 @@ class Contexts:
         sheet = table.sheets[self.widths.values.item(contexts[0])]
         if len(contexts) > 1:
             return sheet.at(table.places[contexts])
-        if (place := table.places.values.item(contexts[0])) not in sheet.memo:
-            sheet.memo[place] = sheet.at(np.array([place]))
-        alone: Sheet = sheet.memo[place]
-        return alone
+        if (context := int(contexts[0])) not in table.alone:
+            table.alone[context] = sheet.at(table.places[contexts])
+        return table.alone[context]
 
     def where(self, table: Table, test: Callable[[Sheet], Array]) -> Array:
         """By context, what a test says of its sheet in this table."""

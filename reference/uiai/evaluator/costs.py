@@ -25,8 +25,8 @@ def divergence_from_target(at: Laws, laws: Callable[[], tuple[Numbers, Numbers]]
     if arithmetic is IN_DOUBLES:
         return IN_DOUBLES.kl(target, *laws())
     one, is_possible = arithmetic.rationals([1]), at.sheet.target > 0
-    ratios = np.where(is_possible, target, one) / np.where(is_possible, laws()[0], one)
-    return (arithmetic.log(ratios) * target).sum(axis=0)
+    top, bottom = (arithmetic.where(is_possible, law, one) for law in (target, laws()[0]))
+    return (arithmetic.log(top / bottom) * target).sum(axis=0)
 
 
 def _kl(at: Laws) -> Numbers:

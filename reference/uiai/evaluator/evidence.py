@@ -36,7 +36,7 @@ def surprise(
     likelihoods: Array | None = None,
 ) -> Numbers:
     """ln(1/w) for the weight w of these hypotheses, after each column of likelihoods if given."""
-    is_world = np.isin(beliefs.contexts.hypotheses(contexts), list(worlds))[:, None]
+    is_world = np.isin(beliefs.contexts.hypotheses(contexts), np.array(list(worlds)))[:, None]
     if likelihoods is None:
         likelihoods = filled((len(is_world), 1, 1), 1)
     split = np.concatenate([likelihoods * ~is_world, likelihoods * is_world], axis=1)

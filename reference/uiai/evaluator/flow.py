@@ -32,7 +32,8 @@ class Visits:
         self._work, self._arithmetic = work, arithmetic
         self._waiting: list[tuple[Array, Array]] = []
         self._size = 0
-        self._met, self._sums = np.zeros(0, bool), np.zeros(0, arithmetic.dtype)
+        self._met = np.zeros(0, bool)
+        self._sums: Array = np.zeros(0, arithmetic.dtype)
         """By belief, once there is much to add."""
 
     def add(self, ids: Array, mass: Array) -> None:
@@ -117,7 +118,9 @@ class Flow:
                 # A sum of balls is dear, so they are checked at the end alone.
                 if self.arithmetic.dtype is not object or self.slot + 1 == horizon:
                     self.check_sum()
-                self.work.end_slot(None if horizon == inf else horizon, len(beliefs) - before, True)
+                # On a lattice, beliefs are so quick to make that their limit needs no forecast.
+                made = 0 if beliefs.rounds_weights else len(beliefs) - before
+                self.work.end_slot(None if horizon == inf else horizon, made, True)
         if not self.guide:
             self.moved_from = {each.part: each.known() for each in self._routes.values()}
         self._routes = {}

@@ -35,7 +35,7 @@ def history_of_belief(answers: Answers, stage: Stage, goal: int) -> History:
 
     contexts, context = answers.beliefs.contexts, answers.beliefs.context.values
     path = _path(contexts, onward, stage, goal)
-    return _history(contexts, [(stage, context[node], *move) for stage, node, *move in path])
+    return _history(contexts, [(at, context[node], side, c) for at, node, side, c in path])
 
 
 def _path(

@@ -27,6 +27,7 @@ from uiai.model.history import History
 from uiai.model.schedule import Stage
 from uiai.model.standard import Instance
 from uiai.numbers.precision import DOUBLES, START_BITS, working_precision
+from uiai.numbers.rational import floats_allowed
 
 Met: TypeAlias = dict[Part, tuple[Array, Array]]
 """By part: contexts, and the number of the shares in each, or one number for all."""
@@ -47,6 +48,7 @@ class Horizon:
         """So that two quantities that add up the same values share one sum."""
         with self.task(IN_DOUBLES, "contexts"):
             self.contexts.explore(partial(history_of_context, self.contexts))
+        with self.task(IN_DOUBLES, "beliefs"):
             self.beliefs, self._guide = self._beliefs()
         self.answers = Answers(self.beliefs, self._history)
         self.first = self._first_flow()
@@ -99,7 +101,12 @@ class Horizon:
         bits, advice = START_BITS, WITHOUT_EXACT if arithmetic is EXACT else SMALLER
         if isinstance(arithmetic, Balls):
             bits, advice = arithmetic.bits, FEWER_DIGITS
-        with working_precision(bits), np.errstate(all="ignore"), self.work.task(name, advice):
+        with (
+            working_precision(bits),
+            np.errstate(all="ignore"),
+            floats_allowed(False),  # a user's function may call us from within a simulation
+            self.work.task(name, advice),
+        ):
             yield
 
     def flow(self, arithmetic: Arithmetic, by_slot: bool = False, pruned: bool = False) -> Flow:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property
 from typing import Any, TypeAlias
@@ -21,6 +21,7 @@ HALT, BLANK = -1, -2
 """The spellings of ⊥, and of a column that only pads a context with few tokens."""
 
 _BLANKS = {"chances": 0, "scales": 1, "squares": 1, "spellings": BLANK, "notes": None}
+_as_integer_ratios: Any = np.frompyfunc(Fraction.as_integer_ratio, 1, 2)
 
 
 @dataclass(eq=False)
@@ -37,11 +38,6 @@ class Sheet:
     squares: Array
     spellings: Array
     notes: Array
-    memo: dict[Any, Any] = field(default_factory=dict)
-    """For what is asked again at each stage: its single contexts, and their certified chances."""
-
-    def __getstate__(self) -> dict[str, Any]:
-        return vars(self) | {"memo": {}}
 
     def at(self, places: Array) -> Sheet:
         names = "states", "denominators", *_BLANKS
@@ -71,7 +67,7 @@ class Sheet:
         elif self.kind.by_symbol:
             possible = self.policy(filled((len(self.states) - 1, 1), 1))[0] > 0
         else:
-            possible = (self.chances[1:] > 0).any(axis=0)
+            possible = np.asarray((self.chances[1:] > 0).any(axis=0))
         return possible
 
     @property
@@ -84,7 +80,7 @@ class Sheet:
         """Whether every hypothesis has the law T, and P with them."""
         agree: Array = (self.chances[1:] == self.target).all(axis=(0, 1))
         if self.kind.by_symbol:
-            return agree & (self._steps == self._steps[:, :1]).all(axis=(0, 1, 2))
+            return np.asarray(agree & (self._steps == self._steps[:, :1]).all(axis=(0, 1, 2)))
         return agree & self.kind.is_convex
 
     @property
@@ -114,7 +110,7 @@ class Sheet:
         left = objects([1 - each.agent for each in shares])
         if self.kind.peeks:
             left = self.left_to_the_world()
-        tops, bottoms = np.frompyfunc(Fraction.as_integer_ratio, 1, 2)(left)
+        tops, bottoms = _as_integer_ratios(left)
         return self.target * tops, self.denominators * bottoms
 
     def world_share(self) -> list[Fraction]:
@@ -152,7 +148,7 @@ class Sheet:
 
 def _ties(values: Array) -> Array:
     """1 for each largest entry along the first axis, if that is positive, and 0 for the rest."""
-    return (values == values.max(axis=0, initial=1)).astype(int).astype(object)
+    return objects((values == values.max(axis=0, initial=1)).astype(int))
 
 
 def sheet_of(kind: Kind, states: Array, tokens: Tokens, denominators: Array) -> tuple[Sheet, Array]:

@@ -72,7 +72,7 @@ def up_to(bound: arb) -> arb:
 
 def dropped_chance(flow: Flow) -> arb:
     mass = flow.dropped.result()[1]
-    return flow.arithmetic.total(flow.certified(mass), flow.arithmetic.rationals([1]))
+    return arb(flow.arithmetic.total(flow.certified(mass), flow.arithmetic.rationals([1])))
 
 
 class Sum(Total):
@@ -111,7 +111,7 @@ class Sum(Total):
 
     def _pays(self, contexts: Array, numbers: Array) -> Array:
         has_weight = np.array([number in self.weights for number in numbers.tolist()], dtype=bool)
-        return self.holds(self.scoring.may_cost, contexts) & has_weight
+        return np.asarray(self.holds(self.scoring.may_cost, contexts) & has_weight)
 
     def paying(self, ids: Array) -> Array:
         """The places among these beliefs at which something may be paid."""

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
-from math import log2
+from math import exp, log, log1p
 
 from uiai import limits
 from uiai.errors import LimitExceeded
@@ -82,11 +82,13 @@ class Work:
         if watcher := _watcher.get():
             beliefs = f", {self.beliefs:,} beliefs" if self.beliefs > 1 else ""
             watcher(f"{self._task}, slot {slot:,}{beliefs}")
-        used = max(moves / self.limit, size / limits.BELIEF_BYTES, made / limits.BELIEFS)
-        if last is not None and slot > 2 and used > 1 / 40:
-            more_moves = _to_come([each for each, _ in self._by_slot], last, may_slow)
-            more_made = _to_come([each for _, each in self._by_slot], last, may_slow)
-            self.foresee(more_moves, more_made * size / (made + 1), more_made)
+        if last is None or slot < 3:
+            return
+        if moves > self.limit / 30:
+            self.foresee(_to_come([each for each, _ in self._by_slot], last, may_slow))
+        if made and max(size / limits.BELIEF_BYTES, made / limits.BELIEFS) > 1 / 40:
+            more = _to_come([each for _, each in self._by_slot], last, may_slow)
+            self.foresee(size=more * size / made, beliefs=more)
 
     def _refuse(self, limit: str) -> None:
         shown = f"slot {len(self._by_slot)} shows that " if self._by_slot else ""
@@ -94,11 +96,16 @@ class Work:
 
 
 def _to_come(totals: list[float], last: float, may_slow: bool) -> float:
-    """How much a running total, given by slot, will still grow if it goes on as it has."""
-    slot, now = len(totals) - 1, totals[-1]
-    growth = now / totals[-2]
-    if growth > max(2, 0.9 * totals[-2] / totals[-3]):  # as when no two histories merge
-        return float(now * growth ** min(last - slot, 50) - now)
-    earlier = slot * 3 // 4
-    power = min(log2(now / totals[earlier]) / log2(slot / earlier), 20)
-    return float(now * (last / slot) ** power / (4 if may_slow else 1) - now)
+    """How much a running total, given by slot, will still grow if it goes on as it has.
+
+    The slots that it takes to grow by a factor e are constant for an exponential, and rise at a
+    steady rate for a polynomial. That rate is taken from two recent stretches.
+    """
+    step = max(len(totals) // 4, 1)
+    first, middle, now = totals[-1 - 2 * step], totals[-1 - step], totals[-1]
+    if not first < middle < now:
+        return 0
+    earlier, lately = step / log(middle / first), step / log(now / middle)
+    rate = max((lately - earlier) / step, 1e-3)
+    exponent = log1p(rate * (last + 1 - len(totals)) / (lately + rate * step / 2)) / rate
+    return now * exp(min(exponent, 100)) / (4 if may_slow else 1) - now

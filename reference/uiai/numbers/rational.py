@@ -35,9 +35,9 @@ _FLOATS_ALLOWED = ContextVar("floats_allowed", default=False)
 
 
 @contextmanager
-def floats_allowed() -> Iterator[None]:
+def floats_allowed(are_allowed: bool = True) -> Iterator[None]:
     """In here a float is taken at its value. It is for estimates, on which no verdict rests."""
-    token = _FLOATS_ALLOWED.set(True)
+    token = _FLOATS_ALLOWED.set(are_allowed)
     try:
         yield
     finally:
