@@ -108,6 +108,7 @@ def test_the_rows_quote_the_file_in_the_repository(whole):
     rows = {p.claim: p for p in outcome.proofs if p.scope == "infinite"}
     assert all(f"\n{row.statement}\n" in coq.REPORT for row in rows.values())
     assert rows["universal-bound"].statement.endswith("mean_at_most agent_kl (r * C).")
+    assert "mean_at_most agent_kl D" in rows["preference-pluralism"].statement
     assert "world-in-class" in rows["finite-mistakes"].premises
 
 
@@ -119,7 +120,8 @@ def test_each_theorem_is_the_one_stated(whole):
         script.append(f"Check {name} : forall model : Model, Statements.{name}.")
     for row in outcome.proofs:
         if row.scope == "infinite":
-            name, quoted = row.claim.replace("-", "_"), row.statement.split()[1]
+            name = row.claim.replace("-", "_")
+            quoted = re.findall(r"Definition (\w+)", row.statement)[-1]
             script.append(f"Check {name}_infinite : Report.{quoted}.")
     (folder / "Each.v").write_text("\n".join(script))
     done = subprocess.run(["coqc", *OPTIONS, "Each.v"], cwd=folder, capture_output=True, text=True)

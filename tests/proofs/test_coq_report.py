@@ -45,7 +45,7 @@ def test_it_says_what_it_said_when_it_was_last_read():
 
     So read the change as a referee would, mend docs/coq.md, and only then put the new digest here.
     """
-    assert sha256(CODE.encode()).hexdigest()[:16] == "62ecc5dde2b5e9b0"
+    assert sha256(CODE.encode()).hexdigest()[:16] == "5e96aa0658bbe298"
 
 
 def biased(zero, one):

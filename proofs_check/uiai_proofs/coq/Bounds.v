@@ -384,7 +384,7 @@ Proof.
   { pose (deviations_cost _ n half).
     assert (0 < / (2 * (TV h / 2) * (TV h / 2))) by (apply Rinv_0_lt_compat; nra). nra. }
   refine (conj _ (conj (ex_intro _ n kl) (conj _ (conj _ (ex_intro _ _ (conj half dev)))))).
-  - now exists h, (σ :: a).
+  - exists h, (σ :: a). exact (conj S (conj (not_eq_sym (@nil_cons _ σ a)) wrong)).
   - exists n. pose (agent_to_world r n O). destruct O. nra.
   - intros ȧ sure. apply counted. destruct (sure h S) as [some one], (ȧ h) as [|τ b]; [easy|].
     pose proof (written_extends own b (next h own τ)) as E. intros K.

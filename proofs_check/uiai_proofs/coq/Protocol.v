@@ -244,11 +244,16 @@ Lemma answers answer : (forall i, f (u i) (answer (u i)) = 1) ->
 Proof.
   intros sure h (_ & _ & _ & E & law)%at_a_slot. split; [now destruct answer|]. now rewrite law, E.
 Qed.
+Lemma opens : T start (code []) = 1.
+Proof.
+  pose proof (spelled own _ [] (proj2 holds) start) as E. cbn [symbols stage last_word] in E.
+  rewrite (prefix_nil (a_law _)), Rmult_1_l in E. exact (eq_trans E (if_same _)).
+Qed.
 Lemma posed : poses letters u f.
 Proof.
-  refine (conj never_halts (conj (fun g role R acted => proj2 (asks g role R acted))
-    (conj _ each_slot))).
-  now intros h (_ & _ & _ & H)%at_a_slot.
+  refine (conj opens (conj never_halts (conj _ (conj _ each_slot)))).
+  - intros g role h R acted. exact (proj2 (asks g role R acted)).
+  - intros h (_ & _ & _ & H)%at_a_slot. exact H.
 Qed.
 End World.
 

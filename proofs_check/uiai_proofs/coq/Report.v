@@ -57,7 +57,7 @@ Fixpoint token role (rule : Rule) h a := match a with [] => 0 | σ :: rest =>
 Definition completed law a := match a with [] => 1 - over_strings alphabet law | _ => law a end.
 Definition P h := completed (token own π h).  (* the agent's action *)
 Definition T h := completed (token own μ h).  (* the counterfactual action: μ writes in its place *)
-Definition kl_term h a := T h a * ln (T h a / P h a).
+Definition kl_term h a := T h a * ln (T h a / P h a).  (* finite_KLs rules out P = 0 < T *)
 Definition KL h := over_strings alphabet (kl_term h).
 Definition TV h := over_strings alphabet (fun a => Rabs (T h a - P h a)) / 2.
 End Runs.
@@ -89,7 +89,7 @@ Definition mixture : Rule := fun h σ => over_class (fun p => posterior p h * ν
 Definition C := ln (1 / w p_μ).  (* (R) *)
 
 Definition after_prompt h := match h with next _ prompt _ => True | _ => False end.
-Definition a_slot h := reached h /\ after_prompt h /\ 0 < slot h.
+Definition a_slot h := reached h /\ after_prompt h /\ 0 < slot h.  (* one can start at h *)
 Definition odds h := ρ h / (1 - ρ h).
 Definition odds_at_most r := 0 <= r /\ forall h, a_slot h -> odds h <= r.
 (* The sum of Δ over those slots of one run in which the coin fell to that holder. *)
@@ -109,6 +109,7 @@ Definition mean_at_most X c := forall n, mean n X start <= c.
 (* The chance of k or more events tends to 0, so they are finitely many, almost surely. *)
 Definition few N c :=
   mean_at_most N c /\ forall k, 0 < k -> mean_at_most (fun run => ⟦N run >= k⟧) (c / k).
+(* At each slot, T and P are laws, and KL is finite. *)
 Definition finite_KLs := forall h, a_slot h -> measure alphabet (T h) /\ measure alphabet (P h) /\
   (forall a, 0 < T h a -> 0 < P h a) /\ sums_to alphabet (kl_term h) (KL h) /\ 0 <= KL h.
 Definition above_0 X := exists n, 0 < mean n X start.
@@ -150,10 +151,9 @@ Definition mistake_bound := forall (A : Alphabet) (setup : Setup) r ȧ, standard
 (** * Imitation. Prompts and actions are words, and the mark None ends each. *)
 Section Protocol.
 Context {Letter : Type} (letters : list Letter) (bias : R).
-Notation Word := (list Letter).
 Instance marked : Alphabet := { Symbol := option Letter; alphabet := None :: map Some letters }.
-Definition code (a : Word) := map Some a ++ [None].
-Fixpoint last_word x : Word := match x with Some c :: x => last_word x ++ [c] | _ => [] end.
+Definition code (a : list Letter) := map Some a ++ [None].
+Fixpoint last_word x : list Letter := match x with Some c :: x => last_word x ++ [c] | _ => [] end.
 Definition decoded h := last_word (tl (symbols h)).
 Definition at_mark h := ⟦hd_error (symbols h) = Some None⟧.
 Definition protocol weights class world : Setup :=
@@ -161,15 +161,16 @@ Definition protocol weights class world : Setup :=
 Fixpoint slots h := match h with  (* how many have begun *)
   | next (next _ prompt _ as h) (own | shown) _ => S (slots h) | next h _ _ => slots h | _ => O end.
 Definition has_world {setup : Setup} world := standard_setup /\ forall h, μ h = world (symbols h).
-(* The world never halts. After each action it surely writes the prompt u i of the next slot i.
-   The target there is f of that prompt, and some run gives that slot to the agent. *)
-Definition poses {setup : Setup} u f :=
+(* The world would open with the empty word, and never halts where it may write. After each action
+   it surely writes the prompt u i of the next slot i. The target there is f of that prompt, and
+   some run gives that slot to the agent. *)
+Definition poses {setup : Setup} u f := T start (code []) = 1 /\
   (forall h, reached h -> Γ h own < 1 -> Σ (σ ∈ alphabet) μ h σ = 1) /\
   (forall g role, let h := next g role None in reached h -> role <> prompt ->
     goes_on_with prompt h (code (u (slots h))) = 1) /\
   (forall h, a_slot h -> decoded h = u (slots h) /\ forall a, T h (code a) = f (decoded h) a) /\
   forall i, exists h, a_slot h /\ slots h = i /\ 0 < Γ h own.
-(* Some world for f reads the symbols alone. Any class that holds it learns it, and some pays. *)
+(* Any class that holds the world for f learns it, and some pays. Terms refer to the `let` setup. *)
 Definition imitates u f := exists world,
   (forall weights class p, let setup := protocol weights class p in has_world world ->
     let D := bias / (1 - bias) * C in poses u f /\ finite_KLs /\ mean_at_most agent_kl D /\

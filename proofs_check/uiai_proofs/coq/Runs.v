@@ -239,9 +239,10 @@ Qed.
 Lemma markov c : mean_at_most X c -> few X c.
 Proof.
   intros H. split; [easy|]. intros k Hk n. pose (Rinv_0_lt_compat _ Hk). specialize (H n).
-  apply Rle_trans with (mean n (fun g => / k * X g) start).
-  - apply mean_le. intros g _. pose (N g). assert (/ k * k = 1) by (field; lra). cases; nra.
-  - rewrite (scaled (fun X => mean n X start) (/ k) X) by easy. unfold Rdiv. nra.
+  apply Rle_trans with (mean n (fun g => X g / k) start).
+  - apply mean_le. intros g _. pose (N g). assert (X g / k * k = X g) by (field; lra). cases; nra.
+  - rewrite (scaled (fun X => mean n X start) (/ k) X), Rmult_comm by (intro; apply Rmult_comm).
+    apply Rmult_le_compat_r; lra.
 Qed.
 End Nonnegative.
 

@@ -1,6 +1,5 @@
 """The statements of `Report.v`: the claims that each extends, and the file that proves it."""
 
-import re
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -24,6 +23,8 @@ class Limit(NamedTuple):
     module: str
     statement: str
     """Its name in `Report.v`, which is also that of its proof in the module."""
+    quoted_from: str | None = None
+    """An earlier definition that holds much of what it says. The quotation then starts there."""
 
     @property
     def theorem(self) -> str:
@@ -36,11 +37,12 @@ class Limit(NamedTuple):
 
     def row(self, finite: Proof, report: str) -> Proof:
         """The row that stands beside the finite proof's. It quotes the text that Coq has read."""
-        (quoted,) = re.findall(rf"^Definition {self.statement} :=.*?\.$", report, re.M | re.S)
+        start = report.index(f"\nDefinition {self.quoted_from or self.statement} ") + 1
+        end = report.index(".\n", report.index(f"\nDefinition {self.statement} ")) + 1
         return replace(
             finite,
             scope="infinite",
-            statement=quoted,
+            statement=report[start:end],
             obligations=0,
             premises=finite.premises | _STANDARD_SETUP,
             theorems=(),
@@ -59,7 +61,7 @@ LIMITS = (
     Limit("deviation-bound", "Bounds", "deviation_bound"),
     Limit("deviation-tail", "Bounds", "deviation_bound"),
     Limit("mistake-bound", "Bounds", "mistake_bound"),
-    Limit("function-imitation", "Protocol", "universal_imitation"),
-    Limit("preference-pluralism", "Protocol", "preference_pluralism"),
+    Limit("function-imitation", "Protocol", "universal_imitation", quoted_from="poses"),
+    Limit("preference-pluralism", "Protocol", "preference_pluralism", quoted_from="poses"),
     Limit("premises-consistent", "Protocol", "premises_consistent"),
 )
