@@ -160,6 +160,12 @@ class Numbering:
         self._table: Array | None = None
         """By a key's remainder, 1 more than the number of the first such key, or 0."""
 
+    @property
+    def size(self) -> int:
+        """In bytes, with 130 for a key and its number as Python objects in the dictionary."""
+        table = 0 if self._table is None else self._table.nbytes
+        return table + self.keys.nbytes + 130 * len(self._numbers)
+
     def of(self, keys: Array) -> tuple[Array, Array]:
         """Each key's number, and for each new number a place where its key stands."""
         before = self.count

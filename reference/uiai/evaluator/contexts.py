@@ -60,6 +60,7 @@ class Table:
         width = len(sheet.states) - 1
         self._found[width].append(sheet)
         self.has_halt |= bool((targets[:, 0] == ENDS).any() or sheet.world_halts.any())
+        self.columns = max(self.columns, len(sheet.spellings))
         self.places[contexts] = len(self.members[width]) + np.arange(len(contexts))
         self.members[width] += contexts.tolist()
         self.targets[contexts] = targets
@@ -68,7 +69,7 @@ class Table:
         while self._found:
             width, sheets = self._found.popitem()
             self.sheets[width] = side_by_side(sheets, self.first_column)
-            self.columns = max(self.columns, len(self.sheets[width].spellings))
+        self.columns = max(self.columns - self.first_column, 0)
 
     @property
     def first_column(self) -> int:
@@ -192,7 +193,7 @@ class Contexts:
     def _enter(self, part: Part, contexts: Array, goes_on: bool) -> None:
         stage, coin = part.stage, self.instance.gate.rho
         for table in dict.fromkeys(self.table(stage, by_agent) for by_agent in (False, True)):
-            for some in self._batches(table.kind, table.targets.missing(contexts)):
+            for some in self._batches(table, table.targets.missing(contexts)):
                 sheet, tokens, columns = self.new_sheet(table.kind, some, goes_on)
                 table.add(some, sheet, self._targets(sheet, tokens, columns, goes_on))
                 bits = int(sheet.denominators.max()).bit_length()
@@ -203,7 +204,7 @@ class Contexts:
                 self.work.charge(_BATCH_MOVES + 20 * len(some) + 3 * cells, size)
         if part.share is None and not (stage is SLOT and coin.sees_belief):
             table = self.table(stage)
-            for some in self._batches(table.kind, self._shares[stage].missing(contexts)):
+            for some in self._batches(table, self._shares[stage].missing(contexts)):
                 self._shares[stage][some] = np.array(self._find_shares(table.kind, stage, some))
 
     def _find_shares(self, kind: Kind, stage: Stage, contexts: Array) -> list[int]:
@@ -216,17 +217,15 @@ class Contexts:
             for state, cut in self._unpacked(contexts)[0]
         ]
 
-    def batch_size(self, kind: Kind, generators: int) -> int:
-        """So few contexts that their tokens surely fit in memory."""
-        tokens = len(self.instance.alphabet) ** min(kind.rule.max_length, 20)
-        return 1 + _CELLS // (min(tokens, limits.TOKENS) * generators)
-
-    def _batches(self, kind: Kind, contexts: Array) -> Iterator[Array]:
-        """Contexts that can share a sheet."""
-        for places in grouped(widths := self.widths[contexts]):
-            step = self.batch_size(kind, 1 + int(widths[places[0]]))
-            for start in range(0, len(places), step):
-                yield contexts[places[start : start + step]]
+    def _batches(self, table: Table, contexts: Array) -> Iterator[Array]:
+        """Contexts that can share a sheet, so few at a time that their tokens fit in memory."""
+        for places in grouped(self.widths[contexts]):
+            left = contexts[places]
+            while len(left):
+                cells = table.columns * (1 + self.widths.values.item(left[0]))
+                step = 1 + _CELLS // cells if cells else 4
+                yield left[:step]
+                left = left[step:]
 
     def _unpacked(self, contexts: Array) -> tuple[list[tuple[Hashable, bool]], Array]:
         """For contexts of one width: each one's coin and cut, and their states by generator."""

@@ -66,14 +66,14 @@ class LatticeBeliefs(Beliefs):
                 keys[these] = 0  # the only point of a single hypothesis
                 for k in these.tolist() if len(left) > 1 else ():
                     keys[k] = self._point_among(left, int(parents[k])) * len(self.contexts)
-        first, self._is_torn = len(self), True
+        first, size, self._is_torn = len(self), self._numbering.size, True
         numbers, new = self._numbering.of(keys + self._shifts.take(updates) + contexts)
         self.context.append(contexts.take(new))
         self.births.append(
             np.array([parents.take(new), updates.take(new), np.full(len(new), first)])
         )
         self._is_torn = False
-        self.work.charge(len(keys), 48 * len(new), len(new))
+        self.work.charge(len(keys), self._numbering.size - size + 32 * len(new), len(new))
         return numbers
 
     def _point_among(self, alive: Vector, belief: int) -> int:

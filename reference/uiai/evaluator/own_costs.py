@@ -25,6 +25,8 @@ from uiai.numbers.real import Real
 
 Value = Real | Fraction | int
 
+_CELLS = 100_000  # chances that are listed at a time
+
 
 def call_at_each(cost: Cost, sees_belief: bool, at: Laws) -> list[Value]:
     """The cost gets each token by itself, so those that were merged are listed anew."""
@@ -32,11 +34,12 @@ def call_at_each(cost: Cost, sees_belief: bool, at: Laws) -> list[Value]:
         return _call(cost, sees_belief, at)
     contexts, kind = at.answers.beliefs.contexts, replace(at.sheet.kind, for_a_cost=True)
     values: list[Value] = []
-    step = contexts.batch_size(kind, len(at.sheet.states))
-    for start in range(0, len(at.ids), step):
+    step = 1
+    while (start := len(values)) < len(at.ids):
         some = at.among(np.arange(start, min(start + step, len(at.ids))))
         sheet = contexts.new_sheet(kind, some.contexts, goes_on=False)[0]
         values += _call(cost, sees_belief, replace(some, sheet=sheet))
+        step = 1 + _CELLS // (len(sheet.states) * len(sheet.spellings))
     return values
 
 

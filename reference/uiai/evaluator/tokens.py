@@ -9,7 +9,7 @@ from __future__ import annotations
 from collections import defaultdict
 from collections.abc import Hashable, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, lru_cache
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -140,6 +140,7 @@ def whole_tokens(
     """
     rule, denominators, ended = kind.rule, filled(contexts, 1), np.zeros(contexts, dtype=int)
     shorter: list[tuple[Tokens, Array]] = []
+    stops, whole = _stops(rule, states.alphabet), rule.stop.denominator
     for length in range(1, rule.max_length + 1):
         longer, symbols, common = _longer(kind, states, prefixes, length, contexts)
         denominators = denominators * common
@@ -148,21 +149,27 @@ def whole_tokens(
         if length == rule.max_length or not len(symbols):
             break
         prefixes = longer
-        if rule.stop or rule.end is not None:
-            whole = rule.stop.denominator
-            stops = objects([int(rule.ending(length, s) * whole) for s in states.alphabet])[symbols]
+        if whole > 1 or np.count_nonzero(stops[symbols]):
             denominators = denominators * whole
-            shorter.append((_merged(kind, _times(longer, stops)), denominators))
+            shorter.append((_merged(kind, _times(longer, stops[symbols])), denominators))
             ended += np.bincount(shorter[-1][0].origins, minlength=contexts)
-            prefixes = _times(longer, whole - stops)
+            prefixes = _times(longer, whole - stops[symbols])
         prefixes = _merged(kind, prefixes)
         check_tokens((ended + np.bincount(prefixes.origins, minlength=contexts)).max())
-        work.charge(_LENGTH_MOVES + 3 * longer.likelihoods.size)
+        cells = prefixes.likelihoods.size * len(states.alphabet)
+        work.foresee(size=200 * cells)
+        work.charge(_LENGTH_MOVES + cells)
     if shorter:
         longer = joined([*(t.scaled((denominators // d)[t.origins]) for t, d in shorter), longer])
     tokens = _merged(kind, longer)
     check_tokens(np.bincount(tokens.origins).max(initial=0))
     return tokens, denominators
+
+
+@lru_cache(maxsize=16)
+def _stops(rule: TokenRule, alphabet: tuple[Symbol, ...]) -> Array:
+    """By symbol, the chance that the gate ends a short token there, over `stop`'s denominator."""
+    return objects([int(rule.ending(0, symbol) * rule.stop.denominator) for symbol in alphabet])
 
 
 def joined(parts: list[Tokens]) -> Tokens:
@@ -230,7 +237,7 @@ def _times(tokens: Tokens, factors: Array) -> Tokens:
 
 
 def _merged(kind: Kind, tokens: Tokens) -> Tokens:
-    if kind.is_spelled:
+    if kind.is_spelled or not np.count_nonzero(tokens.origins[1:] == tokens.origins[:-1]):
         return tokens
     rows: list[Any] = [tokens.origins.tolist(), tokens.notes.tolist()]
     for table in (tokens.likelihoods, tokens.states, tokens.own_states):
