@@ -28,11 +28,11 @@ _CLIMBS = 10
 _STARTS = 5
 _CHUNK = 25
 # Budgets are in the evaluator's moves, at an effort of 1.
-_CLIMB_BUDGET = 3_000_000
-_SHRINK_BUDGET = 12_000_000
+_CLIMB_BUDGET = 2_000_000
+_SHRINK_BUDGET = 8_000_000
 _STAGE_BUDGET = 7_500_000
-_DEEP_BUDGET = 30_000_000
-_SHORT = 3_000_000
+_DEEP_BUDGET = 15_000_000
+_SHORT = 2_000_000
 
 
 @dataclass
@@ -47,9 +47,11 @@ class Stages:
 
     def explore(self) -> None:
         search, leeway = self.search, self.search.leeway
+        # A loosened scope is several times as large, and the grid is then the quicker way.
+        listing = self.effort * _STAGE_BUDGET / (6 if leeway.loosens else 1)
         for clocks in (False, True):
             scope = Scope(slots=3, denominator=2, length=leeway.shortest_action, clocks=clocks)
-            self.list_scope(scope, self.effort * _STAGE_BUDGET)
+            self.list_scope(scope, listing)
         grid = grids.corners(leeway, self._dice(), search.claim.names("epsilon", "ε"))
         starts = self._starts(grid, "trying a coarse grid", lambda sketch: sketch.machines)
         starts += self._starts(self._samples(_SAMPLES, 4), "sampling", _shape)

@@ -17,9 +17,9 @@ from uiai_properties.search.simplifying import breadth, readable, simpler, size,
 from uiai_properties.search.varying import RETUNING, SIMPLE, Change, Dice, changes_for, deeper
 from uiai_properties.sketch import Sketch
 
-MAX_MOVES = 500_000
+MAX_MOVES = 250_000
 """For one instance. It lets a deterministic class reach several hundred slots."""
-DEEP_MOVES = 12_000_000
+DEEP_MOVES = 6_000_000
 """For one instance with a long horizon."""
 
 _OVERHEAD = 6_000
@@ -170,7 +170,7 @@ def climb(
     dice.simple = simple
     changes = changes or changes_for(goal.claim, simple)
     best = first = tried.test(goal, start, DEEP_MOVES)
-    max_moves, seen = max(MAX_MOVES, 2 * first.cost), {start}
+    seen = {start}
     change = dice.choice(changes)
     while not tried.found and tried.cost < budget:
         sketch = change(best.sketch, dice)
@@ -180,7 +180,7 @@ def climb(
         improved = False
         if sketch not in seen and sketch.is_valid():
             seen.add(sketch)
-            trial = tried.test(goal, sketch, max_moves)
+            trial = tried.test(goal, sketch, min(DEEP_MOVES, max(MAX_MOVES // 4, 3 * best.cost)))
             after, before = (goal.distance(each.height, each.cost) for each in (trial, best))
             improved = after < before
             if improved or (after == before and trial.cost < 15 * _OVERHEAD):

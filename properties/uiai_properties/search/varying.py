@@ -90,6 +90,12 @@ def _dial(sketch: Sketch, dice: Dice) -> Sketch:
     return sketch.with_dial(name, dice.near(readings[name]))
 
 
+def _learners(sketch: Sketch, dice: Dice) -> Sketch:
+    if sketch.learners:
+        return sketch._replace(learners=())
+    return drawing.with_learner(dice.choice, sketch)
+
+
 def _rho(sketch: Sketch, dice: Dice) -> Sketch:
     if sketch.after_zeros is not None and dice.random() < 0.5:
         return sketch._replace(after_zeros=dice.near(sketch.after_zeros))
@@ -196,7 +202,7 @@ _RESHAPING: list[Change] = [
     _rivals,
     _closer,
     lambda sketch, dice: deeper(sketch),
-    lambda sketch, dice: drawing.with_learner(dice.choice, sketch),
+    _learners,
 ]
 
 
