@@ -136,4 +136,4 @@ Import ListNotations."""
     instance, setup = cases["against_a_learner"]
     conditioning = replace(instance, agent="conditioning", waive=["intervention"])
     refused = coqc("Wrong.v", header + tie("wrong", conditioning, setup))
-    assert 'Unable to unify "true" with "false"' in " ".join(refused.stderr.split())
+    assert 'expected to have type "is_zero' in " ".join(refused.stderr.split())
