@@ -16,7 +16,10 @@ import tomli_w
 
 ROOT = Path(__file__).resolve().parents[1]
 TARGETS = {
-    "model": (["uiai/model/*"], ["tests/model", "--noconftest", "-m", "not (slow or hypothesis)"]),
+    "model": (
+        ["uiai/model/*", "uiai/generators/*"],
+        ["tests/model", "--noconftest", "-m", "not (slow or hypothesis)"],
+    ),
     "core": (["uiai/numbers/*", "uiai/evaluator/*"], ["tests/reference"]),
     "kernel": (["uiai_proofs/kernel/*"], ["tests/proofs", "-k", "test_kernel"]),
 }

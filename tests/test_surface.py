@@ -51,6 +51,6 @@ def test_the_page_lists_the_names_that_are_used():
 
 
 def test_the_model_leaves_the_checks_to_the_ground_layer():
-    files = list(ROOT.glob("reference/uiai/model/*.py"))
+    files = [*ROOT.glob("reference/uiai/model/*.py"), *ROOT.glob("reference/uiai/generators/*.py")]
     assert files
     assert [p.name for p in files if re.search("InvalidInput|LimitExceeded", p.read_text())] == []

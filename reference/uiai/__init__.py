@@ -15,8 +15,9 @@ from uiai.errors import (
 from uiai.evaluator.evaluation import Evaluation, evaluate
 from uiai.files.reading import from_document, load, loads
 from uiai.files.writing import dumps, save, to_document
+from uiai.generators.automata import Automaton, State, memoryless
+from uiai.generators.learners import Dirichlet, HiddenStates
 from uiai.model.agents import AGENTS, Agent, action_law, sample_action
-from uiai.model.automata import Automaton, State, memoryless
 from uiai.model.coins import ByAction, ByBelief, ByPrompt
 from uiai.model.divergence import BOTTOM, complete, kl, tv
 from uiai.model.history import Turn, agent, segment, world
@@ -28,7 +29,6 @@ from uiai.model.interaction import (
     third_party_action,
     transcripts,
 )
-from uiai.model.learners import Dirichlet, HiddenStates
 from uiai.model.mixture import Hypothesis, Mixture, after, interventional_mass, mass, posterior
 from uiai.model.quantities import (
     QUANTITIES,

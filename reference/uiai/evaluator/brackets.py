@@ -21,7 +21,7 @@ from uiai.evaluator.flow import STAGE_MOVES, Flow
 from uiai.evaluator.forever import FIRST_BITS, Forever, Node, Remainder, reaching
 from uiai.evaluator.sheets import Sheet
 from uiai.evaluator.sums import Sum, up_to
-from uiai.model.learners import Dirichlet
+from uiai.generators.learners import Dirichlet
 from uiai.model.semimeasure import is_measure
 from uiai.numbers.certified import Enclosure, ends
 from uiai.numbers.rational import to_flint

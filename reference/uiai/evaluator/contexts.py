@@ -22,8 +22,8 @@ from uiai.evaluator.sheets import Sheet, sheet_of, side_by_side
 from uiai.evaluator.states import States
 from uiai.evaluator.tokens import Kind, Tokens, empty_tokens, joined, whole_tokens
 from uiai.evaluator.work import Work
+from uiai.generators.automata import Automaton
 from uiai.inputs import at_history
-from uiai.model.automata import Automaton
 from uiai.model.coins import ByHistory, BySlot
 from uiai.model.history import History
 from uiai.model.schedule import OPENING, PROMPT, REST, SLOT, Stage

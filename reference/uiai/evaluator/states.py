@@ -6,8 +6,8 @@ import numpy as np
 
 from uiai.evaluator.arrays import Array, Memo, distinct, objects
 from uiai.evaluator.work import Work
+from uiai.generators.automata import memoryless
 from uiai.inputs import check_known
-from uiai.model.automata import memoryless
 from uiai.model.semimeasure import advance, counts, intervene
 from uiai.model.standard import Instance
 

@@ -9,11 +9,11 @@ import numpy as np
 from uiai.errors import InvalidInput, LimitExceeded, inside
 from uiai.fast import tokens
 from uiai.fast.writers import counts_kept, needs_table
+from uiai.generators.automata import Automaton
+from uiai.generators.learners import Dirichlet, HiddenStates
 from uiai.inputs import as_whole, expected
 from uiai.model.agents import Policy
-from uiai.model.automata import Automaton
 from uiai.model.coins import ByHistory
-from uiai.model.learners import Dirichlet, HiddenStates
 from uiai.model.mixture import Mixture
 from uiai.model.schedule import OPENING, PROMPT, REST, SLOT, Stage
 from uiai.model.semimeasure import Generator

@@ -14,8 +14,8 @@ import numpy as np
 from uiai.fast.arithmetic import Logs
 from uiai.fast.arrays import Array, log_sum
 from uiai.fast.machines import GeneratorMachine, by_letter
+from uiai.generators.learners import Dirichlet, HiddenStates
 from uiai.inputs import Symbol
-from uiai.model.learners import Dirichlet, HiddenStates
 from uiai.model.mixture import Mixture
 from uiai.model.semimeasure import Generator
 from uiai.numbers.rational import ZERO

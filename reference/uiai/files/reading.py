@@ -12,6 +12,8 @@ from typing import Any, Literal
 
 from uiai import limits
 from uiai.errors import InvalidInput, LimitExceeded, at, inside, quoted
+from uiai.generators.automata import Automaton, State, as_states
+from uiai.generators.learners import Dirichlet, HiddenStates
 from uiai.inputs import (
     Symbol,
     Unquoted,
@@ -29,8 +31,6 @@ from uiai.inputs import (
     needs_hidden_states,
     read_at,
 )
-from uiai.model.automata import Automaton, State, as_states
-from uiai.model.learners import Dirichlet, HiddenStates
 from uiai.model.mixture import Hypothesis, Mixture
 from uiai.model.semimeasure import Generator
 from uiai.model.standard import Gate, Instance

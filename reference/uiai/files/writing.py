@@ -13,11 +13,11 @@ from uiai import limits
 from uiai.errors import InvalidInput
 from uiai.files.reading import FORMAT, Syntax, as_path, as_syntax
 from uiai.files.saving import write_file
+from uiai.generators.automata import Automaton, State
+from uiai.generators.learners import Dirichlet, HiddenStates
 from uiai.inputs import NextState, Token, as_a, is_built_in
 from uiai.model.agents import AGENTS, Agent
-from uiai.model.automata import Automaton, State
 from uiai.model.coins import BySlot, ByToken, Coin
-from uiai.model.learners import Dirichlet, HiddenStates
 from uiai.model.mixture import Hypothesis, Mixture
 from uiai.model.semimeasure import Generator
 from uiai.model.standard import Gate, Instance

@@ -14,8 +14,6 @@ standard      an instance of that setup; C and the odds      the same
 schedule      the opening, then prompts and slots            Definition: Action schedule
 runs          T_i, P_i and every run with its chance         Induced interventions and world targets
 quantities    the expected sums that the theorems bound      Deviation measures; the lemmas
-automata      generators with named states                   not in the report
-learners      generators that learn                          not in the report
 
 A function of `inputs`, or one named `as_…`, only checks and spells what it is given. Those named
 `ask` and `watched_…` call a user's function, and check its answer. (+) marks what is ours.

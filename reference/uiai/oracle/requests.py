@@ -9,9 +9,9 @@ from flint import fmpq
 
 from uiai.errors import InvalidInput, LimitExceeded, inside
 from uiai.files.reading import read_mixture
+from uiai.generators.automata import Automaton
 from uiai.inputs import as_list, as_name, check_gate, check_known
 from uiai.model.agents import Agent
-from uiai.model.automata import Automaton
 from uiai.model.history import Turn
 from uiai.model.quantities import QUANTITIES
 from uiai.model.tokens import TokenRule

@@ -3,7 +3,7 @@
 from dataclasses import replace
 
 from uiai.errors import quoted
-from uiai.model.automata import State
+from uiai.generators.automata import State
 from uiai.model.mixture import Hypothesis, Mixture
 from uiai.model.semimeasure import Generator, is_primitive
 from uiai.model.standard import Instance

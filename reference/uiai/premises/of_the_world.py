@@ -5,8 +5,8 @@ from dataclasses import replace
 from fractions import Fraction
 
 from uiai.errors import quoted
+from uiai.generators.automata import State
 from uiai.inputs import Symbol
-from uiai.model.automata import State
 from uiai.model.divergence import missing_mass
 from uiai.model.standard import Instance
 from uiai.numbers.rational import ONE, ZERO, brief

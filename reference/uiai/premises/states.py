@@ -4,8 +4,8 @@ from collections.abc import Callable, Collection, Hashable, Mapping
 from dataclasses import replace
 from fractions import Fraction
 
+from uiai.generators.automata import Automaton, NamedStates, State
 from uiai.inputs import Symbol, is_built_in
-from uiai.model.automata import Automaton, NamedStates, State
 from uiai.model.mixture import Mixture
 from uiai.model.semimeasure import Generator
 from uiai.model.standard import Instance

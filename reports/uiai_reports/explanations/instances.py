@@ -6,11 +6,11 @@ from fractions import Fraction
 from hashlib import sha256
 from itertools import product
 
+from uiai.generators.automata import Automaton, NamedStates, State
+from uiai.generators.learners import Dirichlet, HiddenStates
 from uiai.inputs import Symbol, is_built_in
-from uiai.model.automata import Automaton, NamedStates, State
 from uiai.model.coins import ByAction, BySlot, ByToken, Coin
 from uiai.model.divergence import BOTTOM, complete
-from uiai.model.learners import Dirichlet, HiddenStates
 from uiai.model.mixture import Mixture
 from uiai.model.semimeasure import Generator
 from uiai.model.standard import Instance

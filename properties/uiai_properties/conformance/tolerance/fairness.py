@@ -13,10 +13,10 @@ import numpy as np
 from flint import fmpq
 
 from uiai import evaluate
+from uiai.generators.automata import Automaton
 from uiai.inputs import Row
 from uiai.inputs.arrays import Array
 from uiai.model.agents import action_law
-from uiai.model.automata import Automaton
 from uiai.model.divergence import tv
 from uiai.model.standard import Instance
 from uiai.model.tokens import TokenRule

@@ -9,8 +9,8 @@ from math import gcd, lcm
 from typing import Any, TypeAlias
 
 from uiai import inputs
+from uiai.generators.automata import NamedStates, State, as_states, by_state
 from uiai.inputs import Listable, Mentions, Row, Symbol, Token, read_at, set_field
-from uiai.model.automata import NamedStates, State, as_states, by_state
 from uiai.numbers.rational import Number
 from uiai.numbers.rows import Counts, mean_row, reweighted
 

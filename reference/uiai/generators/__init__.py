@@ -1,0 +1,1 @@
+"""Families of generators to build instances from. The model needs only what `Generator` says."""
