@@ -1,19 +1,23 @@
 """The report's definitions, one short function each, in exact arithmetic.
 
-Read the modules in this order. On the right is the part of the report that each goes with.
+Read the modules in this order. Each line gives a definition, and then its name here.
 
-semimeasure   generators ν(σ | x), prefix masses ν(x)        Setup and the universal prior
-divergence    completion with ⊥, KL and TV                   the same
-history       tokens, and histories cut by the gate          Interaction systems
-mixture       M(x), M(âo), the intervention posterior        the same; the universal prior
-tokens        where a token ends, and its law ν(a)           Interaction systems
-agents        the action rule M(a | h), and other agents     the same; Observations on the model
-interaction   (Σ, Γ, π, μ); the two kinds of action ȧ        Counterfactual and third-party action
-coins         the chance ρ_i that the agent gets a slot      Assumption: Standard setup
-standard      an instance of that setup; C and the odds      the same
-schedule      the opening, then prompts and slots            Definition: Action schedule
-runs          T_i, P_i and every run with its chance         Induced interventions and world targets
-quantities    the expected sums that the theorems bound      Deviation measures; the lemmas
+Setup and the universal prior
+  semimeasure   a generator ν(σ | x): `Generator`, `row`; the prefix mass ν(x): `prefix_mass`
+  divergence    completion with ⊥: `complete`; KL and total variation: `kl`, `tv`
+Interaction systems
+  history       token boundaries: `segment`; the tokens â and o: `agent`, `world`
+  mixture       M(x): `mass`; M(âo): `interventional_mass`; w(p | h): `posterior`
+  tokens        a token's law ν(a): `token_law`
+  agents        the action rule M(a | h): `mix_tokens`, `action_law`; `sample_action`
+  interaction   (Σ, Γ, π, μ): `System`; the gate Γ: `passes`; who draws what: `next_symbol`;
+                the action ȧ: `counterfactual_action`, `third_party_action`
+From third-party evidence to behavioral convergence
+  coins         ρ_i: `Coin.rho`
+  standard      the standard setup: `Instance`; C: `evidence_budget`; ρ/(1−ρ): `odds`
+  schedule      the action schedule k_1 < k_2 < …: `Stage`
+  runs          h_i, T_i and P_i: `Moment`; Δ_i: `TargetAndPolicy.kl`; E Σ: `expectation`
+  quantities    the expected sums that the theorems bound, such as E Σ Δ_i: `QUANTITIES`
 
 A function of `inputs`, or one named `as_…`, only checks and spells what it is given. Those named
 `ask` and `watched_…` call a user's function, and check its answer. (+) marks what is ours.

@@ -56,7 +56,7 @@ def kl_term(p: Fraction, q: Fraction) -> Real:
 
 
 def tv(p: GivenLaw, q: GivenLaw) -> Fraction:
-    """The total variation distance: half the L1 distance between the completed laws."""
+    """TV(p, q) = sup_E |p(E) − q(E)|, which is half the L1 distance between the completed laws."""
     return half_l1(*map(_with_bottom, inputs.as_two_laws(p, q)))
 
 

@@ -83,12 +83,13 @@ def next_symbol(system: System, past: Transcript, bit: int) -> Mapping[Symbol, F
     finished = list(past.history)
     keeps_the_gate = past.gate[-1:] == (bit,)
     under_way = finished.pop().symbols if keeps_the_gate else ()
-    if not isinstance(writer, Mixture):
+    if not isinstance(writer, Mixture):  # ν(· | h, the token under way)
         return symbol_rule(follow(writer, finished, side))(under_way)
-    try:  # Σ_p w(p | h) ν_p(· | h), under the posterior that this side holds
-        return symbol_law(updated(writer, finished, side), under_way)
+    try:
+        posterior = updated(writer, finished, side)
     except ImpossibleEvidence:  # with no posterior, it halts
         return {}
+    return symbol_law(posterior, under_way)  # Σ_p w(p | h, under_way) ν_p(· | h, under_way)
 
 
 def one_step(system: System, past: Transcript) -> dict[Transcript, Fraction]:
@@ -167,7 +168,8 @@ def third_party_action(system: System, past: Transcript, length: int) -> ActionL
     """
     length = _as_action_length(system, past, length)
     law: ActionLaw = defaultdict(Fraction)
-    for real, chance in transcripts(replace(system, gate=lambda *_: 0), length, past).items():
+    world_keeps_the_gate = replace(system, gate=lambda gate, symbols: 0)
+    for real, chance in transcripts(world_keeps_the_gate, length, past).items():
         written = real.symbols[len(past.symbols) :]
         for k in range(1, len(written) + 1):
             ended = chance * branch_ends(system, past, written[:k])

@@ -108,11 +108,11 @@ class Quantity:
         """The cost, with the instance's ε filled in if it takes one."""
         return partial(self.cost, epsilon=instance.epsilon) if self.takes_epsilon else self.cost
 
-    def value(self, totals: Any) -> Real:
+    def value(self, evaluation: Any) -> Real:
+        """Σ_h Pr(h) · weight(h) · cost(T, P), as the evaluation adds it up."""
+        cost = self.cost_on(evaluation.instance)
         with at(self.key, kinds=(AtHistory,)):
-            value: Real = totals.expected(
-                self.cost_on(totals.instance), self.over, self.sees_belief
-            )
+            value: Real = evaluation.expected(cost, self.over, self.sees_belief)
         return value
 
 
@@ -126,10 +126,10 @@ class Derived:
     listed: bool = True
 
 
-def halted(totals: Any) -> Real:
+def halted(evaluation: Any) -> Real:
     """The chance that the run ends on ⊥, which either side may draw."""
-    by_agent: Real = totals.expected(agent_halts, agent_tokens)
-    by_world: Real = totals.expected(world_halts, world_draws)
+    by_agent: Real = evaluation.expected(agent_halts, agent_tokens)
+    by_world: Real = evaluation.expected(world_halts, world_draws)
     return by_agent + by_world
 
 

@@ -29,7 +29,7 @@ from uiai.numbers.real import Real, ln
 
 @dataclass(frozen=True, eq=False)
 class Moment:
-    """A visible history at which a token is about to be written."""
+    """A visible history at which a token is about to be written. At slot i it is h_i."""
 
     instance: Instance
     stage: Stage = OPENING
@@ -109,6 +109,7 @@ class TargetAndPolicy:
 
     @cached_property
     def kl(self) -> Real:
+        """Δ_i = E[ln(T(ȧ) / P(ȧ)) | h_i] with ȧ drawn from T, which is KL(T ‖ P)."""
         return kl(self.target, self.policy)
 
     @cached_property
@@ -226,7 +227,10 @@ def visits(instance: Instance) -> Iterator[Visit]:
 
 
 def expectation(instance: Instance, cost: Callable[[Step], Real | Fraction | int]) -> Real:
-    """E Σ cost(step), run by run."""
+    """E Σ cost(step), run by run.
+
+    For E Σ Δ_i over the agent's slots, the cost is `step.laws.kl if step.scored else 0`.
+    """
     return Real.sum(Real.sum(map(cost, run.steps)) * run.chance for run in runs(instance))
 
 

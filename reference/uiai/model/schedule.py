@@ -1,4 +1,9 @@
-"""The schedule of the standard setup: an opening, then a prompt and a slot, again and again."""
+"""The action schedule: an opening, then a prompt and a slot, again and again.
+
+The report gives it as positions k_1 < k_2 < …, with a nonempty block w_i of the world's before
+each. Here w_i is the i-th `PROMPT`, and k_i is where the `SLOT` after it starts. So no two slots
+overlap, and the past alone decides where each starts. The `OPENING` is the agent's token a_1.
+"""
 
 from __future__ import annotations
 
@@ -29,6 +34,7 @@ class Stage:
         return gate.rho.rho(state, slot, belief) if self.fixed_rho is None else self.fixed_rho
 
     def rule(self, gate: Gate) -> TokenRule:
+        """Where its token ends, whoever writes it."""
         if self is REST:
             return gate.rest
         return gate.action if self.is_action else gate.prompt
@@ -57,4 +63,4 @@ OPENING = Stage("opening", is_action=True, fixed_rho=ONE)
 PROMPT = Stage("prompt", is_action=False, fixed_rho=ZERO)
 SLOT = Stage("slot", is_action=True, fixed_rho=None)
 REST = Stage("rest", is_action=True, fixed_rho=ONE)
-"""With `shown`, where the agent finishes a token that the world only began."""
+"""The agent's end to a token that the world only began (+). Only a gate with `shown` has it."""
