@@ -190,7 +190,7 @@ def test_a_json_decimal_is_exact(tmp_path):
         ('next = { "1" = "high" }', 'then = ""', "states.low.then: unknown state ''"),
         ('next = { "1" = "high" }', 'then = "low", demanded = {}', "cannot have `demanded`"),
         (ROW, 'dirichlet = { "0" = 1, "l" = 1 }', "hypotheses[0].dirichlet: unknown symbol 'l'"),
-        (ROW, 'dirichlet = { "0" = 1, "1" = -1 }', "dirichlet.'1': a prior count must not be"),
+        (ROW, 'dirichlet = { "0" = 1, "1" = -1 }', "dirichlet.'1': must not be negative"),
         (ROW, 'dirichlet = { "0" = 0 }', "dirichlet: at least one prior count"),
         (ROW, 'dirichlet = { "0" = 1 }\norder = -1', "hypotheses[0].order: expected an integer"),
         (ROW, "mixture = []", "hypotheses[0].mixture: a mixture needs at least one"),

@@ -5,7 +5,6 @@ import re
 import tomllib
 from collections import Counter
 from collections.abc import Mapping
-from functools import cache
 from os import PathLike
 from pathlib import Path
 from typing import Any, Literal
@@ -95,7 +94,7 @@ def parse(text: str, syntax: Syntax | None = None) -> Any:
     try:
         if syntax == "toml":
             return tomllib.loads(text, parse_float=lambda typed: Unquoted(typed.replace("_", "")))
-        return _decoder().decode(text)
+        return _DECODER.decode(text)
     except (tomllib.TOMLDecodeError, json.JSONDecodeError) as error:
         cause = str(error).replace("Cannot overwrite a value", "a key is given twice")
         raise InvalidInput(f"not valid {syntax.upper()}: {cause}{_line(text, cause)}") from None
@@ -105,14 +104,6 @@ def parse(text: str, syntax: Syntax | None = None) -> Any:
         raise
     except ValueError:
         raise LimitExceeded("an integer has over 4,300 digits; put it in quotes") from None
-
-
-@cache
-def _decoder() -> json.JSONDecoder:
-    """Making one takes longer than reading a request to the oracle."""
-    return json.JSONDecoder(
-        parse_float=Unquoted, parse_constant=Unquoted, object_pairs_hook=_without_repeats
-    )
 
 
 def _line(text: str, cause: str) -> str:
@@ -136,6 +127,12 @@ def _without_repeats(pairs: list[tuple[str, Any]]) -> dict[str, Any]:
         keys = quoted([key for key, _ in pairs])
         raise InvalidInput(f"the key {quoted(key)} is given twice, in the table with keys {keys}")
     return table
+
+
+# Made once, as that takes longer than reading a request to the oracle.
+_DECODER = json.JSONDecoder(
+    parse_float=Unquoted, parse_constant=Unquoted, object_pairs_hook=_without_repeats
+)
 
 
 def from_document(document: object) -> Instance:
@@ -213,9 +210,9 @@ def _generator(table: dict[str, Any], alphabet: tuple[Symbol, ...], depth: int =
             return Automaton("only", {"only": State(**table)})
         case {"start": start, "states": tables, **others} if not others:
             states = read_at("states", as_states, tables)
-            return (HiddenStates if needs_hidden_states(start, states) else Automaton)(
-                start, states
-            )
+            if needs_hidden_states(start, states):
+                return HiddenStates(start, states)
+            return Automaton(start, states)
         case {"dirichlet": counts, **others} if others.keys() <= {"order"}:
             return Dirichlet(counts, **others)
         case {"mixture": tables, **others} if not others:

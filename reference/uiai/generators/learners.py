@@ -5,14 +5,14 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property
-from math import gcd, lcm
+from math import gcd
 from typing import Any, TypeAlias
 
 from uiai import inputs
 from uiai.generators.automata import NamedStates, State, as_states, by_state
 from uiai.inputs import Listable, Mentions, Row, Symbol, Token, read_at, set_field
 from uiai.numbers.rational import Number
-from uiai.numbers.rows import Counts, mean_row, reweighted
+from uiai.numbers.rows import Counts, in_integers, mean_row, reweighted
 
 DirichletState: TypeAlias = tuple[Token, tuple[tuple[Token, Symbol, int], ...]]
 """The present context, and in sorted order how often each symbol has followed each context."""
@@ -41,8 +41,7 @@ class Dirichlet(Listable):
     @cached_property
     def _prior(self) -> Counts:
         """α in integers, and the integer that stands for a count of 1."""
-        unit = lcm(*[alpha.denominator for alpha in self.counts.values()])
-        return {symbol: int(alpha * unit) for symbol, alpha in self.counts.items() if alpha}, unit
+        return in_integers(self.counts)
 
     def emit_counts(self, state: DirichletState) -> Counts:
         """α + n for each symbol, over their sum."""
@@ -91,7 +90,7 @@ class HiddenStates(NamedStates):
 
     @cached_property
     def start(self) -> StateWeights:
-        return _in_lowest_terms(Row(self.start_chances).counts[0])
+        return _in_lowest_terms(in_integers(self.start_chances)[0])
 
     def emit_counts(self, state: StateWeights) -> Counts:
         """The mean of the states' rows under the belief."""
@@ -116,7 +115,7 @@ class HiddenStates(NamedStates):
         """The belief about the next state: the mean of where each present state leads."""
         known = vars(self)["_known_moves"]
         if symbol not in known:
-            known[symbol] = {name: Row(self.moves(name, symbol)).counts for name in self.states}
+            known[symbol] = {name: in_integers(self.moves(name, symbol)) for name in self.states}
         masses, _ = mean_row(weights, [known[symbol][name] for name in names])
         return _in_lowest_terms(masses)
 

@@ -5,7 +5,7 @@ from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
 from types import FunctionType, MethodType
-from typing import Any, TypeVar
+from typing import Any
 
 from uiai.errors import (
     AtHistory,
@@ -17,8 +17,7 @@ from uiai.errors import (
     Undecidable,
     quoted,
 )
-
-Value = TypeVar("Value")
+from uiai.inputs.plain import Value
 
 _PASSED_ON = (AtHistory, LimitExceeded, Undecidable, InternalError, MemoryError)
 """These name their culprit already, or are no fault of the function in which they arise."""

@@ -2,13 +2,13 @@
 
 from collections.abc import Callable, Collection, Mapping, Sequence
 from fractions import Fraction
-from math import lcm
 from numbers import Rational
 from numbers import Real as Inexact
-from typing import Any, Self, TypeAlias, TypeVar
+from typing import Any, Self, TypeAlias
 
 from uiai.errors import InvalidInput, quoted
 from uiai.inputs.plain import (
+    Key,
     ReadOnly,
     Symbol,
     Token,
@@ -30,9 +30,8 @@ from uiai.numbers.rational import (
     total,
 )
 from uiai.numbers.real import Real
-from uiai.numbers.rows import Counts
+from uiai.numbers.rows import Counts, in_integers
 
-Key = TypeVar("Key")
 NextState: TypeAlias = str | Mapping[str, Fraction]
 """A state's name, or chances by state."""
 GivenLaw: TypeAlias = Mapping[Any, Number] | Sequence[Number]
@@ -50,9 +49,7 @@ class Row(ReadOnly[Symbol, Fraction]):
         exact = as_chances(chances, key)
         super().__init__({symbol: chance for symbol, chance in exact.items() if chance})
         self.named = chances.named if isinstance(chances, Row) else tuple(exact)
-        common = lcm(*[chance.denominator for chance in self.values()])
-        numerators = {s: p.numerator * (common // p.denominator) for s, p in self.items()}
-        self.counts = numerators, common
+        numerators, common = self.counts = in_integers(self)
         if sum(numerators.values()) > common:
             raise _over_one(self.values())
 
@@ -120,16 +117,10 @@ def as_weight(value: Number) -> Fraction:
 
 
 def as_prior_counts(value: object) -> Mapping[Symbol, Fraction]:
-    counts = as_table(value, as_symbol, _as_prior_count)
+    counts = as_table(value, as_symbol, as_nonnegative)
     if not any(counts.values()):
         raise InvalidInput("at least one prior count must be above 0")
     return ReadOnly(counts)
-
-
-def _as_prior_count(value: Number) -> Fraction:
-    if (count := rational(value)) < 0:
-        raise InvalidInput(f"a prior count must not be negative, but is {brief(count)}")
-    return count
 
 
 def as_nonnegative(value: Number) -> Fraction:

@@ -3,7 +3,7 @@
 from collections.abc import Collection, Iterable, Mapping, Set
 from difflib import get_close_matches
 from functools import cached_property, partial
-from typing import Any, Self, TypeAlias, TypeVar
+from typing import Any, Self, TypeAlias
 
 from uiai.errors import InvalidInput, inside
 from uiai.inputs.chances import NextState
@@ -12,6 +12,7 @@ from uiai.inputs.plain import (
     Symbol,
     Symbols,
     Token,
+    Value,
     as_token,
     check_known,
     is_run_together,
@@ -20,7 +21,6 @@ from uiai.inputs.plain import (
 from uiai.numbers.rational import floats_allowed
 from uiai.numbers.rows import Counts
 
-Value = TypeVar("Value")
 Mentions: TypeAlias = Iterable[tuple[tuple[str | int, ...], Iterable[Symbol]]]
 """The symbols that a generator names, with the keys under which a file would have them."""
 

@@ -154,10 +154,10 @@ def as_rule_table(value: object) -> object:
     return {"max_length": as_whole(value, least=1)}
 
 
-def check_end(rule: Any, mixture: object) -> None:
-    if rule.end is not None:
+def check_end(end: Symbol | None, mixture: object) -> None:
+    if end is not None:
         with inside("end"):
-            check_symbols(mixture, [rule.end])
+            check_symbols(mixture, [end])
 
 
 def check_allowed(token: Token, rule: Any) -> None:
@@ -214,13 +214,13 @@ def as_shown(value: object, max_length: int) -> int | None:
     return shown
 
 
-def check_gate_symbols(gate: Any, alphabet: Collection[Symbol]) -> None:
-    """Every symbol that a gate names must exist, and every token be one that can be written."""
+def check_gate_symbols(gate: Any, listed: Collection[Token], alphabet: Collection[Symbol]) -> None:
+    """Every symbol that a gate names must exist, and each token listed by its coin be possible."""
     for key, rule in (("prompt", gate.prompt), ("action", gate.action)):
         if rule.end is not None:
             with inside(key, "end"):
                 check_known("symbol", [rule.end], alphabet)
-    for token in gate.rho.listed_tokens:
+    for token in listed:
         with inside("rho", gate.rho.key):
             check_known("symbol", token, alphabet)
             check_allowed(token, gate.action if gate.rho.peeks else gate.prompt)

@@ -50,7 +50,8 @@ def action_law(
 
     If M(âo) = 0 there is no belief, and the law is empty, which puts it all on ⊥.
     """
-    mixture, history, rule, agent = _as_arguments(mixture, history, rule, agent)
+    mixture, history, rule = _as_arguments(mixture, history, rule)
+    agent = as_agent(agent)
     now = belief(mixture, history, agent)
     return {} if now is None else agent.law(now, rule)
 
@@ -82,8 +83,8 @@ def sample_action(
     mixture: Mixture, history: History, rule: TokenRule, rng: Random
 ) -> Token | Bottom:
     """Posterior sampling: draw one hypothesis from w(· | h), and let it write the whole token."""
-    mixture, history, rule, agent = _as_arguments(mixture, history, rule, "intervention")
-    rng, now = inputs.as_random(rng), belief(mixture, history, agent)
+    mixture, history, rule = _as_arguments(mixture, history, rule)
+    rng, now = inputs.as_random(rng), belief(mixture, history, AGENTS["intervention"])
     if now is None:
         return BOTTOM
     index = draw(dict(enumerate(now.weights)), rng)
@@ -207,11 +208,12 @@ def as_agent(agent: str | Agent | Act) -> Agent:
 
 
 def _as_arguments(
-    mixture: object, history: object, rule: object, agent: str | Agent | Act
-) -> tuple[Mixture, History, TokenRule, Agent]:
-    checked = *as_mixture_and_history(mixture, history), as_rule(rule), as_agent(agent)
-    inputs.check_end(checked[2], checked[0])
-    return checked
+    mixture: Mixture, history: History, rule: TokenRule
+) -> tuple[Mixture, History, TokenRule]:
+    mixture, history = as_mixture_and_history(mixture, history)
+    rule = as_rule(rule)
+    inputs.check_end(rule.end, mixture)
+    return mixture, history, rule
 
 
 AGENTS = Registry(

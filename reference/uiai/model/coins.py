@@ -3,7 +3,7 @@
 Like a generator it keeps a hashable state, so that histories on which it agrees can merge.
 """
 
-from collections.abc import Callable, Collection, Hashable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Mapping, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
 from functools import cached_property
@@ -33,10 +33,6 @@ class Coin:
     def rho(self, state: Any, slot: int, belief: Mixture | None = None) -> Fraction:
         """The chance for this slot, counted from 1, once its prompt is written."""
         raise NotImplementedError
-
-    @property
-    def listed_tokens(self) -> Collection[Token]:
-        return ()
 
 
 @dataclass(frozen=True, init=False)
@@ -77,10 +73,6 @@ class ByToken(Coin):
     @cached_property
     def _prefixes(self) -> set[Token]:
         return {token[: k + 1] for token in self.chances for k in range(len(token))}
-
-    @property
-    def listed_tokens(self) -> Collection[Token]:
-        return self.chances
 
 
 class ByPrompt(ByToken):

@@ -201,9 +201,9 @@ def as_member(value: Any) -> Generator:
 
 
 def as_mixture_and_history(
-    mixture: object, history: object, side: Side = "agent"
+    mixture: Mixture, history: History, side: Side = "agent"
 ) -> tuple[Mixture, History]:
-    both = as_mixture(mixture), as_history(history)
-    inputs.check_symbols(both[0], stream(both[1]))
+    mixture, history = as_mixture(mixture), as_history(history)
+    inputs.check_symbols(mixture, stream(history))
     inputs.as_side(side)
-    return both
+    return mixture, history

@@ -150,7 +150,8 @@ class Instance:
     def _as_gate(self, value: object) -> Gate:
         given = inputs.build(Gate, value) if isinstance(value, Mapping) else value
         gate = inputs.as_a(Gate, given, "a gate, with its `rho`")
-        inputs.check_gate_symbols(gate, self.alphabet)
+        listed = gate.rho.chances if isinstance(gate.rho, ByToken) else ()
+        inputs.check_gate_symbols(gate, listed, self.alphabet)
         return gate
 
 

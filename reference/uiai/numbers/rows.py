@@ -5,11 +5,18 @@ Weights are positive integers that count only by their proportions.
 """
 
 from collections.abc import Mapping, Sequence
+from fractions import Fraction
 from math import gcd, lcm
 from typing import TypeAlias
 
 Counts: TypeAlias = tuple[Mapping[str, int], int]
 """A row as a positive integer for each symbol, and the one integer that divides them all."""
+
+
+def in_integers(chances: Mapping[str, Fraction]) -> Counts:
+    """The chances above 0, over their least common denominator."""
+    common = lcm(*[p.denominator for p in chances.values()])
+    return {s: p.numerator * (common // p.denominator) for s, p in chances.items() if p}, common
 
 
 def mean_row(weights: Sequence[int], rows: Sequence[Counts]) -> Counts:
