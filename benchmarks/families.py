@@ -1,9 +1,24 @@
 """The instances that the benchmarks share."""
 
+from dataclasses import replace
 from fractions import Fraction
+from functools import cache
+from math import factorial, prod
+from pathlib import Path
 from string import ascii_lowercase
+from time import process_time
 
-from uiai import Automaton, Dirichlet, Gate, Hypothesis, Instance, State, TokenRule, memoryless
+from uiai import (
+    Automaton,
+    Dirichlet,
+    Gate,
+    Hypothesis,
+    Instance,
+    State,
+    TokenRule,
+    load,
+    memoryless,
+)
 
 MARKOV = [("1/4", "3/4"), ("3/4", "1/4"), ("1/2", "1/2"), ("1/5", "2/3")]
 """For each hypothesis, the chance of 1 after 0 and after 1."""
@@ -61,5 +76,55 @@ def rivals(row, slots, longest=1):
     return uniform([memoryless(bit("1/3")), memoryless(row)], slots, gate=gate)
 
 
-def learner(slots):
-    return uniform([memoryless(bit("1/4")), Dirichlet(bit("1/2"))], slots)
+def learner(slots, order=0):
+    """KT, or a Dirichlet generator of higher order, against a coin that is the world."""
+    return uniform([memoryless(bit("3/4")), Dirichlet(bit("1/2"), order)], slots)
+
+
+def weather(slots):
+    return replace(load(Path(__file__).parents[1] / "examples/weather.toml"), slots=slots)
+
+
+class ContextTree:
+    """Context-tree weighting of depth 2, as a user would write it. It times its own methods.
+
+    A state is the last two symbols, and how often each symbol has followed each pair of them.
+    """
+
+    start = ("00", (0,) * 8)
+    seconds = 0.0
+
+    def emit(self, state):
+        begun = process_time()
+        before = self.weighted(state[1], "")
+        row = {s: self.weighted(self.counted(state, s), "") / before for s in "01"}
+        ContextTree.seconds += process_time() - begun
+        return row
+
+    def advance(self, state, symbol):
+        return state[0][1] + symbol, self.counted(state, symbol)
+
+    def intervene(self, state, symbol):
+        return state[0][1] + symbol, state[1]
+
+    def counted(self, state, symbol):
+        counts = list(state[1])
+        counts[int(state[0] + symbol, 2)] += 1
+        return tuple(counts)
+
+    def weighted(self, counts, suffix):
+        pairs = [pair for pair in ("00", "01", "10", "11") if pair.endswith(suffix)]
+        own = kt(*(sum(counts[int(pair + s, 2)] for pair in pairs) for s in "01"))
+        if len(suffix) == 2:
+            return own
+        return (own + self.weighted(counts, "0" + suffix) * self.weighted(counts, "1" + suffix)) / 2
+
+
+@cache
+def kt(zeros, ones):
+    halves = prod(range(1, 2 * zeros, 2)) * prod(range(1, 2 * ones, 2))
+    return Fraction(halves, 2 ** (zeros + ones) * factorial(zeros + ones))
+
+
+def context_tree(slots):
+    return uniform([memoryless(bit("3/4")), ContextTree()], slots)

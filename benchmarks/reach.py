@@ -1,6 +1,6 @@
 """Ratios against the Storm model checker, and time and memory on large instances.
 
-    python benchmarks/reach.py [width] [exact] [float] [costs]
+    python benchmarks/reach.py [width] [exact] [float]
 
 `exact` and `float` need `pip install stormpy`, and take two minutes each. Each answer is compared
 with Storm's before its time counts.
@@ -65,36 +65,29 @@ def library_seconds(repeats, call):
     return median(times)
 
 
-def report(case, what, theirs, ours, target):
-    ratio = theirs / ours
-    outcome = "" if target is None else f"{target}×, {'met' if ratio >= target else 'not met'}"
-    print(f"| {case} | {what} | {theirs:.3g} | {ours:.3g} | {ratio:.3g}× | {outcome} |", flush=True)
-
-
-def against_exact(name, family, instance, fraction_target, process_target):
-    def certified():
-        totals = uiai.evaluate(instance)
-        return totals.mismatches.decimal(), totals.agent_kl.decimal()
-
-    def fraction():
-        return uiai.evaluate(instance).mismatches.expanded()
-
-    exact = storm(family, instance.slots, "exact")
-    assert fraction().exact_form() == exact.result["value"]
-    case, solving = f"{name}, {instance.slots} slots", exact.result["seconds"]
-    report(case, "30 digits, against exact", solving, library_seconds(7, certified), 200)
-    report(
-        case, "the fraction, against exact", solving, library_seconds(3, fraction), fraction_target
-    )
-    ours = middle(3, lambda: check(instance))
-    report(case, "process, against exact", exact.seconds, ours.seconds, process_target)
-
-
 def exact():
-    print("| case | what | Storm, s | uiai, s | ratio | target |\n" + "| --- " * 6 + "|")
-    against_exact("coins 3", 3, coins(3, 32), 100, None)
-    against_exact("coins 15", 15, coins(15, 32), 100, 30)
-    against_exact("markov", "markov", markov(12), 10, 30)
+    print("| case | Storm, s | 30 digits | the fraction | whole process |\n" + "| --- " * 5 + "|")
+    for family, instance in (3, coins(3, 32)), (15, coins(15, 32)), ("markov", markov(12)):
+
+        def certified(instance=instance):
+            totals = uiai.evaluate(instance)
+            return totals.mismatches.decimal(), totals.agent_kl.decimal()
+
+        def fraction(instance=instance):
+            return uiai.evaluate(instance).mismatches.expanded()
+
+        theirs = storm(family, instance.slots, "exact")
+        assert fraction().exact_form() == theirs.result["value"]
+        solving, whole = theirs.result["seconds"], middle(3, partial(check, instance)).seconds
+        ratios = [solving / library_seconds(7, certified), solving / library_seconds(3, fraction)]
+        cells = [f"{ratio:,.0f}×" for ratio in (*ratios, theirs.seconds / whole)]
+        name = family if family == "markov" else f"coins {family}"
+        print(
+            f"| {name}, {instance.slots} slots | {solving:.3g} |",
+            " | ".join(cells),
+            "|",
+            flush=True,
+        )
 
 
 def floats():
@@ -118,26 +111,6 @@ def inside(family, slots):
     """In a process of its own, so that this script's memory stays small."""
     instance = markov(int(slots)) if family == "markov" else coins(int(family), int(slots))
     print(library_seconds(1, lambda: uiai.evaluate(instance).agent_kl.decimal(10)))
-
-
-def hellinger(target, policy):
-    return sum((uiai.sqrt(target[a]) - uiai.sqrt(policy[a])) ** 2 for a in target)
-
-
-def largest_gap(target, policy):
-    return max(abs(target[a] - policy[a]) for a in target)
-
-
-def costs():
-    def seconds(cost, digits):
-        return library_seconds(3, lambda: uiai.evaluate(instance).expected(cost).decimal(digits))
-
-    instance = coins(15, 128)
-    print("| cost | 10 digits | 30 digits |\n" + "| --- " * 3 + "|")
-    ours = {digits: seconds(uiai.kl, digits) for digits in (10, 30)}
-    for cost in hellinger, largest_gap:
-        ratios = (f"{seconds(cost, digits) / ours[digits]:.1f}× |" for digits in ours)
-        print(f"| `{cost.__name__}` |", *ratios, flush=True)
 
 
 def width():
@@ -165,7 +138,7 @@ def width():
 if __name__ == "__main__":
     if sys.argv[1:2] == ["inside"]:
         sys.exit(inside(*sys.argv[2:]))
-    parts = {"width": width, "float": floats, "exact": exact, "costs": costs}
+    parts = {"width": width, "float": floats, "exact": exact}
     for part in sys.argv[1:] or parts:
         parts[part]()
         print()

@@ -13,15 +13,17 @@ from uiai_properties import CLAIMS, CONJECTURES, PREMISES
 from uiai_reports.pages.notes import NOTES
 
 ROOT = Path(__file__).parents[1]
-PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/*.md"))]
+PAGES = [ROOT / "README.md", *sorted(ROOT.glob("docs/**/*.md"))]
 LOOSE = doctest.ELLIPSIS | doctest.NORMALIZE_WHITESPACE
-each_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: page.name)
+each_page = pytest.mark.parametrize("page", PAGES, ids=lambda page: str(page.relative_to(ROOT)))
 
 
 def marked(page):
     """A page whose examples need more than the tests' own packages names its markers."""
     names = re.findall(r"<!-- test marker: (\w+) -->", page.read_text())
-    return pytest.param(page, marks=[getattr(pytest.mark, name) for name in names], id=page.name)
+    return pytest.param(
+        page, marks=[getattr(pytest.mark, name) for name in names], id=str(page.relative_to(ROOT))
+    )
 
 
 @pytest.mark.parametrize("page", [marked(page) for page in PAGES])

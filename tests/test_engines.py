@@ -72,7 +72,7 @@ def run(engine, kind, own, instance):
     if engine == "`evaluate`":
         assert uiai.evaluate(extended)[key] > 0
     elif "inf" in engine:
-        assert uiai.evaluate(replace(extended, slots="inf")).bracket(key)[0] > 0
+        assert uiai.evaluate(replace(extended, slots="inf"))[key] > 0
     elif engine == "`distribution`":
         assert sum(uiai.evaluate(extended).distribution(key)) == 1
     elif engine == "conjectures":

@@ -12,7 +12,7 @@ from uiai.errors import at
 from uiai.inputs import as_flag, as_name, as_whole, build, check_known, set_field
 from uiai.inputs.arrays import Array
 from uiai.oracle.tensors import AXES
-from uiai_properties.conformance.tolerance.presets import rounded
+from uiai_properties.conformance.floats import rounded
 
 _PADDINGS = {
     "anywhere": "",

@@ -18,19 +18,18 @@ import numpy as np
 from flint import fmpq, fmpz
 
 from uiai.errors import InvalidInput, unknown
-from uiai.inputs import Unquoted
 from uiai.inputs.arrays import Array
 from uiai.logspace import Bounds
 from uiai.numbers.rational import from_flint, to_flint
 from uiai.numbers.real import Real
 from uiai.oracle.data import Reply, mapped, written
 from uiai_properties.conformance.evidence import log_sum
-from uiai_properties.conformance.question import Question
-from uiai_properties.conformance.subjects.base import Breakdown
+from uiai_properties.conformance.question import Margin, Question
+from uiai_properties.conformance.subjects.base import ABSENT, Breakdown, shown
 from uiai_properties.conformance.tolerance.bands import (
     CLOSE,
-    Margin,
     is_no_posterior,
+    widened,
     wrong_and_far,
 )
 from uiai_properties.conformance.tolerance.presets import Tolerance
@@ -40,7 +39,6 @@ Kind = Literal["wrong", "inexact", "negative", "nan", "total", "shape", "error",
 _EXACT = re.compile("(-?[0-9]+)(?:/([0-9]+))?")
 _DECIMAL = re.compile(r"[+-]?(?=\.?[0-9])[0-9]*(\.[0-9]*)?([eE][+-]?[0-9]+)?|-?inf")
 _NAN = ("nan", "-nan", "none")  # JavaScript and Rust write NaN as null
-_ABSENT = object()
 _REMARKS = {
     "inexact": ', and a "p/q" or integer string claims to be exact',
     "negative": ", which is below 0",
@@ -152,7 +150,7 @@ class Answer:
         if key not in self._margins:
             with np.errstate(all="ignore"):
                 own = self.question.plan.margin(self.question, key, self.tolerance.unit)
-            self._margins[key] = own.widened(self.tolerance, self.question.blur)
+            self._margins[key] = widened(own, self.tolerance, self.question.blur)
         return self._margins[key]
 
     def _compared(self, key: str, numbers: Numbers) -> Iterator[Difference]:
@@ -160,7 +158,7 @@ class Answer:
         in_logs = plan.in_logs
         if self.question.tensors and not plan.evidence:
             # The margin of a softmax costs as much as its truth, and most answers need none.
-            bare = Margin().widened(self.tolerance, 0)
+            bare = widened(Margin(), self.tolerance, 0)
             has_strayed = np.any(wrong_and_far(lower, upper, got, bare, self.tolerance, in_logs))
             if not has_strayed and (in_logs or (got >= 0).all()):
                 return
@@ -208,7 +206,7 @@ def _numbers(truth: Any, got: Any, place: str) -> Numbers:
     pairs = list(_paired(truth, got, place))
     near = np.array([number(pair[1]) for pair in pairs])
     step = np.where(np.isfinite(near) & (near != 0), np.spacing(abs(near)), 0)
-    given = np.array([0.0 if pair[2] is _ABSENT else number(pair[2]) for pair in pairs])
+    given = np.array([0.0 if pair[2] is ABSENT else number(pair[2]) for pair in pairs])
     return Numbers(near - step, near + step, given, pairs.__getitem__)
 
 
@@ -219,7 +217,7 @@ def _paired(truth: Any, got: Any, place: str) -> Iterator[tuple[str, Any, Any]]:
             raise Misshapen(f"{place}: expected an object, got {shown(got)}")
         for key in {**truth, **got}:
             inner = f"{place}[{json.dumps(key)}]"
-            yield from _paired(truth.get(key, 0), got.get(key, _ABSENT), inner)
+            yield from _paired(truth.get(key, 0), got.get(key, ABSENT), inner)
     elif isinstance(truth, list):
         if not isinstance(got, list):
             raise Misshapen(f"{place}: expected an array, got {shown(got)}")
@@ -272,10 +270,3 @@ def _difference(kind: Kind, key: str, index: int, numbers: Numbers) -> Differenc
         expected = Real(truth if isinstance(truth, fmpq) else to_flint(truth)).decimal(20)
     text = f"{place}: expected {expected}, got {shown(got)}{_REMARKS.get(kind, '')}"
     return Difference(kind, text, key, index)
-
-
-def shown(data: Any, length: int = 100) -> str:
-    if data is _ABSENT:
-        return "nothing"
-    text = data if isinstance(data, Unquoted) else json.dumps(written(data))
-    return text if len(text) <= length else f"{text[:length]}… ({len(text):,} characters)"

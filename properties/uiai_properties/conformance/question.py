@@ -14,7 +14,6 @@ from uiai.oracle.data import Reply, Request, size
 from uiai.oracle.operation import reply_of
 from uiai_properties.conformance.domain import Intake
 from uiai_properties.conformance.evidence import EvidenceBatch
-from uiai_properties.conformance.tolerance.bands import Margin
 
 Simplifier: TypeAlias = Callable[[Request], Iterator[Request]]
 """Gives simpler requests to try in place of a failing one. They need not all be valid."""
@@ -23,6 +22,20 @@ Probe: TypeAlias = Callable[[Array, Array, Array, int], tuple[Request, Callable[
 """Takes one row's gate, attention and marks, and a number k. Gives a request in which each marked
 position carries about 1/k nats of evidence and the others none, and a function that reads from
 the result how many were counted."""
+
+
+class Margin(NamedTuple):
+    """What sound floating-point code may lose in one part of a result, beyond `rtol` and `atol`."""
+
+    drift: float | Array = 0.0
+    """In the logarithm of each number."""
+    absolute: float | Array = 0.0
+    terms: float = 0.0
+    """The size of the terms, if the number is found by subtracting."""
+    signed: bool = False
+    """Whether a rounding below 0 is allowed."""
+    total: Array | None = None
+    """If each row is a posterior, what normalising it may add to the error of its sum."""
 
 
 class Draws(NamedTuple):

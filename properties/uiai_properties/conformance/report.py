@@ -14,7 +14,8 @@ from uiai.oracle.data import Reply, Request, written
 from uiai_properties.conformance.checks import file_text
 from uiai_properties.conformance.domain import Domain
 from uiai_properties.conformance.fitting import Fit
-from uiai_properties.conformance.judging import Answer, shown
+from uiai_properties.conformance.judging import Answer
+from uiai_properties.conformance.subjects.base import shown
 from uiai_properties.conformance.tolerance.presets import Tolerance
 
 _LONG = 1200

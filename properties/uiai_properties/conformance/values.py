@@ -17,9 +17,10 @@ from uiai.model.history import Turn
 from uiai.numbers.rational import ratio_text
 from uiai.numbers.real import Real
 from uiai.oracle.data import written
+from uiai_properties.conformance.floats import rounded
 from uiai_properties.conformance.plans import question_for
 from uiai_properties.conformance.question import Question
-from uiai_properties.conformance.tolerance.presets import FLOAT32, Tolerance, precision, rounded
+from uiai_properties.conformance.tolerance.presets import FLOAT32, Tolerance, precision
 
 _LAWS = ("p", "q", "emit", "demanded", "start", "then")
 

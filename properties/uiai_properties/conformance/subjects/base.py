@@ -1,14 +1,18 @@
 """What the suite needs of a subject."""
 
+import json
 from abc import ABC, abstractmethod
 from itertools import groupby
 from typing import Any, NamedTuple
 
-from uiai.oracle.data import Reply, Request
+from uiai.inputs import Unquoted
+from uiai.oracle.data import Reply, Request, written
 from uiai_properties.conformance.question import Question
 from uiai_properties.conformance.tolerance.presets import FLOAT64, Tolerance
 
 UNSUPPORTED = "unsupported"
+ABSENT = object()
+"""In place of an entry that a reply lacks."""
 
 
 class Breakdown(Exception):
@@ -66,3 +70,10 @@ def _source(data: Any) -> str:
         return repr(data)
     runs = ((text, len(list(run))) for text, run in groupby(map(_source, data)))
     return f"[{', '.join(f'*[{t}] * {n}' if n > 8 else ', '.join([t] * n) for t, n in runs)}]"
+
+
+def shown(data: Any, length: int = 100) -> str:
+    if data is ABSENT:
+        return "nothing"
+    text = data if isinstance(data, Unquoted) else json.dumps(written(data))
+    return text if len(text) <= length else f"{text[:length]}… ({len(text):,} characters)"

@@ -14,9 +14,8 @@ from time import monotonic
 from uiai.errors import InvalidInput, UiaiError, quoted
 from uiai.files.reading import parse
 from uiai.oracle.data import Reply, Request, levels, written
-from uiai_properties.conformance.judging import shown
 from uiai_properties.conformance.question import Question
-from uiai_properties.conformance.subjects.base import Breakdown, Subject
+from uiai_properties.conformance.subjects.base import Breakdown, Subject, shown
 from uiai_properties.conformance.tolerance.presets import Tolerance
 
 TIMEOUT = 20.0

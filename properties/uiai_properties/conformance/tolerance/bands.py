@@ -1,13 +1,14 @@
 """Whether a number is close to the truth, and whether rounding can explain its error."""
 
 from math import log
-from typing import NamedTuple
 
 import numpy as np
 
 from uiai.inputs.arrays import Array, rounding_of_total
 from uiai.logspace import Bounds
-from uiai_properties.conformance.tolerance.presets import FLOAT32, LARGEST, Tolerance
+from uiai_properties.conformance.floats import LARGEST
+from uiai_properties.conformance.question import Margin
+from uiai_properties.conformance.tolerance.presets import FLOAT32, Tolerance
 
 CLOSE = 0.02
 """Under any tolerance, no answer passes that is further off than this share of the truth,"""
@@ -17,26 +18,13 @@ NEGLIGIBLE_IN_TOTALS = 1e-4
 """For a number that may round below 0, such as a missing mass or a sum over many runs."""
 
 
-class Margin(NamedTuple):
-    """What sound floating-point code may lose in one part of a result, beyond `rtol` and `atol`."""
-
-    drift: float | Array = 0.0
-    """In the logarithm of each number."""
-    absolute: float | Array = 0.0
-    terms: float = 0.0
-    """The size of the terms, if the number is found by subtracting."""
-    signed: bool = False
-    """Whether a rounding below 0 is allowed."""
-    total: Array | None = None
-    """If each row is a posterior, what normalising it may add to the error of its sum."""
-
-    def widened(self, tolerance: Tolerance, blur: float) -> "Margin":
-        """With the tolerance added in, and laid flat."""
-        each = tolerance.rtol / 500 + 16 * tolerance.unit + blur
-        return self._replace(
-            drift=np.ravel(self.drift) + tolerance.rtol + blur,
-            absolute=np.ravel(self.absolute) + tolerance.atol + each * self.terms,
-        )
+def widened(margin: Margin, tolerance: Tolerance, blur: float) -> Margin:
+    """With the tolerance added in, and laid flat."""
+    each = tolerance.rtol / 500 + 16 * tolerance.unit + blur
+    return margin._replace(
+        drift=np.ravel(margin.drift) + tolerance.rtol + blur,
+        absolute=np.ravel(margin.absolute) + tolerance.atol + each * margin.terms,
+    )
 
 
 def wrong_and_far(

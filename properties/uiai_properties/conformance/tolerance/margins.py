@@ -7,8 +7,8 @@ import numpy as np
 
 from uiai.inputs.arrays import Array
 from uiai_properties.conformance.evidence import EvidenceBatch, ln, log_softmax, log_sum
-from uiai_properties.conformance.question import Question
-from uiai_properties.conformance.tolerance.bands import CLOSE, Margin
+from uiai_properties.conformance.question import Margin, Question
+from uiai_properties.conformance.tolerance.bands import CLOSE
 
 _SINGLE = 2.0**-24
 

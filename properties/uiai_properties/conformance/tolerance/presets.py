@@ -6,12 +6,8 @@ from math import inf
 from numbers import Real
 from typing import Any
 
-import numpy as np
-
 from uiai.errors import InvalidInput, quoted, unknown
-from uiai.inputs.arrays import Array, dtype_name
-
-LARGEST = {"float64": inf, "float32": 3.4e38, "float16": 65504.0, "bfloat16": 3.38e38}
+from uiai.inputs.arrays import dtype_name
 
 
 @dataclass(frozen=True)
@@ -79,16 +75,3 @@ def precision(value: Any) -> Tolerance:
 
 def coarsest(*tolerances: Tolerance) -> Tolerance:
     return min(tolerances, key=lambda tolerance: tolerance.bits, default=FLOAT64)
-
-
-def rounded(array: Array, dtype: str) -> Array:
-    """As doubles that this type holds exactly. What is finite stays finite."""
-    if dtype == "float64":
-        return array
-    largest = LARGEST[dtype]
-    if not -largest <= array.min(initial=0) <= array.max(initial=0) <= largest:
-        array = np.where(np.isinf(array), array, array.clip(-largest, largest))
-    if dtype == "bfloat16":  # the upper half of a float32
-        bits = array.astype(np.float32).view(np.uint32)
-        return ((bits + 0x8000) >> 16 << 16).view(np.float32).astype(np.float64)
-    return array.astype(dtype).astype(np.float64)
