@@ -2,8 +2,8 @@
 
     python benchmarks/evaluator.py PATH_TO_A_CHECKOUT_OF_THE_RELEASE
 
-Each time is the least CPU time of three fresh processes, for ten digits of `agent_kl`. The time in a
-user's `emit` is left out. The cases of automata are those that `reach.py` races against Storm.
+Each time is the least CPU time of three fresh processes, for ten digits of `agent_kl`. The time in
+a user's `emit` is left out. The cases of automata are those that `reach.py` races against Storm.
 """
 
 import json
@@ -27,7 +27,7 @@ CASES = {
     "KT against a coin, 100 slots": ("learner", 100),
     "a Dirichlet of order 1, 12 slots": ("learner", 12, 1),
     "weather, 4 slots": ("weather", 4),
-    "a user's context tree, 5 slots": ("context_tree", 5),
+    "a user's context tree, 6 slots": ("context_tree", 6),
     "markov, 24 slots": ("markov", 24),
     "markov, 32 slots": ("markov", 32),
     "coins 15, 128 slots": ("coins", 15, 128),

@@ -237,7 +237,8 @@ def _times(tokens: Tokens, factors: Array) -> Tokens:
 
 
 def _merged(kind: Kind, tokens: Tokens) -> Tokens:
-    if kind.is_spelled or not np.count_nonzero(tokens.origins[1:] == tokens.origins[:-1]):
+    """Where no context has more than three, looking for a match costs more than it saves."""
+    if kind.is_spelled or not np.count_nonzero(tokens.origins[3:] == tokens.origins[:-3]):
         return tokens
     rows: list[Any] = [tokens.origins.tolist(), tokens.notes.tolist()]
     for table in (tokens.likelihoods, tokens.states, tokens.own_states):

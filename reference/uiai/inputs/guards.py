@@ -142,9 +142,12 @@ def _contents(state: object) -> bytes:
 
 
 def _is_immutable(state: object) -> bool:
-    if isinstance(state, (tuple, frozenset)):
-        return _ATOMS.issuperset(map(type, state)) or all(map(_is_immutable, state))
-    return type(state) in _ATOMS
+    if not isinstance(state, (tuple, frozenset)):
+        return type(state) in _ATOMS
+    for part in state:  # noqa: SIM110 (this runs at every move, and `all` takes twice as long)
+        if type(part) not in _ATOMS and not _is_immutable(part):
+            return False
+    return True
 
 
 def _changed_in_place(generator: object) -> InvalidInput:

@@ -86,7 +86,8 @@ def rational(value: Number) -> Fraction:
 def probability(value: Number) -> Fraction:
     """A rational from 0 to 1."""
     chance = rational(value)
-    if not 0 <= chance.numerator <= chance.denominator:
+    top, bottom = chance.as_integer_ratio()
+    if not 0 <= top <= bottom:
         if is_allowed_float(value) and -FLOAT_SLACK < chance < 1 + FLOAT_SLACK:
             return ONE if chance > 1 else ZERO
         shown = value if is_allowed_float(value) else brief(chance)

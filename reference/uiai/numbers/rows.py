@@ -15,8 +15,9 @@ Counts: TypeAlias = tuple[Mapping[str, int], int]
 
 def in_integers(chances: Mapping[str, Fraction]) -> Counts:
     """The chances above 0, over their least common denominator."""
-    common = lcm(*[p.denominator for p in chances.values()])
-    return {s: p.numerator * (common // p.denominator) for s, p in chances.items() if p}, common
+    ratios = {symbol: chance.as_integer_ratio() for symbol, chance in chances.items()}
+    common = lcm(*[bottom for _, bottom in ratios.values()])
+    return {s: top * (common // bottom) for s, (top, bottom) in ratios.items() if top}, common
 
 
 def mean_row(weights: Sequence[int], rows: Sequence[Counts]) -> Counts:
