@@ -167,7 +167,7 @@ FORGETFUL = CHATML.replace("in messages", "in messages[-8:]")
         (SPACED, ["a", " b"], "straddles"),
         (THINKING, ["a", "hm!b", "c", "d"], r"messages\[1\] the template rewrites earlier turns"),
         (THINKING, [*"abcdefg", "hm!h", *"ijkl"], r"messages\[7\] the template rewrites earlier"),
-        (FORGETFUL, "abcdefghijkl", r"leaves out the content of messages\[1\]"),
+        (FORGETFUL, "abcdefghijkl", "rewrites earlier turns"),
         (shape("{{ m.content }}</s>", "hm"), "ab", "rewrites its generation prompt"),
         (PLAIN, "ab", "no token ends the turn"),
     ],
@@ -536,3 +536,77 @@ def test_the_stock_template_of_smollm2(uiai, tmp_path):
     (mistake,) = json.loads(result.out)["mistakes"]
     assert (result.status, set(mistake["marks"])) == (1, {0})
     assert mistake["gate"] == chat_gate(tokenizer, messages)[1]
+
+
+def text(words):
+    return {"type": "text", "text": words}
+
+
+def replying(template_body, **reply):
+    """A chat whose reply the template writes as this body, and a template that marks it."""
+    own = "{% generation %}" + template_body + "<close>{% endgeneration %}"
+    turn = "{% if m.role == 'assistant' %}" + own + "{% else %}{{ m.content }}<close>{% endif %}"
+    line = {"messages": [*dialogue("a"), {"role": "assistant", "content": "b", **reply}]}
+    return line, shape("<open>{{ m.role }}\n" + turn + "\n")
+
+
+TEXTS = "{% for part in m.content %}{{ part.text }}{% endfor %}"
+NAMES = "{{ m.content }}{% for call in m.tool_calls %}{{ call.function.name }}{% endfor %}"
+WHOLE = "{{ m.reasoning_content }}{{ m.thinking }}{{ m.content | tojson }}" + CALLS
+
+
+@pytest.mark.parametrize(
+    ("body", "reply"),
+    [
+        ("{{ m.content }}", {"reasoning_content": "hm", "reasoning": "hm"}),
+        ("{{ m.content }}", {"thinking": "hm"}),
+        ("{{ m.content.split('</think>')[-1] }}", {"content": "<think>hm</think>b"}),
+        ("{{ m.content[0].text }}", {"content": [text("b"), text("c")]}),
+        (TEXTS, {"content": [{"type": "thinking", "thinking": "hm"}, text("b")]}),
+        (TEXTS, {"content": [text("b"), {"type": "tool_use", "name": "f", "input": {}}]}),
+        (NAMES, {"tool_calls": [{"function": {"name": "f", "arguments": {"x": 1}}}]}),
+        (NAMES, {"tool_calls": [{"function": {"name": "f", "arguments": '{"x": 1}'}}]}),
+    ],
+)
+def test_no_piece_of_a_reply_is_dropped_unsaid(mask, body, reply):
+    line, dropping = replying(body, **reply)
+    result = mask(line, template=dropping)
+    assert (result.status, "so it is lost" in result.out) == (3, True)
+    assert mask(line, template=replying(WHOLE)[1]).status == 0
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        [text("b"), {"type": "web_search_tool_result", "content": "4"}],
+        {"blocks": [{"type": "tool_outputs", "outputs": [{"output": "4"}]}]},
+    ],
+)
+def test_content_that_may_be_the_worlds_is_refused(mask, content):
+    line, template = replying(WHOLE, content=content)
+    assert mask(line, template=template).status == 2
+
+
+OTHER = {"role": "assistant", "content": "z"}
+
+
+@pytest.mark.parametrize(
+    ("more", "status"),
+    [
+        ({"rejected": [*dialogue("a"), OTHER]}, 2),
+        ({"chosen": "hi", "rejected": "z"}, 2),
+        ({"choices": [{"index": 0, "message": OTHER}]}, 2),
+        ({"conversations": [{"from": "gpt", "value": "z"}]}, 2),
+        ({"completion": [{**CALLING, "content": "hi"}]}, 3),
+        ({"conversations": [{"from": "gpt", "value": "hi"}], "chosen": CHAT["messages"]}, 0),
+        ({"answer": "7", "meta": {"from": "a book"}}, 0),
+    ],
+)
+def test_a_reply_beside_the_chat_is_not_passed_over(mask, more, status):
+    assert mask(CHAT | more, template=MARKING).status == status
+
+
+def test_an_odd_first_line_or_column_stops_no_other_chat(mask):
+    cut = json.dumps(CHAT["messages"]).encode()[:-9]
+    assert "of which 1 right" in mask(cut, CHAT["messages"], template=MARKING).out
+    assert mask([{**CHAT, "role": "a detective"}] * 2, template=MARKING).status == 0

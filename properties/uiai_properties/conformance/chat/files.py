@@ -10,6 +10,7 @@ from typing import Any
 
 from uiai.errors import InvalidInput, quoted
 from uiai_properties.conformance.chat.gate import Chat
+from uiai_properties.conformance.chat.replies import PARTS
 from uiai_properties.conformance.chat.templates import ChatTemplate
 
 ChatLine = Mapping[str, Any]
@@ -19,7 +20,9 @@ _SHAREGPT = {
     **dict.fromkeys(["gpt", "chatgpt", "bard", "bing", "function_call"], "assistant"),
     **dict.fromkeys(["observation", "function_response"], "tool"),
 }
-_OTHER_REPLIES = "chosen", "rejected", "response", "output", "answer"
+_CHATS = "messages", "conversations", "conversation"
+_COMPARED = "chosen", "rejected"
+_ANSWERS = "response", "output", "answer"  # beside a finished chat, these are only notes on it
 
 
 def chat_texts(file: Path) -> Iterator[tuple[int, str]]:
@@ -43,11 +46,12 @@ def _entries(lines: list[tuple[int, str]]) -> list[tuple[int, str]]:
     try:
         entries = json.loads("\n".join(text for _, text in lines))
     except (ValueError, RecursionError) as error:
-        if isinstance(error, json.JSONDecodeError) and not lines[0][1].endswith("]"):
+        if isinstance(error, json.JSONDecodeError) and lines[0][1] == "[":
             number = lines[error.lineno - 1][0]
             raise InvalidInput(f"line {number}: the array is not JSON ({error.msg})") from None
         return lines
-    if any(isinstance(entry, dict) and entry.keys() & {"role", "from"} for entry in entries):
+    keys = {key for entry in entries if isinstance(entry, dict) for key in entry}
+    if keys & {"role", "from"} and not keys & {*_CHATS, "prompt"}:
         entries = [entries]  # they are the messages of one chat
     return [(n, json.dumps(entry, ensure_ascii=False)) for n, entry in enumerate(entries, 1)]
 
@@ -73,14 +77,33 @@ def chat_of(template: ChatTemplate, line: ChatLine, masked: bool) -> Chat:
         raise InvalidInput(f"chat_template_kwargs: expected only variables, not {quoted(options)}")
     inputs = {key: _unpacked(line, key) for key in ("tools", "documents") if line.get(key)}
     chat = Chat(replace(template, options={**options, **inputs}), _messages(line), masked)
-    outside = [key for key in _OTHER_REPLIES if line.get(key)]
-    if outside and chat.messages[-1]["role"] != "assistant":
-        raise InvalidInput(f"the reply in {quoted(outside[0])} is not in the chat; move it there")
+    judged = set(map(str, _replies_in(chat.messages)))
+    is_open = chat.messages[-1]["role"] != "assistant"
+    for key, value in line.items():
+        replies = [value] if key in _COMPARED and isinstance(value, str) else _replies_in(value)
+        if (is_open and key in _ANSWERS and value) or not judged.issuperset(map(str, replies)):
+            raise InvalidInput(
+                f"the reply in {quoted(key)} is not in the chat; move it there, or drop that key"
+            )
     return chat
 
 
+def _replies_in(value: Any) -> Iterator[Any]:
+    """The content of each message of the assistant that stands anywhere in this JSON."""
+    left = [value]
+    while left:
+        if isinstance(each := left.pop(), list):
+            left += [] if each and isinstance(each[0], int) else each  # ids are many
+        elif isinstance(each, dict):
+            role = str(each.get("role") or each.get("from"))
+            if _SHAREGPT.get(role, role) == "assistant":
+                yield each.get("value", each.get("content"))
+            else:
+                left += each.values()
+
+
 def _messages(line: ChatLine) -> Any:
-    keys = [k for k in ("messages", "conversations", "conversation") if line.get(k) is not None]
+    keys = [key for key in _CHATS if line.get(key) is not None]
     if not keys and not isinstance(line.get("prompt"), list):
         raise InvalidInput(f'the key "messages" is missing; the line has {quoted(list(line))}')
     saved = _unpacked(line, keys[0]) if keys else line["prompt"]
@@ -95,12 +118,12 @@ def _messages(line: ChatLine) -> Any:
         completion = [completion if is_message else {"role": "assistant", "content": completion}]
     completion = list(map(_with_role, completion))
     last = messages[len(messages) - len(completion) :]
-    is_there = all(_values(last, key) == _values(completion, key) for key in ("role", "content"))
+    is_there = all(_values(last, key) == _values(completion, key) for key in ("role", *PARTS))
     return messages if is_there else messages + completion
 
 
 def _values(messages: list[Any], key: str) -> list[Any]:
-    return [message.get(key) if isinstance(message, dict) else None for message in messages]
+    return [(each.get(key) or None) if isinstance(each, dict) else None for each in messages]
 
 
 def _with_role(message: Any) -> Any:

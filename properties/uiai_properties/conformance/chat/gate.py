@@ -4,14 +4,21 @@ import re
 from collections.abc import Mapping
 from typing import Any, NamedTuple
 
-from uiai.errors import InvalidInput, quoted
-from uiai_properties.conformance.chat.replies import PARTS, Reply, lost_parts, replies, tool_results
+from uiai.errors import InvalidInput, at, quoted
+from uiai_properties.conformance.chat.replies import (
+    PARTS,
+    REASONING,
+    Reply,
+    lost_parts,
+    replies,
+    tool_results,
+)
 from uiai_properties.conformance.chat.templates import SANITIZE, ChatTemplate, Messages
 from uiai_properties.conformance.chat.tokens import SavedIds, TokenizedText
 
 _TOOLS = "tool", "function", "ipython", "observation", "environment"
 _WORLD = "system", "developer", "user", *_TOOLS
-_REASONING = "reasoning", "reasoning_content", "thinking"
+_OWN_TYPES = "text", "output_text", "thinking", "reasoning", "refusal", "tool_use", "tool_call"
 _NOT_FOR_THE_TEMPLATE = frozenset(
     {"add_generation_prompt", "continue_final_message", "tokenize", "tokenizer_kwargs", "padding"}
     | {"truncation", "max_length", "return_tensors", "return_dict", "return_assistant_tokens_mask"}
@@ -93,10 +100,11 @@ class ChatGate:
         self.line_breaks = set[int]()
         """The tokens that hold only line breaks, straight after a reply."""
         self.unclear = [Unclear(tokens.strays, tokens.why_stray())] if tokens.strays else []
-        for part in chat.lost:
-            self.unclear.append(Unclear(range(0), f"the template leaves out {part}, so it is lost"))
         for reply in chat.replies:
             self._add(reply)
+        for part in chat.lost:
+            reason = f"the template leaves out some or all of {part}, so it is lost"
+            self.unclear.append(Unclear(range(0), reason))
 
     def _add(self, reply: Reply) -> None:
         chat, end = self.chat, reply.end
@@ -158,11 +166,23 @@ def _check(template: ChatTemplate, messages: Messages) -> None:
             raise InvalidInput(
                 f'messages[{i}]: expected a dict with a "role", not {quoted(message)}'
             )
-        said = (message.get(key) for key in (*PARTS, "tool_responses", *_REASONING))
-        if message["role"] == "assistant" and all(part is None for part in said):
-            raise InvalidInput(f'messages[{i}]: the reply has no "content": {quoted(message)}')
+        if message["role"] == "assistant":
+            with at(f"messages[{i}]"):
+                _check_reply(message)
         if message["role"] not in ("assistant", *_WORLD):
             raise InvalidInput(
                 f"messages[{i}]: the role {quoted(message['role'])} is unknown; write the model's "
                 f'role as "assistant", and any other as one of {", ".join(_WORLD)}'
+            )
+
+
+def _check_reply(message: Mapping[str, Any]) -> None:
+    if all(message.get(key) is None for key in (*PARTS, *REASONING, "tool_responses")):
+        raise InvalidInput(f'the reply has no "content": {quoted(message)}')
+    content = message.get("content")
+    for part in content if isinstance(content, list | tuple) else [content]:
+        if isinstance(part, Mapping) and part.get("type") not in _OWN_TYPES:
+            raise InvalidInput(
+                f"cannot tell who wrote {quoted(part)}; give a tool's result a message of its own, "
+                f"and each part of a reply one of the types {', '.join(_OWN_TYPES)}"
             )

@@ -11,7 +11,11 @@ from uiai.errors import InvalidInput
 from uiai_properties.conformance.chat.templates import ChatTemplate, Messages, shared_length
 
 _BATCH = 32
-PARTS = "content", "refusal", "function_call", "tool_calls"
+PARTS = "content", "refusal", "function_call", "function_calls", "tool_call", "tool_calls"
+REASONING = "reasoning", "reasoning_content", "thinking", "tool_plan"
+_ARGUMENTS = "arguments", "input"
+_WRITTEN = "text", "thinking", "refusal", "name", "function", *_ARGUMENTS  # not ids or types
+_FIRST_WORD = re.compile(r"(?<![\w<\[/|\\])\w+")  # outside markup, such as <think>
 _TAG = "uiaitag{}x"  # it is put into a message to see where the template writes that message
 _TAGS = re.compile(_TAG.format("([0-9]+)"))
 
@@ -150,26 +154,32 @@ def _tagged(value: Any, before: str, after: str) -> Any:
 
 
 def lost_parts(template: ChatTemplate, messages: Messages) -> list[str]:
-    """The parts of replies that the template does not write at all."""
-    parts: dict[str, str] = {}
+    """The parts of replies of which the template leaves out some piece. Each piece gets a tag."""
+    numbers: dict[tuple[object, ...], int] = {}  # by the name of a part, and the way to its piece
 
-    def tag(value: Any, name: str) -> Any:
-        tagged = _tagged(value, "", _TAG.format(len(parts)))
-        if tagged != _tagged(value, "", ""):
-            parts[str(len(parts))] = name
-        return tagged
+    def tag(*path: object) -> str:
+        return _TAG.format(numbers.setdefault(path, len(numbers)))
+
+    def tagged(value: Any, *path: object) -> Any:
+        if isinstance(value, list | tuple):
+            return [tagged(piece, *path, k) for k, piece in enumerate(value)]
+        if isinstance(value, Mapping) and value and path[-1] in _ARGUMENTS:
+            return {**value, tag(*path): ""}
+        if isinstance(value, Mapping):
+            return {k: tagged(v, *path, k) if k in _WRITTEN else v for k, v in value.items()}
+        if not isinstance(value, str) or not value.strip():
+            return value
+        value = _FIRST_WORD.sub(lambda word: word[0] + tag(*path, "start"), value, count=1)
+        return value if path[-1] in _ARGUMENTS else _tagged(value, "", tag(*path, "end"))
 
     chat = [dict(message) for message in messages]
     for i, message in enumerate(chat):
         if message["role"] == "assistant":
-            for key in filter(message.get, PARTS):
-                value, name = message[key], f"the {key} of messages[{i}]"
-                if key == "tool_calls" and isinstance(value, list):
-                    message[key] = [tag(call, name) for call in value]
-                else:
-                    message[key] = tag(value, name)
-    written = set(_TAGS.findall(template.render(chat)))
-    return [name for number, name in parts.items() if number not in written]
+            for key in filter(message.get, (*PARTS, *REASONING)):
+                part = "reasoning" if key in REASONING else key  # servers save it under two keys
+                message[key] = tagged(message[key], f"the {part} of messages[{i}]")
+    written = set(map(int, _TAGS.findall(template.render(chat))))
+    return [str(path[0]) for path, number in numbers.items() if number not in written]
 
 
 def tool_results(
