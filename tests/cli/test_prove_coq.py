@@ -114,7 +114,7 @@ def test_coq_checks_what_this_run_wrote(prove, coqc, tmp_path):
 
 
 def test_no_compiled_file_outlives_its_source(prove, tmp_path):
-    (tmp_path / "project").mkdir()
+    prove()
     (tmp_path / "project/Claims.vo").write_text("of an earlier run")
     assert prove().status == 0
     assert not (tmp_path / "project/Claims.vo").exists()
@@ -147,3 +147,10 @@ def test_a_signal_stops_coqc_too(coqc, tmp_path):
     assert process.returncode in (-signal.SIGTERM, 128 + signal.SIGTERM)
     with pytest.raises(ProcessLookupError):
         os.kill(int(pid.read_text()), 0)
+
+
+def test_a_compiled_file_of_the_users_own_is_kept(prove, coqc, tmp_path):
+    coqc(AXIOMS % "")
+    (tmp_path / "project").mkdir()
+    (mine := tmp_path / "project/Claims.vo").write_text("mine")
+    assert (prove().status, mine.read_text()) == (2, "mine")

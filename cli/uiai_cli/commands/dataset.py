@@ -20,8 +20,9 @@ def dataset(
 
     from uiai import fast, load
     from uiai.errors import at
-    from uiai.files.saving import write_file
+    from uiai.files.saving import require_free, write_file
 
+    require_free(out)
     with progress(f"sampling {file}") as update:
         instance = load(file)
         with at(file):

@@ -13,7 +13,7 @@ from tempfile import TemporaryDirectory
 from typing import Literal
 
 from uiai.errors import InternalError
-from uiai.files.saving import write_folder
+from uiai.files.saving import require_free, write_folder
 from uiai_proofs.checking import Proof
 from uiai_proofs.coq.project import OPTIONS, Project, project
 from uiai_proofs.coq.report import LIMITS
@@ -60,9 +60,13 @@ def export(
     """Write the proofs into the folder as a Coq project, and check all of it if Coq is there."""
     progress("finding certificates for Coq")
     made, path = project(proofs), Path(folder)
+    stale = [(path / name).with_suffix(".vo") for name in made.sources]
+    for compiled in stale:  # one that is beside our source was made from it, by whoever
+        if not compiled.with_suffix(".v").exists():
+            require_free(compiled)
     write_folder(path, made.files)
-    for name in made.sources:
-        (path / name).with_suffix(".vo").unlink(missing_ok=True)
+    for compiled in stale:
+        compiled.unlink(missing_ok=True)
     if (coqc := shutil.which("coqc")) is None:
         return Outcome("not-run", failure=next(iter(made.gaps), None))
     try:
@@ -103,9 +107,8 @@ def _check(
                 progress(f"Coq is checking {name}")
                 printed = _finish(started[name], name, made)
         axioms = _axioms(printed)
-        write_folder(folder, made.files)  # so that the reader finds what was checked
-        for compiled in Path(private).glob("*.vo"):
-            shutil.copy(compiled, folder)
+        compiled = {file.name: file.read_bytes() for file in Path(private).glob("*.vo")}
+        write_folder(folder, {**made.files, **compiled})  # the reader finds what was checked
     return axioms
 
 

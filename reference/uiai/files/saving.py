@@ -1,6 +1,7 @@
 """Write files whole or not at all, and never replace or remove somebody else's."""
 
 import errno
+import os
 from collections.abc import Iterable, Iterator, Mapping
 from contextlib import contextmanager, suppress
 from itertools import count
@@ -16,16 +17,25 @@ _BREAKDOWNS = (errno.ENOSPC, errno.EDQUOT, errno.EFBIG, errno.EIO, errno.EMFILE,
 
 def write_file(path: Path, content: str | bytes) -> None:
     """Write a new file. One that exists may only hold this very content."""
-    contents = {path.name: content.encode() if isinstance(content, str) else content}
     with _writing(path.parent):
-        _put(path.parent, _to_write(path.parent, contents, ours={}))
+        _put(path.parent, _to_write(path.parent, {path.name: content}, ours={}))
 
 
-def write_folder(folder: Path, files: Mapping[str, str]) -> None:
+def require_free(path: Path) -> None:
+    """Refuse now a path that is taken or cannot be written, before its content costs any work."""
+    from tempfile import TemporaryFile
+
+    with _writing(path.parent):
+        if os.path.lexists(path):
+            raise InvalidInput(f"{path}: it exists; move it, or write somewhere else")
+        TemporaryFile(dir=next(filter(Path.exists, path.absolute().parents))).close()
+
+
+def write_folder(folder: Path, files: Mapping[str, str | bytes]) -> None:
     """Add these files, replacing only what an earlier call created and nobody has changed."""
     with _writing(folder):
         ours = _ours(folder)
-        contents = _to_write(folder, {name: text.encode() for name, text in files.items()}, ours)
+        contents = _to_write(folder, files, ours)
         new = {name: _digest(content) for name, content in contents.items()}
         # The receipt goes first, so that an interrupted call leaves no file of ours unlisted.
         _put(folder, {RECEIPT: _receipt([*ours.items(), *new.items()]), **contents})
@@ -39,7 +49,7 @@ def replace_result(folder: Path, files: Mapping[str, str]) -> list[Path]:
     """
     with _writing(folder):
         ours, kept = _ours(folder), []
-        changing = _to_write(folder, {name: text.encode() for name, text in files.items()}, ours)
+        changing = _to_write(folder, files, ours)
         for name in filter(_is_input, sorted(ours)):
             path = folder / name
             if name in changing:
@@ -61,7 +71,7 @@ def replace_result(folder: Path, files: Mapping[str, str]) -> list[Path]:
 def unused(path: Path) -> Path:
     """The first of name-1, name-2, … that nothing has yet."""
     numbered = (path.with_stem(f"{path.stem}-{number}") for number in count(1))
-    return next(each for each in numbered if not (each.exists() or each.is_symlink()))
+    return next(each for each in numbered if not os.path.lexists(each))
 
 
 def _is_input(name: str) -> bool:
@@ -98,15 +108,15 @@ def _receipt(digests: Iterable[tuple[str, str]]) -> bytes:
 
 
 def _to_write(
-    folder: Path, contents: Mapping[str, bytes], ours: Mapping[str, str]
+    folder: Path, files: Mapping[str, str | bytes], ours: Mapping[str, str]
 ) -> dict[str, bytes]:
     """The contents that are not there yet. A user's file that has ours stays the user's."""
     missing = {}
-    for name, content in contents.items():
-        path = folder / name
+    for name, given in files.items():
+        path, content = folder / name, given.encode() if isinstance(given, str) else given
         if path.is_file() and not path.is_symlink() and path.read_bytes() == content:
             continue
-        if name not in ours and (path.exists() or path.is_symlink()):
+        if name not in ours and os.path.lexists(path):
             raise InvalidInput(
                 f"{path}: it exists, and uiai did not write it as it stands, or has no record of "
                 "that, so nothing was written; move it, or write somewhere else"
