@@ -104,8 +104,10 @@ def sketch(
         world = tuple(cell._replace(emit=_likeliest(cell.emit)) for cell in world)
     count = choose([*range(2, max_hypotheses + 1)] * 3 + [1])
     machines = [world, *(_rival(choose, world, period) for _ in range(count - 1))]
+    rhos = INSIDE
     if _once_in(choose, 6):
-        # The bound is nearest when all agree on the prompts, and the rivals are surely wrong.
+        # The bound is nearest if prompts tell nothing, rivals are surely wrong and ρ is small.
+        rhos = choose([_TINY, INSIDE])
         certain = (ONE,) + (ZERO,) * (size - 1)
         rival = clock([certain[::-1], *[certain] * (period - 1)])
         machines = [clock([certain] * period), *[rival] * (count - 1)]
@@ -114,7 +116,7 @@ def sketch(
         tuple(machines),
         prior(choose, count),
         choose(range(1, max_slots + 1)),
-        tuple(choose(INSIDE) for _ in range(2 if coin == "by slot" else 1)),
+        tuple(choose(rhos) for _ in range(2 if coin == "by slot" else 1)),
         choose(INSIDE) if coin == "by prompt" else None,
         action,
         prompt,
