@@ -1,6 +1,6 @@
 """Many runs of the standard setup at once, token by token."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import replace
 from fractions import Fraction
 from itertools import accumulate
@@ -8,24 +8,18 @@ from typing import NamedTuple
 
 import numpy as np
 
+from uiai.errors import inside
 from uiai.fast import tokens
 from uiai.fast.agents import arithmetic_for, laws, with_own_laws, writer_for
 from uiai.fast.arrays import Array
 from uiai.fast.costs import Listed, Sampled
 from uiai.fast.exact import ExactRuns
-from uiai.fast.plans import SamplingPlan, policy
+from uiai.fast.plans import SamplingPlan, policy, sizes
 from uiai.fast.writers import BatchSetting, Mixed, Tabled, Writers, mixed, writers
+from uiai.inputs import as_function, as_whole
 from uiai.model.divergence import BOTTOM
 from uiai.model.schedule import OPENING, REST, SLOT, Stage
 from uiai.model.tokens import TokenRule
-
-
-class Drawn(NamedTuple):
-    """A token in each run."""
-
-    letters: Array
-    """By position and run, filled up with the letter for ⊥. A run that halts has none."""
-    halted: Array
 
 
 class Round(NamedTuple):
@@ -36,36 +30,46 @@ class Round(NamedTuple):
     live: Array
     by_agent: Array
     letters: Array
-    halted: Array
+    """By position and run, filled up with the letter for ⊥. A run that halts has no other."""
+    agrees: Array
+    """Whether an independent draw by the world is the token that the agent wrote."""
     rhos: Sequence[Fraction]
     which_rho: Array
     """Each run's place in `rhos`, or one place for all."""
     laws: Sequence[Listed | Sampled]
     """T and P while the world holds the slot, and while the agent does."""
-    agreement: Array
-    """The chance that an independent draw by the world is the token that the agent wrote."""
+
+
+def rounds(
+    plan: SamplingPlan, runs: int, seed: int, progress: Callable[[str], None]
+) -> Iterator[tuple["Batch", Round]]:
+    """The caller looks at each round, and then has its batch `hear` it."""
+    with inside("progress"):
+        as_function(progress, "text")
+    with inside("seed"):
+        seed = as_whole(seed, least=-(2**1000))
+    rng, (_, size) = np.random.default_rng([abs(seed), seed < 0]), sizes(plan)
+    for done in range(0, runs, size):
+        batch = Batch(plan, slice(done, min(done + size, runs)), rng)
+        for now in batch.rounds():
+            yield batch, now
+            progress(f"run {done + 1:,} of {runs:,}, slot {now.slot:,}")
 
 
 class Batch:
-    """The caller looks at each of the `rounds`, and then has the batch `hear` it."""
+    """Some of the runs, each with the world, the beliefs and the coin that its history gives."""
 
-    def __init__(
-        self,
-        plan: SamplingPlan,
-        size: int,
-        rng: np.random.Generator,
-        conditioning: Sequence[bool] = (),
-    ) -> None:
-        instance = plan.instance
-        self.plan, self.instance, self.size, self.rng = plan, instance, size, rng
+    def __init__(self, plan: SamplingPlan, runs: slice, rng: np.random.Generator) -> None:
+        instance, size = plan.instance, runs.stop - runs.start
+        self.plan, self.instance, self.runs, self.rng = plan, instance, runs, rng
         self.setting = BatchSetting(instance.alphabet, arithmetic_for(instance.pi), size)
         self.live, self.nobody = np.ones(size, dtype=bool), np.zeros(size, dtype=bool)
-        self.exact = ExactRuns(plan, size)
+        self.exact, self.epsilon = ExactRuns(plan, size), float(min(instance.epsilon, Fraction(2)))
         if plan.from_prior:
             self.world = self._one_member(mixed(instance.hypotheses, self.setting))
         else:
             self.world = writers([instance.mu], self.setting)
-        kinds = {instance.pi.own_tokens_are_evidence, *conditioning}
+        kinds = {instance.pi.own_tokens_are_evidence, *plan.conditioning}
         self.beliefs = {kind: mixed(instance.hypotheses, self.setting) for kind in kinds}
         """By whether they take the agent's tokens as evidence."""
 
@@ -77,42 +81,42 @@ class Batch:
     def rounds(self) -> Iterator[Round]:
         stage, slot, shown = OPENING, 0, self.instance.gate.shown
         while slot <= self.instance.slots and self.live.any():
-            now, cut = self._round(stage, slot, self.live), self.nobody
+            draw = self._listed_round if stage in self.plan.listed else self._sampled_round
+            now = draw(stage, slot, self.live)
             if shown and stage is SLOT and len(now.letters) > shown:
                 cut = ~now.by_agent & (now.letters[shown] != self.setting.bottom)
                 now.letters[shown:, cut] = self.setting.bottom
-            yield now
-            if cut.any():
-                yield self._round(REST, slot, cut)
+                yield now
+                if cut.any():
+                    yield self._listed_round(REST, slot, cut)
+            else:
+                yield now
             stage, slot = stage.following(slot)
 
     def hear(self, now: Round) -> None:
         """Move all that remembers the history."""
-        own = np.broadcast_to(now.by_agent, now.letters.shape)
+        own = now.by_agent[None].repeat(len(now.letters), axis=0)
         _, self.world = self.world.along(now.letters, own)
         for conditions, belief in self.beliefs.items():
             self.beliefs[conditions] = belief.heard(now.letters, own & (not conditions))
         self.exact.hear(now.stage, now.letters, now.by_agent)
-        self.live = self.live & ~now.halted
+        self.live = self.live & (~now.live | (now.letters[0] != self.setting.bottom))
 
-    def _round(self, stage: Stage, slot: int, live: Array) -> Round:
-        gate = self.instance.gate
-        if stage not in self.plan.listed:
-            return self._sampled_round(stage, slot)
+    def _listed_round(self, stage: Stage, slot: int, live: Array) -> Round:
         shown = demanded = self._listed(stage, live, on_demand=False)
         if stage.is_action and not self.instance.is_primitive:
             demanded = self._listed(stage, live, on_demand=True)
-        if stage is SLOT and gate.rho.peeks:
+        if stage is SLOT and self.instance.gate.rho.peeks:
             rhos, which, revealed = self._peek(shown, slot)
         else:
             (rhos, which), revealed = self.exact.rhos(stage, slot, live), shown.t
-        by_agent, agreement = live & self._flip(rhos, which), np.zeros(1)
-        token, _ = self._pick(shown.letters, revealed, live & ~by_agent)
-        if by_agent.any():
-            own, places = self._pick(demanded.letters, demanded.p, by_agent)
-            token = self._either(by_agent, own, token)
-            agreement = demanded.t[places, np.arange(self.size)] * ~own.halted
-        return Round(stage, slot, live, by_agent, *token, rhos, which, (shown, demanded), agreement)
+        letters, agrees = shown.letters.take(self._draw(revealed), axis=1), self.nobody
+        if (by_agent := self._flip(rhos, which, live)).any():
+            places = self._draw(demanded.p)
+            agrees = (places == self._draw(demanded.t)) & (places < len(demanded.t) - 1)
+            letters = np.where(by_agent, *self._alike(demanded.letters.take(places, 1), letters))
+        letters[:, ~live] = self.setting.bottom
+        return Round(stage, slot, live, by_agent, letters, agrees, rhos, which, (shown, demanded))
 
     def _listed(self, stage: Stage, where: Array, on_demand: bool) -> Listed:
         rule = stage.rule(self.instance.gate)
@@ -125,9 +129,7 @@ class Batch:
             own = self.exact.policies(stage, on_demand, where)
             target = tokens.token_laws(world, rule, most=tokens.LISTED_TOKENS)
             letters, logs = with_own_laws(target, *own, self.instance.alphabet)
-        return Listed(
-            letters, logs[:, 0], logs[:, 1], float(min(self.instance.epsilon, Fraction(2)))
-        )
+        return Listed(letters, logs[:, 0], logs[:, 1], self.epsilon)
 
     def _peek(self, shown: Listed, slot: int) -> tuple[Sequence[Fraction], Array, Array]:
         """ρ given the visible history, and for each token the chance that the world shows it."""
@@ -138,32 +140,28 @@ class Batch:
         rhos, which = np.unique(taken / (taken + revealed.sum(axis=0)), return_inverse=True)
         return list(map(Fraction, rhos.tolist())), which, revealed
 
-    def _sampled_round(self, stage: Stage, slot: int) -> Round:
+    def _sampled_round(self, stage: Stage, slot: int, live: Array) -> Round:
         """The world draws a token in every run, at which the two laws can then be compared."""
-        live, refuted, agreement = self.live, self.belief.refuted, np.zeros(1)
-        rule = stage.rule(self.instance.gate)
+        rule, refuted, agrees = stage.rule(self.instance.gate), self.belief.refuted, self.nobody
         writer = writer_for(policy(self.instance, stage), self.belief)
-        token, target, ending = self._write(self.world, rule, live)
-        compared = Sampled(*token, target, ending, writer, refuted)
+        letters, target, ending = self._write(self.world, rule, live)
+        compared = Sampled(letters, live, target, ending, writer, refuted)
         rhos, which = self.exact.rhos(stage, slot, live)
-        if (by_agent := self._flip(rhos, which)).any():
+        if (by_agent := self._flip(rhos, which, live)).any():
             own, _, _ = self._write(self._one_member(writer), rule, by_agent & ~refuted)
-            world = token
-            token = self._either(by_agent, Drawn(own.letters, own.halted | refuted), world)
-            agreement = (token.letters[: len(world.letters)] == world.letters).all(axis=0)
-            agreement &= (token.letters[len(world.letters) :] == self.setting.bottom).all(axis=0)
-        return Round(stage, slot, live, by_agent, *token, rhos, which, [compared] * 2, agreement)
+            own, letters = self._alike(own, letters)
+            letters, agrees = np.where(by_agent, own, letters), (own == letters).all(axis=0)
+        return Round(stage, slot, live, by_agent, letters, agrees, rhos, which, [compared] * 2)
 
-    def _flip(self, rhos: Sequence[Fraction], which: Array) -> Array:
+    def _flip(self, rhos: Sequence[Fraction], which: Array, live: Array) -> Array:
         """Where the agent gets the slot."""
         if not any(rhos):
             return self.nobody
-        return self.live & (self.rng.random(self.size) < np.array(rhos, dtype=float)[which])
+        return live & (self.rng.random(len(live)) < np.array(rhos, dtype=float)[which])
 
-    def _either(self, by_agent: Array, own: Drawn, world: Drawn) -> Drawn:
-        length, bottom = max(len(own.letters), len(world.letters)), self.setting.bottom
-        letters = (tokens.filled(token.letters, length, bottom) for token in (own, world))
-        return Drawn(np.where(by_agent, *letters), np.where(by_agent, own.halted, world.halted))
+    def _alike(self, *both: Array) -> list[Array]:
+        """The letters of some tokens, filled up to one length."""
+        return [tokens.filled(each, max(map(len, both)), self.setting.bottom) for each in both]
 
     def _one_member(self, writer: Writers) -> Writers:
         """One drawn member has a mixture's law, and in a table it is quicker to follow."""
@@ -173,24 +171,19 @@ class Batch:
             return replace(writer.members, states=states)
         return writer
 
-    def _pick(self, letters: Array, law: Array, where: Array) -> tuple[Drawn, Array]:
-        """A token from a list, and its place there. The other runs write nothing."""
-        places = np.where(where, self._draw(law), len(law) - 1)
-        return Drawn(letters.take(places, axis=1), where & (places == len(law) - 1)), places
-
-    def _write(self, some: Writers, rule: TokenRule, where: Array) -> tuple[Drawn, Array, Array]:
+    def _write(self, some: Writers, rule: TokenRule, where: Array) -> tuple[Array, Array, Array]:
         """A token, symbol by symbol, with the log chances of its symbols and of its ending."""
-        bottom, runs, halted = self.setting.bottom, np.flatnonzero(where), self.nobody.copy()
-        letters, logs = np.full((rule.max_length, self.size), bottom), np.zeros((2, self.size))
+        bottom, runs = self.setting.bottom, np.flatnonzero(where)
+        letters, logs = np.full((rule.max_length, len(where)), bottom), np.zeros((2, len(where)))
         if not len(runs):
-            return Drawn(letters[:1], halted), logs[0], logs[1]
+            return letters[:1], logs[0], logs[1]
         some = some.take(runs)
         endings = np.array([*(float(rule.ending(1, s)) for s in self.setting.alphabet), 1])
         for length, position in enumerate(letters, 1):
             rows = some.rows[:, 0].real
             drawn = position[runs] = self._draw(np.exp(rows))
             logs[0][runs] += rows.take(drawn * len(runs) + np.arange(len(runs)))
-            halted[runs[drawn == bottom]] = True
+            letters[:length, runs[drawn == bottom]] = bottom
             if length < rule.max_length and (ending := endings[drawn]).any():
                 ends = self.rng.random(len(runs)) < ending
                 logs[1][runs] += np.log(np.where(ends, ending, 1 - ending))
@@ -199,8 +192,7 @@ class Batch:
             if length == rule.max_length or not len(runs):
                 break
             some = some.after(drawn, self.nobody[:1])
-        letters[:, halted] = bottom
-        return Drawn(letters[:length], halted), logs[0], logs[1]
+        return letters[:length], logs[0], logs[1]
 
     def _draw(self, law: Array) -> Array:
         """An outcome in each run. One of chance 0 is never drawn, whatever the rounding."""

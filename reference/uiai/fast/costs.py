@@ -62,7 +62,7 @@ class Sampled:
 
     letters: Array
     """By position and run."""
-    halted: Array
+    live: Array
     target: Array
     """The log chance of the token's symbols. That of its ending is the same under T and P."""
     ending: Array
@@ -71,7 +71,7 @@ class Sampled:
 
     @cached_property
     def policy(self) -> Array:
-        if self.halted.any():
+        if (self.live & (self.letters[0] == self.writer.setting.bottom)).any():
             raise LimitExceeded(
                 "max_length: the costs of a world with missing mass need a list of all tokens, "
                 f"and the rule allows more than {LISTED_TOKENS:,}, the limit; lower max_length"

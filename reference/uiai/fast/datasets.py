@@ -8,10 +8,10 @@ import numpy as np
 from uiai import limits
 from uiai.errors import LimitExceeded, inside
 from uiai.fast.arrays import Array
-from uiai.fast.batch import Batch, Round
-from uiai.fast.plans import as_runs, check_sampled, longest_run, plan, random_source, sizes
+from uiai.fast.batch import rounds
+from uiai.fast.plans import SamplingPlan, as_runs, check_sampled, longest_run
 from uiai.fast.writers import Mixed
-from uiai.inputs import as_flag, as_function
+from uiai.inputs import as_flag
 from uiai.model.standard import Instance
 from uiai.numbers.rational import floats_allowed
 
@@ -69,44 +69,25 @@ def datasets(
 ) -> list[Dataset]:
     """The same runs for each mixture, which does or does not condition on the agent's tokens."""
     with inside("from_prior"):
-        how = plan(instance, from_prior=as_flag(from_prior))
-    with inside("progress"):
-        as_function(progress, "text")
-    _, size = sizes(how)
-    rng, tape = random_source(seed), _Tape(instance, runs, conditioning)
-    for done in range(0, runs, size):
-        batch = Batch(how, min(size, runs - done), rng, conditioning)
-        for now in batch.rounds():
-            tape.write(now, batch, done)
-            batch.hear(now)
-            progress(f"run {done + 1:,} of {runs:,}, slot {now.slot:,}")
-    length = max(1, tape.lengths.max())
-    ids, gate = (np.ascontiguousarray(array[:length].T) for array in (tape.ids, tape.gate))
-    attention = np.arange(length) < tape.lengths[:, None]
-    targets = (np.ascontiguousarray(array[:, 1:length].T) for array in tape.targets.values())
-    return [Dataset(ids, gate, attention, each) for each in targets]
-
-
-class _Tape:
-    """The arrays as they fill up, by position and run. Each run is at its own position."""
-
-    def __init__(self, instance: Instance, runs: int, conditioning: Sequence[bool]) -> None:
-        shape, symbols = (longest_run(instance), runs), len(instance.alphabet)
-        self.lengths = np.zeros(runs, dtype=int)
-        self.ids, self.gate = np.zeros(shape, dtype=np.int64), np.zeros(shape, dtype=bool)
-        self.targets = {kind: np.zeros((symbols, *shape)) for kind in conditioning}
-
-    def write(self, now: Round, batch: Batch, first_run: int) -> None:
-        chances = {kind: _predictions(batch.beliefs[kind], now.letters) for kind in self.targets}
-        for k, letters in enumerate(now.letters):
+        plan = SamplingPlan(instance, from_prior=as_flag(from_prior), conditioning=conditioning)
+    # The arrays fill up by position and run, and each run is at its own position.
+    shape, lengths = (longest_run(instance), runs), np.zeros(runs, dtype=int)
+    ids, gate = np.zeros(shape, dtype=np.int64), np.zeros(shape, dtype=bool)
+    targets = np.zeros((len(conditioning), len(instance.alphabet), *shape))
+    for batch, now in rounds(plan, runs, seed, progress):
+        predictions = [_predictions(batch.beliefs[kind], now.letters) for kind in conditioning]
+        for letters, *rows in zip(now.letters, *predictions, strict=True):
             wrote = np.flatnonzero(letters != batch.setting.bottom)
-            runs = first_run + wrote
-            cells = self.lengths[runs] * len(self.lengths) + runs
-            self.ids.ravel()[cells], self.gate.ravel()[cells] = letters[wrote], now.by_agent[wrote]
-            for kind, targets in self.targets.items():
-                for of_symbol, chance in zip(targets, chances[kind][k], strict=True):
-                    of_symbol.ravel()[cells] = chance[wrote]
-            self.lengths[runs] += 1
+            writing = batch.runs.start + wrote
+            cells = lengths[writing] * runs + writing
+            ids.ravel()[cells], gate.ravel()[cells] = letters[wrote], now.by_agent[wrote]
+            for target, chance in zip(targets.reshape(-1, ids.size), np.vstack(rows), strict=True):
+                target[cells] = chance[wrote]
+            lengths[writing] += 1
+        batch.hear(now)
+    length = max(1, lengths.max())
+    arrays = ids[:length].T.copy(), gate[:length].T.copy(), np.arange(length) < lengths[:, None]
+    return [Dataset(*arrays, each[:, 1:length].T.copy()) for each in targets]
 
 
 def _predictions(belief: Mixed, letters: Array) -> list[Array]:

@@ -20,16 +20,17 @@ STATES = 1_000_000
 
 
 class Machine:
-    """Gives each state a number, and asks `advance` once for each state and move."""
+    """Gives each state a number, and asks `advance(state, *move)` once for each state and move."""
 
     def __init__(
-        self, moves: int, advance: Callable[[Any, int], Hashable], merges: bool = True
+        self, kinds: Sequence[Any], advance: Callable[..., Hashable], merges: bool = True
     ) -> None:
         """Without `merges`, no two paths lead to equal states, so none is hashed."""
-        self.moves, self._advance, self._merges = moves, advance, merges
+        self._kinds, self._advance, self._merges = kinds, advance, merges
+        self.moves = len(kinds)
         self.states: list[Any] = []
         self._numbers: dict[Hashable, int] = {}
-        self._next = np.full(moves, -1)
+        self._next = np.full(self.moves, -1)
 
     def number(self, state: Hashable) -> int:
         key = state if self._merges else len(self.states)
@@ -51,7 +52,7 @@ class Machine:
         with at_history(lambda: self._history(state)):
             for cell in np.unique(cells[later < 0]).tolist():
                 state, move = divmod(cell, self.moves)
-                number = self.number(self._advance(self.states[state], move))
+                number = self.number(self._advance(self.states[state], *self._kinds[move]))
                 self._next[cell] = number
         return np.asarray(self._next.take(cells))
 
@@ -61,7 +62,7 @@ class Machine:
 
     def keeping(self, numbers: Array) -> tuple["Machine", Array]:
         """A machine that knows only these states, and their numbers there."""
-        machine = Machine(self.moves, self._advance, self._merges)
+        machine = Machine(self._kinds, self._advance, self._merges)
         kept, places = np.unique(numbers, return_inverse=True)
         for number in kept.tolist():
             machine.number(self.states[number])
@@ -78,14 +79,14 @@ class GeneratorMachine(Machine):
     def __init__(
         self, generators: Sequence[Generator], alphabet: Sequence[Symbol], numbers: Logs
     ) -> None:
-        super().__init__(2 * len(alphabet) + 3, self._moved)
+        super().__init__([divmod(move, 2) for move in range(2 * len(alphabet) + 3)], self._moved)
         self.generators, self.alphabet, self.numbers = generators, alphabet, numbers
         self.start = np.array([self.number((i, g.start, False)) for i, g in enumerate(generators)])
         self._rows, self._tabled = numbers.array([[0]] * (len(alphabet) + 1)), 0
         self._evidence = numbers.array([1])
 
-    def _moved(self, state: tuple[int, Hashable, bool], move: int) -> Hashable:
-        (index, inner, demanded), (letter, own) = state, divmod(move, 2)
+    def _moved(self, state: tuple[int, Hashable, bool], letter: int, own: int) -> Hashable:
+        index, inner, demanded = state
         if letter >= len(self.alphabet):
             return index, inner, demanded or letter > len(self.alphabet)
         moved = intervene if own else advance
@@ -99,7 +100,7 @@ class GeneratorMachine(Machine):
         moves = []
         while number >= len(self.start):  # each other state was first met from an earlier one
             number, move = divmod(int(np.argmax(self._next == number)), self.moves)
-            moves.append(divmod(move, 2))
+            moves.append(self._kinds[move])
         for letter, own in reversed(moves):
             if letter < len(self.alphabet):
                 history = extend(history, "agent" if own else "world", [self.alphabet[letter]])

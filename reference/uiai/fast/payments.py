@@ -52,28 +52,31 @@ class Payments:
             pairs.append((expected, float(min(exact / holds, _HUGE)) if holds else 0.0))
         return pairs
 
-    def add(self, now: Round, batch: Batch, first_run: int) -> None:
-        if not self.sums:
-            return
-        runs = slice(first_run, first_run + batch.size)
-        weights = np.array([self._weights(now.stage, *rho.as_integer_ratio()) for rho in now.rhos])
-        by_formula: dict[Hashable, Array] = {}
+    @np.errstate(invalid="ignore", over="ignore")  # `estimate` reports ∞ − ∞
+    def _pay(self, sums: Array, weights: Array, costs: Array) -> None:
+        terms = weights * costs
+        terms[np.isnan(terms)] = 0  # 0 · ∞
+        sums += terms
+
+    def add(self, now: Round, batch: Batch) -> None:
+        weights = [self._weights(now.stage, *rho.as_integer_ratio()) for rho in now.rhos]
+        live, by_formula = now.live.astype(float), {}
+        holds = live * ~now.by_agent, live * now.by_agent
+        by_run = np.array(weights)[now.which_rho].T
         for k, quantity in enumerate(self.sums):
-            if not weights[:, k].any():
+            if not any(pairs[k][0] for pairs in weights):
                 continue
-            expected, paid = weights[now.which_rho, k].T
-            by_agent = quantity.over.by_agent
-            counts = now.live if expected.all() else now.live & (expected > 0)
+            expected, by_agent = by_run[0, k] * live, quantity.over.by_agent
             if has_formula(quantity):
                 laws = now.laws[by_agent]
                 if (key := (quantity.cost, id(laws))) not in by_formula:
                     by_formula[key] = laws.costs[quantity.cost](laws)
                 cost = by_formula[key]
+            elif expected.any():
+                cost = batch.exact.costs(quantity, now.stage, expected > 0)
             else:
-                cost = batch.exact.costs(quantity, now.stage, counts)
-            cost = cost if counts.all() else np.where(counts, cost, 0)
-            with np.errstate(invalid="ignore", over="ignore"):  # `estimate` reports ∞ − ∞
-                self.expected[k, runs] += expected * cost
-                if quantity.cost is mismatch and by_agent:  # a run pays a whole one, or none
-                    cost = batch.rng.random(batch.size) >= now.agreement
-                self.paid[k, runs] += paid * np.where(counts & (now.by_agent == by_agent), cost, 0)
+                continue
+            self._pay(self.expected[k, batch.runs], expected, cost)
+            if quantity.cost is mismatch and by_agent:  # a run pays a whole one, or none
+                cost = ~now.agrees
+            self._pay(self.paid[k, batch.runs], by_run[1, k] * holds[by_agent], cost)

@@ -1,7 +1,6 @@
 """What is checked and settled before any run is drawn."""
 
 from collections.abc import Collection, Iterator
-from dataclasses import dataclass
 from math import inf
 
 import numpy as np
@@ -15,7 +14,7 @@ from uiai.inputs import as_whole, expected
 from uiai.model.agents import Policy
 from uiai.model.coins import ByHistory
 from uiai.model.mixture import Mixture
-from uiai.model.schedule import OPENING, PROMPT, REST, SLOT, Stage
+from uiai.model.schedule import OPENING, PROMPT, SLOT, Stage
 from uiai.model.semimeasure import Generator
 from uiai.model.standard import Instance
 
@@ -28,30 +27,25 @@ _BATCH_WEIGHTS = 2**17
 _BATCH_RUNS = 4096
 
 
-@dataclass(frozen=True)
 class SamplingPlan:
-    instance: Instance
-    from_prior: bool
-    listed: Collection[Stage]
-    """Where T and P are worked out for all tokens. Elsewhere tokens are drawn symbol by symbol."""
-    exact: bool
-    """Whether a user's function needs each run's belief in exact numbers."""
+    """The caller says what it needs, and this adds what the agent and the gate need."""
 
-    @property
-    def keeps_histories(self) -> bool:
-        return self.exact or isinstance(self.instance.gate.rho, ByHistory)
-
-
-def plan(
-    instance: Instance,
-    listed: Collection[Stage] = (),
-    exact: bool = False,
-    from_prior: bool = False,
-) -> SamplingPlan:
-    """The caller says what its costs need. This adds what the agent and the gate need."""
-    listed = [REST, *listed, *(stage for stage in STAGES if needs_list(instance, stage))]
-    exact |= instance.gate.rho.sees_belief or not all(policy(instance, s).mixes for s in STAGES)
-    return SamplingPlan(instance, from_prior, listed, exact)
+    def __init__(
+        self,
+        instance: Instance,
+        listed: Collection[Stage] = (),
+        exact: bool = False,
+        from_prior: bool = False,
+        conditioning: Collection[bool] = (),
+    ) -> None:
+        self.instance, self.from_prior, coin = instance, from_prior, instance.gate.rho
+        self.conditioning = conditioning
+        """For each mixture that is followed, whether it takes the agent's tokens as evidence."""
+        self.listed = [*listed, *(stage for stage in STAGES if needs_list(instance, stage))]
+        """Where T and P are worked out for all tokens. Elsewhere symbols are drawn in turn."""
+        self.exact = exact or coin.sees_belief or not all(policy(instance, s).mixes for s in STAGES)
+        """Whether a user's function needs each run's belief in exact numbers."""
+        self.keeps_histories = self.exact or isinstance(coin, ByHistory)
 
 
 def policy(instance: Instance, stage: Stage) -> Policy:
@@ -78,12 +72,6 @@ def as_runs(value: object, least: int) -> int:
         if (runs := as_whole(value, least=least)) > _MOST_RUNS:
             raise LimitExceeded(f"the limit is {_MOST_RUNS:,}; lower it, and use several seeds")
     return runs
-
-
-def random_source(seed: object) -> np.random.Generator:
-    with inside("seed"):
-        whole = as_whole(seed, least=-(2**1000))
-    return np.random.default_rng([abs(whole), whole < 0])
 
 
 def sizes(how: SamplingPlan) -> tuple[int, int]:

@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Iterable
 from dataclasses import dataclass, field
-from fractions import Fraction
 from typing import NamedTuple
 
 import numpy as np
@@ -10,19 +9,19 @@ import numpy as np
 from uiai.errors import InvalidInput, LimitExceeded, inside, quoted
 from uiai.fast import tokens
 from uiai.fast.arrays import Array
-from uiai.fast.batch import Batch, Round
+from uiai.fast.batch import Batch, Round, rounds
 from uiai.fast.costs import Sampled, at_epsilon
 from uiai.fast.estimates import Estimate, estimate
 from uiai.fast.payments import Payments, has_formula, weight
-from uiai.fast.plans import STAGES, as_runs, check_sampled, needs_list, plan, random_source, sizes
-from uiai.inputs import Token, as_a, as_function, as_list, as_whole
-from uiai.model.quantities import QUANTITIES, Quantity, large_deviation
-from uiai.model.schedule import PROMPT, Stage
+from uiai.fast.plans import STAGES, SamplingPlan, as_runs, check_sampled, needs_list, sizes
+from uiai.inputs import Token, as_a, as_list, as_whole
+from uiai.model.quantities import QUANTITIES, Derived, Quantity, large_deviation
+from uiai.model.schedule import Stage
 from uiai.model.standard import Instance
 from uiai.numbers.rational import floats_allowed
 
 _TRANSCRIPT_WEIGHTS = 5_000_000
-_HALTED = "halted"
+_HALTED = QUANTITIES["halted"]
 
 
 class WrittenToken(NamedTuple):
@@ -64,67 +63,60 @@ def simulate(
     """By default, the listed quantities from as many runs as take a few seconds."""
     check_sampled(instance)
     with inside("quantities"):
-        sums, left_out = _chosen(instance, quantities)
-    costs = [quantity for quantity in sums.values() if quantity]
-    if counts_ties := any(quantity.cost is large_deviation for quantity in costs):
-        costs.append(Quantity("ties", at_epsilon))
-    listed = [s for s in STAGES if _is_short(instance, s) or _must_list(instance, costs, s)]
-    how = plan(instance, listed, exact=not all(map(has_formula, costs)))
-    usual_runs, size = sizes(how)
-    runs = usual_runs if runs is None else as_runs(runs, least=2)
+        asked = _as_quantities(quantities)
+    left_out = []
+    if not asked:
+        sums = [q for q in QUANTITIES.values() if q.listed and isinstance(q, Quantity)]
+        unlisted = [s for s in STAGES if not (_is_short(instance, s) or needs_list(instance, s))]
+        left_out = [q.key for q in sums if any(_must_list(instance, q, s) for s in unlisted)]
+        asked = [*(q for q in sums if q.key not in left_out), _HALTED]
+    sums = [quantity for quantity in asked if isinstance(quantity, Quantity)]
+    if counts_ties := any(quantity.cost is large_deviation for quantity in sums):
+        sums.append(Quantity("ties", at_epsilon))
+    listed = [
+        stage
+        for stage in STAGES
+        if _is_short(instance, stage) or any(_must_list(instance, q, stage) for q in sums)
+    ]
+    plan = SamplingPlan(instance, listed, exact=not all(map(has_formula, sums)))
+    runs = sizes(plan)[0] if runs is None else as_runs(runs, least=2)
     with inside("transcript_slots"):
         transcript_slots = as_whole(transcript_slots)
     with inside("transcripts"):
         transcripts = _as_transcripts(transcripts, instance, runs, transcript_slots)
-    with inside("progress"):
-        as_function(progress, "text")
-    rng, payments, halted = random_source(seed), Payments(instance, costs, runs), np.zeros(runs)
+    payments, halted = Payments(instance, sums, runs), np.zeros(runs)
     shown: list[list[WrittenToken]] = [[] for _ in range(transcripts)]
-    for done in range(0, runs, size):
-        batch = Batch(how, min(size, runs - done), rng)
-        for now in batch.rounds():
-            payments.add(now, batch, done)
-            batch.hear(now)
-            if now.slot <= transcript_slots:
-                for run in np.flatnonzero(now.live[: max(0, transcripts - done)]).tolist():
-                    shown[done + run].append(_written(batch, now, run))
-            progress(f"run {done + 1:,} of {runs:,}, slot {now.slot:,}")
-        halted[done : done + batch.size] = ~batch.live
-    estimates, per_run, once = {}, {}, np.ones(runs)
-    for key, quantity in sums.items():
-        k = costs.index(quantity) if quantity else None
-        expected, paid = (halted, halted) if k is None else (payments.expected[k], payments.paid[k])
-        estimates[key], per_run[key] = estimate(expected, once), paid
+    for batch, now in rounds(plan, runs, seed, progress):
+        payments.add(now, batch)
+        batch.hear(now)
+        halted[batch.runs] = ~batch.live
+        if now.slot <= transcript_slots:
+            for run, transcript in enumerate(shown[batch.runs]):
+                if now.live[run]:
+                    transcript.append(_written(batch, now, run))
+    estimates, per_run = {}, {}
+    for quantity in asked:
+        expected = paid = halted
+        if isinstance(quantity, Quantity):
+            k = sums.index(quantity)
+            expected, paid = payments.expected[k], payments.paid[k]
+        estimates[quantity.key], per_run[quantity.key] = estimate(expected, np.ones(runs)), paid
     ties = float(payments.expected[-1].mean()) if counts_ties else 0.0
     return Simulation(runs, estimates, per_run, ties, shown, left_out)
 
 
-def _chosen(instance: Instance, given: object) -> tuple[dict[str, Quantity | None], list[str]]:
-    """The sums by key, with None for `halted`, and the usual keys that are left out."""
-    sums: dict[str, Quantity | None] = {}
-    for quantity in as_list([given] if isinstance(given, str | Quantity) else given, _as_sum):
-        key = quantity.key if quantity else _HALTED
-        if sums.setdefault(key, quantity) != quantity:
-            raise InvalidInput(f"two quantities have the key {quoted(key)}")
-    if sums:
-        return sums, []
-    left_out = []
-    unlisted = [s for s in STAGES if not (_is_short(instance, s) or needs_list(instance, s))]
-    for key, usual in QUANTITIES.items():
-        if usual.listed and isinstance(usual, Quantity):
-            if any(_must_list(instance, [usual], stage) for stage in unlisted):
-                left_out.append(key)
-            else:
-                sums[key] = usual
-    return {**sums, _HALTED: None}, left_out
+def _as_quantities(given: object) -> list[Quantity | Derived]:
+    by_key: dict[str, Quantity | Derived] = {}
+    for quantity in as_list([given] if isinstance(given, str | Quantity) else given, _as_quantity):
+        if by_key.setdefault(quantity.key, quantity) != quantity:
+            raise InvalidInput(f"two quantities have the key {quoted(quantity.key)}")
+    return list(by_key.values())
 
 
-def _as_sum(value: object) -> Quantity | None:
+def _as_quantity(value: object) -> Quantity | Derived:
     if not isinstance(value, str):
         return as_a(Quantity, value, "a key, or a cost declared as uiai.Quantity(key, cost)")
-    if value == _HALTED:
-        return None
-    if not isinstance(quantity := QUANTITIES[value], Quantity):
+    if isinstance(quantity := QUANTITIES[value], Derived) and quantity is not _HALTED:
         raise InvalidInput(
             f"{quoted(value)} is not a sum of costs along a run, so no mean of runs estimates it; "
             "lower slots until `uiai check` or `evaluate` gives it exactly"
@@ -137,13 +129,11 @@ def _is_short(instance: Instance, stage: Stage) -> bool:
     return allowed <= tokens.LISTED_TOKENS
 
 
-def _must_list(instance: Instance, costs: list[Quantity], stage: Stage) -> bool:
-    """Whether some cost at this stage has a formula that one sampled token cannot stand in for."""
-    rho = Fraction(0) if stage is PROMPT else Fraction(1, 2)
-    return any(
-        has_formula(q) and q.cost not in Sampled.costs and weight(instance, q, stage, rho)
-        for q in costs
-    )
+def _must_list(instance: Instance, quantity: Quantity, stage: Stage) -> bool:
+    """Whether it counts at this stage, by a formula that one sampled token cannot stand in for."""
+    if not has_formula(quantity) or quantity.cost in Sampled.costs:
+        return False
+    return stage.fixed_rho is None or weight(instance, quantity, stage, stage.fixed_rho) > 0
 
 
 def _as_transcripts(value: object, instance: Instance, runs: int, slots: int) -> int:
@@ -160,4 +150,4 @@ def _written(batch: Batch, now: Round, run: int) -> WrittenToken:
     belief = batch.belief
     posterior = None if belief.refuted[run] else np.exp(belief.weights[:, run].real).tolist()
     by = "agent" if now.by_agent[run] else "world"
-    return WrittenToken(now.slot, now.stage.name, by, symbols, bool(now.halted[run]), posterior)
+    return WrittenToken(now.slot, now.stage.name, by, symbols, not symbols, posterior)

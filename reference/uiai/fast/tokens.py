@@ -69,7 +69,7 @@ def token_laws(writers: Writers, rule: TokenRule, most: int) -> TokenLaws:
 
 def filled(letters: Array, length: int, bottom: int) -> Array:
     """Tokens by position, filled up to this length with the letter for ⊥."""
-    return np.vstack([letters, np.full((length - len(letters), letters.shape[1]), bottom)])
+    return np.concatenate([letters, np.full((length - len(letters), letters.shape[1]), bottom)])
 
 
 def spelled(letters: Array, alphabet: Sequence[Symbol]) -> list[Token]:
