@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from uiai.fast.arrays import Array, log, log_sum
+from uiai.fast.arrays import LOWEST, Array, log, log_sum
 
 PRIME = 2_017_233_961
 """Any prime will do whose square fits in 63 bits, and that nobody would choose as a chance."""
@@ -51,7 +51,7 @@ class Logs:
 
     def over(self, x: Array, y: Array) -> Array:
         """0/0 is 0."""
-        quotient: Array = x - np.maximum(y, np.finfo(float).min)
+        quotient: Array = x - np.maximum(y, LOWEST)
         return quotient
 
     def sum(self, x: Array, axis: int) -> Array:

@@ -198,5 +198,5 @@ class Batch:
         """An outcome in each run. One of chance 0 is never drawn, whatever the rounding."""
         # NumPy's own running sum is slow along a short axis.
         ladder = np.array([*accumulate(law)]) if len(law) < 64 else law.cumsum(axis=0)
-        drawn: Array = (ladder[:-1] <= self.rng.random(law.shape[1]) * ladder[-1]).sum(axis=0)
-        return drawn
+        passed = ladder[:-1] <= self.rng.random(law.shape[1]) * ladder[-1]
+        return np.asarray(passed.sum(axis=0, dtype=np.int32), dtype=int)

@@ -46,7 +46,7 @@ class Listed:
         return tv(self.t, self.p, axis=0)
 
     costs: ClassVar[dict[Cost, Callable[[Any], Array]]] = {
-        divergence.kl: lambda x: kl(x.target, x.policy, axis=0),
+        divergence.kl: lambda x: kl(x.target, x.policy, axis=0, p=x.t),
         divergence.mismatch: lambda x: np.maximum(1 - (x.t * x.p)[:-1].sum(axis=0), 0),
         quantities.large_deviation: lambda x: x.tv > x.epsilon + _TIE,
         at_epsilon: lambda x: np.abs(x.tv - x.epsilon) <= _TIE,

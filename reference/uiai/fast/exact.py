@@ -127,7 +127,7 @@ class ExactRuns:
             return ask("cost", cost, given, _as_float, name)
 
         costs, which = self._ask(self.outlooks, (stage, name), where, paid)
-        return np.array(costs)[which]
+        return np.array(costs or [0.0])[which]
 
     def _after(self, outlook: _Outlook, role: Role, symbol: Symbol) -> _Outlook:
         (members, world), instance, mixture = outlook, self.instance, self.instance.hypotheses

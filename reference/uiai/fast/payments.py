@@ -32,51 +32,43 @@ def weight(instance: Instance, quantity: Quantity, stage: Stage, rho: Fraction) 
 class Payments:
     """Two sums of each quantity in each run, with the same mean.
 
-    `paid` counts a moment if the coin really gave it to the side that the sum is over. `expected`
-    counts every moment by the chance of that, and so it varies less.
+    The second counts a moment if the coin really gave it to the side that the sum is over. The
+    first counts every moment by the chance of that, and so it varies less.
     """
 
-    def __init__(self, instance: Instance, sums: Sequence[Quantity], runs: int) -> None:
-        self.instance, self.sums = instance, sums
-        self.expected, self.paid = np.zeros((len(sums), runs)), np.zeros((len(sums), runs))
+    def __init__(self, instance: Instance, quantities: Sequence[Quantity], runs: int) -> None:
+        self.instance, self.quantities = instance, quantities
+        self.sums = np.zeros((len(quantities), 2, runs))
         self._weights = lru_cache(maxsize=2**16)(self._weigh)
 
-    def _weigh(self, stage: Stage, top: int, bottom: int) -> list[tuple[float, float]]:
+    def _weigh(self, stage: Stage, top: int, bottom: int) -> Array:
         """Each quantity's two weights at this ρ, given as integers since those hash quickly."""
-        rho, pairs = Fraction(top, bottom), []
-        for quantity in self.sums:
-            exact = weight(self.instance, quantity, stage, rho)
-            holds = rho if quantity.over.by_agent else 1 - rho
-            # A weight above 0 must stay so, as ∞ times it is ∞. One over 1e300 is never paid.
-            expected = max(float(exact), _TINIEST) if exact else 0.0
-            pairs.append((expected, float(min(exact / holds, _HUGE)) if holds else 0.0))
+        rho, pairs = Fraction(top, bottom), np.zeros((len(self.quantities), 2))
+        for k, quantity in enumerate(self.quantities):
+            if exact := weight(self.instance, quantity, stage, rho):
+                holds = rho if quantity.over.by_agent else 1 - rho
+                # A weight above 0 must stay so, as ∞ times it is ∞. One over 1e300 is never paid.
+                pairs[k] = max(float(exact), _TINIEST), min(exact / holds, _HUGE) if holds else 0
         return pairs
 
-    @np.errstate(invalid="ignore", over="ignore")  # `estimate` reports ∞ − ∞
-    def _pay(self, sums: Array, weights: Array, costs: Array) -> None:
-        terms = weights * costs
-        terms[np.isnan(terms)] = 0  # 0 · ∞
-        sums += terms
-
     def add(self, now: Round, batch: Batch) -> None:
-        weights = [self._weights(now.stage, *rho.as_integer_ratio()) for rho in now.rhos]
-        live, by_formula = now.live.astype(float), {}
-        holds = live * ~now.by_agent, live * now.by_agent
-        by_run = np.array(weights)[now.which_rho].T
-        for k, quantity in enumerate(self.sums):
-            if not any(pairs[k][0] for pairs in weights):
-                continue
-            expected, by_agent = by_run[0, k] * live, quantity.over.by_agent
+        by_rho = np.array([self._weights(now.stage, *rho.as_integer_ratio()) for rho in now.rhos])
+        by_run, by_formula = by_rho.transpose(1, 2, 0).take(now.which_rho, axis=2), {}
+        sides = np.array([[now.live, now.live & ~now.by_agent], [now.live, now.by_agent]], float)
+        for k in by_rho.any(axis=(0, 2)).nonzero()[0].tolist():
+            quantity = self.quantities[k]
+            side = int(quantity.over.by_agent)
+            terms = by_run[k] * sides[side]
             if has_formula(quantity):
-                laws = now.laws[by_agent]
+                laws = now.laws[side]
                 if (key := (quantity.cost, id(laws))) not in by_formula:
                     by_formula[key] = laws.costs[quantity.cost](laws)
                 cost = by_formula[key]
-            elif expected.any():
-                cost = batch.exact.costs(quantity, now.stage, expected > 0)
             else:
-                continue
-            self._pay(self.expected[k, batch.runs], expected, cost)
-            if quantity.cost is mismatch and by_agent:  # a run pays a whole one, or none
-                cost = ~now.agrees
-            self._pay(self.paid[k, batch.runs], by_run[1, k] * holds[by_agent], cost)
+                cost = batch.exact.costs(quantity, now.stage, terms[0] > 0)
+            if quantity.cost is mismatch and side:  # a run pays a whole one, or none
+                cost = np.array([cost, ~now.agrees])
+            with np.errstate(invalid="ignore", over="ignore"):  # `estimate` reports ∞ − ∞
+                terms *= cost
+                terms[np.isnan(terms)] = 0  # 0 · ∞
+                self.sums[k, :, batch.runs] += terms

@@ -98,10 +98,9 @@ def simulate(
     for quantity in asked:
         expected = paid = halted
         if isinstance(quantity, Quantity):
-            k = sums.index(quantity)
-            expected, paid = payments.expected[k], payments.paid[k]
+            expected, paid = payments.sums[sums.index(quantity)]
         estimates[quantity.key], per_run[quantity.key] = estimate(expected, np.ones(runs)), paid
-    ties = float(payments.expected[-1].mean()) if counts_ties else 0.0
+    ties = float(payments.sums[-1, 0].mean()) if counts_ties else 0.0
     return Simulation(runs, estimates, per_run, ties, shown, left_out)
 
 
