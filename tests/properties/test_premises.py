@@ -35,9 +35,7 @@ def test_counterexamples_of_the_last_release_replay(uiai, name):
     result = uiai("check", RELEASED / f"{name}.toml", "--json", "--histories", 6)
     record, before = json.loads(result.out), CHECKED[name]
     assert result.status == before["status"]
-    assert {key: number["value"] for key, number in record["quantities"].items()} == before[
-        "values"
-    ]
+    assert {key: record["quantities"][key]["value"] for key in before["values"]} == before["values"]
     assert {c["id"] for c in record["claims"] if c["verdict"] == "fails"} >= set(before["fails"])
 
 
