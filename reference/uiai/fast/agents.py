@@ -3,6 +3,7 @@
 from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from itertools import zip_longest
+from math import inf
 from typing import assert_never
 
 import numpy as np
@@ -10,9 +11,9 @@ import numpy as np
 from uiai.errors import InvalidInput, LimitExceeded
 from uiai.fast.arithmetic import PRIME, Logs, TaggedLogs, tags
 from uiai.fast.arrays import Array
-from uiai.fast.tokens import TokenLaws, spelled, token_laws
+from uiai.fast.tokens import LISTED_TOKENS, spelled, token_laws
 from uiai.fast.writers import Evenly, Joined, Mixed, Writers, mix
-from uiai.inputs import Symbol, Token
+from uiai.inputs import Token
 from uiai.model.agents import Agent, Policy
 from uiai.model.tokens import TokenRule
 
@@ -39,8 +40,10 @@ def writer_for(policy: Policy, belief: Mixed) -> Writers:
     assert_never(policy.mixes)
 
 
-def laws(policy: Policy, belief: Mixed, rule: TokenRule, *others: Writers, most: int) -> TokenLaws:
-    """The law of each of the other generators, and last the agent's, as plain logarithms."""
+def laws(
+    policy: Policy, belief: Mixed, rule: TokenRule, *others: Writers, most: int
+) -> tuple[Array, ...]:
+    """Some tokens' letters, and their log chances under each other writer and under the agent."""
     setting, writer, count = belief.setting, writer_for(policy, belief), len(others)
     is_greedy = policy.likeliest == "token"
     if isinstance(writer, Mixed) and not writer.frozen and (is_greedy or rule.max_length > 1):
@@ -51,29 +54,24 @@ def laws(policy: Policy, belief: Mixed, rule: TokenRule, *others: Writers, most:
     else:
         letters, every = token_laws(Joined(setting, [*others, writer]), rule, most)
         law = every[:, count:]
-    if is_greedy:
-        law = _on_the_likeliest(law[:-1], belief)[:, None]
-    logs = np.hstack([every[:, :count].real, law.real])
+    law = (_on_the_likeliest(law[:-1], belief) if is_greedy else law[:, 0]).real
     if belief.refuted.any():
-        logs[:-1, -1, belief.refuted], logs[-1, -1, belief.refuted] = -np.inf, 0
-    return TokenLaws(letters, logs)
+        law[:-1, belief.refuted], law[-1, belief.refuted] = -np.inf, 0
+    return letters, *(every[:, k].real for k in range(count)), law
 
 
 def with_own_laws(
-    world: TokenLaws,
-    policies: Sequence[Mapping[Token, float]],
-    which: Array,
-    alphabet: Sequence[Symbol],
-) -> TokenLaws:
-    """The world's law, and in each run one that a user's agent gave. ⊥ is the empty token."""
-    known = spelled(world.letters, alphabet)[:-1]
-    more = sorted(set().union(*policies).difference(known, [()]))
-    tokens, bottom = [*known, *more, ()], len(alphabet)
-    logs = np.full((len(tokens), 2, len(which)), -np.inf)
-    logs[[*range(len(known)), -1], 0] = world.logs[:, 0].real
-    logs[:, 1] = np.array([[law.get(a, -np.inf) for law in policies] for a in tokens])[:, which]
-    letters = [[*map(alphabet.index, token)] or [bottom] for token in tokens]
-    return TokenLaws(np.array(list(zip_longest(*letters, fillvalue=bottom))), logs)
+    world: Writers, rule: TokenRule, policies: Sequence[Mapping[Token, float]], which: Array
+) -> tuple[Array, ...]:
+    """The same for the world and a user's agent, which gave these laws. ⊥ is the empty token."""
+    alphabet, (letters, logs) = world.setting.alphabet, token_laws(world, rule, LISTED_TOKENS)
+    known = spelled(letters, alphabet)[:-1]
+    tokens = [*known, *sorted(set().union(*policies).difference(known, [()])), ()]
+    target = np.full((len(tokens), len(which)), -np.inf)
+    target[[*range(len(known)), -1]] = logs[:, 0].real
+    policy = np.array([[law.get(a, -inf) for law in policies] for a in tokens]).take(which, axis=1)
+    places = [[*map(alphabet.index, token)] or [len(alphabet)] for token in tokens]
+    return np.array(list(zip_longest(*places, fillvalue=len(alphabet)))), target, policy
 
 
 def _on_the_likeliest(terms: Array, belief: Mixed) -> Array:

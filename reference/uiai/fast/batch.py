@@ -9,12 +9,12 @@ from typing import NamedTuple
 import numpy as np
 
 from uiai.errors import inside
-from uiai.fast import tokens
 from uiai.fast.agents import arithmetic_for, laws, with_own_laws, writer_for
 from uiai.fast.arrays import Array
 from uiai.fast.costs import Listed, Sampled
 from uiai.fast.exact import ExactRuns
 from uiai.fast.plans import SamplingPlan, policy, sizes
+from uiai.fast.tokens import LISTED_TOKENS, filled, spelled
 from uiai.fast.writers import BatchSetting, Mixed, Tabled, Writers, mixed, writers
 from uiai.inputs import as_function, as_whole
 from uiai.model.divergence import BOTTOM
@@ -124,16 +124,13 @@ class Batch:
         if on_demand:
             world, belief = world.on_demand(), belief.on_demand()
         if acting.mixes:
-            letters, logs = laws(acting, belief, rule, world, most=tokens.LISTED_TOKENS)
-        else:
-            own = self.exact.policies(stage, on_demand, where)
-            target = tokens.token_laws(world, rule, most=tokens.LISTED_TOKENS)
-            letters, logs = with_own_laws(target, *own, self.instance.alphabet)
-        return Listed(letters, logs[:, 0], logs[:, 1], self.epsilon)
+            return Listed(self.epsilon, *laws(acting, belief, rule, world, most=LISTED_TOKENS))
+        own = self.exact.policies(stage, on_demand, where)
+        return Listed(self.epsilon, *with_own_laws(world, rule, *own))
 
     def _peek(self, shown: Listed, slot: int) -> tuple[Sequence[Fraction], Array, Array]:
         """ρ given the visible history, and for each token the chance that the world shows it."""
-        seen = [token or BOTTOM for token in tokens.spelled(shown.letters, self.instance.alphabet)]
+        seen = [token or BOTTOM for token in spelled(shown.letters, self.instance.alphabet)]
         by_token = [self.instance.gate.rho.rho(token, slot) for token in seen]
         taken = (shown.t * np.array(by_token, dtype=float)[:, None]).sum(axis=0)
         revealed = shown.t * np.array([1 - rho for rho in by_token], dtype=float)[:, None]
@@ -161,7 +158,7 @@ class Batch:
 
     def _alike(self, *both: Array) -> list[Array]:
         """The letters of some tokens, filled up to one length."""
-        return [tokens.filled(each, max(map(len, both)), self.setting.bottom) for each in both]
+        return [filled(each, max(map(len, both)), self.setting.bottom) for each in both]
 
     def _one_member(self, writer: Writers) -> Writers:
         """One drawn member has a mixture's law, and in a table it is quicker to follow."""
@@ -198,5 +195,5 @@ class Batch:
         """An outcome in each run. One of chance 0 is never drawn, whatever the rounding."""
         # NumPy's own running sum is slow along a short axis.
         ladder = np.array([*accumulate(law)]) if len(law) < 64 else law.cumsum(axis=0)
-        passed = ladder[:-1] <= self.rng.random(law.shape[1]) * ladder[-1]
-        return np.asarray(passed.sum(axis=0, dtype=np.int32), dtype=int)
+        drawn: Array = (ladder[:-1] <= self.rng.random(law.shape[1]) * ladder[-1]).sum(axis=0)
+        return drawn

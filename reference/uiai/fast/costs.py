@@ -27,11 +27,11 @@ def at_epsilon(*_: Any) -> int:
 class Listed:
     """The logarithms of T and P, by token and run, with ⊥ last."""
 
+    epsilon: float
     letters: Array
     """By position and token."""
     target: Array
     policy: Array
-    epsilon: float
 
     @cached_property
     def t(self) -> Array:

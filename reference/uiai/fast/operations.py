@@ -59,7 +59,7 @@ def action(
         rule = as_rule(_exact(action))
         check_known("symbol", [] if rule.end is None else [rule.end], symbols)
     letters, logs = laws(pi.act, belief, rule, most=limits.TOKENS)
-    *chances, halt = np.exp(logs[:, 0, 0]).tolist()
+    *chances, halt = np.exp(logs[:, 0]).tolist()
     names = map(" ".join, spelled(letters, symbols))
     return {"tokens": {a: p for a, p in zip(names, chances, strict=False) if p}, "halt": halt}
 

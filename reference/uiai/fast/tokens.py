@@ -2,7 +2,6 @@
 
 from collections.abc import Sequence
 from functools import lru_cache
-from typing import NamedTuple
 
 import numpy as np
 
@@ -17,24 +16,16 @@ LISTED_TOKENS = 2048
 """Up to so many, T and P are compared in full. Past it, at one token drawn from T."""
 
 
-class TokenLaws(NamedTuple):
-    """Completed laws over one list of tokens, which ends with ⊥."""
+def token_laws(writers: Writers, rule: TokenRule, most: int) -> tuple[Array, Array]:
+    """Letters by position and token, and the chances by token, generator and run.
 
-    letters: Array
-    """By position and token, filled up with the letter for ⊥."""
-    logs: Array
-    """By token, generator and run."""
-
-
-def token_laws(writers: Writers, rule: TokenRule, most: int) -> TokenLaws:
-    """Over the tokens that some generator can write in some run, if those are at most `most`.
-
+    The tokens are those that some generator can write in some run, and last ⊥.
     All prefixes of one length are followed at once, as a batch of prefixes times runs.
     """
     setting, (_, count, runs) = writers.setting, writers.rows.shape
     symbols, numbers = setting.bottom, setting.numbers
     if rule.max_length == 1:
-        return TokenLaws(np.arange(symbols + 1)[None], writers.rows)
+        return np.arange(symbols + 1)[None], writers.rows
     may_go_on = np.array([symbol != rule.end for symbol in setting.alphabet])
     prefixes, reach = np.zeros((0, 1), dtype=int), numbers.array([[[1]]])
     tokens, logs, halting = [], [], np.full((1, count, runs), numbers.number(0))
@@ -62,9 +53,7 @@ def token_laws(writers: Writers, rule: TokenRule, most: int) -> TokenLaws:
             writers = writers.after(last[goes_on].repeat(runs), np.zeros((), dtype=bool))
     logs.append(halting)
     tokens.append(np.full((1, 1), symbols))
-    return TokenLaws(
-        np.hstack([filled(t, len(prefixes), symbols) for t in tokens]), np.vstack(logs)
-    )
+    return np.hstack([filled(t, len(prefixes), symbols) for t in tokens]), np.vstack(logs)
 
 
 def filled(letters: Array, length: int, bottom: int) -> Array:
