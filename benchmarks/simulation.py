@@ -100,4 +100,5 @@ if __name__ == "__main__":
     print("\n| agent, cost | seconds | calls of each | ratio to those calls | to 200,000 calls |")
     print("| --- | --- | --- | --- | --- |")
     own_functions(tempered, uiai.Quantity("chi_square", chi_square))
-    own_functions(tempered_by_hand, uiai.Quantity("entropy", entropy, sees_belief=True))
+    for agent in tempered, tempered_by_hand:
+        own_functions(agent, uiai.Quantity("entropy", entropy, sees_belief=True))

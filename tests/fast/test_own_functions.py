@@ -200,6 +200,18 @@ def test_a_failure_of_a_generator_or_a_coin_of_the_history_names_that_history():
     assert caught.value.history == fatal
 
 
+@pytest.mark.parametrize("in_class", [False, True])
+def test_a_stray_symbol_is_named_also_in_a_token_that_no_run_drew(in_class):
+    def emit(prefix):
+        return {"x": 1} if prefix[-1:] == ("1",) else {"0": 1 - 2**-40, "1": 2**-40}
+
+    stray, zeros = uiai.PrefixRule(emit), uiai.memoryless({"0": 1})
+    member, mu = (stray, zeros) if in_class else (zeros, stray)
+    instance = uiai.Instance("01", [uiai.Hypothesis("p", 1, member)], mu, 1, uiai.Gate(action=12))
+    with pytest.raises(uiai.InvalidInput, match="unknown symbol 'x'"):
+        fast.simulate(instance, 2, quantities=uiai.Quantity("one", lambda target, policy: 1))
+
+
 def test_a_cost_that_must_see_a_refuted_belief_is_an_error():
     zeros = uiai.Hypothesis("zeros", 1, uiai.memoryless({"0": 1}))
     instance = uiai.Instance("01", [zeros], uiai.memoryless({"1": 1}), 1)

@@ -104,6 +104,15 @@ def test_the_runs_have_the_law_of_the_literal_ones(from_prior, hypotheses):
         assert abs(np.mean(keys == key) - chance) < 4.5 * (chance / 40_000) ** 0.5 + 1e-4
 
 
+def test_a_world_from_the_prior_is_drawn_once_also_among_learners():
+    """The agent gets the slot if the world would write 1, which the mixture never hears of."""
+    urns = [uiai.Dirichlet({"0": 4000 - ones, "1": ones}) for ones in (1000, 3000)]
+    hypotheses = [uiai.Hypothesis(k, "1/2", urn) for k, urn in enumerate(urns)]
+    instance = uiai.Instance("01", hypotheses, "0", 2, uiai.Gate(uiai.ByAction(0, {"1": 1})))
+    data = fast.dataset(instance, 8000, from_prior=True)
+    assert data.ids[data.gate[:, 2], 3].mean() == pytest.approx(5 / 8, abs=0.03)
+
+
 def test_a_dataset_too_large_for_memory_is_refused_before_any_run():
     with pytest.raises(uiai.LimitExceeded, match=r"GiB.*at most 255 runs"):
         fast.dataset(replace(BANDIT, slots=100_000), 10**6, progress=pytest.fail)

@@ -350,6 +350,12 @@ def test_each_run_pays_for_the_slots_that_it_really_gave_the_agent(monkeypatch, 
     assert np.mean(simulation.per_run["agent_kl"] == 0) == pytest.approx(4 / 9, abs=0.1)
 
 
+def test_a_seed_gives_the_same_runs_whichever_quantities_are_asked():
+    instance = uiai.Instance("01", COINS, "h1", 4)
+    alone = fast.simulate(instance, 50, quantities="agent_kl").per_run["agent_kl"]
+    assert (fast.simulate(instance, 50).per_run["agent_kl"] == alone).all()
+
+
 def test_the_counts_of_the_runs_have_their_known_laws():
     paid = fast.simulate(uiai.Instance("01", COINS, "h1", 4), 100_000).per_run
     deviations = np.bincount(paid["large_deviations"].astype(int)) / 100_000

@@ -30,7 +30,7 @@ class Round(NamedTuple):
     live: Array
     by_agent: Array
     letters: Array
-    """By position and run, filled up with the letter for ⊥. A run that halts has no other."""
+    """By position and run, filled up with the letter for ⊥. A run that halts has only that."""
     agrees: Array
     """Whether an independent draw by the world is the token that the agent wrote."""
     rhos: Sequence[Fraction]
@@ -82,15 +82,13 @@ class Batch:
         stage, slot, shown = OPENING, 0, self.instance.gate.shown
         while slot <= self.instance.slots and self.live.any():
             draw = self._listed_round if stage in self.plan.listed else self._sampled_round
-            now = draw(stage, slot, self.live)
+            now, cut = draw(stage, slot, self.live), self.nobody
             if shown and stage is SLOT and len(now.letters) > shown:
                 cut = ~now.by_agent & (now.letters[shown] != self.setting.bottom)
                 now.letters[shown:, cut] = self.setting.bottom
-                yield now
-                if cut.any():
-                    yield self._listed_round(REST, slot, cut)
-            else:
-                yield now
+            yield now
+            if cut.any():
+                yield self._listed_round(REST, slot, cut)
             stage, slot = stage.following(slot)
 
     def hear(self, now: Round) -> None:
@@ -161,12 +159,14 @@ class Batch:
         return [filled(each, max(map(len, both)), self.setting.bottom) for each in both]
 
     def _one_member(self, writer: Writers) -> Writers:
-        """One drawn member has a mixture's law, and in a table it is quicker to follow."""
-        if isinstance(writer, Mixed) and not writer.frozen and isinstance(writer.members, Tabled):
-            drawn = self._draw(np.exp(writer.weights.real))
-            states = np.take_along_axis(writer.members.states, drawn[None], axis=0)
-            return replace(writer.members, states=states)
-        return writer
+        """Of a mixture, a member drawn in each run. In a table it is quicker to follow alone."""
+        if not isinstance(writer, Mixed) or writer.frozen:
+            return writer
+        drawn, members = self._draw(np.exp(writer.weights.real)), writer.members
+        if isinstance(members, Tabled):
+            return replace(members, states=np.take_along_axis(members.states, drawn[None], axis=0))
+        chosen = np.arange(len(writer.weights))[:, None] == drawn
+        return replace(writer, weights=self.setting.numbers.evenly(chosen))
 
     def _write(self, some: Writers, rule: TokenRule, where: Array) -> tuple[Array, Array, Array]:
         """A token, symbol by symbol, with the log chances of its symbols and of its ending."""

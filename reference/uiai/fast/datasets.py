@@ -85,7 +85,7 @@ def datasets(
                 target[cells] = chance[wrote]
             lengths[writing] += 1
         batch.hear(now)
-    length = max(1, lengths.max())
+    length = max(1, int(lengths.max()))
     arrays = ids[:length].T.copy(), gate[:length].T.copy(), np.arange(length) < lengths[:, None]
     return [Dataset(*arrays, each[:, 1:length].T.copy()) for each in targets]
 

@@ -4,7 +4,7 @@ A weight in floats could miss a tie such as w = 1/2, so those functions get exac
 do under `evaluate`. Runs that are in the same state share one call.
 """
 
-from collections.abc import Callable, Hashable, Sequence
+from collections.abc import Callable, Hashable, Mapping, Sequence
 from fractions import Fraction
 from functools import cache
 from math import isnan
@@ -22,7 +22,7 @@ from uiai.fast.tokens import spelled
 from uiai.inputs import Symbol, Token, ask, at_history, belief_for, check_known, expected
 from uiai.model.agents import demanding
 from uiai.model.coins import ByHistory, BySlot, Role
-from uiai.model.divergence import BOTTOM, complete, missing_mass
+from uiai.model.divergence import BOTTOM, missing_mass
 from uiai.model.history import Turn, extend
 from uiai.model.mixture import Members, Mixture
 from uiai.model.quantities import Completed, Quantity
@@ -30,6 +30,7 @@ from uiai.model.schedule import SLOT, Stage
 from uiai.model.semimeasure import Resumed, advance, counts, intervene
 from uiai.model.standard import Instance
 from uiai.model.tokens import token_law
+from uiai.numbers.rational import ONE
 
 _Outlook: TypeAlias = tuple[Members, Hashable]
 """The state of the class, which is empty once it is refuted, and that of the world."""
@@ -82,6 +83,7 @@ class ExactRuns:
 
     def hear(self, stage: Stage, letters: Array, by_agent: Array) -> None:
         if self.plan.exact:
+            # To a generator, a prompt is like any other token of the world's.
             self.outlooks.move("world", letters, by_agent)
             self.belief.cache_clear()
             self.policy.cache_clear()
@@ -91,9 +93,9 @@ class ExactRuns:
             self.written.append((letters, by_agent))
 
     def rhos(self, stage: Stage, slot: int, where: Array) -> tuple[Sequence[Fraction], Array]:
-        rho = self.coin.rho
+        rho, belief = self.coin.rho, self.belief
         if stage is SLOT and self.coin.sees_belief:
-            return self._ask(self.outlooks, "ρ", where, lambda at: rho((), 1, self.belief(at[0])))
+            return self._ask(self.outlooks, "ρ", where, lambda at: rho((), slot, belief(at[0])))
         if stage is SLOT and self.coin_moves:
             return self._ask(self.coins, slot, where, lambda state: rho(state, slot))
         return [stage.rho(self.instance.gate, (), slot)], np.zeros(1, dtype=int)
@@ -116,7 +118,7 @@ class ExactRuns:
 
         @cache
         def target(world: Hashable) -> Completed:
-            return complete(token_law(Resumed(instance.mu, world, on_demand), rule))
+            return self._completed(token_law(Resumed(instance.mu, world, on_demand), rule))
 
         def paid(outlook: _Outlook) -> float:
             members, world = outlook
@@ -143,18 +145,21 @@ class ExactRuns:
         return self.instance.hypotheses.belief_at(members) if members else None
 
     def _policy(self, members: Members, stage: Stage, on_demand: bool) -> Completed:
-        """P, with ⊥."""
         instance, acting = self.instance, policy(self.instance, stage)
         rule = stage.rule(instance.gate)
         if not members:
-            law = {}
-        elif acting.mixes == "tokens" and not acting.likeliest and not on_demand:
+            return {BOTTOM: ONE}
+        if acting.mixes == "tokens" and not acting.likeliest and not on_demand:
             # The class as one generator has the same law, and finds it in integers.
-            law = token_law(Resumed(instance.hypotheses, members), rule)
-        else:
-            belief = self.belief(members)
-            law = instance.pi.law(demanding(belief) if on_demand else belief, rule, stage.is_action)
-            check_known("symbol", {symbol for token in law for symbol in token}, instance.alphabet)
+            return self._completed(token_law(Resumed(instance.hypotheses, members), rule))
+        belief = self.belief(members)
+        assert belief
+        belief = demanding(belief) if on_demand else belief
+        return self._completed(instance.pi.law(belief, rule, stage.is_action))
+
+    def _completed(self, law: Mapping[Any, Fraction]) -> Completed:
+        """With ⊥. A user's generator may write, in some later state, what the alphabet lacks."""
+        check_known("symbol", [symbol for token in law for symbol in token], self.instance.alphabet)
         return {**law, BOTTOM: missing_mass(law)}
 
     def _ask(

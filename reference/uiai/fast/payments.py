@@ -55,7 +55,7 @@ class Payments:
         by_rho = np.array([self._weights(now.stage, *rho.as_integer_ratio()) for rho in now.rhos])
         by_run, by_formula = by_rho.transpose(1, 2, 0).take(now.which_rho, axis=2), {}
         sides = np.array([[now.live, now.live & ~now.by_agent], [now.live, now.by_agent]], float)
-        for k in by_rho.any(axis=(0, 2)).nonzero()[0].tolist():
+        for k in np.flatnonzero(by_rho.any(axis=(0, 2))).tolist():
             quantity = self.quantities[k]
             side = int(quantity.over.by_agent)
             terms = by_run[k] * sides[side]

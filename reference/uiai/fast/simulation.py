@@ -64,12 +64,7 @@ def simulate(
     check_sampled(instance)
     with inside("quantities"):
         asked = _as_quantities(quantities)
-    left_out = []
-    if not asked:
-        sums = [q for q in QUANTITIES.values() if q.listed and isinstance(q, Quantity)]
-        unlisted = [s for s in STAGES if not (_is_short(instance, s) or needs_list(instance, s))]
-        left_out = [q.key for q in sums if any(_must_list(instance, q, s) for s in unlisted)]
-        asked = [*(q for q in sums if q.key not in left_out), _HALTED]
+    asked, left_out = (asked, []) if asked else _usual(instance)
     sums = [quantity for quantity in asked if isinstance(quantity, Quantity)]
     if counts_ties := any(quantity.cost is large_deviation for quantity in sums):
         sums.append(Quantity("ties", at_epsilon))
@@ -102,6 +97,14 @@ def simulate(
         estimates[quantity.key], per_run[quantity.key] = estimate(expected, np.ones(runs)), paid
     ties = float(payments.sums[-1, 0].mean()) if counts_ties else 0.0
     return Simulation(runs, estimates, per_run, ties, shown, left_out)
+
+
+def _usual(instance: Instance) -> tuple[list[Quantity | Derived], list[str]]:
+    """The listed quantities, and the keys of those that would need too long a list of tokens."""
+    sums = [q for q in QUANTITIES.values() if q.listed and isinstance(q, Quantity)]
+    unlisted = [s for s in STAGES if not (_is_short(instance, s) or needs_list(instance, s))]
+    left_out = [q.key for q in sums if any(_must_list(instance, q, s) for s in unlisted)]
+    return [*(q for q in sums if q.key not in left_out), _HALTED], left_out
 
 
 def _as_quantities(given: object) -> list[Quantity | Derived]:
