@@ -227,3 +227,9 @@ def test_a_learner_gets_doubles_and_drops_beliefs(slots, agent_kl):
     totals = evaluate(kt_against_a_coin(slots))
     assert abs(totals.agent_kl.ball(DOUBLES) - float(agent_kl)) < 2e-12
     assert totals.beliefs < 0.7 * slots * (2 * slots + 1)
+
+
+def test_the_explorer_lists_only_tokens_that_it_can_write():
+    hypotheses = [Hypothesis(s, "1/2", memoryless({s: 1})) for s in "01"]
+    gate = Gate(action=20, score_opening=True)
+    assert evaluate(Instance("01", hypotheses, "0", 0, gate, agent="explorer")).agent_kl == ln(2)

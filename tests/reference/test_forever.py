@@ -64,8 +64,8 @@ CLOSING = {
 def test_a_bracket_holds_the_limit_of_finite_horizons(name):
     totals, finite = evaluate(CLOSING[name]), evaluate(replace(CLOSING[name], slots=90))
     for key in totals:
-        if totals[key].is_finite:
-            lower, upper = totals.bracket(key)
+        lower, upper = totals.bracket(key)
+        if lower.is_finite:
             slack = upper / 10**9
             assert lower - slack <= finite[key] <= upper <= lower + slack, key
         else:
@@ -132,3 +132,14 @@ def test_check_gives_ten_digits_and_both_ends(uiai, tmp_path):
     assert F(found["lower"]) < F("0.33478978343834") < F(found["upper"])
     assert record["quantities"]["mismatches"]["value"] == "inf"
     assert "proof" in claims["universal-bound"]["detail"]
+
+
+def test_what_the_theorem_shows_says_so(monkeypatch):
+    totals = evaluate(of(coin("1/2"), coin("3/4", total=F(7, 8))))
+    assert totals.bracket("mismatches") == (INFINITY, INFINITY)
+    assert totals.mismatches.rests_on_theorem
+    monkeypatch.setattr(limits, "SLOTS", 200)
+    nearly = Hypothesis("nearly", "3/4", memoryless({"1": 1 - F(1, 10**12)}))
+    instance = Instance("01", [Hypothesis("ones", "1/4", coin(1)), nearly], "ones", "inf")
+    assert evaluate(instance).agnostic_budget == ln(4)
+    assert evaluate(instance).agnostic_budget.rests_on_theorem

@@ -225,3 +225,11 @@ def test_an_error_of_a_generator_names_the_history():
 def test_a_float_is_refused_also_inside_a_simulation():
     with uiai.numbers.rational.floats_allowed(), pytest.raises(uiai.InvalidInput, match="float"):
         evaluate(coins(2, 1, gate=Gate(ByBelief(lambda _: 0.1))))
+
+
+def test_no_second_evaluation_asks_a_function_again():
+    sure = Hypothesis("sure", "1/2", memoryless({"1": 1}))
+    instance = replace(coins(1, 2), hypotheses=[sure], world=coins(1, 2).mu, agent="conditioning")
+    assert evaluate(instance).agnostic_budget == uiai.INFINITY
+    with pytest.raises(uiai.Undecidable, match="that a file can hold"):
+        _ = evaluate(replace(instance, gate=Gate(lambda _: "1/2"))).agnostic_budget

@@ -8,6 +8,7 @@ from typing import Any
 import numpy as np
 from flint import arb
 
+from uiai.errors import Undecidable
 from uiai.evaluator.arithmetic import Numbers
 from uiai.evaluator.arrays import Array
 from uiai.evaluator.costs import Scoring, divergence_from_target
@@ -15,8 +16,10 @@ from uiai.evaluator.horizon import Horizon
 from uiai.evaluator.laws import Laws
 from uiai.evaluator.sheets import Sheet
 from uiai.evaluator.sums import Total
-from uiai.inputs import Row, Symbol
+from uiai.inputs import Listable, Row, Symbol, is_built_in
+from uiai.model.coins import BySlot, ByToken
 from uiai.model.divergence import kl
+from uiai.model.mixture import Mixture
 from uiai.model.semimeasure import Generator, Resumed, advance, intervene, row
 from uiai.model.standard import Instance
 from uiai.model.tokens import token_law
@@ -93,7 +96,23 @@ class _Watched:
         return intervene(self.world, state[0], symbol), intervene(self.hypothesis, state[1], symbol)
 
 
+def _is_fixed(generator: Generator) -> bool:
+    """Whether it is data alone, and so gives the same answers whenever it is asked."""
+    if type(generator) is Mixture:
+        return all(_is_fixed(p.generator) for p in generator)
+    return is_built_in(generator) and isinstance(generator, Listable)
+
+
 def watching(instance: Instance, index: int) -> Instance:
+    """An instance to be evaluated anew, which is why it may hold no function of a user's."""
+    coin, policies = instance.gate.rho, (instance.pi.act, instance.pi.forecast)
+    is_fixed = all(map(_is_fixed, [instance.mu, instance.hypotheses]))
+    is_fixed &= isinstance(coin, BySlot | ByToken) and all(each.mixes for each in policies)
+    if not is_fixed or instance.slots == np.inf:
+        raise Undecidable(
+            "where the agent takes its own tokens as evidence, the agnostic budget needs a number "
+            "of slots and an instance that a file can hold; `uiai.model.runs` has it for small ones"
+        )
     return replace(instance, world=_Watched(instance.mu, instance.hypotheses[index].generator))
 
 
@@ -111,18 +130,22 @@ def watched_kl(at: Laws) -> list[Real]:
 class _Least(Total):
     def __init__(self, horizon: Horizon, values: list[Real]) -> None:
         super().__init__(horizon)
-        self._reals = values
+        self._rivals = values
 
     @property
     def cheap(self) -> bool:
-        return all(value.is_cheap for value in self._reals)
+        return all(value.is_cheap for value in self._rivals)
+
+    @property
+    def rests_on_theorem(self) -> bool:
+        return any(value.rests_on_theorem for value in self._rivals)
 
     @property
     def may_diverge(self) -> bool:
         return isinstance(self.enclose(DOUBLES), Enclosure)
 
     def enclose(self, bits: int) -> Any:
-        found = [value._enclose(bits) for value in self._reals]
+        found = [value._enclose(bits) for value in self._rivals]
         closed = [each.ball.upper() for each in found if not each.open_above]
         lower = min(each.ball.lower() for each in found)
         if not all(each.ball.is_finite() for each in found):
@@ -130,7 +153,7 @@ class _Least(Total):
         return lower.union(min(closed)) if closed else Enclosure(lower, open_above=True)
 
     def exact(self) -> Real:
-        return min(self._reals).expanded()
+        return min(self._rivals).expanded()
 
 
 def least(horizon: Horizon, values: list[Real]) -> Real:

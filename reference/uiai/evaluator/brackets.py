@@ -22,6 +22,7 @@ from uiai.evaluator.forever import FIRST_BITS, Forever, Node, Remainder, reachin
 from uiai.evaluator.sheets import Sheet
 from uiai.evaluator.sums import Sum, up_to
 from uiai.generators.learners import Dirichlet
+from uiai.model.quantities import Shares
 from uiai.model.semimeasure import is_measure
 from uiai.numbers.certified import Enclosure, ends
 from uiai.numbers.rational import to_flint
@@ -46,7 +47,7 @@ class EndlessSum(Sum):
             )
         return self.horizon.first
 
-    def settled(self) -> Real:
+    def value(self) -> Real:
         horizon = self.horizon
         is_known = horizon.contexts.is_closed or self.part not in horizon.parts
         if not self.weights or (is_known and not len(self.contexts)) or self._never_halts():
@@ -55,20 +56,21 @@ class EndlessSum(Sum):
             return INFINITY
         if horizon.endless is not None:
             with horizon.task(EXACT, "costs"):
-                return self.for_ever() or self.over(horizon.first)
+                sign = self._endless_sign()
+                return INFINITY * sign if sign else self.over(horizon.first)
         if self._diverges(by_theorem=False):
             return INFINITY
         self._diverges_by_theorem = horizon.by_evidence and self._diverges(by_theorem=True)
         return self.real()
 
-    def for_ever(self) -> Real:
-        """±∞ if a cost comes again and again, and otherwise 0. The beliefs are finitely many."""
+    def _endless_sign(self) -> int:
+        """That of the costs that come again and again, where the beliefs are finitely many."""
         ids = np.array((self.horizon.endless or {}).get(self.part, []), dtype=int)
         laws = self.laws(ids[self.paying(ids)], EXACT)
         signs = {Real(value).sign() for _, at in laws for value in self.scoring.values(at)} - {0}
         if len(signs) > 1:
             raise Undefined("costs of both signs come for ever, so their sum is not worked out")
-        return INFINITY * signs.pop() if signs else Real(0)
+        return signs.pop() if signs else 0
 
     def _never_halts(self) -> bool:
         """For the chance of halting: whether all are measures, and one can never be refuted."""
@@ -82,7 +84,7 @@ class EndlessSum(Sum):
         return self.scoring.halts is not None and lasts and all(map(is_measure, generators))
 
     def _later(self, test: Callable[[Sheet], Array]) -> list[Node]:
-        """The nodes from the settled slot on at which something may be paid, and the test holds."""
+        """The nodes of the regular slots at which something may be paid, and the test holds."""
         found = set(self.contexts[self.holds(test, self.contexts)].tolist())
         return [(part, k) for part, k in self.horizon.ways if part == self.part and k in found]
 
@@ -108,29 +110,48 @@ class EndlessSum(Sum):
 
     @cached_property
     def _to_come(self) -> Remainder | None:
-        horizon, scoring = self.horizon, self.scoring
-        later = self._later(scoring.may_cost)
+        """The first bound on the remainder that applies, if any does."""
+        horizon, later = self.horizon, self._later(self.scoring.may_cost)
         if self._diverges_by_theorem:
             return None
         if self.part not in horizon.parts or (horizon.contexts.is_closed and not later):
             return _among(set(), 0)
-        shares = [(horizon.coins.shares[k], weight) for k, weight in self.weights.items()]
-        exceeds = scoring.may_exceed_kl and (not later or self._later(scoring.may_exceed_kl))
-        is_shown = all(each.world for each, _ in shares)
-        if horizon.by_evidence and scoring.per_kl and is_shown and not exceeds:
-            factor = scoring.per_kl * max(weight / each.world for each, weight in shares)
-            return horizon.evidence_to_come()._replace(factor=factor)
-        useful, is_logarithmic = reaching(later, horizon.onward), scoring.is_infinite is not None
-        has_cap = horizon.contexts.is_steady or not is_logarithmic
-        if has_cap and (stages := self._stages_among(useful)):
-            cap = horizon.largest_log(3 * limits.SLOTS + 3 + stages) if is_logarithmic else 2
-            return _among(useful, stages * cap * max(self.weights.values()))
-        if scoring.halts is not None:
-            writes = [s.agent if scoring.halts == AGENT else s.world_if_halting for s, _ in shares]
-            if all(writes):
-                most = max(w / share for (_, w), share in zip(shares, writes, strict=True))
-                return _among(useful or None, most)
-        return None
+        useful = reaching(later, horizon.onward)
+        return self._by_evidence() or self._by_leaving(useful) or self._by_halting_once(useful)
+
+    def _weighed(self) -> list[tuple[Shares, Fraction]]:
+        return [(self.horizon.coins.shares[k], weight) for k, weight in self.weights.items()]
+
+    def _by_evidence(self) -> Remainder | None:
+        """The cost is at most c · KL, and the world's share of the KL to come at most ln(1/w)."""
+        horizon, scoring, weighed = self.horizon, self.scoring, self._weighed()
+        if not (horizon.by_evidence and scoring.per_kl and all(s.world for s, _ in weighed)):
+            return None
+        if scoring.may_exceed_kl and (not horizon.ways or self._later(scoring.may_exceed_kl)):
+            return None
+        factor = scoring.per_kl * max(weight / shares.world for shares, weight in weighed)
+        return horizon.evidence_to_come()._replace(factor=factor)
+
+    def _by_leaving(self, useful: set[Node]) -> Remainder | None:
+        """Runs leave the useful nodes within S stages on average, and each stage has a cap.
+
+        KL's cap grows by a constant at each stage. The sum of those stages' numbers is at most S²
+        on average, so the cap S stages on will do for all of them.
+        """
+        horizon, is_logarithmic = self.horizon, self.scoring.is_infinite is not None
+        stages = self._stages_among(useful)
+        if stages is None or (is_logarithmic and not horizon.contexts.is_steady):
+            return None
+        cap = horizon.largest_log(3 * limits.SLOTS + 3 + stages) if is_logarithmic else 2
+        return _among(useful, stages * cap * max(self.weights.values()))
+
+    def _by_halting_once(self, useful: set[Node]) -> Remainder | None:
+        """The chance that a side gets to write, times its chance of ⊥, sums to 1 at most."""
+        side, weighed = self.scoring.halts, self._weighed()
+        writes = [s.agent if side == AGENT else s.world_if_halting for s, _ in weighed]
+        if side is None or not all(writes):
+            return None
+        return _among(useful or None, max(w / p for (_, w), p in zip(weighed, writes, strict=True)))
 
     def _stages_among(self, useful: set[Node]) -> int | None:
         """A bound on the expected stages until a run leaves these, whatever the agent writes."""

@@ -70,7 +70,7 @@ class Totals:
                 for part in self._parts:
                     if (each := self._kind(self._horizon, part, scoring, over)).weights:
                         if each.key not in sums:
-                            sums[each.key] = each.settled()
+                            sums[each.key] = each.value()
                         terms.append(sums[each.key] * each.scale)
                 self._values[scoring, over] = Real.sum(terms)
         return self._values[scoring, over]
@@ -81,36 +81,6 @@ class Totals:
                 self._kind(self._horizon, part, own_costs.UNKNOWN, over) for part in self._parts
             )
             return Real.sum([own_costs.summed(each, values_at) for each in sums if each.weights])
-
-    def world_kl_from(self, index: int) -> Real:
-        """E Σ KL(T ‖ ν_p) over the world's slots and the prompts, where p has this index."""
-        horizon = self._horizon
-        if index == self.instance.world_index:
-            return Real(0)
-        if agnostic.loses_track(horizon):
-            watching = Evaluation(agnostic.watching(self.instance, index), horizon.work.max_moves)
-            slot = self._parts[0].slot if self._parts else None
-            totals = watching if slot is None else watching.by_slot[slot]
-            return totals._called(agnostic.watched_kl, world_tokens) if self._parts else Real(0)
-        return self._scored(agnostic.from_hypothesis(horizon, index), world_tokens)
-
-    def least_loss(self) -> Real:
-        """The least over the hypotheses p of ln(1/w(p)) + `world_kl_from(p)`."""
-        if "least loss" not in self._values:
-            weights, world = self.instance.hypotheses.weights, self.instance.world_index
-            losses: list[Real] = []
-            best = INFINITY.ball(DOUBLES)
-            for index in sorted(range(len(weights)), key=lambda k: (-weights[k], k != world)):
-                price = -ln(weights[index])
-                if price.ball(DOUBLES) > best:  # and no later hypothesis weighs more
-                    break
-                losses.append(price + self.world_kl_from(index))
-                if index == world:
-                    break
-                if (ball := losses[-1].ball(DOUBLES)).is_finite():
-                    best = min(best, ball.upper())
-            self._values["least loss"] = agnostic.least(self._horizon, losses)
-        return self._values["least loss"]
 
     def __getitem__(self, key: str) -> Real:
         if key not in QUANTITIES:
@@ -170,12 +140,40 @@ class Evaluation(Totals, Mapping[str, Real]):
             )
         return distributions.distribution(self._finite("a distribution"), counted)
 
-    def _largest(self, measure: Callable[[Met], Any], what: str, is_settled: bool = False) -> Any:
-        """Over what is reached. `is_settled` says that contexts not yet seen cannot raise it."""
+    def world_kl_from(self, index: int) -> Real:
+        """E Σ KL(T ‖ ν_p) over the world's slots and the prompts, where p has this index."""
+        horizon = self._horizon
+        if index == self.instance.world_index:
+            return Real(0)
+        if agnostic.loses_track(horizon):
+            watching = Evaluation(agnostic.watching(self.instance, index), horizon.work.max_moves)
+            return watching._called(agnostic.watched_kl, world_tokens)
+        return self._scored(agnostic.from_hypothesis(horizon, index), world_tokens)
+
+    def least_loss(self) -> Real:
+        """The least over the hypotheses p of ln(1/w(p)) + `world_kl_from(p)`."""
+        if "least loss" not in self._values:
+            weights, world = self.instance.hypotheses.weights, self.instance.world_index
+            losses: list[Real] = []
+            best = INFINITY.ball(DOUBLES)
+            for index in sorted(range(len(weights)), key=lambda k: (-weights[k], k != world)):
+                price = -ln(weights[index])
+                if price.ball(DOUBLES) > best:  # and no later hypothesis weighs more
+                    break
+                losses.append(price + self.world_kl_from(index))
+                if index == world:
+                    break
+                if (ball := losses[-1].ball(DOUBLES)).is_finite():
+                    best = min(best, ball.upper())
+            self._values["least loss"] = agnostic.least(self._horizon, losses)
+        return self._values["least loss"]
+
+    def _largest(self, measure: Callable[[Met], Any], what: str, is_final: bool = False) -> Any:
+        """Over what is reached. `is_final` says that contexts not yet seen cannot raise it."""
         horizon = self._horizon
         found = measure(horizon.met())
         if isinstance(horizon, Forever):
-            is_known = horizon.contexts.is_closed or is_settled or found
+            is_known = horizon.contexts.is_closed or is_final or found
             if not is_known or found < measure(horizon.possible()):
                 raise Undecidable(f'with slots = "inf", it is not known {what}')
         return found
@@ -251,6 +249,9 @@ class Evaluation(Totals, Mapping[str, Real]):
                     upper = upper if open_above else min(upper, high)
             if upper.is_finite and lower.is_finite and (upper - lower) * 10**digits <= abs(lower):
                 break
+        with suppress(Undecidable):
+            if not upper.is_finite and value == INFINITY:  # as the theorem may show
+                return INFINITY, INFINITY
         return lower, upper
 
     @property

@@ -74,9 +74,11 @@ class Remainder(NamedTuple):
 class Forever(Horizon):
     def _first_flow(self) -> Flow:
         contexts, coins = self.contexts, self.coins
-        self.settled = max(len(coins.rhos), 1)
+        self.first_regular = max(len(coins.rhos), 1)
         """From this slot on, every slot has the same parts."""
-        self.parts = [part for part, slot in coins.schedule(self.settled) if slot == self.settled]
+        self.parts = [
+            part for part, slot in coins.schedule(self.first_regular) if slot == self.first_regular
+        ]
         self.endless: dict[Part, list[int]] | None = None
         """If the beliefs are finitely many, those that a run can meet again and again for ever."""
         self.last_slot = min(contexts.last_slot, limits.SLOTS)
@@ -112,10 +114,10 @@ class Forever(Horizon):
 
     @cached_property
     def ways(self) -> dict[Node, Ways]:
-        """For the contexts from the settled slot on, if all of them are known."""
+        """For the contexts from the first regular slot on, if all of them are known."""
         with self.task(IN_DOUBLES, "contexts"):
             stages = self.contexts.reached() if self.contexts.is_closed else ()
-            later = [(part, found) for part, slot, found in stages if slot >= self.settled]
+            later = [(part, found) for part, slot, found in stages if slot >= self.first_regular]
             return {(part, k): self._ways(part, k) for part, found in later for k in found.tolist()}
 
     @cached_property
@@ -135,10 +137,10 @@ class Forever(Horizon):
         return Ways(shares, fixed, chosen, ENDS in targets[WORLD], ENDS in targets[AGENT])
 
     def _closure(self) -> list[Node] | None:
-        """Each part and belief that is met from the settled slot on, if they are few."""
+        """Each part and belief that is met from the first regular slot on, if they are few."""
         nodes: dict[Node, None] = {}
         with self.task(IN_DOUBLES, "beliefs"):
-            flow = Flow(self.answers, IN_DOUBLES).run(self.settled - 1)
+            flow = Flow(self.answers, IN_DOUBLES).run(self.first_regular - 1)
             part, ids = self.parts[0], flow.ids.tolist()
             while ids := [belief for belief in ids if (part, belief) not in nodes]:
                 nodes |= dict.fromkeys((part, belief) for belief in ids)
@@ -150,7 +152,7 @@ class Forever(Horizon):
 
     def _solved(self, nodes: list[Node], flow: Flow) -> Flow:
         """The exact flow, with the expected visits to each belief that runs leave for good."""
-        flow.run(self.settled - 1)
+        flow.run(self.first_regular - 1)
         routes = {part: Routes(self.answers, part, EXACT) for part in self.parts}
         onward: dict[Node, dict[Node, Any]] = {node: defaultdict(fmpq) for node in nodes}
         for part, belief in nodes:
@@ -180,7 +182,9 @@ class Forever(Horizon):
     def rough_flow(self) -> Flow:
         if self.endless is None:
             return self.first
-        return self.kept_flow(IN_DOUBLES, ("rough",), partial(Flow.run, slots=self.settled + 20))
+        return self.kept_flow(
+            IN_DOUBLES, ("rough",), partial(Flow.run, slots=self.first_regular + 20)
+        )
 
     def evidence_to_come(self) -> Remainder:
         """Hypotheses that never again differ from the world count as the world."""
@@ -223,7 +227,7 @@ class Forever(Horizon):
         share_of_limit: float,
     ) -> Flow:
         allowance = self.work.limit * share_of_limit
-        pruning = Pruning(stakes, negligible, enough, allowance, self.settled, self.last_slot)
+        pruning = Pruning(stakes, negligible, enough, allowance, self.first_regular, self.last_slot)
         run = partial(Flow.run, slots=self.instance.slots, pruning=pruning)
         return self.kept_flow(arithmetic, (name,), run)
 

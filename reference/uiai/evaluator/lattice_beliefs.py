@@ -32,6 +32,8 @@ class LatticeBeliefs(Beliefs):
         shifts = [lattice.shifts[update.left][k] for k, update in enumerate(lattice.updates)]
         self._shifts = np.array(shifts, dtype) * len(contexts)
         self._numbering = Numbering(dtype)
+        self._litters = 0
+        """How often beliefs were born, which bounds the length of a line of parents."""
         self._successors: dict[tuple[Table, int], Memo] = {}
         self._points: dict[Vector, dict[int, int]] = defaultdict(dict)
         self._weights: dict[Arithmetic, _Weights] = {}
@@ -72,7 +74,7 @@ class LatticeBeliefs(Beliefs):
         self.births.append(
             np.array([parents.take(new), updates.take(new), np.full(len(new), first)])
         )
-        self._is_torn = False
+        self._litters, self._is_torn = self._litters + 1, False
         self.work.charge(len(keys), self._numbering.size - size + 32 * len(new), len(new))
         return numbers
 
@@ -97,7 +99,7 @@ class LatticeBeliefs(Beliefs):
         if arithmetic is EXACT:
             return super().mean(ids, arithmetic, numerators, units)
         values = arithmetic.ratios(numerators, units)
-        return arithmetic.mean(self.weights(ids, arithmetic), self.lattice.depth, values)
+        return arithmetic.mean(self.weights(ids, arithmetic), self._litters, values)
 
 
 class _Weights:

@@ -89,7 +89,7 @@ def summed(each: Sum, values_at: Callable[[Laws], list[Value]]) -> Real:
     if key not in horizon.sums:  # equal answers give one sum, which cancels against itself
         each.scoring = replace(UNKNOWN, values=partial(_looked_up, ids, values))
         is_zero = not any(isinstance(value, Real) or value for value in values)
-        horizon.sums[key] = Real(0) if is_zero else each.settled()
+        horizon.sums[key] = Real(0) if is_zero else each.value()
     total: Real = Real.sum([horizon.sums[key], *infinities]) * each.scale
     return total
 

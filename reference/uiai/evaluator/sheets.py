@@ -62,7 +62,7 @@ class Sheet:
     @cached_property
     def possible(self) -> Array:
         """Whether the agent may write each column. If its kind is steady, then it always may."""
-        if self.kind.is_called:
+        if self.kind.writes_anything:
             possible: Array = self.spellings != BLANK
         elif self.kind.by_symbol:
             possible = self.policy(filled((len(self.states) - 1, 1), 1))[0] > 0

@@ -131,7 +131,7 @@ class Sum(Total):
         paying: Array = ids[self.paying(ids)]
         return paying
 
-    def settled(self) -> Real:
+    def value(self) -> Real:
         """The sum, written as 0 or ∞ where that is plain."""
         if not len(self.contexts):
             return Real(0)

@@ -44,8 +44,13 @@ class Kind:
 
     @cached_property
     def is_called(self) -> bool:
-        """Whether it takes a call of the policy to get P. That may write any token at all."""
+        """Whether it takes a call of the policy to get P."""
         return self.policy.mixes not in ("tokens", "symbols")
+
+    @cached_property
+    def writes_anything(self) -> bool:
+        """Whether P may give a chance to a token that no generator writes."""
+        return self.policy.mixes is None
 
     @cached_property
     def by_symbol(self) -> bool:
@@ -189,7 +194,7 @@ def _longer(
     products = steps * prefixes.likelihoods if length > 1 else steps
     # The chance of a token that is mixed by symbol needs each step's own likelihoods.
     divisors = np.gcd.reduce(steps if kind.by_symbol else products, axis=1).T
-    if kind.is_called:
+    if kind.writes_anything:
         divisors[divisors == 0] = 1
     parents, symbols = divisors.nonzero()
     divisors, before = divisors[parents, symbols], prefixes.at(parents)
