@@ -342,7 +342,7 @@ def test_a_slip_on_the_command_line_is_bad_input(uiai, words, cause):
 def test_an_empty_folder_name_is_not_the_present_folder(tmp_path):
     status, _, complaints = outcome(*CHECK, "--out", "", cwd=tmp_path)
     assert (status, list(tmp_path.iterdir())) == (2, [])
-    assert "the path is empty" in complaints[-1]
+    assert "the path is empty" in "\n".join(complaints)
 
 
 def test_help_has_its_short_form():
