@@ -27,21 +27,21 @@ class Machine:
     ) -> None:
         """Without `merges`, no two paths lead to equal states, so none is hashed."""
         self._kinds, self._advance, self._merges = kinds, advance, merges
-        self.moves = len(kinds)
+        self.moves, self._most = len(kinds), min(STATES, CELLS // len(kinds))
         self.states: list[Any] = []
         self._numbers: dict[Hashable, int] = {}
         self._next = np.full(self.moves, -1)
 
     def number(self, state: Hashable) -> int:
-        key = state if self._merges else len(self.states)
-        if (number := self._numbers.setdefault(key, len(self.states))) == len(self.states):
-            self.states.append(state)
-            self._next = _with_room(self._next, len(self.states) * self.moves, -1)
-            if number >= min(STATES, CELLS // self.moves):
+        count = len(self.states)
+        if (number := self._numbers.setdefault(state if self._merges else count, count)) == count:
+            if count >= self._most:
                 raise LimitExceeded(
-                    f"these runs meet more than {number:,} states of the generators, the limit; "
+                    f"these runs meet more than {count:,} states of the generators, the limit; "
                     "lower runs or slots"
                 )
+            self.states.append(state)
+            self._next = _with_room(self._next, (count + 1) * self.moves, -1)
         return number
 
     def follow(self, cells: Array) -> Array:
