@@ -17,7 +17,7 @@ from uiai.evaluator.work import Work
 
 Array: TypeAlias = NDArray[Any]
 
-_MANY = 3000
+_MANY = 20_000
 _PLACES = 4_194_301  # a prime
 
 
@@ -103,10 +103,10 @@ class Memo:
         self.write(numbers, values)
         self.finish(numbers)
 
-    def append(self, values: Array, expected: int = 0) -> Array:
-        """Give these values the next numbers, and say which those are. More may be `expected`."""
+    def append(self, values: Array, room: int = 0) -> Array:
+        """Give these values the next numbers, and say which those are. It makes `room` for more."""
         start, stop = self._used, self._used + values.shape[-1]
-        self._fit([*values.shape[:-1], max(stop, start + expected)])
+        self._fit([*values.shape[:-1], max(stop, room)])
         self.values[..., start:stop], self._used = values, stop
         return np.arange(start, stop)
 
@@ -148,7 +148,7 @@ class Memo:
 
 
 class Numbering:
-    """A dictionary. For long runs of 64-bit keys, an array in front of it takes all but clashes.
+    """A dictionary. Once it has many 64-bit keys, an array in front of it takes all but clashes.
 
     The key 0 has the number 0.
     """
@@ -169,7 +169,7 @@ class Numbering:
     def of(self, keys: Array) -> tuple[Array, Array]:
         """Each key's number, and for each new number a place where its key stands."""
         before = self.count
-        if self._table is None and len(keys) >= _MANY and keys.dtype != object:
+        if self._table is None and before >= _MANY and keys.dtype != object:
             self._table = np.zeros(_PLACES, dtype=np.int32)
             self._table[self.keys[:before] % _PLACES] = np.arange(1, before + 1)
         if self._table is None:

@@ -114,7 +114,7 @@ class Horizon:
         pruning = None
         if pruned and self.contexts.is_steady and self._gains_by_pruning(arithmetic):
             stake = self.most_to_come
-            pruning = Pruning(lambda _: stake, 2.0 ** -(arithmetic.accuracy + 14))
+            pruning = Pruning(lambda _: stake, 2.0 ** -(arithmetic.accuracy + 10))
 
         def run(flow: Flow) -> Flow:
             if arithmetic is not IN_DOUBLES:

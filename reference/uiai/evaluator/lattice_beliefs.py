@@ -107,7 +107,7 @@ class _Weights:
 
     def __init__(self, beliefs: LatticeBeliefs, arithmetic: Arithmetic) -> None:
         self._beliefs, self._updates = beliefs, beliefs.lattice.updates
-        self._births = beliefs.births
+        self._births, self._any_refutes = beliefs.births, bool(beliefs.refutes.any())
         self._arithmetic, work = arithmetic, beliefs.work
         self._places = Memo(work, np.int32)
         """By belief, its place among the weights of its width."""
@@ -126,14 +126,14 @@ class _Weights:
                 missing = missing[~wanted[missing]]
             missing = wanted.nonzero()[0]
             for siblings in grouped(self._births.values[2, missing]):
-                self._work_out(missing[siblings], len(missing) - siblings[0])
+                self._work_out(missing[siblings])
         return self._known(ids)
 
     def _known(self, ids: Array) -> Array:
         width = self._beliefs.contexts.widths.values[self._beliefs.context.values[ids[0]]]
         return self._weights[width][self._places[ids]]
 
-    def _work_out(self, ids: Array, expected: int) -> None:
+    def _work_out(self, ids: Array) -> None:
         """For beliefs that were born together, of parents whose weights are known."""
         parents, updates, _ = self._births[ids]
         earlier = self._known(parents)
@@ -142,16 +142,17 @@ class _Weights:
             likelihoods = [[n or 1 for n in self._updates[k].likelihoods] for k in new]
             factors[np.array(new)] = self._arithmetic.weights(likelihoods)
         weights = self._arithmetic.times(earlier, factors[updates])
-        if not self._beliefs.refutes[updates].any():
-            self._keep(ids, weights, expected if len(self._weights) == 1 else 0)
+        if not (self._any_refutes and self._beliefs.refutes[updates].any()):
+            self._keep(ids, weights)
             return
         for places in grouped(updates):
             kept = np.flatnonzero(objects(self._updates[updates[places[0]]].likelihoods))
             self._keep(ids[places], weights.take(places, axis=-1).take(kept, axis=-2))
 
-    def _keep(self, ids: Array, weights: Array, expected: int = 0) -> None:
+    def _keep(self, ids: Array, weights: Array) -> None:
         arithmetic, width = self._arithmetic, weights.shape[-2]
         bits = weights[0, -1].bit_length() if arithmetic is EXACT else 0
         price, size = arithmetic.price + bits // 500, arithmetic.size + bits // 7
         self._beliefs.work.charge(price * weights.size, size * weights.size)
-        self._places[ids] = self._weights[width].append(weights, expected)
+        room = 0 if self._any_refutes else len(self._beliefs)
+        self._places[ids] = self._weights[width].append(weights, room)
