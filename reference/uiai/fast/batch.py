@@ -108,11 +108,13 @@ class Batch:
             rhos, which, revealed = self._peek(shown, slot)
         else:
             (rhos, which), revealed = self.exact.rhos(stage, slot, live), shown.t
-        letters, agrees = shown.letters.take(self._draw(revealed), axis=1), self.nobody
+        drawn = self._draw(revealed)
+        letters, agrees = shown.letters.take(drawn, axis=1), self.nobody
         if (by_agent := self._flip(rhos, which, live)).any():
-            places = self._draw(demanded.p)
-            agrees = (places == self._draw(demanded.t)) & (places < len(demanded.t) - 1)
-            letters = np.where(by_agent, *self._alike(demanded.letters.take(places, 1), letters))
+            own = self._draw(demanded.p)
+            independent = drawn if revealed is demanded.t else self._draw(demanded.t)
+            agrees = (own == independent) & (own < len(demanded.t) - 1)
+            letters = np.where(by_agent, *self._alike(demanded.letters.take(own, axis=1), letters))
         letters[:, ~live] = self.setting.bottom
         return Round(stage, slot, live, by_agent, letters, agrees, rhos, which, (shown, demanded))
 

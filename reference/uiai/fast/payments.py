@@ -58,16 +58,18 @@ class Payments:
         for k in np.flatnonzero(by_rho.any(axis=(0, 2))).tolist():
             quantity = self.quantities[k]
             side = int(quantity.over.by_agent)
-            terms = by_run[k] * sides[side]
             if has_formula(quantity):
                 laws = now.laws[side]
                 if (key := (quantity.cost, id(laws))) not in by_formula:
                     by_formula[key] = laws.costs[quantity.cost](laws)
                 cost = by_formula[key]
             else:
-                cost = batch.exact.costs(quantity, now.stage, terms[0] > 0)
+                cost = batch.exact.costs(quantity, now.stage, now.live & (by_run[k, 0] > 0))
             if quantity.cost is mismatch and side:  # a run pays a whole one, or none
                 cost = np.array([cost, ~now.agrees])
+            if not cost.any():  # as is usual for large deviations
+                continue
+            terms = by_run[k] * sides[side]
             with np.errstate(invalid="ignore", over="ignore"):  # `estimate` reports ∞ − ∞
                 terms *= cost
                 terms[np.isnan(terms)] = 0  # 0 · ∞
