@@ -4,10 +4,12 @@ A weight in floats could miss a tie such as w = 1/2, so those functions get exac
 do under `evaluate`. Runs that are in the same state share one call.
 """
 
-from collections.abc import Callable, Hashable, Mapping, Sequence
+from collections.abc import Callable, Hashable, Iterable, Mapping, Sequence
 from fractions import Fraction
 from functools import cache
-from math import isnan
+from itertools import repeat
+from math import gcd, isnan
+from operator import mul
 from typing import Any, TypeAlias, get_args
 
 import numpy as np
@@ -30,10 +32,9 @@ from uiai.model.schedule import SLOT, Stage
 from uiai.model.semimeasure import Resumed, advance, counts, intervene
 from uiai.model.standard import Instance
 from uiai.model.tokens import token_law
-from uiai.numbers.rational import ONE
 
-_Outlook: TypeAlias = tuple[Members, Hashable]
-"""The state of the class, which is empty once it is refuted, and that of the world."""
+_Outlook: TypeAlias = tuple[tuple[int, ...], Members, Hashable]
+"""The weights of the hypotheses that are left, those members at weight 1, and the world's state."""
 _ROLES: tuple[Role, ...] = get_args(Role)
 _KEPT_WEIGHTS = 2**18
 """About how many exact weights are kept for runs that may come to them later."""
@@ -71,7 +72,8 @@ class ExactRuns:
         self.instance = instance = plan.instance
         self.coin, self.plan = instance.gate.rho, plan
         moves = [(role, symbol) for symbol in instance.alphabet for role in _ROLES]
-        start = instance.hypotheses.start, instance.mu.start
+        members = instance.hypotheses.start
+        start = tuple([w for _, w, _ in members]), _weighted(repeat(1), members), instance.mu.start
         self.outlooks = _States(instance, Machine(moves, self._after), start, runs)
         coins = Machine(moves, self.coin.advance, merges=not isinstance(self.coin, ByHistory))
         self.coins = _States(instance, coins, self.coin.start, runs)
@@ -80,13 +82,14 @@ class ExactRuns:
         """The letters and `by_agent` of each round, so that an error can name its history."""
         # These last for one round. Keeping them longer would busy the garbage collector.
         self.belief, self.policy = cache(self._belief), cache(self._policy)
+        self.step = cache(self._step)
 
     def hear(self, stage: Stage, letters: Array, by_agent: Array) -> None:
         if self.plan.exact:
             # To a generator, a prompt is like any other token of the world's.
             self.outlooks.move("world", letters, by_agent)
-            self.belief.cache_clear()
-            self.policy.cache_clear()
+            for kept in self.belief, self.policy, self.step:
+                kept.cache_clear()
         if self.coin_moves:
             self.coins.move(stage.role, letters, by_agent)
         if self.plan.keeps_histories:
@@ -95,7 +98,7 @@ class ExactRuns:
     def rhos(self, stage: Stage, slot: int, where: Array) -> tuple[Sequence[Fraction], Array]:
         rho, belief = self.coin.rho, self.belief
         if stage is SLOT and self.coin.sees_belief:
-            return self._ask(self.outlooks, "ρ", where, lambda at: rho((), slot, belief(at[0])))
+            return self._ask(self.outlooks, "ρ", where, lambda at: rho((), slot, belief(at)))
         if stage is SLOT and self.coin_moves:
             return self._ask(self.coins, slot, where, lambda state: rho(state, slot))
         return [stage.rho(self.instance.gate, (), slot)], np.zeros(1, dtype=int)
@@ -106,7 +109,7 @@ class ExactRuns:
         """The logarithms of P, with the empty token for ⊥."""
 
         def logs(outlook: _Outlook) -> dict[Token, float]:
-            law = self.policy(outlook[0], stage, on_demand)
+            law = self.policy(outlook, stage, on_demand)
             return {() if token is BOTTOM else token: ln(p) for token, p in law.items()}
 
         return self._ask(self.outlooks, (stage, on_demand), where, logs)
@@ -121,39 +124,48 @@ class ExactRuns:
             return self._completed(token_law(Resumed(instance.mu, world, on_demand), rule))
 
         def paid(outlook: _Outlook) -> float:
-            members, world = outlook
-            laws = target(world), self.policy(members, stage, on_demand)
+            laws = target(outlook[-1]), self.policy(outlook, stage, on_demand)
             given: tuple[object, ...] = cost_arguments(*laws, rule, instance.alphabet)
             if quantity.sees_belief:
-                given += (belief_for("cost", cost, self.belief(members), name),)
+                given += (belief_for("cost", cost, self.belief(outlook), name),)
             return ask("cost", cost, given, _as_float, name)
 
         costs, which = self._ask(self.outlooks, (stage, name), where, paid)
         return np.array(costs or [0.0])[which]
 
     def _after(self, outlook: _Outlook, role: Role, symbol: Symbol) -> _Outlook:
-        (members, world), instance, mixture = outlook, self.instance, self.instance.hypotheses
-        world = (intervene if role == "agent" else advance)(instance.mu, world, symbol)
+        weights, members, world = outlook
+        factors, members, world = self.step(members, world, role, symbol)
+        masses = [mass for mass in map(mul, weights, factors) if mass]
+        divisor = gcd(*masses)
+        return tuple([mass // divisor for mass in masses]), members, world
+
+    def _step(self, members: Members, world: Hashable, role: Role, symbol: Symbol) -> _Outlook:
+        """The factor for each weight, and the next states. Many beliefs have these in common."""
+        instance, mixture = self.instance, self.instance.hypotheses
         if role == "agent" and not instance.pi.own_tokens_are_evidence:
-            return mixture.intervene(members, symbol), world
-        for i, _, state in members:
-            if symbol in counts(mixture[i].generator, state)[0]:
-                return mixture.advance(members, symbol), world
-        return (), world
+            moved = mixture.intervene(members, symbol)
+        elif any(symbol in counts(mixture[i].generator, state)[0] for i, _, state in members):
+            moved = mixture.advance(members, symbol)
+        else:
+            moved = ()
+        factors = {i: factor for i, factor, _ in moved}
+        world = (intervene if role == "agent" else advance)(instance.mu, world, symbol)
+        return tuple([factors.get(i, 0) for i, _, _ in members]), _weighted(repeat(1), moved), world
 
-    def _belief(self, members: Members) -> Mixture | None:
-        return self.instance.hypotheses.belief_at(members) if members else None
+    def _belief(self, outlook: _Outlook) -> Mixture | None:
+        weights, members, _ = outlook
+        return self.instance.hypotheses.belief_at(_weighted(weights, members)) if members else None
 
-    def _policy(self, members: Members, stage: Stage, on_demand: bool) -> Completed:
-        instance, acting = self.instance, policy(self.instance, stage)
-        rule = stage.rule(instance.gate)
-        if not members:
-            return {BOTTOM: ONE}
-        if acting.mixes == "tokens" and not acting.likeliest and not on_demand:
+    def _policy(self, outlook: _Outlook, stage: Stage, on_demand: bool) -> Completed:
+        (weights, members, _), instance = outlook, self.instance
+        acting, rule = policy(instance, stage), stage.rule(instance.gate)
+        if members and acting.mixes == "tokens" and not acting.likeliest and not on_demand:
             # The class as one generator has the same law, and finds it in integers.
-            return self._completed(token_law(Resumed(instance.hypotheses, members), rule))
-        belief = self.belief(members)
-        assert belief
+            mixture = Resumed(instance.hypotheses, _weighted(weights, members))
+            return self._completed(token_law(mixture, rule))
+        if (belief := self.belief(outlook)) is None:
+            return self._completed({})
         belief = demanding(belief) if on_demand else belief
         return self._completed(instance.pi.law(belief, rule, stage.is_action))
 
@@ -183,6 +195,10 @@ class ExactRuns:
             if token := spelled(letters[:, [run]], self.instance.alphabet)[0]:
                 history = extend(history, "agent" if by_agent[run] else "world", token)
         return history
+
+
+def _weighted(weights: Iterable[int], members: Members) -> Members:
+    return tuple([(i, w, state) for w, (i, _, state) in zip(weights, members, strict=False)])
 
 
 def _as_float(value: Any) -> float:
