@@ -15,20 +15,16 @@ from time import monotonic
 from typing import Annotated
 from unicodedata import combining, east_asian_width
 
+import click
+
 from uiai.files.saving import RECEIPT, replace_result, unused
 from uiai.words import listed
 from uiai_cli.options import Option
 from uiai_cli.status import Exit as Exit
-from uiai_reports.formats.blocks import printable
+from uiai_reports.formats.blocks import Block, Code, Heading, Table, Text, printable
 
 _FAILING = ("fails", "refuted")
 _UNSETTLED = ("undecided", "unknown", "inconclusive")
-_COLOURS = {  # by their codes on a terminal: green, red, yellow and dim
-    32: ("holds", "proved", "passes"),
-    31: (*_FAILING, "needed"),
-    33: _UNSETTLED,
-    2: ("not-applicable", "not"),
-}
 
 _held: list[str] | None = None
 """What a command with `--out` has said. A reader that stalls or leaves must not cost the files."""
@@ -102,34 +98,40 @@ def save_report(folder: Path, files: Mapping[str, str], cut_short: bool = False)
     complain(f"The report is in {folder / 'report.html'}")
 
 
+def say_blocks(blocks: Iterable[Block]) -> None:
+    """The headings, sentences, tables and code of a report, with an empty line after each."""
+    for block in blocks:
+        match block:
+            case Table(headings, rows):
+                say_table(headings, rows)
+            case Heading(text) | Text(text) | Code(text):
+                say(text.rstrip())
+        say()
+
+
 def say_table(headings: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
-    """Cells are plain text. On a terminal they wrap, and one that starts with a verdict is in
-    its colour."""
+    """Cells are plain text. On a terminal they wrap, and a row that fails is red."""
     table = [[printable(str(cell)) for cell in row] for row in [headings, *rows]]
-    columns = zip_longest(*table, fillvalue="")
-    widths = [max(map(_width, "\n".join(column).split("\n"))) for column in columns]
+    widths = [max(map(_width, "\n".join(cells).split("\n"))) for cells in zip(*table, strict=True)]
     gaps = 2 * len(widths) - 2
     on_terminal = os.isatty(1) and sys.stdout.isatty()
-    if on_terminal:
-        room = get_terminal_size().columns - gaps
-        fitting = (n for n in range(room, 1, -1) if sum(min(w, n) for w in widths) <= room)
-        widest = next(fitting, 1)
-        widths = [min(width, widest) for width in widths]
-    coloured = on_terminal and not os.environ.get("NO_COLOR") and os.environ.get("TERM") != "dumb"
-    head, *body = (_row(row, widths, coloured and i > 0) for i, row in enumerate(table))
+    room = get_terminal_size().columns - gaps
+    while on_terminal and sum(widths) > room and max(widths) > 1:
+        widths[widths.index(max(widths))] -= 1
+    head, *body = (_row(row, widths) for row in table)
+    if on_terminal and not os.environ.get("NO_COLOR"):
+        for i, row in enumerate(table[1:]):
+            if any(cell.startswith(_FAILING) for cell in row):
+                body[i] = click.style(body[i], fg="red")
     _write("\n".join([head, "─" * (sum(widths) + gaps), *body]))
 
 
-def _row(cells: list[str], widths: list[int], coloured: bool) -> str:
-    columns = [_wrapped(cell, width) for cell, width in zip(cells, widths, strict=False)]
-    codes = [_colour(cell) if coloured else 0 for cell in cells]
-    return "\n".join(
-        "  ".join(
-            (f"\x1b[{code}m{part}\x1b[0m" if code else part) + " " * (width - _width(part))
-            for part, width, code in zip(parts, widths, codes, strict=False)
-        ).rstrip()
-        for parts in zip_longest(*columns, fillvalue="")
-    )
+def _row(cells: list[str], widths: list[int]) -> str:
+    def padded(text: str, width: int) -> str:
+        return text + " " * (width - _width(text))
+
+    lines = zip_longest(*map(_wrapped, cells, widths), fillvalue="")
+    return "\n".join("  ".join(map(padded, line, widths)).rstrip() for line in lines)
 
 
 def _wrapped(cell: str, width: int) -> list[str]:
@@ -144,11 +146,6 @@ def _width(text: str) -> int:
     if text.isascii():
         return len(text)
     return sum(0 if combining(c) else 2 if east_asian_width(c) in "WF" else 1 for c in text)
-
-
-def _colour(cell: str) -> int:
-    first = cell.partition(" ")[0].rstrip(":,")
-    return next((code for code, words in _COLOURS.items() if first in words), 0)
 
 
 @contextmanager

@@ -9,12 +9,12 @@ from uiai_properties.search import Search
 from uiai_reports import records, tables
 from uiai_reports.explanations.instances import instance_blocks
 from uiai_reports.explanations.moments import bracketed
-from uiai_reports.explanations.sides import comparison_blocks
+from uiai_reports.explanations.sides import sides_blocks
 from uiai_reports.explanations.terms import ALWAYS, SETUP, terms
 from uiai_reports.explanations.working import working
-from uiai_reports.formats.blocks import Block, Cell, Figure, Fold, Formula, Table, Text
+from uiai_reports.formats.blocks import Block, Figure, Fold, Table, Text
 from uiai_reports.formats.html import fragment
-from uiai_reports.formats.latex import exact_tex, typeset
+from uiai_reports.formats.latex import typeset
 from uiai_reports.formats.plots import BLUE, RED, Line, plot
 from uiai_reports.records import DIGITS_TO_READ, Record
 
@@ -35,19 +35,16 @@ def html(value: object) -> str:
 
 
 def _quantities(totals: Evaluation) -> Iterator[Block]:
-    numbers: dict[str, Record] = {}
-    rows: list[list[Cell]] = []
+    record: Record = {"quantities": {}}
     for key in totals:
         try:
-            numbers[key] = number = records.quantity(totals, key, DIGITS_TO_READ, exact=False)
+            record["quantities"][key] = records.quantity(totals, key, DIGITS_TO_READ, exact=False)
         except LimitExceeded:
-            rows.append([key, "past a limit", "", QUANTITIES[key].meaning])
-        else:
-            exact = number["exact"] and exact_tex(totals[key])
-            cells = tables.value_text(number), Formula(exact) if exact else ""
-            rows.append([key, *cells, QUANTITIES[key].meaning])
-    yield Table(["quantity", "value", "exact", "meaning"], rows)
-    yield from map(Text, tables.theorem_note({"quantities": numbers}))
+            record["quantities"][key] = {"value": "past a limit", "exact": None}
+    headings, rows = tables.quantities(record)
+    meanings = (QUANTITIES[key].meaning for key in totals)
+    yield Table([*headings, "meaning"], [[*row, next(meanings)] for row in rows])
+    yield from map(Text, tables.theorem_note(record))
 
 
 def _judgement(judged: Judgement) -> Iterator[Block]:
@@ -56,7 +53,7 @@ def _judgement(judged: Judgement) -> Iterator[Block]:
         if failure.history is not None:
             where = bracketed(failure.history)
             yield Text(f"The history is {where}, with the agent's symbols in brackets.")
-        yield from comparison_blocks(failure, [], [])
+        yield from sides_blocks(judged)
 
 
 def _search(search: Search) -> Iterator[Block]:

@@ -66,7 +66,7 @@ def table(claims: Iterable[Record]) -> Table:
             _sampled(c["bundled"]),
             _sampled(c["generated"]),
             _solver(c["proofs"]),
-            _verdict(c),
+            standing_of(c),
         ]
         for c in claims
     ]
@@ -86,6 +86,6 @@ def _solver(proofs: list[Record]) -> str:
     return "every size" if any(proof["scope"] == "every" for proof in proofs) else "-"
 
 
-def _verdict(claim: Record) -> str:
+def standing_of(claim: Record) -> str:
     held = "proved" if claim["proved"] else "holds on samples"
     return held if claim["verdict"] == "holds" else str(claim["verdict"])

@@ -310,8 +310,8 @@ def test_a_terminal_gets_progress_that_goes_and_a_table_that_fits():
     assert table.splitlines() == [
         "claim  verdict",
         "─" * 24,
-        "猫     \x1b[31mfails, and that\x1b[0m",
-        "       \x1b[31mfor a long reason\x1b[0m",
+        "\x1b[31m猫     fails, and that",
+        "       for a long reason\x1b[0m",
     ]
 
 

@@ -49,8 +49,8 @@ def test_the_report_has_the_plots_and_the_same_record(uiai, tmp_path):
     record = json.loads(done.out)
     assert {c["id"]: c["verdict"] for c in record["claims"]}["preference-pluralism"] == "holds"
     assert json.loads((tmp_path / "report.json").read_text()) == record
-    assert (tmp_path / "report.html").read_text(encoding="utf-8").count("<svg") == 3
-    assert len(list(tmp_path.glob("*.svg"))) == 3
+    assert (tmp_path / "report.html").read_text(encoding="utf-8").count("<svg") == 2
+    assert len(list(tmp_path.glob("*.svg"))) == 2
 
 
 @pytest.mark.parametrize("slots", [1, 2])

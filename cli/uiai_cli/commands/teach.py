@@ -10,9 +10,8 @@ from uiai_cli.terminal import (
     Seed,
     progress,
     save_report,
-    say,
+    say_blocks,
     say_json,
-    say_table,
     status_of,
 )
 
@@ -34,7 +33,6 @@ def teach(
 ) -> None:
     """Teach the agent a function or a mix of schemas, and show its learning against the bound."""
     from uiai_properties.examples.tasks import TASKS
-    from uiai_reports.formats.blocks import Heading, Table, Text
     from uiai_reports.pages import teach as report
 
     if task not in TASKS:
@@ -44,17 +42,7 @@ def teach(
     if json:
         say_json(record)
     else:
-        for block in report.summary(record):
-            match block:
-                case Heading(text) | Text(text):
-                    say(text)
-                case Table(headings, rows):
-                    say_table(headings, [list(map(str, row)) for row in rows])
-            say()
+        say_blocks(report.summary(record))
     if out:
-        from uiai_reports.formats.folder import report_files
-
-        with progress("drawing the plots"):
-            blocks = list(report.page(record))
-        save_report(out, report_files(record, blocks))
+        save_report(out, report.teach_files(record))
     raise SystemExit(status_of(claim["verdict"] for claim in record["claims"]))

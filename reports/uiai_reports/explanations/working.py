@@ -3,7 +3,6 @@
 import re
 from collections import deque
 from collections.abc import Hashable, Iterator
-from dataclasses import dataclass, field
 from fractions import Fraction
 from itertools import groupby, islice
 from typing import NamedTuple
@@ -16,7 +15,6 @@ from uiai.model.quantities import QUANTITIES, Cost, Quantity, Shares
 from uiai.model.runs import Moment, Step, branches
 from uiai.model.schedule import SLOT
 from uiai.numbers.rational import ONE
-from uiai.words import token_text
 from uiai_properties.claims.judging import Judgement
 from uiai_reports.explanations.moments import (
     bracketed,
@@ -26,8 +24,9 @@ from uiai_reports.explanations.moments import (
     place,
     posterior_blocks,
 )
-from uiai_reports.explanations.sides import sides_blocks
+from uiai_reports.explanations.sides import constants_blocks, sides_blocks
 from uiai_reports.explanations.terms import quantities_in
+from uiai_reports.explanations.traces import run_table
 from uiai_reports.formats.blocks import Block, Cell, Formula, Heading, Table, Text
 from uiai_reports.formats.latex import equation, tex, typeset
 
@@ -41,14 +40,8 @@ _SPELLED = {
 }
 
 
-@dataclass
-class _Alike:
-    """Histories after which every generator, the posterior and the coin are the same."""
-
-    moment: Moment
-    chance: Fraction
-    ways: dict[tuple[Moment, Fraction], Fraction] = field(default_factory=dict)
-    """For each group at the slot before, with its chance: the chance of coming here from it."""
+_Reached = tuple[Moment, Fraction]
+"""A moment, and the chance of all histories that leave the same posterior, states and coin."""
 
 
 class _Term(NamedTuple):
@@ -58,7 +51,6 @@ class _Term(NamedTuple):
     chance: Fraction
     weight: Fraction
     cost: Real
-    ways: dict[tuple[Moment, Fraction], Fraction]
 
     @property
     def value(self) -> Real:
@@ -75,7 +67,8 @@ def working(judged: Judgement, instance: Instance, level: int) -> Iterator[Block
     else:
         yield from _at(statement, instance, failure.history, level)
     yield Heading("The two sides", level)
-    yield from sides_blocks(judged, instance)
+    yield from constants_blocks(statement, instance)
+    yield from sides_blocks(judged)
 
 
 def _totals(statement: str, instance: Instance, level: int) -> Iterator[Block]:
@@ -90,7 +83,7 @@ def _totals(statement: str, instance: Instance, level: int) -> Iterator[Block]:
         yield from posterior_blocks(instance, moment.history)
         yield from laws_blocks(moment, first.over.by_agent, (quantity.cost for quantity in sums))
     if isinstance(instance.gate.rho, ByAction):
-        slots = [each.moment for each in moments if each.moment.stage is SLOT]
+        slots = [moment for moment, _ in moments if moment.stage is SLOT]
         yield Heading("The coin that peeks", level)
         yield from coin_blocks(slots)
     for quantity, terms in sums.items():
@@ -111,28 +104,25 @@ def _costliest(terms: list[_Term]) -> _Term:
     return max(terms, key=lambda term: (term.value > 0, term.moment.slot, term.value))
 
 
-def _merged(instance: Instance) -> tuple[list[_Alike], bool]:
+def _merged(instance: Instance) -> tuple[list[_Reached], bool]:
     """The earliest moments that can be reached, and whether they are all."""
-    found: list[_Alike] = []
-    layer = [_Alike(Moment(instance), ONE)]
+    found: list[_Reached] = []
+    layer = [(Moment(instance), ONE)]
     while layer and len(found) + len(layer) <= _MOST_MOMENTS:
         found += layer
-        later: dict[Hashable, _Alike] = {}
-        for each in layer:
-            ways = {(each.moment, each.chance): ONE} if each.moment.stage is SLOT else each.ways
-            for step, chance in branches(each.moment):
+        later: dict[Hashable, _Reached] = {}
+        for moment, reached in layer:
+            for step, chance in branches(moment):
                 if not step.is_last:
-                    alike = later.setdefault(step.after.outlook, _Alike(step.after, Fraction(0)))
-                    alike.chance += each.chance * chance
-                    for source, onward in ways.items():
-                        alike.ways[source] = alike.ways.get(source, 0) + onward * chance
+                    first, so_far = later.get(step.after.outlook, (step.after, 0))
+                    later[step.after.outlook] = first, so_far + reached * chance
         layer = list(later.values())
     return found, not layer
 
 
-def _terms(quantity: Quantity, moments: list[_Alike]) -> Iterator[_Term]:
-    for each in moments:
-        moment, stage = each.moment, each.moment.stage
+def _terms(quantity: Quantity, moments: list[_Reached]) -> Iterator[_Term]:
+    for moment, chance in moments:
+        stage = moment.stage
         sides = moment.rho, 1 - moment.rho, 1 - moment.coin_given(BOTTOM)
         if weight := quantity.over.weight(
             Shares(stage.is_action, stage.scored(moment.instance.gate), *sides)
@@ -141,17 +131,16 @@ def _terms(quantity: Quantity, moments: list[_Alike]) -> Iterator[_Term]:
             given = cost_arguments(laws.target, laws.policy, moment.rule, moment.instance.alphabet)
             function = quantity.cost_on(moment.instance)
             cost = cost_value(function, given, quantity.sees_belief, moment.belief, quantity.key)
-            yield _Term(moment, each.chance, weight, Real(cost), each.ways)
+            yield _Term(moment, chance, weight, Real(cost))
 
 
 def _sum(quantity: Quantity, terms: list[_Term], instance: Instance) -> Iterator[Block]:
     total = Real.sum(term.value for term in terms)
     if not total.ball(128).overlaps(evaluate(instance)[quantity.key].ball(128)):
         raise InternalError(f"the plain definitions and the evaluator differ on {quantity.key}")
-    name, paying = typeset(quantity.key).tex, [term for term in terms if term.cost]
+    paying = [term for term in terms if term.cost]
     if not paying:
         yield Text("No history adds anything to it.")
-        yield equation(name, value=total)
     elif len(paying) <= _MOST_ROWS:
         yield Text(
             "A row pools the histories that leave the same posterior and the same states as the "
@@ -161,19 +150,11 @@ def _sum(quantity: Quantity, terms: list[_Term], instance: Instance) -> Iterator
         yield Table(["row", "at", "history", "T", "P", "cost"], rows)
         yield Text(
             "Each row adds chance · share · cost. Its chance is that of all its histories, with "
-            "their tokens and coin tosses. Where that is written out, each term is a chance at the "
-            "slot before times the chance of coming here from there. Its share is the weight that "
-            "this sum gives it, such as ρ in a sum over the agent's slots."
+            "their tokens and coin tosses. Its share is the weight that this sum gives it, such "
+            "as ρ in a sum over the agent's slots."
         )
         rows = [[str(n), *_sum_row(term)] for n, term in enumerate(paying, 1)]
         yield Table(["row", "chance", "share", "cost", "adds"], rows)
-        products = (
-            rf"{tex(t.chance)} \cdot {tex(t.weight)} \cdot ({tex(t.cost, flat=True)})"
-            for t in paying
-        )
-        short = "\n{}+ ".join(products) if len(paying) <= 4 else ""
-        general = r"\sum \text{chance} \cdot \text{share} \cdot \text{cost}"
-        yield equation(name, general, short, value=total)
     else:
         yield Text(f"It has {len(paying)} terms like the one above. Slot by slot they add up to:")
         by_slot = groupby(paying, key=lambda term: term.moment.slot)
@@ -182,7 +163,7 @@ def _sum(quantity: Quantity, terms: list[_Term], instance: Instance) -> Iterator
         if len(totals) > _MOST_ROWS:
             rest = Real.sum(value for _, value in totals[_MOST_ROWS:])
             yield Text(f"The later slots add {rest.decimal(6)}.")
-        yield equation(name, value=total)
+    yield equation(typeset(quantity.key).tex, value=total)
 
 
 def _cost_row(term: _Term, quantity: Quantity) -> list[Cell]:
@@ -193,10 +174,8 @@ def _cost_row(term: _Term, quantity: Quantity) -> list[Cell]:
 
 
 def _sum_row(term: _Term) -> list[Cell]:
-    ways = [rf"{tex(before)} \cdot {tex(onward)}" for (_, before), onward in term.ways.items()]
-    steps = ["\n{}+ ".join(ways)] if 0 < len(ways) <= 3 else []
-    chance = Formula("\n{}= ".join([*steps, tex(term.chance)]))
-    return [chance, Formula(tex(term.weight)), term.cost.decimal(6), term.value.decimal(6)]
+    exact = Formula(tex(term.chance)), Formula(tex(term.weight))
+    return [*exact, term.cost.decimal(6), term.value.decimal(6)]
 
 
 def _at(statement: str, instance: Instance, history: History, level: int) -> Iterator[Block]:
@@ -208,7 +187,7 @@ def _at(statement: str, instance: Instance, history: History, level: int) -> Ite
     if not moments and paths:
         run = max(paths, key=lambda path: Real.sum(step.laws.kl for step in path if step.scored))
         yield Heading("The run", level)
-        yield Table(["at", "who wrote what", "T", "P", "Δ"], list(map(_step_row, run)))
+        yield run_table(run)
         step = max(reversed(run), key=lambda step: (step.scored, step.laws.kl))
         yield Heading(f"Its costliest token in full, at {_the(step.moment)}", level)
         yield from posterior_blocks(instance, step.moment.history)
@@ -246,10 +225,3 @@ def _paths(instance: Instance, history: History) -> Iterator[tuple[Step, ...]]:
 
 def _written(history: History) -> list[tuple[int, str]]:
     return list(zip(gate_sequence(history), stream(history), strict=True))
-
-
-def _step_row(step: Step) -> list[Cell]:
-    wrote = f"{'agent' if step.role == 'agent' else 'world'} {token_text(step.token)}"
-    rest = f", agent {token_text(step.rest)}" if step.rest else ""
-    laws = map(law_text, (step.laws.target, step.laws.policy))
-    return [place(step.moment), wrote + rest, *laws, Formula(tex(step.laws.kl))]

@@ -1,7 +1,7 @@
 """Blocks as GitHub's Markdown."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from html import escape
 
 from uiai_reports.formats.blocks import (
@@ -29,12 +29,6 @@ def markdown(blocks: Iterable[Block]) -> str:
     return "\n\n".join(map(_block, blocks))
 
 
-def markdown_table(headings: Sequence[str], rows: Iterable[Iterable[str]]) -> str:
-    """A table of cells that are Markdown already."""
-    lines = [headings, ["---"] * len(headings), *rows]
-    return "\n".join(f"| {' | '.join(line)} |" for line in lines)
-
-
 def _block(block: Block) -> str:
     match block:
         case Heading(text, level, anchor):
@@ -47,7 +41,8 @@ def _block(block: Block) -> str:
             marks = (f"{i}." if numbered else "-" for i in range(1, len(items) + 1))
             return "\n".join(f"{m} {_cell(item)}" for m, item in zip(marks, items, strict=True))
         case Table(headings, rows):
-            return markdown_table(list(map(_plain, headings)), (map(_cell, row) for row in rows))
+            head, *body = (f"| {' | '.join(map(_cell, row))} |" for row in [headings, *rows])
+            return "\n".join([head, "|" + " --- |" * len(headings), *body])
         case Terms(meanings):
             return "\n".join(f"- **{_cell(term)}**: {_plain(said)}" for term, said in meanings)
         case Code(text, language):

@@ -2,22 +2,19 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Iterator
-from dataclasses import replace
 
-from uiai import dumps, evaluate, from_document
+from uiai import dumps, from_document
 from uiai.words import count, listed
 from uiai_proofs import coq, explain
 from uiai_properties import CLAIMS, CONJECTURES, PREMISES
-from uiai_properties.bundled import bundled
 from uiai_properties.search import refute
-from uiai_reports import records, searches, tables
+from uiai_reports import searches
 from uiai_reports.explanations.terms import ALWAYS, SETUP, terms
 from uiai_reports.formats.blocks import (
     Block,
     Cell,
     Code,
     Columns,
-    Figure,
     Fold,
     Formula,
     Heading,
@@ -29,7 +26,6 @@ from uiai_reports.formats.blocks import (
 )
 from uiai_reports.formats.folder import report_files
 from uiai_reports.formats.latex import typeset
-from uiai_reports.formats.plots import BLUE, GREY, Line, plot
 from uiai_reports.pages import matrix, standing
 from uiai_reports.pages.counterexample import Counterexample
 from uiai_reports.pages.notes import NOTATION, NOTES, RECONSTRUCTED
@@ -50,27 +46,24 @@ def audit_record(claims: list[Record], seed: int, report: Callable[[str], None])
     return {
         "matrix": matrix.matrix_record(claims, seed, report),
         "false_statements": false,
-        "tightness": [_tight(slots) for slots in (1, 2, 3, 4, 6, 8, 12, 16, 24)],
         "notes": [note.text for note in NOTES],
     }
-
-
-def _tight(slots: int) -> Record:
-    totals = evaluate(replace(bundled()["tight"], slots=slots))
-    cost, bound = totals["agent_kl"], totals["bound"]
-    values = {"agent_kl": cost, "bound": bound, "share": cost / bound}
-    return {"slots": slots, **{key: records.number(value) for key, value in values.items()}}
 
 
 def audit_files(record: Record, command: str) -> dict[str, str]:
     made = {matrix.name(cell): cell["search"] for cell in record["matrix"] if "search" in cell}
     made |= {search["claim"]: search for search in record["false_statements"]}
-    found = {name: Counterexample(each, name) for name, each in made.items() if each["instance"]}
-    files = {name: text for each in found.values() for name, text in each.files().items()}
+    found: dict[str, list[Block]] = {}
+    files: dict[str, str] = {}
+    for name, search in made.items():
+        if search["instance"]:
+            example = Counterexample(search, name)
+            found[name] = [*map(Text, searches.finding(search)), *example.blocks(4)]
+            files |= example.files()
     return report_files(record, list(_blocks(record, found, command))) | files
 
 
-def _blocks(record: Record, found: dict[str, Counterexample], command: str) -> Iterator[Block]:
+def _blocks(record: Record, found: dict[str, list[Block]], command: str) -> Iterator[Block]:
     results: dict[str, list[Record]] = defaultdict(list)
     for claim in record["claims"]:
         results[CLAIMS[claim["id"]].place].append(claim)
@@ -82,7 +75,6 @@ def _blocks(record: Record, found: dict[str, Counterexample], command: str) -> I
         for claim in claims:
             cells = [cell for cell in record["matrix"] if cell["claim"] == claim["id"]]
             yield from _result(claim, cells, found)
-    yield from _tightness(record["tightness"])
     yield from _false(record["false_statements"], found)
     yield from matrix.matrix_blocks(record["matrix"])
     yield Heading("Notes for a reader of the report", anchor="notes")
@@ -146,12 +138,7 @@ def _contents(results: dict[str, list[Record]]) -> Iterator[Block]:
         "A claim is also tested in exact arithmetic, on instances that meet its premises. A test "
         "of a claim on single laws covers an instance's earliest histories. After these come:"
     )
-    later = {
-        "tight": "The bound is tight",
-        "false": "Tempting and false",
-        "matrix": "Which premises are needed",
-    }
-    yield Items([Link(title, anchor) for anchor, title in later.items()])
+    yield Items([Link("Tempting and false", "false"), Link("Which premises are needed", "matrix")])
 
 
 def _notation(record: Record) -> Iterator[Block]:
@@ -162,9 +149,7 @@ def _notation(record: Record) -> Iterator[Block]:
     yield Fold("The terms on this page", [Text(SETUP), meanings, Terms(names)])
 
 
-def _result(
-    claim: Record, cells: list[Record], found: dict[str, Counterexample]
-) -> Iterator[Block]:
+def _result(claim: Record, cells: list[Record], found: dict[str, list[Block]]) -> Iterator[Block]:
     declared = CLAIMS[claim["id"]]
     yield Heading(declared.words, 3, claim["id"])
     yield typeset(declared.symbols, NOTATION)
@@ -190,41 +175,19 @@ def _result(
         summary = f"{premise.id}: {premise.words} — {matrix.verdict(cell)}"
         name = matrix.name(cell)
         if name in found:
-            yield Fold(
-                summary, [*map(Text, searches.finding(search)), *found[name].blocks(4)], name
-            )
+            yield Fold(summary, found[name], name)
         else:
             proof = [Text("The proof does without it.")] if "proof" in cell else []
             proof += [Text(cell["argument"])] if "argument" in cell else []
             yield Fold(summary, [*proof, *map(Text, searches.extent(search))])
 
 
-def _tightness(points: list[Record]) -> Iterator[Block]:
-    yield Heading("The bound is tight", anchor="tight")
-    yield Text(
-        "Two hypotheses agree on every prompt and give opposite labels; the world has weight 1/4, "
-        "and ρ = 2/3. The agent pays C in each of its slots until the world first shows a label, "
-        "so after n slots it has used the share 1 − ρⁿ of the bound."
-    )
-    slots = [point["slots"] for point in points]
-    cost, bound = ([float(p[key]["value"]) for p in points] for key in ("agent_kl", "bound"))
-    lines = [Line("agent_kl", slots, cost, BLUE), Line("bound", slots, bound, GREY, dashed=True)]
-    figure = Figure("tightness.svg", plot(lines, "slots", "nats"), "The cost approaches r · C.")
-    rows = [
-        [str(p["slots"]), tables.rounded(p["agent_kl"]), tables.rounded(p["share"])] for p in points
-    ]
-    yield Columns([[figure], [Table(["slots", "agent_kl", "share of the bound"], rows)]])
-
-
-def _false(made: list[Record], found: dict[str, Counterexample]) -> Iterator[Block]:
+def _false(made: list[Record], found: dict[str, list[Block]]) -> Iterator[Block]:
     yield Heading("Tempting and false", anchor="false")
     yield Text("A reader might expect these to follow too.")
     for search in made:
         name = search["claim"]
         yield Heading(f"{'False' if name in found else 'Not refuted here'}: {search['words']}", 3)
         yield typeset(search["symbols"], NOTATION)
-        if name in found:
-            blocks = [*map(Text, searches.finding(search)), *found[name].blocks(4)]
-        else:
-            blocks = list(map(Text, searches.extent(search)))
+        blocks = found.get(name) or list(map(Text, searches.extent(search)))
         yield Fold(searches.headline(search), blocks, name)

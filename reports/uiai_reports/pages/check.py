@@ -13,7 +13,7 @@ from uiai_properties.claims.judging import claim_for
 from uiai_reports import records, tables
 from uiai_reports.explanations.instances import instance_blocks
 from uiai_reports.explanations.terms import ALWAYS, SETUP, terms
-from uiai_reports.explanations.traces import traces_fold, traces_record
+from uiai_reports.explanations.traces import costliest_blocks
 from uiai_reports.formats.blocks import (
     Block,
     Cell,
@@ -31,10 +31,8 @@ from uiai_reports.formats.plots import BLUE, GREEN, GREY, Line, height, plot
 from uiai_reports.records import Record
 
 _HORIZONS = 2, 4, 8, 16, 32, 64, 128  # for an endless instance, as far as they are cheap
-_ENDS = {"lower": "at least this", "upper": "at most this"}
 _MAX_MOVES = 2_000_000
 _VISIBLE = 1e-4
-_LONGEST_FILE = 10_000
 
 
 def instance_record(totals: Evaluation) -> Record:
@@ -45,7 +43,6 @@ def instance_record(totals: Evaluation) -> Record:
         "instance": dumps(instance),
         "agent_kl_by_slot": [slot.agent_kl.decimal(10) for slot in finite.by_slot],
         "bounds": records.bounds(totals, ["agent_kl"]),
-        "traces": traces_record(instance),
     }
 
 
@@ -98,9 +95,7 @@ def _blocks(record: Record, suffix: str, level: int) -> Iterator[Block]:
         yield Fold("What they say", [Table(["claim", "statement", "in words"], says)])
     yield Heading("The instance", level + 1)
     yield from instance_blocks(instance)
-    yield traces_fold(record["traces"])
-    if len(record["instance"]) < _LONGEST_FILE:
-        yield Fold(f"The file instance{suffix}.toml", [Code(record["instance"], "toml")])
+    yield Fold("The runs that cost most", list(costliest_blocks(instance)))
     yield Code(f"uiai check instance{suffix}.toml", "sh")
 
 
@@ -112,18 +107,15 @@ def _figure(record: Record, name: str) -> Figure:
         return Line(label, slots, [height(value)] * len(costs), colour, dashed=True)
 
     bound = record["bounds"].get("agent_kl", {"name": "r · C", "value": None})
-    name_of_bound = f"the bound {bound['name']}"
-    lines = [Line("agent_kl", slots, costs, BLUE), level(name_of_bound, bound["value"], GREY)]
-    caption = f"The expected cost so far, against {name_of_bound}"
+    lines = [Line("agent_kl", slots, costs, BLUE)]
     total = record["quantities"].get("agent_kl", {})
     if "lower" in total and total["value"]:
-        lines.insert(1, level("its limit over all slots", total["value"], GREEN))
-        caption += " and its own limit"
+        lines.append(level("its limit over all slots", total["value"], GREEN))
     elif "lower" in total:
-        ends = (level(f"its limit is {side}", total[end], GREEN) for end, side in _ENDS.items())
-        lines[1:1] = ends
-        caption += " and the bracket around its own limit"
-    return Figure(name, plot(lines, "slots", "nats"), f"{caption}.")
+        lines.append(level("its limit is at least this", total["lower"], GREEN))
+    lines.append(level(f"the bound {bound['name']}", bound["value"], GREY))
+    caption = f"The expected cost so far, against the bound {bound['name']}."
+    return Figure(name, plot(lines, "slots", "nats"), caption)
 
 
 def _distribution_figures(record: Record, key: str, suffix: str) -> Iterator[Figure]:

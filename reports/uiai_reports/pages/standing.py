@@ -1,11 +1,11 @@
 """Sentences on how each claim stands. They say what this run did, and no more."""
 
-from collections import Counter
 from collections.abc import Iterator
 
 from uiai.words import count, listed
 from uiai_reports.formats.blocks import Block, Code, Text
 from uiai_reports.records import Record
+from uiai_reports.verification import standing_of
 
 _SAMPLES = "bundled", "generated"
 _SCOPES = {
@@ -66,20 +66,16 @@ def methods(record: Record) -> Iterator[str]:
 
 def together(claims: list[Record]) -> str:
     """The standing of one result of the report, which may be several claims."""
-    words = Counter(map(_word, claims))
+    said = listed(sorted(set(map(standing_of, claims))))
     endless = sum(_covers(claim, "infinite") for claim in claims)
-    more = f", and {count(endless, 'claim')} for the infinite case" if endless else ""
-    if len(words) == 1:
-        return next(iter(words)) + more
-    worst_first = sorted(words.items(), key=lambda item: item[0].startswith(("proved", "holds")))
-    return "; ".join(f"{word}: {count(n, 'claim')}" for word, n in worst_first) + more
+    return f"{said}, and {count(endless, 'claim')} for the infinite case" if endless else said
 
 
 def proofs(claim: Record, symbols: str) -> str:
     sentences, stated = [], symbols
     for proof in claim["proofs"]:
         did = "checked a proof" if proof["verdict"] == "proved" else "did not accept the proof"
-        sentences.append(f"{_checker(proof['solver'])} {did} for {_scope(proof['scope'])}.")
+        sentences.append(f"{_checker(proof['solver'])} {did} for {_SCOPES[proof['scope']]}.")
         if proof["scope"] == "every" and proof["statement"] != stated:
             stated = proof["statement"]
             sentences.append(f"It states: {stated}.")
@@ -103,11 +99,6 @@ def tests(claim: Record) -> str:
     return f"On instances, its verdict is {listed(verdicts)}."
 
 
-def _word(claim: Record) -> str:
-    held = "proved for every finite size" if claim["proved"] else "holds on samples"
-    return held if claim["verdict"] == "holds" else str(claim["verdict"])
-
-
 def _covers(claim: Record, scope: str) -> bool:
     return any((p["scope"], p["verdict"]) == (scope, "proved") for p in claim["proofs"])
 
@@ -122,10 +113,6 @@ def _held(claim: Record) -> int:
     return (
         sum(e["instances"] for e in sampled) if all(e["verdict"] == "holds" for e in sampled) else 0
     )
-
-
-def _scope(scope: str) -> str:
-    return _SCOPES.get(scope, scope)
 
 
 def _checker(solver: str) -> str:

@@ -12,6 +12,7 @@ from uiai_properties.claims.claim import Exact
 from uiai_properties.examples.tasks import TASKS
 from uiai_reports import records, tables
 from uiai_reports.formats.blocks import Block, Figure, Heading, Table, Text
+from uiai_reports.formats.folder import report_files
 from uiai_reports.records import Record
 
 _DIGITS = 12  # of the figures that come once for each slot
@@ -93,14 +94,11 @@ def summary(record: Record) -> Iterator[Block]:
     yield from _sampled(record)
 
 
-def page(record: Record) -> Iterator[Block]:
-    expected, cost, mismatches = _figures(record)
-    yield from _setting(record)
-    yield from [*_expected(record), expected]
-    yield from [*_sampled(record), cost, mismatches]
-    yield Heading("Quantities and claims, over the certified slots")
-    yield tables.quantities(record)
-    yield tables.claims(record)
+def teach_files(record: Record) -> dict[str, str]:
+    expected, mismatches = _figures(record)
+    blocks = [*_setting(record), *_expected(record), expected, *_sampled(record), mismatches]
+    blocks += [Heading("Quantities and claims, over the certified slots")]
+    return report_files(record, [*blocks, tables.quantities(record), tables.claims(record)])
 
 
 def _setting(record: Record) -> Iterator[Block]:
@@ -190,25 +188,12 @@ def _row(slot: Record) -> list[str]:
 def _figures(record: Record) -> Iterator[Figure]:
     from uiai_reports.formats.plots import BLUE, GREY, RED, Line, plot  # loads Matplotlib
 
-    def against_bound(label: str, totals: list[float], log_x: bool) -> str:
-        xs, bound = range(1, len(totals) + 1), float(record["quantities"]["bound"]["value"])
-        lines = [Line(label, xs, totals), Line("bound", xs, [bound] * len(xs), GREY, True)]
-        return plot(lines, "slots", "nats", log_x)
-
-    slots = record["run"]["slots"]
-    expected = [float(total["value"]) for total in record["agent_kl_so_far"]]
-    yield Figure(
-        "expected-cost.svg",
-        against_bound("agent_kl", expected, log_x=False),
-        "The expected cost so far, against r · C.",
-    )
-    costs = (float(slot["kl"]["value"]) if slot["by"] == "agent" else 0.0 for slot in slots)
-    yield Figure(
-        "run-cost.svg",
-        against_bound("cost in this run", list(accumulate(costs)), log_x=True),
-        "The cost of the agent's slots so far, in this one run.",
-    )
-    new = [slot for slot in slots if slot["new"]]
+    costs = [float(total["value"]) for total in record["agent_kl_so_far"]]
+    xs, bound = range(1, len(costs) + 1), float(record["quantities"]["bound"]["value"])
+    lines = [Line("agent_kl", xs, costs), Line("bound", xs, [bound] * len(xs), GREY, dashed=True)]
+    caption = "The expected cost so far, against r · C."
+    yield Figure("expected-cost.svg", plot(lines, "slots", "nats"), caption)
+    new = [slot for slot in record["run"]["slots"] if slot["new"]]
     writers = ("the agent", "mismatch", BLUE), ("the memoriser alone", "memoriser_mismatch", RED)
     lines = [
         Line(label, [slot["slot"] for slot in new], [float(s[key]["value"]) for s in new], colour)
