@@ -13,7 +13,6 @@ from shutil import get_terminal_size
 from threading import Event, Thread
 from time import monotonic
 from typing import Annotated
-from unicodedata import combining, east_asian_width
 
 import click
 
@@ -21,7 +20,7 @@ from uiai.files.saving import RECEIPT, replace_result, unused
 from uiai.words import listed
 from uiai_cli.options import Option
 from uiai_cli.status import Exit as Exit
-from uiai_reports.formats.blocks import Block, Code, Heading, Table, Text, printable
+from uiai_reports.formats.blocks import Block, Heading, Table, Text, columns_of, printable
 
 _FAILING = ("fails", "refuted")
 _UNSETTLED = ("undecided", "unknown", "inconclusive")
@@ -99,20 +98,22 @@ def save_report(folder: Path, files: Mapping[str, str], cut_short: bool = False)
 
 
 def say_blocks(blocks: Iterable[Block]) -> None:
-    """The headings, sentences, tables and code of a report, with an empty line after each."""
+    """The headings, sentences and tables of a report, with an empty line after each."""
     for block in blocks:
         match block:
             case Table(headings, rows):
                 say_table(headings, rows)
-            case Heading(text) | Text(text) | Code(text):
-                say(text.rstrip())
+            case Heading(text) | Text(text):
+                say(text)
         say()
 
 
 def say_table(headings: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
     """Cells are plain text. On a terminal they wrap, and a row that fails is red."""
     table = [[printable(str(cell)) for cell in row] for row in [headings, *rows]]
-    widths = [max(map(_width, "\n".join(cells).split("\n"))) for cells in zip(*table, strict=True)]
+    widths = [
+        max(map(columns_of, "\n".join(cells).split("\n"))) for cells in zip(*table, strict=True)
+    ]
     gaps = 2 * len(widths) - 2
     on_terminal = os.isatty(1) and sys.stdout.isatty()
     room = get_terminal_size().columns - gaps
@@ -128,7 +129,7 @@ def say_table(headings: Sequence[str], rows: Iterable[Sequence[object]]) -> None
 
 def _row(cells: list[str], widths: list[int]) -> str:
     def padded(text: str, width: int) -> str:
-        return text + " " * (width - _width(text))
+        return text + " " * (width - columns_of(text))
 
     lines = zip_longest(*map(_wrapped, cells, widths), fillvalue="")
     return "\n".join("  ".join(map(padded, line, widths)).rstrip() for line in lines)
@@ -138,14 +139,8 @@ def _wrapped(cell: str, width: int) -> list[str]:
     return [
         part
         for line in cell.split("\n")
-        for part in (textwrap.wrap(line, width) if _width(line) > width else [line])
+        for part in (textwrap.wrap(line, width) if columns_of(line) > width else [line])
     ]
-
-
-def _width(text: str) -> int:
-    if text.isascii():
-        return len(text)
-    return sum(0 if combining(c) else 2 if east_asian_width(c) in "WF" else 1 for c in text)
 
 
 @contextmanager

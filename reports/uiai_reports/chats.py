@@ -1,7 +1,7 @@
 """The record of `uiai mask`, and its sentences."""
 
 import json
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Iterator
 from itertools import takewhile
 
@@ -26,9 +26,7 @@ class MaskReport:
         self.counts = Counter[str]()
         self.corrected: list[str] = []
         self._ending = ""
-        self._shown: dict[str, list[Record]] = {
-            kind: [] for kind in ("mistakes", "line_breaks", "unclear", "refusals")
-        }
+        self._shown: dict[str, list[Record]] = defaultdict(list)
 
     def add(self, number: int, text: str) -> None:
         self.counts["chats"] += 1
@@ -68,14 +66,14 @@ class MaskReport:
             self._shown[kind].append(example)
 
     def record(self) -> Record:
-        shown = dict(self._shown)
-        shown["mistakes"] = [*shown["mistakes"], *shown.pop("line_breaks")][:_SHOWN]
         return {
             "end_of_turn": self._ending,
             "verdict": next(said for kind, said in _VERDICTS.items() if self.counts[kind]),
             "line_break_allowed": self._allowed,
             **{key: self.counts[key] for key in _COUNTS},
-            **shown,
+            "mistakes": [*self._shown["mistakes"], *self._shown["line_breaks"]][:_SHOWN],
+            "unclear": self._shown["unclear"],
+            "refusals": self._shown["refusals"],
         }
 
 

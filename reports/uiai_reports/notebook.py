@@ -63,7 +63,7 @@ def _search(search: Search) -> Iterator[Block]:
         yield from _verdict(judged)
         yield from instance_blocks(found)
         yield Fold("The terms", [Text(SETUP), terms([judged.claim.symbols, ALWAYS])])
-        yield Fold("The arithmetic", list(working(judged, found, 4)))
+        yield Fold("The arithmetic", list(working(judged, found)))
     elif search.instance:
         yield from instance_blocks(search.instance)
 

@@ -175,13 +175,6 @@ def _caveats(record: Record) -> str:
     return "".join(f" {sentence}" for sentence in said)
 
 
-def sides(made: Record) -> Table:
-    rows = [
-        [side, made[side]["exact"] or "too long", made[side]["value"]] for side in ("left", "right")
-    ]
-    return Table(["side", "exact", "decimal"], rows)
-
-
 def growth(record: Record) -> Table:
     family = record["family"]
     rows = [[n, rounded(cost)] for n, cost in family["costs"].items()]

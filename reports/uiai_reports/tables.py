@@ -9,6 +9,8 @@ from uiai.words import count, listed
 from uiai_reports.formats.blocks import Table
 from uiai_reports.records import Record
 
+_LONGEST = 40  # characters of an exact form
+
 
 def rounded(number: Record, digits: int = 6) -> str:
     if (value := number["value"]) is None:
@@ -21,12 +23,10 @@ def value_text(number: Record) -> str:
     return str(number["value"] or f"undecided: from {number['lower']} to {number['upper']}")
 
 
-def compact(number: Record, length: int = 40) -> str:
+def _compact(number: Record) -> str:
     """Such as `3/4`, `0.519860 [3/4*ln(2)]`, or digits alone where the exact form is long."""
-    exact = number["exact"]
-    if exact is None or len(exact) > length:
-        return rounded(number)
-    return f"{rounded(number)} [{exact}]" if "ln" in exact else str(exact)
+    exact = _exact(number)
+    return f"{rounded(number)} [{exact}]" if "ln" in exact else exact or rounded(number)
 
 
 def compared(made: Record) -> str:
@@ -35,7 +35,7 @@ def compared(made: Record) -> str:
     where = f", after {made['history']}" if made["history"] else ""
     by = f", by {rounded(gap, 3)}" if gap and rounded(left, 4) == rounded(right, 4) else ""
     note = f", {made['note']}" if made["note"] else ""
-    return f"{compact(left)} {made['order']} {compact(right)}{by}{where}{note}"
+    return f"{_compact(left)} {made['order']} {_compact(right)}{by}{where}{note}"
 
 
 def sizes(record: Record) -> str:
@@ -67,15 +67,15 @@ def tally(words: Iterable[str]) -> str:
     return ", ".join(f"{word} {n:,}" for word, n in Counter(words).most_common())
 
 
-def quantities(record: Record, length: int = 40) -> Table:
-    rows = [[key, value_text(n), _exact(n, length)] for key, n in record["quantities"].items()]
+def quantities(record: Record) -> Table:
+    rows = [[key, value_text(n), _exact(n)] for key, n in record["quantities"].items()]
     return Table(["quantity", "value", "exact"], rows)
 
 
-def distribution(record: Record, key: str, length: int = 40) -> Table:
+def distribution(record: Record, key: str) -> Table:
     """Large deviations also have their tail, beside the bound that `deviation-tail` gives it."""
     chances = enumerate(record["distributions"][key])
-    rows = [[str(k), value_text(chance), _exact(chance, length)] for k, chance in chances]
+    rows = [[str(k), value_text(chance), _exact(chance)] for k, chance in chances]
     if key != "large_deviations":
         return Table([key, "chance", "exact"], rows)
     tails = (
@@ -85,10 +85,10 @@ def distribution(record: Record, key: str, length: int = 40) -> Table:
     return Table([f"k = {key}", "chance", "exact", "k or more", "r · C / (2ε²k)"], rows)
 
 
-def _exact(number: Record, length: int) -> str:
-    """Exact forms past the length are left to `--exact` and to JSON."""
+def _exact(number: Record) -> str:
+    """Exact forms that are long are left to `--exact` and to JSON."""
     exact: str = number["exact"] or ""
-    return exact if len(exact) <= length else ""
+    return exact if len(exact) <= _LONGEST else ""
 
 
 def claims(record: Record) -> Table:

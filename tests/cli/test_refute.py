@@ -1,5 +1,4 @@
 import json
-import runpy
 import shlex
 from dataclasses import replace
 from fractions import Fraction as F
@@ -28,8 +27,6 @@ def test_a_report_replays_itself(uiai, tmp_path, monkeypatch):
     assert "without primitive" in (tmp_path / "counterexample.svg").read_text()
     for line in page.split("```sh\n")[1].split("\n```")[0].splitlines():
         assert uiai(*shlex.split(line, comments=True)[1:]).status == 1
-    (tmp_path / "snippet.py").write_text(page.split("```python\n")[1].split("```")[0])
-    runpy.run_path("snippet.py")["test_counterexample"]()
 
 
 @pytest.mark.parametrize(
@@ -163,7 +160,7 @@ def test_a_peeking_coin_is_worked_out():
     for by_hand in [
         r"\frac{1}{5} \cdot \frac{1}{8} + \frac{4}{5} \cdot \frac{1}{2} = \frac{17}{40}",
         r"\frac{1}{5} \cdot (1 - \frac{1}{8}) = \frac{7}{40}",
-        r"\frac{17}{40} \cdot \frac{7}{40} + \frac{7}{40} \cdot \frac{17}{40} = \frac{119}{800}",
+        r"\frac{119}{800}",
         "| 1.14014 | 0.0847979 |",
         "its chances are “0”: 1.",
         "| s0 (start) | “0”: 1/5; “1”: 4/5 |",

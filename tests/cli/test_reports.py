@@ -32,7 +32,7 @@ HOSTILE = (
 
 
 def worked(instance):
-    return list(working.working(judge(instance.conjectures[0], instance), instance, 2))
+    return list(working.working(judge(instance.conjectures[0], instance), instance))
 
 
 def hostile():
@@ -60,7 +60,7 @@ def test_the_failing_slot_is_written_out():
         r"\frac{1}{4} \ln \frac{1/4}{7/20} + \frac{3}{4} \ln \frac{3/4}{13/20}",
         r"\approx 0.016300",
         r"\ln \frac{1}{1/2} = \ln 2",
-        r"\text{right side} = \text{bound} / 99 = (\ln 2) / 99 = \frac{1}{99} \ln 2",
+        r"\text{right side} = \text{bound} / 99 = \frac{1}{99} \ln 2",
     ]:
         assert by_hand in text
 
@@ -196,7 +196,6 @@ def test_a_conjecture_is_shown_as_it_was_read(uiai, tmp_path):
     assert uiai("refute", statement, "--out", tmp_path).status == 1
     text = " ".join((tmp_path / "report.md").read_text().replace("{}", "").split())
     assert r"\le (1 \cdot 10^{-3}) \cdot \text{slots} ^{3} / \text{world\_weight} ```" in text
-    assert r"= (1 \cdot 10^{-3}) \cdot (1) ^{3} / (" in text
     assert "- **$`\\text{world\\_weight}`$**" in text
 
 

@@ -62,10 +62,10 @@ def test_a_cell_says_what_was_tried(monkeypatch):
     assert said("mixture-semimeasure", "primitive", [proof]) == "not needed"
     unchecked = replace(proof, verdict="unknown")
     assert said("mixture-semimeasure", "weights", [unchecked]) == "needed"
-    assert said("gibbs", "weights", [unchecked]) == "no counterexample found"
+    assert said("gibbs", "weights", [unchecked]) == "none found"
     assert said("mixture-semimeasure", "weights", [replace(proof, premises=())]) == "needed"
     assert said("evidence-identity", "world-in-class") == "not tested"
-    assert said("mistake-bound", "blind-coin") == "no counterexample found"
+    assert said("mistake-bound", "blind-coin") == "none found"
 
 
 def test_only_coq_speaks_for_the_infinite_case():

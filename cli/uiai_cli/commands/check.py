@@ -7,8 +7,9 @@ from uiai import QUANTITIES, InvalidInput, limits, load
 from uiai.errors import at
 from uiai.evaluator.work import watched
 from uiai_cli.options import Argument, Option
-from uiai_cli.terminal import Json, Out, progress, save_report, say, say_json, say_table, status_of
+from uiai_cli.terminal import Json, Out, progress, save_report, say, say_blocks, say_json, status_of
 from uiai_reports import records, tables
+from uiai_reports.formats.blocks import Text
 from uiai_reports.records import Question, Record
 
 _DIGITS = "Significant digits: by default 10, or 30 in JSON and CSV if the slots are finite."
@@ -48,6 +49,8 @@ def check(
         from uiai_cli.sweeps import check_sweep
 
         raise SystemExit(check_sweep(files, vary or (), question, csv=csv, json=json, out=out))
+    if out:
+        from uiai_reports.pages.check import check_files, instance_record
     instances = [load(file) for file in files]
     answers, pages = [], []
     for file, instance in zip(files, instances, strict=True):
@@ -59,8 +62,6 @@ def check(
             found, totals = records.check(instance, question)
             record = {"file": str(file), **found}
             if out:
-                from uiai_reports.pages.check import instance_record
-
                 pages.append(instance_record(totals) | record)
         answers += records.answers(record)
         if json:
@@ -68,25 +69,20 @@ def check(
         else:
             show(record, exact)
     if out:
-        from uiai_reports.pages.check import check_files
-
         save_report(out, check_files(pages))
     raise SystemExit(status_of(answers))
 
 
 def show(record: Record, exact: bool) -> None:
+    """Exact forms of any length stand below their table, as they would not fit in it."""
     say(f"{record['file']}: {tables.sizes(record)}\n")
-    say_table(*tables.quantities(record, 0 if exact else 40))
-    for note in tables.theorem_note(record):
-        say(note)
-    for key, number in record["quantities"].items() if exact else ():
-        say(f"{key} = {number['exact'] or 'no exact form is known'}")
-    say()
+    say_blocks([tables.quantities(record), *map(Text, tables.theorem_note(record))])
+    numbers = dict(record["quantities"])
     for key, chances in record.get("distributions", {}).items():
-        say_table(*tables.distribution(record, key, 0 if exact else 40))
-        for k, number in enumerate(chances if exact else ()):
-            say(f"the chance of {k} = {number['exact'] or 'no exact form is known'}")
-        say()
+        say_blocks([tables.distribution(record, key)])
+        numbers |= {f"the chance that {key} is {k}": each for k, each in enumerate(chances)}
+    if exact:
+        forms = (f"{key} = {n['exact'] or 'no exact form is known'}" for key, n in numbers.items())
+        say("\n".join(forms) + "\n")
     if "claims" in record:
-        say_table(*tables.claims(record))
-        say()
+        say_blocks([tables.claims(record)])

@@ -14,26 +14,17 @@ if TYPE_CHECKING:
     from uiai_proofs import Proof
     from uiai_proofs.coq import Outcome
 
-Claims = Annotated[
-    list[str] | None,
-    Argument(metavar="[CLAIM]...", help="Show these proofs in full. Default: all, in brief."),
-]
-Solver = Annotated[str, Option(metavar="z3|cvc5", help="The solver that checks each step.")]
-Export = Annotated[
-    Path | None,
-    Option(metavar="DIR", help="Write one SMT-LIB file per obligation into this folder."),
-]
-Coq = Annotated[
-    Path | None,
-    Option(metavar="DIR", help="Write a Coq project here, and check it if coqc is there."),
-]
+_CLAIMS = "Show these proofs in full. Default: all, in brief."
+_SOLVER = "The solver that checks each step."
+_EXPORT = "Write one SMT-LIB file per obligation into this folder."
+_COQ = "Write a Coq project here, and check it if coqc is there."
 
 
 def prove(
-    claims: Claims = None,
-    solver: Solver = "z3",
-    export: Export = None,
-    coq: Coq = None,
+    claims: Annotated[list[str] | None, Argument(metavar="[CLAIM]...", help=_CLAIMS)] = None,
+    solver: Annotated[str, Option(metavar="z3|cvc5", help=_SOLVER)] = "z3",
+    export: Annotated[Path | None, Option(metavar="DIR", help=_EXPORT)] = None,
+    coq: Annotated[Path | None, Option(metavar="DIR", help=_COQ)] = None,
     json: Json = False,
 ) -> None:
     """Prove the claims for every finite alphabet, class and horizon, and in Coq their limits."""

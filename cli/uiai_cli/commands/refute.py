@@ -3,7 +3,17 @@ from typing import Annotated, Any
 from uiai import InvalidInput, dumps, from_document
 from uiai.model.agents import AGENTS
 from uiai_cli.options import Argument, Option
-from uiai_cli.terminal import Exit, Json, Out, Seed, progress, save_report, say, say_json, say_table
+from uiai_cli.terminal import (
+    Exit,
+    Json,
+    Out,
+    Seed,
+    progress,
+    save_report,
+    say,
+    say_blocks,
+    say_json,
+)
 from uiai_properties import CONJECTURES
 from uiai_reports.records import Record
 from uiai_reports.tables import compared
@@ -121,8 +131,7 @@ def show(record: Record) -> None:
     elif record["closest"]:
         say(f"The closest was this, with {compared(record['closest_comparison'])}.\n")
     if record["family"]:
-        say_table(*searches.growth(record))
-        say()
+        say_blocks([searches.growth(record)])
     if instance := record["instance"] or record["closest"]:
         say(dumps(from_document(instance)))
     say("\n".join(searches.extent(record)))

@@ -60,7 +60,17 @@ def simulate(
         say(f"Run {number}, with the posterior after each token:")
         _say_transcript(entries, [p.name for p in instance.hypotheses])
         say()
-    _say_estimates(record, [[key, *found.rounded()] for key, found in simulation.estimates.items()])
+    runs_of = f"{simulation.runs:,} runs of {instance.slots:,} slots"
+    say(f"Estimates from {runs_of} (seed {seed}); they certify nothing:")
+    rows = ([key, *estimate.rounded()] for key, estimate in simulation.estimates.items())
+    say_table(["quantity", "estimate", "standard error"], rows)
+    for key in simulation.left_out:
+        say(f"{key} is left out: it needs all tokens listed, and there are too many.")
+    if simulation.ties:
+        say(
+            f"TV equals ε within rounding in {simulation.ties:.3g} of the agent's slots per run; "
+            "those do not count as large deviations."
+        )
 
 
 def _say_transcript(entries: list[dict[str, Any]], names: list[str]) -> None:
@@ -80,18 +90,3 @@ def _say_transcript(entries: list[dict[str, Any]], names: list[str]) -> None:
     say_table(["slot", "token", "by", "symbols", *(names[i] for i in columns)], rows)
     if len(names) > _COLUMNS:
         say(f"These {_COLUMNS} of {len(names):,} hypotheses weigh the most; --json has all.")
-
-
-def _say_estimates(record: dict[str, Any], rows: list[list[str]]) -> None:
-    say(
-        f"Estimates from {record['runs']:,} runs of {record['slots']:,} slots "
-        f"(seed {record['seed']}); they certify nothing:"
-    )
-    say_table(["quantity", "estimate", "standard error"], rows)
-    for key in record["left_out"]:
-        say(f"{key} is left out: it needs all tokens listed, and there are too many.")
-    if record["ties"]:
-        say(
-            f"TV equals ε within rounding in {record['ties']:.3g} of the agent's slots per run; "
-            "those do not count as large deviations."
-        )

@@ -1,9 +1,8 @@
-from __future__ import annotations
+"""`uiai verify`."""
 
 import shutil
-from collections.abc import Callable
 from tempfile import TemporaryDirectory
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 from uiai import InvalidInput, dumps, from_document
 from uiai_cli.options import Option
@@ -20,9 +19,6 @@ from uiai_cli.terminal import (
 )
 from uiai_reports.records import Record
 
-if TYPE_CHECKING:
-    from uiai_proofs import Proof
-
 
 def verify(
     examples: Annotated[
@@ -36,6 +32,7 @@ def verify(
     out: Out = None,
 ) -> None:
     """Test every claim on the bundled instances and on generated ones, and prove it by solver."""
+    from uiai_proofs import prove
     from uiai_proofs.consistency import CONSISTENT
     from uiai_properties import CLAIMS
     from uiai_properties.testing import on_bundled, on_generated
@@ -44,44 +41,37 @@ def verify(
     if coq and not shutil.which("coqc"):
         raise InvalidInput("--coq needs Coq, but coqc is not on the path")
     with progress("starting") as report:
-        proofs = _proofs([*CLAIMS, CONSISTENT.claim], coq, report)
+        proofs = prove([*CLAIMS, CONSISTENT.claim], progress=lambda id: report(f"proving {id}"))
+        if coq:
+            from uiai_proofs.coq import export
+
+            with TemporaryDirectory() as folder:
+                proofs += export(proofs, folder, progress=report).proofs
         claims = []
         for index, claim in enumerate(CLAIMS.values(), 1):
             report(f"testing {index} of {len(CLAIMS)}: {claim.id}")
             sampled = on_bundled(claim), on_generated(claim, examples, seed)
-            claims.append(verification.claim_record(claim.id, *sampled, proofs[claim.id]))
-    consistency = verification.claim_record(CONSISTENT.claim, None, None, proofs[CONSISTENT.claim])
+            own = [proof for proof in proofs if proof.claim == claim.id]
+            claims.append(verification.claim_record(claim.id, *sampled, own))
+    own = [proof for proof in proofs if proof.claim == CONSISTENT.claim]
+    consistency = verification.claim_record(CONSISTENT.claim, None, None, own)
     record: Record = {"seed": seed, "claims": claims, "consistency": consistency}
     if out:
-        from uiai_reports.pages.audit import audit_record
+        from uiai_reports.pages import audit
 
         with progress("searching") as report:
-            record |= audit_record(claims, seed, report)
+            record |= audit.audit_record(claims, seed, report)
     if json:
         say_json(record)
     else:
         show(record)
     if out:
-        from uiai_reports.pages.audit import audit_files
-
         options = f"--examples {examples} --seed {seed}{' --coq' if coq else ''}"
         with progress("writing the report"):
-            files = audit_files(record, f"uiai verify {options} --out DIR")
+            files = audit.audit_files(record, f"uiai verify {options} --out DIR")
         save_report(out, files)
     judged = [*claims, consistency, *record.get("matrix", ())]
     raise SystemExit(status_of(each["verdict"] for each in judged))
-
-
-def _proofs(ids: list[str], by_coq: bool, report: Callable[[str], None]) -> dict[str, list[Proof]]:
-    from uiai_proofs import prove
-
-    proofs = prove(ids, progress=lambda id: report(f"proving {id}"))
-    if by_coq:
-        from uiai_proofs import coq
-
-        with TemporaryDirectory() as folder:
-            proofs += coq.export(proofs, folder, progress=report).proofs
-    return {id: [proof for proof in proofs if proof.claim == id] for id in ids}
 
 
 def show(record: Record) -> None:

@@ -37,8 +37,7 @@ def instance_blocks(instance: Instance, drawn: bool = True) -> Iterator[Block]:
     if instance.world_index is None:
         generators.insert(0, ("The world μ is not among the hypotheses.", instance.mu))
     yield Columns([list(_generator(*each, instance.alphabet, drawn)) for each in generators])
-    if (left := len(ordered) - _MOST_GENERATORS) > 0:
-        yield Text(f"The class has {count(left, 'more hypothesis', 'more hypotheses')}.")
+    yield from _more(len(ordered), _MOST_GENERATORS, "hypotheses")
 
 
 def _rules(instance: Instance) -> Iterator[str]:
@@ -115,7 +114,7 @@ def _generator(
             total = sum(generator.counts.values())
             rows = [[_symbol(s), brief(n), brief(n / total)] for s, n in generator.counts.items()]
             yield Table(["symbol", "prior count", "first chance"], rows[:_MOST_ROWS])
-            yield from _more(len(rows) - _MOST_ROWS, "symbol")
+            yield from _more(len(rows), _MOST_ROWS, "symbols")
         case Mixture() as generator:
             yield Text(
                 f"{title} It is itself a mixture, of {count(len(generator), 'member')}. "
@@ -125,15 +124,15 @@ def _generator(
             for p in generator[:_MOST_GENERATORS]:
                 member = f"Its member “{p.name}” has the share {brief(p.weight / total)}."
                 yield from _generator(member, p.generator, alphabet, drawn)
-            yield from _more(len(generator) - _MOST_GENERATORS, "member")
+            yield from _more(len(generator), _MOST_GENERATORS, "members")
         case _:
             program = getattr(generator, "program", None)
             what = f"the program {program}" if program else f"a Python {type(generator).__name__}"
             yield Text(f"{title} It is {what}.")
 
 
-def _more(left: int, kind: str) -> list[Text]:
-    return [Text(f"It has {count(left, f'more {kind}')}.")] if left > 0 else []
+def _more(total: int, shown: int, kind: str) -> list[Text]:
+    return [Text(f"These are {shown} of {total:,} {kind}.")] if total > shown else []
 
 
 def _states(
@@ -165,7 +164,7 @@ def _states(
         rows.append([label, "; ".join(boxes[name]), "; ".join(goes)])
     table = Table(["state", "chances", "moves to"], rows)
     yield Fold("The same as a table", [table]) if is_drawn else table
-    yield from _more(len(states) - len(rows), "state")
+    yield from _more(len(states), _MOST_ROWS, "states")
 
 
 def _chances(state: State) -> list[str]:

@@ -57,21 +57,21 @@ class _Term(NamedTuple):
         return self.cost * (self.chance * self.weight)
 
 
-def working(judged: Judgement, instance: Instance, level: int) -> Iterator[Block]:
+def working(judged: Judgement, instance: Instance) -> Iterator[Block]:
     statement, failure, gate = judged.claim.symbols, judged.comparisons[-1], instance.gate
     tokens = len(instance.alphabet) ** max(gate.prompt.max_length, gate.action.max_length)
     if len(instance.hypotheses) > _MOST_HYPOTHESES or tokens > _MOST_TOKENS:
         yield Text("This instance has too many hypotheses or tokens to be worked out by hand.")
     elif failure.history is None:
-        yield from _totals(statement, instance, level)
+        yield from _totals(statement, instance)
     else:
-        yield from _at(statement, instance, failure.history, level)
-    yield Heading("The two sides", level)
+        yield from _at(statement, instance, failure.history)
+    yield Heading("The two sides")
     yield from constants_blocks(statement, instance)
     yield from sides_blocks(judged)
 
 
-def _totals(statement: str, instance: Instance, level: int) -> Iterator[Block]:
+def _totals(statement: str, instance: Instance) -> Iterator[Block]:
     """One moment in full, and then each sum that the statement names, term by term."""
     moments, are_all = _merged(instance)
     keys = quantities_in(statement) + [key for said, key in _SPELLED.items() if said in statement]
@@ -79,15 +79,15 @@ def _totals(statement: str, instance: Instance, level: int) -> Iterator[Block]:
     sums = {q: list(_terms(q, moments)) for q in named if isinstance(q, Quantity)}
     if first := next((quantity for quantity, terms in sums.items() if terms), None):
         moment = _costliest(sums[first]).moment
-        yield Heading(f"One history in full, at {_the(moment)}", level)
+        yield Heading(f"One history in full, at {_the(moment)}")
         yield from posterior_blocks(instance, moment.history)
         yield from laws_blocks(moment, first.over.by_agent, (quantity.cost for quantity in sums))
     if isinstance(instance.gate.rho, ByAction):
         slots = [moment for moment, _ in moments if moment.stage is SLOT]
-        yield Heading("The coin that peeks", level)
+        yield Heading("The coin that peeks")
         yield from coin_blocks(slots)
     for quantity, terms in sums.items():
-        yield Heading(f"The sum {quantity.key}", level)
+        yield Heading(f"The sum {quantity.key}")
         if are_all:
             yield from _sum(quantity, terms, instance)
         else:
@@ -178,7 +178,7 @@ def _sum_row(term: _Term) -> list[Cell]:
     return [*exact, term.cost.decimal(6), term.value.decimal(6)]
 
 
-def _at(statement: str, instance: Instance, history: History, level: int) -> Iterator[Block]:
+def _at(statement: str, instance: Instance, history: History) -> Iterator[Block]:
     """The run that ends in this history, or the moments that have it."""
     named: dict[Cost, str] = {kl: "KL|Δ|ln", tv: r"TV|\|T"}
     costs = [cost for cost, pattern in named.items() if re.search(pattern, statement)]
@@ -186,14 +186,14 @@ def _at(statement: str, instance: Instance, history: History, level: int) -> Ite
     moments = [path[-1].after if path else Moment(instance) for path in paths if not _ends(path)]
     if not moments and paths:
         run = max(paths, key=lambda path: Real.sum(step.laws.kl for step in path if step.scored))
-        yield Heading("The run", level)
+        yield Heading("The run")
         yield run_table(run)
         step = max(reversed(run), key=lambda step: (step.scored, step.laws.kl))
-        yield Heading(f"Its costliest token in full, at {_the(step.moment)}", level)
+        yield Heading(f"Its costliest token in full, at {_the(step.moment)}")
         yield from posterior_blocks(instance, step.moment.history)
         yield from laws_blocks(step.moment, step.role == "agent", costs)
         return
-    yield Heading("The history at which it fails", level)
+    yield Heading("The history at which it fails")
     yield from posterior_blocks(instance, history)
     for moment in {moment.stage: moment for moment in moments}.values():
         for by_agent in [False] if moment.demanded == moment.shown else [False, True]:

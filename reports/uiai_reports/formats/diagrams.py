@@ -4,9 +4,8 @@ from collections.abc import Mapping, Sequence
 from html import escape
 from itertools import accumulate
 from typing import TypeAlias
-from unicodedata import east_asian_width
 
-from uiai_reports.formats.blocks import printable
+from uiai_reports.formats.blocks import columns_of, printable
 
 Lines: TypeAlias = Sequence[str]
 
@@ -104,5 +103,4 @@ def _text(lines: Lines, x: float, centre: float, anchor: str) -> str:
 
 
 def _width(lines: Lines) -> int:
-    cells = (sum(1 + (east_asian_width(c) in "WF") for c in printable(line)) for line in lines)
-    return round(_LETTER * max(cells, default=0))
+    return round(_LETTER * max((columns_of(printable(line)) for line in lines), default=0))

@@ -172,7 +172,8 @@ def _result(claim: Record, cells: list[Record], found: dict[str, list[Block]]) -
             yield Fold(f"The instance with the verdict “{evidence['verdict']}”", [file])
     for cell in cells:
         premise, search = PREMISES[cell["premise"]], cell["search"]
-        summary = f"{premise.id}: {premise.words} — {matrix.verdict(cell)}"
+        said = matrix.verdict(cell).replace("*", "for a finite bound")
+        summary = f"{premise.id}: {premise.words} — {said}"
         name = matrix.name(cell)
         if name in found:
             yield Fold(summary, found[name], name)

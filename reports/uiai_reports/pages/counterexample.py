@@ -2,7 +2,6 @@
 
 from collections.abc import Iterator
 from dataclasses import replace
-from functools import cached_property
 from typing import Any
 
 from uiai import Instance, LimitExceeded, dumps, from_document, limits
@@ -13,9 +12,8 @@ from uiai_properties.explaining import PROOF, proof_steps, restored
 from uiai_properties.search import Search
 from uiai_reports import records, searches, tables
 from uiai_reports.explanations.instances import instance_blocks
-from uiai_reports.explanations.sides import sides_of
+from uiai_reports.explanations.sides import failing_sides
 from uiai_reports.explanations.terms import ALWAYS, SETUP, terms
-from uiai_reports.explanations.traces import traces_fold, traces_record
 from uiai_reports.explanations.working import working
 from uiai_reports.formats.blocks import Block, Code, Figure, Fold, Heading, Text
 from uiai_reports.formats.folder import report_files
@@ -31,13 +29,14 @@ def explained(search: Search) -> Record:
     """What the report adds to the record of a search."""
     if (instance := search.counterexample) is None:
         return {}
-    steps, traces = list(map(records.judgement, proof_steps(instance))), traces_record(instance)
-    statement = instance.conjectures[0]
-    made = judge(statement, instance).comparisons
-    plotted = statement if made[-1].history is None else PROOF[-1]
-    symbols = claim_for(plotted).symbols
-    sides = sides_of(symbols)
-    link = min(len(made) - 1, len(sides) - 2)  # of a chain a <= b <= c, the one that fails
+    plotted = instance.conjectures[0]
+    judged = judge(plotted, instance)
+    sides, link = failing_sides(judged), len(judged.comparisons) - 1
+    if not sides:  # they are no sums over the horizon, so the main theorem is drawn
+        plotted, link = PROOF[-1], 0
+        sides = CLAIMS[plotted].symbols.split(" ≤ ")
+    # With every premise kept, the main theorem's proof has nothing to show.
+    steps = list(map(records.judgement, proof_steps(instance))) if search.without else []
     horizon = int(min(max(8, 2 * instance.slots), limits.SLOTS))
     if search.family:
         instance, horizon = search.family.member(instance, 64), 64
@@ -46,8 +45,8 @@ def explained(search: Search) -> Record:
     if premises:
         kept = restored(instance, search.without)
         curves.append(_curve(plotted, link, kept, horizon, f"with {premises}"))
-    drawn = {"statement": symbols, "sides": sides[link : link + 2], "curves": curves}
-    return {"steps": steps, "traces": traces, "plot": drawn}
+    drawn = {"statement": claim_for(plotted).symbols, "sides": sides, "curves": curves}
+    return {"steps": steps, "plot": drawn}
 
 
 def _curve(statement: str, link: int, instance: Instance, horizon: int, label: str) -> Record:
@@ -81,7 +80,7 @@ def search_files(record: Record) -> dict[str, str]:
     elif record["closest"]:
         closest = from_document(record["closest"])
         blocks += [Heading("The closest instance"), *instance_blocks(closest)]
-        blocks += [searches.sides(record["closest_comparison"])]
+        blocks += [Text(f"There it has {tables.compared(record['closest_comparison'])}.")]
         files = {"closest.toml": dumps(closest)}
     blocks += [Heading("How far the search went"), *map(Text, searches.extent(record))]
     return report_files(record, blocks) | files
@@ -105,10 +104,9 @@ class Counterexample:
     def __init__(self, record: Record, stem: str) -> None:
         self.record, self.stem = record, stem
         self.instance = from_document(record["instance"])
-        self.statement = self.instance.conjectures[0]
-        self._judged = judge(self.statement, self.instance)
-        # With every premise kept, the main theorem's proof has nothing to show.
-        self._steps = record.get("steps", []) if record["without"] else []
+        self._judged = judge(self.instance.conjectures[0], self.instance)
+        self._steps = record.get("steps", [])
+        self._working = list(working(self._judged, self.instance))
 
     def terms(self) -> list[Block]:
         failing = [step["id"] for step in self._steps if step["verdict"] == "fails"]
@@ -117,7 +115,7 @@ class Counterexample:
         return [Text(SETUP), terms([*stated, *steps, ALWAYS])]
 
     def files(self) -> dict[str, str]:
-        return {f"{self.stem}.toml": dumps(self.instance), f"{self.stem}.tex": self._latex}
+        return {f"{self.stem}.toml": dumps(self.instance), f"{self.stem}.tex": self._latex()}
 
     def blocks(self, level: int) -> Iterator[Block]:
         record = self.record
@@ -132,23 +130,13 @@ class Counterexample:
             yield from _first_break(self._steps)
             yield _figure(record, f"{self.stem}.svg")
             yield Fold("Each step of the proof", [tables.claims({"claims": self._steps})])
-        elif "plot" in record and self._judged.comparisons[-1].history is None:
+        elif "plot" in record and failing_sides(self._judged):
             yield Heading("At other horizons", level)
             yield _figure(record, f"{self.stem}.svg")
-        if "traces" in record:
-            yield traces_fold(record["traces"])
-        yield Heading("To replay it, or to cite it", level)
+        yield Heading("To replay it", level)
         yield Code(f"uiai check {self.stem}.toml  # exits with 1\n{searches.command(record)}", "sh")
         yield Fold(f"The file {self.stem}.toml", [Code(dumps(self.instance), "toml")])
-        if level == 2:  # in the audit these would repeat for each of some dozens
-            yield Fold("As a test", [Code(self._test(), "python")])
-            yield Fold(f"As LaTeX, also in {self.stem}.tex", [Code(self._latex, "latex")])
 
-    @cached_property
-    def _working(self) -> list[Block]:
-        return list(working(self._judged, self.instance, 2))
-
-    @cached_property
     def _latex(self) -> str:
         blocks = [
             Heading(searches.headline(self.record)),
@@ -160,13 +148,6 @@ class Counterexample:
             *self._working,
         ]
         return f"% Needs \\usepackage{{amsmath,amssymb}}.\n{latex(blocks)}\n"
-
-    def _test(self) -> str:
-        return (
-            "import uiai\nfrom uiai_properties import judge\n\n\ndef test_counterexample():\n"
-            f'    instance = uiai.load("{self.stem}.toml")\n'
-            f'    assert judge({self.statement!r}, instance).verdict == "fails"'
-        )
 
 
 def _first_break(steps: list[Record]) -> Iterator[Block]:

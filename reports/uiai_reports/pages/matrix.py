@@ -20,21 +20,14 @@ _ARGUED = {
     "learns nothing that the history does not tell it.",
     ("evidence-identity", "world-in-class"): "Without it w(μ) has no value, so nothing is stated.",
 }
-# Each verdict in words: its mark in the matrix, and what it means.
-_VERDICTS = {
-    "needed": ("needed", "Without the premise there is a counterexample."),
-    "needed for a finite bound": (
-        "needed *",
-        "It is needed for a finite bound. Without it the bound is infinite or grows with the "
-        "horizon, so the inequality says nothing. A family of instances passes every constant.",
-    ),
-    "not needed": ("–", "A proof for every finite size does without the premise."),
-    "no counterexample found": (
-        "none found",
-        "The claim held on the instances that a search tried, which proves nothing.",
-    ),
-    "not tested": ("not tested", "Without the premise, it said nothing on any instance tried."),
-    "refuted": ("refuted", "The claim fails without the premise, yet we do not list it."),
+_MEANINGS = {
+    "needed": "Without the premise there is a counterexample.",
+    "needed *": "It is needed for a finite bound. Without it the bound is infinite or grows with "
+    "the horizon, so the inequality says nothing. A family of instances passes every constant.",
+    "not needed": "A proof for every finite size does without the premise.",
+    "none found": "The claim held on the instances that a search tried, which proves nothing.",
+    "not tested": "Without the premise, it said nothing on any instance tried.",
+    "refuted": "The claim fails without the premise, yet we do not list it.",
 }
 
 
@@ -99,9 +92,10 @@ def is_refuted(cell: Record) -> bool:
 
 
 def verdict(cell: Record) -> str:
+    """As the matrix marks it."""
     if cell["verdict"] == "needed" and cell["search"]["family"]:
-        return "needed for a finite bound"
-    return str(cell["verdict"]).replace("none-found", "no counterexample found").replace("-", " ")
+        return "needed *"
+    return str(cell["verdict"]).replace("-", " ")
 
 
 def matrix_blocks(cells: list[Record]) -> Iterator[Block]:
@@ -113,11 +107,11 @@ def matrix_blocks(cells: list[Record]) -> Iterator[Block]:
     rows: dict[str, list[str | Link]] = {}
     for each in cells:
         row = rows.setdefault(each["claim"], [Link(each["claim"], each["claim"])])
-        mark, evidence = _VERDICTS[verdict(each)][0], name(each) if is_refuted(each) else "searches"
-        row.append(mark if each["verdict"] == "not-needed" else Link(mark, evidence))
+        evidence = name(each) if is_refuted(each) else "searches"
+        row.append("–" if each["verdict"] == "not-needed" else Link(verdict(each), evidence))
     yield Table(["claim", *PREMISES], list(rows.values()))
-    said = set(map(verdict, cells))
-    yield Terms([meaning for words, meaning in _VERDICTS.items() if words in said])
+    used = (mark for mark in _MEANINGS if mark in map(verdict, cells))
+    yield Terms([("–" if mark == "not needed" else mark, _MEANINGS[mark]) for mark in used])
     says = [[premise.id, premise.words] for premise in PREMISES.values()]
     yield Fold("What each premise says", [Table(["premise", "says"], says)])
     if empty := [each for each in cells if not is_refuted(each) and "proof" not in each]:

@@ -55,10 +55,8 @@ def methods(record: Record) -> Iterator[str]:
         yield f"{_checker(solver)} checked the proofs of {proved} for every finite size."
     yield from beyond_finite(record)
     if held := [n for claim in claims if (n := _held(claim))]:
-        span = count(max(held), "instance")
-        if min(held) < max(held):
-            span = f"{min(held):,} to {span}"
-        yield f"In exact arithmetic, {count(len(held), 'claim')} held on {span} each."
+        least = count(min(held), "instance")
+        yield f"In exact arithmetic, {count(len(held), 'claim')} held on at least {least} each."
     needed = [cell for cell in record["matrix"] if cell["verdict"] == "needed"]
     premises = count(len({cell["premise"] for cell in needed}), "premise")
     yield f"Dropping {premises}, one at a time, gave {count(len(needed), 'counterexample')}."
