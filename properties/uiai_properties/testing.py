@@ -6,13 +6,14 @@ import warnings
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
 from functools import cache
+from hashlib import sha256
 from pathlib import Path
 from random import Random
 
 from hypothesis import currently_in_test_context, event
 
 from uiai import PREMISES, Instance, InvalidInput, dumps
-from uiai.files.saving import write_folder
+from uiai.files.saving import write_file
 from uiai_properties import drawing
 from uiai_properties.bundled import bundled
 from uiai_properties.claims import Claim, Judgement, judge
@@ -103,7 +104,7 @@ def _generated_cases(examples: int, seed: int) -> dict[Case, Sketch | None]:
 def assert_holds(statement: Statement, instance: Instance) -> None:
     """Fail unless the statement holds, with the instance saved and the command that replays it.
 
-    Hypothesis runs its smallest failing example last, so that is the one left on disk. A pass
+    Each instance has a file of its own, and Hypothesis reports the smallest that fails. A pass
     that is idle, or rests on the theorem, is a warning; under Hypothesis, a counted event.
     """
     __tracebackhide__ = True
@@ -118,14 +119,15 @@ def assert_holds(statement: Statement, instance: Instance) -> None:
 
 
 def save_for_replay(judged: Judgement, instance: Instance, statement: Statement) -> str:
-    name = re.sub(r"[^A-Za-z0-9_-]+", "-", judged.claim.id).strip("-")[:80] + ".toml"
+    name = re.sub(r"[^A-Za-z0-9_-]+", "-", judged.claim.id).strip("-")[:80]
     try:
         if isinstance(statement, str):
             instance = replace(instance, conjectures=(statement,))
-        write_folder(SAVED, {name: dumps(instance)})
+        text = dumps(instance)
+        path = SAVED.resolve() / f"{name}-{sha256(text.encode()).hexdigest()[:10]}.toml"
+        write_file(path, text)
     except (InvalidInput, OSError) as error:
         return f"The instance was not saved: {error}"
-    path = (SAVED / name).resolve()
     if isinstance(statement, str):
         return f"Replay it with: uiai check {shlex.quote(str(path))}"
     return f"Replay it with: {judged.claim.id}(uiai.load({str(path)!r}))"

@@ -237,3 +237,11 @@ def test_a_failure_that_only_a_cut_class_has_is_no_failure():
     members.append(Hypothesis("last", F(1, 50), memoryless({"0": "0.1125", "1": "0.8875"})))
     assert judge("pinsker-above-two", Instance("01", members, "0", 0))
     assert judge("pinsker-above-two", Instance("01", members[:32], "0", 0)).verdict == "fails"
+
+
+def test_a_second_failure_of_a_claim_keeps_the_first_instance(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    for slots in 1, 2:
+        with pytest.raises(AssertionError):
+            assert_holds("agent_kl <= 0", replace(bundled()["tight"], slots=slots))
+    assert {uiai.load(file).slots for file in tmp_path.glob("*/*.toml")} == {1, 2}
