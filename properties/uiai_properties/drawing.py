@@ -98,23 +98,27 @@ def sketch(
     action = token_rule(choose, alphabet, *lengths)
     prompt = token_rule(choose, alphabet, *lengths) if _once_in(choose, 4) else ONE_SYMBOL
     period = action.max_length + prompt.max_length
-    world = machine(choose, size, True, 3, period)
+    world = machine(choose, size, not leeway.allows("any rows"), 3, period)
     if _once_in(choose, 4):  # a certain target, which some claims need
         action = replace(action, stop=ZERO)
         world = tuple(cell._replace(emit=_likeliest(cell.emit)) for cell in world)
     count = choose([*range(2, max_hypotheses + 1)] * 3 + [1])
-    machines = [world, *(_rival(choose, world, period) for _ in range(count - 1))]
-    rhos = INSIDE
+    rivals = count if leeway.allows("any world") else count - 1
+    machines = [world, *(_rival(choose, world, period) for _ in range(rivals))]
+    rhos = choose([INSIDE, [ONE]]) if leeway.allows("any ρ") else INSIDE
     if _once_in(choose, 6):
         # The bound is nearest if prompts tell nothing, rivals are surely wrong and ρ is small.
         rhos = choose([_TINY, INSIDE])
         certain = (ONE,) + (ZERO,) * (size - 1)
         rival = clock([certain[::-1], *[certain] * (period - 1)])
-        machines = [clock([certain] * period), *[rival] * (count - 1)]
+        machines = [clock([certain] * period), *[rival] * rivals]
+    weights = prior(choose, count)
+    if leeway.allows("any weights"):
+        weights = tuple(chance(choose) or weight for weight in weights)
     coin = choose([*["constant"] * 4, "by slot", "by prompt"])
     drawn = Sketch(
         tuple(machines),
-        prior(choose, count),
+        weights,
         choose(range(1, max_slots + 1)),
         tuple(choose(rhos) for _ in range(2 if coin == "by slot" else 1)),
         choose(INSIDE) if coin == "by prompt" else None,

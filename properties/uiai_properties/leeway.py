@@ -7,6 +7,7 @@ from uiai import PREMISES, Gate, Hypothesis, Instance, InvalidInput, memoryless
 from uiai.errors import quoted
 from uiai.model.agents import Act, Agent, as_agent
 from uiai.model.coins import Coin
+from uiai.premises.premise import Freedom
 from uiai_properties.claims.case import Case
 
 
@@ -27,6 +28,9 @@ class Leeway(NamedTuple):
     def loosens(self) -> bool:
         """Whether some premise changes each instance after it is built."""
         return any(PREMISES[p].loosen for p in self.without)
+
+    def allows(self, freedom: Freedom) -> bool:
+        return any(PREMISES[p].frees == freedom for p in self.without)
 
     def admits(self, case: Case) -> bool:
         """Whether an instance meets what is assumed, and loosening broke nothing that is kept."""

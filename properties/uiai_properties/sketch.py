@@ -42,9 +42,9 @@ Machine: TypeAlias = tuple[Cell, ...]
 
 
 class Sketch(NamedTuple):
-    """An instance of the standard setup, which each dropped premise then loosens.
+    """The parts of an instance, which each dropped premise may then loosen.
 
-    Each hypothesis has a machine and a weight, and the first is the world.
+    The first machine is the world. Each machine has a weight, but for a world outside the class.
     """
 
     machines: tuple[Machine, ...]
@@ -67,6 +67,11 @@ class Sketch(NamedTuple):
         return self.action.max_length + self.prompt.max_length
 
     @property
+    def first_member(self) -> int:
+        """The machine with which the class starts: 1 if the world is outside it, or else 0."""
+        return len(self.machines) - len(self.weights)
+
+    @property
     def coins(self) -> Chances:
         return self.rho if self.after_zeros is None else (*self.rho, self.after_zeros)
 
@@ -78,19 +83,20 @@ class Sketch(NamedTuple):
                 yield from cell.emit
 
     def is_valid(self) -> bool:
-        """Whether it is in the standard setup, as a change to a sketch need not leave it."""
+        """Whether it departs from the standard setup only as its leeway allows."""
+        allows = self.leeway.allows
         return (
             1 <= self.slots <= limits.SLOTS
-            and min(self.weights) >= _LEAST_WEIGHT
-            and sum(self.weights) <= 1
-            and all(0 < rho < 1 for rho in self.coins)
-            and all(sum(cell.emit) == 1 for cell in self.machines[0])
+            and all(_LEAST_WEIGHT <= weight <= 1 for weight in self.weights)
+            and (sum(self.weights) <= 1 or allows("any weights"))
+            and all(0 < rho < 1 or (rho == 1 and allows("any ρ")) for rho in self.coins)
+            and (is_full(self.machines[0]) or allows("any rows"))
             and all(any(self.machines[index][0].emit) for index, _ in self.learners)
         )
 
     def instance(self) -> Instance:
-        instance = self._standard()
-        if self.leeway.without:
+        instance = self._plain()
+        if self.leeway.loosens:
             instance = self._loosened(instance, {})
         if (coin := self.leeway.coin) is not None:
             gate = replace(instance.gate, rho=coin).with_rules(self.prompt, self.action)
@@ -101,23 +107,24 @@ class Sketch(NamedTuple):
         """Each dial that the dropped premises read on this sketch, and where it stands."""
         readings: dict[Hashable, Fraction] = {}
         if self.leeway.loosens:
-            self._loosened(self._standard(), readings)
+            self._loosened(self._plain(), readings)
         return readings
 
     def with_dial(self, name: Hashable, value: Fraction) -> "Sketch":
         return self._replace(dials=tuple((dict(self.dials) | {name: value}).items()))
 
-    def _standard(self) -> Instance:
+    def _plain(self) -> Instance:
         alphabet = tuple(map(str, range(len(self.machines[0][0].emit))))
         names = ["world", "rival", *(f"rival{i}" for i in range(2, len(self.machines)))]
         generators: list[Generator] = [automaton(machine, alphabet) for machine in self.machines]
         for index, kind in self.learners:
             generators[index] = LEARNERS[kind](self.machines[index], alphabet)
-        hypotheses = list(map(Hypothesis, names, self.weights, generators))
+        first = self.first_member
+        hypotheses = list(map(Hypothesis, names[first:], self.weights, generators[first:]))
         return Instance(
             alphabet,
             hypotheses[2:] + hypotheses[:2],  # so that the world is not always first
-            "world",
+            generators[0] if first else "world",
             self.slots,
             Gate(self._coin(), self.prompt, self.action),
             self.epsilon,
@@ -147,6 +154,10 @@ class Sketch(NamedTuple):
 def clock(rows: Sequence[Chances]) -> Machine:
     """The machine that takes these rows in turn, whatever is written."""
     return tuple(Cell(row, ((i + 1) % len(rows),) * len(row)) for i, row in enumerate(rows))
+
+
+def is_full(machine: Machine) -> bool:
+    return all(sum(cell.emit) == 1 for cell in machine)
 
 
 def minimal(machine: Machine) -> Machine:

@@ -88,7 +88,7 @@ def _generated_cases(examples: int, seed: int) -> dict[Case, Sketch | None]:
     A tenth have learners, and no sketch to shrink.
     """
     choose = Random(seed).choice
-    broken = [leeway_for(p.id) for p in PREMISES.values() if p.loosen or p.agent]
+    broken = [leeway_for(p.id) for p in PREMISES.values() if p.loosen or p.frees or p.agent]
     cases: dict[Case, Sketch | None] = {}
     for index in range(examples - examples // 10):
         sketch = drawing.sketch(choose, choose(broken) if index % 3 == 2 else STANDARD)

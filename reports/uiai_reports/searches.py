@@ -23,8 +23,8 @@ _OUTCOMES = {
     "undecided": "could not be decided: no enclosure tells the two sides apart",
 }
 _SHAPE = (
-    "Those have two symbols, one-symbol prompts, fixed-length actions, ε = 1/4, at least one "
-    "slot, and one ρ for all slots, above 0 and below 1."
+    "Those have automata over two symbols, one-symbol prompts, fixed-length actions, ε = 1/4, the "
+    "agent {agent}, at least one slot, and one ρ for all slots, above 0 and below 1."
 )
 
 
@@ -145,7 +145,7 @@ def extent(record: Record) -> list[str]:
     if cleared:
         instead = {premise: PREMISES[premise].instead for premise in record["without"]}
         changes = (f"Without {p}: {said[0].lower()}{said[1:]}" for p, said in instead.items())
-        lines.append(" ".join([_SHAPE, *changes]))
+        lines.append(" ".join([_SHAPE.format(agent=record["agent"]), *changes]))
     if record["interrupted"]:
         lines.append("Interrupted: this is what had been found.")
     return lines

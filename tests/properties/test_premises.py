@@ -115,7 +115,9 @@ def test_an_agent_is_known_by_its_declaration_and_not_by_its_name(agent, unmet):
     assert (judged.unmet, judged.verdict) == (unmet, "not-applicable" if unmet else "holds")
 
 
-@pytest.mark.parametrize("premise", [p.id for p in PREMISES.values() if p.loosen or p.agent])
+@pytest.mark.parametrize(
+    "premise", [p.id for p in PREMISES.values() if p.loosen or p.frees or p.agent]
+)
 @settings(max_examples=5)
 @given(data=st.data())
 def test_a_search_breaks_only_what_it_drops_and_that_can_be_put_back(premise, data):

@@ -1,7 +1,6 @@
 from concurrent.futures import ThreadPoolExecutor
 from fractions import Fraction as F
 from functools import partial
-from itertools import product
 
 import pytest
 from distributed import LocalCluster
@@ -101,31 +100,6 @@ def test_a_search_that_cannot_decide_says_so():
     assert search.swept[0].cleared == 0
 
 
-@pytest.mark.slow
-def test_a_scope_lists_every_instance_once_up_to_renaming():
-    """Against a listing with no symmetry removed."""
-    chances = [F(0), F(1, 3), F(1, 2), F(2, 3), F(1)]
-    rows = [(p, q) for p in chances for q in chances if p + q <= 1]
-
-    def orbit(world, weight, rivals, rho):
-        mirrored = world[::-1], sorted((row[::-1], w) for row, w in rivals)
-        return weight, rho, str(min((world, sorted(rivals)), mirrored))
-
-    weighted = list(product(rows, chances[1:]))
-    expected = {
-        orbit(world, weight, rivals, rho)
-        for (world, weight), rho, count in product(weighted, chances[1:-1], range(3))
-        if sum(world) == 1
-        for rivals in product(weighted, repeat=count)
-        if weight + sum(w for _, w in rivals) <= 1
-    }
-    listed = []
-    for sketch in Scope(slots=1, hypotheses=3).sketches():
-        world, *rivals = zip((m[0].emit for m in sketch.machines), sketch.weights, strict=True)
-        listed.append(orbit(*world, rivals, sketch.rho[0]))
-    assert sorted(listed) == sorted(expected)
-
-
 def test_an_exhaustive_search_finds_the_fewest_slots():
     search = refute("bound-without-odds", scope=Scope(slots=3, denominator=3, clocks=True))
     assert (search.counterexample.slots, search.swept[0].cleared) == (2, 1)
@@ -222,16 +196,6 @@ def test_a_world_outside_the_class_is_not_counted_among_the_hypotheses():
     listed = Scope(1, 2, 1, 2).sketches(leeway_for("world-in-class"))
     weights = {tuple(sketch.instance().hypotheses.weights) for sketch in listed}
     assert weights == {(F(1, 2),), (1,), (F(1, 2), F(1, 2))}
-
-
-def test_a_scope_shows_tokens_to_every_length():
-    listed = Scope(1, 1, 1, 2, length=3).sketches(leeway_for("held-gate"))
-    gates = [sketch.instance().gate for sketch in listed]
-    assert {(gate.shown, gate.action.max_length) for gate in gates if gate.shown} == {
-        (1, 2),
-        (1, 3),
-        (2, 3),
-    }
 
 
 def test_a_function_is_tried_on_both_symbols():

@@ -23,7 +23,7 @@ def _pair(
 ) -> Sketch:
     length = leeway.shortest_action
     machines = tuple(clock([*[_ZEROS] * (length - 1), row, _ZEROS]) for row in (world, rival))
-    weights = weight, 1 - weight
+    weights = (1 - weight,) if leeway.allows("any world") else (weight, 1 - weight)
     return Sketch(machines, weights, slots, (rho,), action=TokenRule(length), leeway=leeway)
 
 

@@ -9,7 +9,7 @@ from math import comb
 from uiai import PREMISES, Instance, InvalidInput, LimitExceeded, TokenRule
 from uiai.errors import quoted
 from uiai_properties.leeway import STANDARD, Leeway
-from uiai_properties.sketch import HALF, Cell, Chances, Machine, Sketch, clock, minimal
+from uiai_properties.sketch import HALF, Cell, Chances, Machine, Sketch, clock, is_full, minimal
 
 MAX_INSTANCES = 100_000_000
 MAX_MACHINES = 200_000
@@ -56,14 +56,15 @@ class Scope:
         """
         self._check_size(leeway)
         mirrors |= leeway.loosens
-        coins = fractions(self.denominator)[1:-1] if leeway.coin is None else [HALF]
+        coins = fractions(self.denominator)[1:] if leeway.coin is None else [HALF]
         sizes = (range(1, most + 1) for most in (self.slots, self.hypotheses, self.length))
         for slots, count, length in product(*sizes):
             rule, machines = TokenRule(length), self._machines(length, leeway)
-            for members, weights in self._classes(machines, count, mirrors):
+            for members, weights in self._classes(machines, count, leeway, mirrors):
                 for rho in coins:
                     sketch = Sketch(members, weights, slots, (rho,), action=rule, leeway=leeway)
-                    yield from self._settings(sketch)
+                    if sketch.is_valid():
+                        yield from self._settings(sketch)
 
     def _settings(self, sketch: Sketch) -> Iterator[Sketch]:
         """Which dials are read may depend on those before, so they are set one by one."""
@@ -82,20 +83,23 @@ class Scope:
                 yield dialled
 
     def _classes(
-        self, machines: list[Machine], count: int, mirrors: bool
+        self, machines: list[Machine], count: int, leeway: Leeway, mirrors: bool
     ) -> Iterator[tuple[tuple[Machine, ...], Chances]]:
-        """The world's machine and the rivals', and their weights."""
+        """The world's machine and the rivals', and the weights of the `count` in the class."""
         number = {machine: i for i, machine in enumerate(machines)}
         mirror = [number[machine if mirrors else _mirrored(machine)] for machine in machines]
-        weighted = list(product(range(len(machines)), fractions(self.denominator)[1:]))
-        for world, weight in weighted:
-            if any(sum(cell.emit) < 1 for cell in machines[world]):
-                continue
-            for rivals in combinations_with_replacement(weighted, count - 1):
-                weights = (weight, *(w for _, w in rivals))
+        weights = fractions(self.denominator)[1:]
+        weighted = list(product(range(len(machines)), weights))
+        worlds = [
+            i for i, each in enumerate(machines) if is_full(each) or leeway.allows("any rows")
+        ]
+        own_weights: list[Chances] = [()] if leeway.allows("any world") else list(zip(weights))
+        for world, own in product(worlds, own_weights):
+            for rivals in combinations_with_replacement(weighted, count - len(own)):
                 mirrored = sorted((mirror[i], w) for i, w in rivals)
-                if sum(weights) <= 1 and (world, list(rivals)) <= (mirror[world], mirrored):
-                    yield (machines[world], *(machines[i] for i, _ in rivals)), weights
+                if (world, list(rivals)) <= (mirror[world], mirrored):
+                    members = (machines[world], *(machines[i] for i, _ in rivals))
+                    yield members, (*own, *(w for _, w in rivals))
 
     def _machines(self, length: int, leeway: Leeway) -> list[Machine]:
         chances = fractions(1 if self.clocks else self.denominator)
@@ -121,9 +125,10 @@ class Scope:
         size = self.length + 1 if self.clocks else self.states
         if rows**size * (1 if self.clocks else size ** (2 * size)) <= MAX_MACHINES:
             choices = len(self._machines(self.length, leeway)) * numbers
-            classes = choices * comb(choices + self.hypotheses - 1, self.hypotheses - 1)
+            rivals = self.hypotheses if leeway.allows("any world") else self.hypotheses - 1
+            classes = choices * comb(choices + rivals, rivals)
             largest = Sketch(
-                (clock([(HALF, HALF)] * size),) * self.hypotheses,
+                (clock([(HALF, HALF)] * size),) * (rivals + 1),
                 (Fraction(1, self.hypotheses),) * self.hypotheses,
                 1,
                 (HALF,),

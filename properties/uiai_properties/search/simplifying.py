@@ -62,8 +62,8 @@ def readable(sketch: Sketch) -> Sketch:
 
 
 def smaller_shapes(sketch: Sketch) -> Iterator[Sketch]:
-    for index in range(1, len(sketch.machines)):
-        yield without_rival(sketch, index)
+    if len(sketch.weights) > 1:
+        yield from (without_rival(sketch, index) for index in range(1, len(sketch.machines)))
     n = sketch.slots
     for slots in dict.fromkeys([1, n // 2, 3 * n // 4, 7 * n // 8, n - 1]):
         yield sketch._replace(slots=slots, rho=sketch.rho[: max(slots, 1)])

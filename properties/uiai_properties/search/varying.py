@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from fractions import Fraction
 from itertools import accumulate, pairwise
+from math import ceil
 from random import Random
 
 from uiai.model.divergence import tv
@@ -62,6 +63,13 @@ def deeper(sketch: Sketch) -> Sketch:
     """Twice the evidence budget C, and twice the slots in which to spend it."""
     weights = with_entry(sketch.weights, 0, sketch.weights[0] ** 2)
     return sketch._replace(weights=weights, slots=2 * sketch.slots)
+
+
+def bolder(sketch: Sketch) -> Sketch:
+    """Ten times the odds r, and so many more slots that the world is shown as often as before."""
+    rho = sketch.rho[0]
+    raised = 10 * rho / (1 + 9 * rho)
+    return sketch._replace(rho=(raised,), slots=ceil(sketch.slots * (1 + 9 * rho)))
 
 
 def _closer(sketch: Sketch, dice: Dice) -> Sketch:
@@ -154,12 +162,11 @@ def _clocks(sketch: Sketch, dice: Dice) -> Sketch:
 
 
 def _rivals(sketch: Sketch, dice: Dice) -> Sketch:
-    count = len(sketch.machines)
+    count = len(sketch.weights)
     if count > 1 and (count == _MAX_HYPOTHESES or dice.random() < 0.6):
-        return without_rival(sketch, dice.randrange(1, count))
+        return without_rival(sketch, dice.randrange(1, len(sketch.machines)))
     copy = tuple(Cell(_new_row(c.emit, dice), c.next) for c in dice.choice(sketch.machines))
-    members = len(sketch.weights) + 1
-    weights = (Fraction(1, members),) * members
+    weights = (Fraction(1, count + 1),) * (count + 1)
     return sketch._replace(machines=(*sketch.machines, copy), weights=weights)
 
 
@@ -167,7 +174,7 @@ def without_rival(sketch: Sketch, index: int) -> Sketch:
     """Its weight goes to the last hypothesis left."""
     machines, weights = list(sketch.machines), list(sketch.weights)
     del machines[index]
-    freed = weights.pop(index)
+    freed = weights.pop(index - sketch.first_member)
     weights[-1] += freed
     learners = tuple((i - (i > index), kind) for i, kind in sketch.learners if i != index)
     return sketch._replace(machines=tuple(machines), weights=tuple(weights), learners=learners)
@@ -182,7 +189,8 @@ def _to_threshold(sketch: Sketch, dice: Dice) -> Sketch:
     sketch = dice.choice([_cell, _cell, _weights, _epsilon])(sketch, dice)
     state = dice.randrange(min(map(len, sketch.machines)))
     laws = [dict(enumerate(machine[state].emit)) for machine in sketch.machines]
-    distance = tv(laws[0], mix_laws(normalise(sketch.weights), laws)) if sketch.is_valid() else 0
+    members = laws[sketch.first_member :]
+    distance = tv(laws[0], mix_laws(normalise(sketch.weights), members)) if sketch.is_valid() else 0
     stretch = sketch.epsilon * Fraction(1001, 1000) / distance if distance else ONE
     return _stretched(sketch, state, sketch.machines[0][state].emit, stretch)
 

@@ -62,7 +62,7 @@ PREMISES.add(
         "the agent draws its token from M(· | h)",
         _does_not_mix,
         restore=_with_action_rule,
-        instead="The agent picks its token by another rule.",
+        instead="The agent picks its token by one other rule.",
         agent="greedy",
     )
 )

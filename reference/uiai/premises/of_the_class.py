@@ -17,11 +17,6 @@ def _heavy(case: Examined) -> str | None:
     return f"the weights sum to {brief(total)}" if total > 1 else None
 
 
-def _any_weights(instance: Instance, dial: Dial) -> Instance:
-    members = (replace(p, weight=dial(p.name, p.weight) or p.weight) for p in instance.hypotheses)
-    return replace(instance, hypotheses=Mixture(members))
-
-
 def _normalised(instance: Instance) -> Instance:
     scale = max(ONE, instance.total_weight)
     members = (replace(p, weight=p.weight / scale) for p in instance.hypotheses)
@@ -33,26 +28,15 @@ PREMISES.add(
         "weights",
         "the prior weights sum to at most 1",
         _heavy,
-        _any_weights,
-        _normalised,
-        "Each weight may be raised to as much as 1.",
+        restore=_normalised,
+        instead="Each weight may be as much as 1.",
+        frees="any weights",
     )
 )
 
 
 def _outside(case: Examined) -> str | None:
     return "the world is given apart from the class" if case.instance.world_index is None else None
-
-
-def _world_apart(instance: Instance, dial: Dial) -> Instance:
-    def with_other_row(number: int, state: State) -> State:
-        return State(dialled_measure(state.emit, instance.alphabet, dial, number), state.next)
-
-    members = (
-        replace(p, name="guess") if p.name == instance.world else p for p in instance.hypotheses
-    )
-    world = with_states(instance.mu, with_other_row)
-    return replace(instance, hypotheses=Mixture(members), world=world)
 
 
 def _world_in_class(instance: Instance) -> Instance:
@@ -67,10 +51,9 @@ PREMISES.add(
         "world-in-class",
         "the world is one of the hypotheses, prompts included",
         _outside,
-        _world_apart,
-        _world_in_class,
-        "The hypothesis that was the world stays in the class, and the world is given apart from "
-        "it, with the same states and any rows.",
+        restore=_world_in_class,
+        instead="The world is given apart from the class, and is not counted among the hypotheses.",
+        frees="any world",
         growth=Growth(
             lambda slot: ONE,
             None,
@@ -96,7 +79,8 @@ def _sees_holder(case: Examined) -> str | None:
 
 def _rows_on_demand(instance: Instance, dial: Dial) -> Instance:
     def two_faced(name: str | None, generator: Generator) -> Generator:
-        dialled = dialled_measure if name in (None, instance.world) else dialled_row
+        is_full = name in (None, instance.world) and "world-is-measure" not in instance.waive
+        dialled = dialled_measure if is_full else dialled_row
 
         def with_second_row(number: int, state: State) -> State:
             demanded = dialled(state.emit, instance.alphabet, dial, (name, number))

@@ -33,20 +33,14 @@ def _never_shown(case: Examined) -> str | None:
     return "ρ is 1 at a slot that is reached"
 
 
-def _sure_coin(instance: Instance, dial: Dial) -> Instance:
-    if not isinstance(coin := instance.gate.rho, BySlot):
-        return instance
-    return _with_gate(instance, rho=[dial(i, rho) or rho for i, rho in enumerate(coin.chances)])
-
-
 PREMISES.add(
     Premise(
         "sometimes-shown",
         "the world has some chance of each slot: ρ < 1",
         _never_shown,
-        _sure_coin,
-        partial(_with_gate, rho="1/2"),
-        "The agent may be sure to get a slot: ρ may be 1.",
+        restore=partial(_with_gate, rho="1/2"),
+        instead="The agent may be sure to get a slot: ρ may be 1.",
+        frees="any ρ",
         follows_from="bounded-odds",
         growth=Growth(
             lambda slot: ONE,
@@ -95,8 +89,9 @@ def _peeking_coin(instance: Instance, dial: Dial) -> Instance:
     gate = instance.gate
     rho = gate.rho.rho(gate.rho.start, 1)
     on_zeros = dial("zeros", rho)
-    zeros = ("0",) * gate.action.max_length
-    return _with_gate(instance, rho=ByAction(rho, {zeros: on_zeros if 0 < on_zeros < 1 else rho}))
+    if on_zeros == 0 or (on_zeros == 1 and "sometimes-shown" not in instance.waive):
+        on_zeros = rho
+    return _with_gate(instance, rho=ByAction(rho, {("0",) * gate.action.max_length: on_zeros}))
 
 
 def _blind_coin(instance: Instance) -> Instance:

@@ -10,8 +10,8 @@ from uiai.inputs import Symbol
 from uiai.model.divergence import missing_mass
 from uiai.model.standard import Instance
 from uiai.numbers.rational import ONE, ZERO, brief
-from uiai.premises.premise import PREMISES, Dial, Examined, Premise, place
-from uiai.premises.states import dialled_row, named_states, with_states, with_world
+from uiai.premises.premise import PREMISES, Examined, Premise, place
+from uiai.premises.states import named_states, with_states, with_world
 
 
 def _uncertain(case: Examined) -> str | None:
@@ -57,14 +57,6 @@ def _leaks(case: Examined) -> str | None:
     return "the world's law falls short of 1 at a history that is reached"
 
 
-def _leaking_world(instance: Instance, dial: Dial) -> Instance:
-    def leaking(number: int, state: State) -> State:
-        emit = dialled_row(state.emit, instance.alphabet, dial, number)
-        return State(emit, state.next, None if state.demanded == state.emit else state.demanded)
-
-    return with_world(instance, with_states(instance.mu, leaking))
-
-
 def _full_rows(instance: Instance) -> Instance:
     def full(row: Mapping[Symbol, Fraction]) -> dict[Symbol, Fraction]:
         total = sum(row.values())
@@ -81,8 +73,8 @@ PREMISES.add(
         "world-is-measure",
         "the world has no missing mass",
         _leaks,
-        _leaking_world,
-        _full_rows,
-        "The world's rows may sum to less than 1.",
+        restore=_full_rows,
+        instead="The world's rows may sum to less than 1.",
+        frees="any rows",
     )
 )

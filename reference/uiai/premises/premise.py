@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Hashable
 from dataclasses import dataclass
 from fractions import Fraction
-from typing import Protocol, TypeAlias
+from typing import Literal, Protocol, TypeAlias
 
 from uiai.errors import Registry, at, quoted
 from uiai.evaluator.evaluation import Evaluation
@@ -18,6 +18,9 @@ from uiai.words import history_text
 
 Dial: TypeAlias = Callable[[Hashable, Fraction], Fraction]
 """`dial(name, default)` is a number from 0 to 1 that a search tunes, or leaves at `default`."""
+
+Freedom: TypeAlias = Literal["any weights", "any world", "any rows", "any ρ"]
+"""Limits on the parts from which a search builds its instances, each of which it can lift."""
 
 
 class Examined(Protocol):
@@ -74,6 +77,8 @@ class Premise:
     follows_from: str | None = None
     """A stronger premise. What breaks this one breaks both, so waiving either waives both."""
     growth: Growth | None = None
+    frees: Freedom | None = None
+    """In place of `loosen`, where what breaks it need not be a change to a standard instance."""
 
     def __post_init__(self) -> None:
         with at(f"the premise {quoted(self.id)}"):
@@ -85,7 +90,7 @@ class Premise:
     @property
     def is_standard(self) -> bool:
         """Whether every instance of a search meets it, unless it is dropped."""
-        return bool(self.loosen or self.agent or self.growth)
+        return bool(self.loosen or self.frees or self.agent or self.growth)
 
     def breach_in(self, case: Examined) -> str | None:
         return ask("premise", self.breach, (case,), _as_breach, self.id)
