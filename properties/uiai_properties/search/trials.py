@@ -1,6 +1,6 @@
 """The units of work in a search. Each gives the same result wherever it runs."""
 
-from collections import Counter
+from collections import Counter, deque
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from fractions import Fraction
@@ -14,7 +14,15 @@ from uiai_properties.claims.idleness import NO_SLOT
 from uiai_properties.claims.judging import Judgement, judge
 from uiai_properties.search.goals import FLAT, Refuting
 from uiai_properties.search.simplifying import breadth, readable, simpler, size, smaller_shapes
-from uiai_properties.search.varying import RETUNING, SIMPLE, Change, Dice, changes_for, deeper
+from uiai_properties.search.varying import (
+    RETUNING,
+    SIMPLE,
+    Change,
+    Dice,
+    bolder,
+    changes_for,
+    deeper,
+)
 from uiai_properties.sketch import Sketch
 
 MAX_MOVES = 250_000
@@ -144,16 +152,21 @@ def sweep(
 
 
 def deepen(goal: Refuting, start: Sketch, aim: float, max_moves: int) -> Tried:
-    """Square the world's prior and double the horizon, while that may still reach the aim."""
+    """Raise the odds or lower the world's prior, with more slots, while that may reach the aim."""
     tried = Tried()
-    trial = tried.test(goal, start, max_moves)
-    while not tried.found and trial.height > FLAT and deeper(trial.sketch).is_valid():
-        before, trial = trial, tried.test(goal, deeper(trial.sketch), max_moves)
+    best, steps = tried.test(goal, start, max_moves), deque([bolder, deeper])
+    while steps and not tried.found and best.height > FLAT:
+        step = steps.popleft()
+        if not (sketch := step(best.sketch)).is_valid():
+            continue
+        trial = tried.test(goal, sketch, max_moves)
         # Gains that level off tend to halve at each step, so the rest add up to the last one.
-        gain = trial.height - before.height
+        gain = trial.height - best.height
         needed = max(1.1 * (aim - trial.height), _LEAST_GAIN)
-        if gain < min(needed, _STEADY_GAIN):
-            break
+        if gain >= min(needed, _STEADY_GAIN):
+            steps.append(step)
+        if gain >= _LEAST_GAIN:
+            best = trial
     return tried
 
 
