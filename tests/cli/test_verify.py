@@ -144,3 +144,13 @@ def test_the_audit(uiai, folder):
 @pytest.mark.browser
 def test_the_audit_fits_and_is_offline(folder, browse):
     assert browse(folder / "report.html") == []
+
+
+def test_a_result_stands_as_its_weakest_claim_and_says_how_far():
+    proofs = prove(["pinsker"])
+    proved, sampled, undecided, failing = (
+        verification.claim_record("c", SampleVerdict(said, 1), HOLDS, given)
+        for said, given in [("holds", proofs), ("holds", []), ("undecided", proofs), ("fails", [])]
+    )
+    said = [standing.together([proved, sampled, undecided, failing][:n]) for n in (1, 2, 3, 4)]
+    assert said == ["proved for every finite size", "holds on samples", "undecided", "fails"]

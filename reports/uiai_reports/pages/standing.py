@@ -63,8 +63,9 @@ def methods(record: Record) -> Iterator[str]:
 
 
 def together(claims: list[Record]) -> str:
-    """The standing of one result of the report, which may be several claims."""
-    said = listed(sorted(set(map(standing_of, claims))))
+    """The standing of one result of the report, which is that of its weakest claim."""
+    weakest = min(claims, key=lambda c: (c["proved"], c["verdict"] == "holds", c["verdict"]))
+    said = "proved for every finite size" if weakest["proved"] else standing_of(weakest)
     endless = sum(_covers(claim, "infinite") for claim in claims)
     return f"{said}, and {count(endless, 'claim')} for the infinite case" if endless else said
 
