@@ -5,6 +5,7 @@ import pickle
 from dataclasses import replace
 from fractions import Fraction as F
 from pathlib import Path
+from random import Random
 
 import pytest
 from hypothesis import given, settings
@@ -233,3 +234,28 @@ def test_no_second_evaluation_asks_a_function_again():
     assert evaluate(instance).agnostic_budget == uiai.INFINITY
     with pytest.raises(uiai.Undecidable, match="that a file can hold"):
         _ = evaluate(replace(instance, gate=Gate(lambda _: "1/2"))).agnostic_budget
+
+
+@pytest.mark.parametrize("role", ["cost", "agent", "coin", "generator"])
+def test_a_function_that_draws_or_remembers_is_refused(role):
+    rng = Random(0)
+
+    class Tiring:
+        start, calls = (), [0]
+
+        def emit(self, state):
+            return {"0": "1/2", "1": "1/2" if self.calls[0] < 2000 else "1/3"}
+
+        def advance(self, state, symbol):
+            self.calls[0] += 1
+            return *state, symbol
+
+    options = {
+        "agent": {"agent": lambda belief, rule: {rng.choice("01"): 1}},
+        "coin": {"gate": Gate(ByBelief(lambda _: F(rng.randrange(3), 3)))},
+        "generator": {"hypotheses": [Hypothesis("h0", 1, Tiring())]},
+    }
+    with pytest.raises(uiai.InvalidInput, match=f"the {role} .* two different answers"):
+        evaluate(replace(coins(3, 6), **options.get(role, {}))).expected(
+            lambda *_: rng.randrange(2)
+        )

@@ -159,6 +159,7 @@ class _Least(Total):
 def least(horizon: Horizon, values: list[Real]) -> Real:
     """The least of some values. Where they may tie, that is left open until it matters."""
     found = [(value, value._enclose(DOUBLES)) for value in values if value.is_finite]
-    uppers = [each.closed() for _, each in found]
-    left = [value for value, each in found if not any(each.ball > upper for upper in uppers)]
+    balls = (each.closed() for _, each in found)
+    best = min((ball.upper() for ball in balls if ball.is_finite()), default=arb(np.inf))
+    left = [value for value, each in found if not each.ball > best]
     return _Least(horizon, left).real() if len(left) > 1 else (left or values)[0]

@@ -1,7 +1,8 @@
-"""A user's agent or coin is asked once about each belief, while `evaluate` runs."""
+"""A user's agent or coin is asked about each belief, while `evaluate` runs."""
 
 from collections.abc import Callable, Iterator
 from fractions import Fraction
+from functools import partial
 from math import lcm
 
 import numpy as np
@@ -12,13 +13,14 @@ from uiai.evaluator.coins import Part
 from uiai.evaluator.contexts import Table
 from uiai.evaluator.sheets import HALT, Ratios, Sheet
 from uiai.evaluator.tokens import spelled
-from uiai.inputs import at_history
+from uiai.inputs import at_history, check_repeat
 from uiai.model.history import History
 from uiai.model.mixture import Mixture
 from uiai.model.schedule import SLOT, Stage
 from uiai.numbers.rational import ZERO
 
 CALL_MOVES = 60  # of a user's function, for each hypothesis or token that it is given
+REPEATS = 8  # so many of a function's first answers are asked for twice
 
 
 class Answers:
@@ -53,7 +55,10 @@ class Answers:
             found: list[int] = []
             with at_history(lambda: self.history(SLOT, new[places[len(found)]])):  # noqa: B023
                 for belief in self.mixtures(new[places]):
-                    found.append(coins.number(SLOT, coin.rho((), 0, belief)))
+                    rho = coin.rho((), 0, belief)
+                    if len(self._shares) + len(found) < REPEATS:
+                        check_repeat("coin", vars(coin)["function"], rho, coin.rho((), 0, belief))
+                    found.append(coins.number(SLOT, rho))
             self._shares[new[places]] = np.array(found)
         return self._shares[ids]
 
@@ -71,7 +76,10 @@ class Answers:
                 for belief, column in zip(beliefs, spellings.T[lacks].tolist(), strict=True):
                     law = {}
                     if belief is not None and 0 not in column:  # 0 is the empty rest of a token
-                        law = instance.pi.law(belief, kind.rule, stage.is_action)
+                        ask = partial(instance.pi.law, belief, kind.rule, stage.is_action)
+                        law = ask()
+                        if len(memo) + len(found) < REPEATS:
+                            check_repeat("agent", kind.policy.law, law, ask())
                     found.append(_in_integers(law, column, instance.alphabet))
             self.beliefs.work.charge(CALL_MOVES * len(new) * len(spellings), 60 * len(new))
             memo[new] = objects(found).T

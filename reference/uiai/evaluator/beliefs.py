@@ -96,10 +96,10 @@ class Beliefs:
         return tuple(later)
 
     def _end_births(self, moves: int) -> None:
-        born, weights = self._keys[len(self) :], self._keys[-1][1]
+        born, weights = self._keys[len(self) :], max((w for _, w in self._keys[-4:]), key=max)
         self.context.append(np.array([context for context, _ in born], np.int32))
         self._is_torn = False
-        price = 3 + len(weights) * (1 + (weights[0].bit_length() // 2000) ** 2)
+        price = 3 + len(weights) * (1 + (max(weights).bit_length() // 2000) ** 2)
         size = 450 + sum(40 + weight.bit_length() // 7 for weight in weights)
         self.work.charge(price * moves, size * len(born), len(born))
 
@@ -118,11 +118,9 @@ class Beliefs:
                 beliefs -= found[part]
             if not beliefs or (slot == slots and coins.ends_slot(part.stage)):
                 break
-            weights = self._keys[-1][1]
-            is_few = (
-                len(beliefs) * len(weights) * contexts.table(part.stage).columns <= 2 * _FEW_WEIGHTS
-            )
-            if not is_few or weights[0].bit_length() > _SHORT_BITS or part.share is None:
+            weights = [n for belief in beliefs for n in self._keys[belief][1]]
+            is_few = len(weights) * contexts.table(part.stage).columns <= 2 * _FEW_WEIGHTS
+            if not is_few or max(weights).bit_length() > _SHORT_BITS or part.share is None:
                 self._end_births(len(self._keys))
                 return None
             found[part] |= beliefs

@@ -126,15 +126,13 @@ class Contexts:
         """With `by_agent`, the generators' `demanded` rows apply."""
         return self._tables[stage, by_agent]
 
-    @property
-    def are_few(self) -> bool:
-        """Whether their number has a bound that does not grow with the slots."""
-        keeps_history = isinstance(self.instance.gate.rho, ByHistory)
-        return not keeps_history and all(isinstance(g, Automaton) for g in self.states.generators)
-
     def explore(self, history: Callable[[Stage, int], History]) -> None:
         """Find all contexts. `history` leads to one, for the error if a function fails there."""
-        slots, are_few, found = self.instance.slots, self.are_few, defaultdict(list)
+        slots, found = self.instance.slots, defaultdict(list)
+        keeps_history = isinstance(self.instance.gate.rho, ByHistory)
+        are_few = not keeps_history and all(
+            isinstance(g, Automaton) for g in self.states.generators
+        )
         for part, slot, contexts in self.reached():
             found[part].append(contexts)
             ends_slot = self.coins.ends_slot(part.stage)
@@ -149,12 +147,13 @@ class Contexts:
             if not ends_slot:
                 continue
             self.work.end_slot(None if are_few or slots == inf else slots, self._entered, False)
-            enough = self.work.limit / (4 if are_few else 40)
+            enough = self.work.limit / (4 if are_few else 1000 if keeps_history else 40)
             gives_up = slot > len(self.coins.rhos) and self.work.spent > enough
             if slot == slots or (slots == inf and (gives_up or slot >= limits.SLOTS)):
                 self.last_slot = slot
                 break
         self.met = {part: np.concatenate(each) for part, each in found.items()}
+        self.states.check_unchanged()
         self._numbers.clear()
         self.work.bytes -= _BELIEF_BYTES * self._entered
         for table in self.tables:

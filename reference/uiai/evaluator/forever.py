@@ -86,9 +86,8 @@ class Forever(Horizon):
             return self.kept_flow(EXACT, ("solved",), partial(self._solved, nodes))
         if self.instance.gate.rho.sees_belief or not (contexts.is_closed or coins.rhos):
             raise InvalidInput(
-                'slots: with "inf", a coin that sees the belief needs a few hundred beliefs at '
-                "most, and one that sees the history needs generators with few states; give a "
-                "number of slots, or a rho that goes by slot alone"
+                'slots: with "inf", this coin meets ever new beliefs or histories, so nothing '
+                "bounds what it will do; give a number of slots, or a rho that goes by slot alone"
             )
         if self.by_evidence:
             return self.until(FIRST_BITS, IN_DOUBLES, self.evidence_to_come())

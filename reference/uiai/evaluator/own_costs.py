@@ -1,6 +1,7 @@
 """A user's cost. It is called at each belief while `expected` runs, and its answers are kept."""
 
 from collections.abc import Callable, Hashable
+from contextlib import suppress
 from dataclasses import replace
 from fractions import Fraction
 from functools import partial
@@ -8,17 +9,17 @@ from functools import partial
 import numpy as np
 
 from uiai.cost_calls import cost_arguments, cost_value
-from uiai.errors import FunctionFailed
+from uiai.errors import FunctionFailed, LimitExceeded, Undecidable
 from uiai.evaluator.arithmetic import EXACT, Numbers
 from uiai.evaluator.arrays import Array, boxed, filled
-from uiai.evaluator.asking import CALL_MOVES
+from uiai.evaluator.asking import CALL_MOVES, REPEATS
 from uiai.evaluator.costs import Scoring, nowhere
 from uiai.evaluator.doubles import IN_DOUBLES
 from uiai.evaluator.laws import Laws
 from uiai.evaluator.sheets import HALT, Sheet
 from uiai.evaluator.sums import Sum
 from uiai.evaluator.tokens import spelled
-from uiai.inputs import at_history
+from uiai.inputs import at_history, check_repeat
 from uiai.model.divergence import BOTTOM
 from uiai.model.quantities import Cost
 from uiai.numbers.real import Real
@@ -66,13 +67,21 @@ def _call(cost: Cost, sees_belief: bool, at: Laws) -> list[Value]:
     with at_history(lambda: at.answers.history(at.part.stage, at.ids[len(values)])):
         for k, policy in enumerate(policies):
             arguments = cost_arguments(targets[k % len(targets)], policy, kind.rule, alphabet)
+            belief = next(beliefs, None)
             try:
-                values.append(cost_value(cost, arguments, sees_belief, next(beliefs, None)))
+                value = cost_value(cost, arguments, sees_belief, belief)
             except FunctionFailed as error:
                 if isinstance(error.__cause__, ArithmeticError):
                     hint = "A chance may be 0, as that of ⊥ often is. T = {}, P = {}"
                     error.add_note(hint.format(*arguments)[:500])
                 raise
+            if k < REPEATS:
+                arguments = cost_arguments(targets[k % len(targets)], policy, kind.rule, alphabet)
+                again = cost_value(cost, arguments, sees_belief, belief)
+                with suppress(Undecidable, LimitExceeded):  # then they agree to many digits
+                    if _form(value) != _form(again):
+                        check_repeat("cost", cost, value, again)
+            values.append(value)
     return values
 
 

@@ -1,14 +1,16 @@
 """Each state of each generator, under a number. A generator is asked about a state only once."""
 
 from collections.abc import Hashable
+from fractions import Fraction
 
 import numpy as np
 
 from uiai.evaluator.arrays import Array, Memo, distinct, objects
 from uiai.evaluator.work import Work
 from uiai.generators.automata import memoryless
-from uiai.inputs import check_known
-from uiai.model.semimeasure import advance, counts, intervene
+from uiai.inputs import check_known, check_repeat, is_built_in
+from uiai.model.mixture import Mixture
+from uiai.model.semimeasure import PrefixRule, advance, counts, intervene, row
 from uiai.model.standard import Instance
 
 _MUTE = memoryless({})
@@ -40,6 +42,16 @@ class States:
             self.states.append(state)
         return number
 
+    def check_unchanged(self) -> None:
+        """A generator that keeps a memory in itself would now give other rows at its start."""
+        for number in dict.fromkeys(self.start):
+            generator, state = self.generators[self.owners[number]], self.states[number]
+            if not is_built_in(generator) or isinstance(generator, Mixture | PrefixRule):
+                numerators, total = self.rows(np.array([number]), on_demand=False)
+                first = [Fraction(n, total[0]) for n in numerators[:, 0]]
+                now = row(generator, state)
+                check_repeat("generator", generator.emit, first, [now[s] for s in self.alphabet])
+
     def numbers_of(self, owner: int) -> Array:
         """The states of one generator, in increasing order."""
         return np.array(list(self._numbers[owner].values()))
@@ -50,9 +62,9 @@ class States:
         if new := distinct(memo.missing(numbers)):
             generators, owners, states = self.generators, self.owners, self.states
             rows = [counts(generators[owners[n]], states[n], on_demand) for n in new]
-            written = set().union(*[row for row, _ in rows])
+            written = set().union(*[each for each, _ in rows])
             check_known("symbol", sorted(written.difference(self.alphabet)), self.alphabet)
-            by_symbol = [[row.get(symbol, 0) for row, _ in rows] for symbol in self.alphabet]
+            by_symbol = [[each.get(symbol, 0) for each, _ in rows] for symbol in self.alphabet]
             memo[np.array(new)] = objects([*by_symbol, [total for _, total in rows]])
         found = memo[numbers]
         return found[:-1], found[-1]

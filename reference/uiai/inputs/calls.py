@@ -61,6 +61,15 @@ def belief_for(role: str, function: object, belief: Value | None, name: str = ""
     return belief
 
 
+def check_repeat(role: str, function: object, answer: object, again: object) -> None:
+    """One answer serves all histories that give a function the same arguments."""
+    if answer != again:
+        raise FunctionFailed(
+            f"{_described(role, function, '')} gave two different answers to one question; it must "
+            "not draw at random, nor keep a memory of earlier calls"
+        )
+
+
 @contextmanager
 def at_history(history: Callable[[], Sequence[object] | None]) -> Iterator[None]:
     """Have an error about a user's function name the history, which is asked for only then."""

@@ -118,7 +118,7 @@ class Instance:
             return next(p.generator for p in self.hypotheses if p.name == self.world)
         return self.world
 
-    @property
+    @cached_property
     def world_index(self) -> int | None:
         """The world's place in the class, if it has one."""
         return next((i for i, p in enumerate(self.hypotheses) if p.name == self.world), None)
