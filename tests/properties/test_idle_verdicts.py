@@ -53,6 +53,13 @@ def test_with_no_slot_a_claim_on_slots_is_idle(statement, instance):
         ("pathwise-bound", SILENT, "no run reaches a slot"),
         ("universal-bound", replace(COINS, gate=Gate(0)), "the agent never gets a slot"),
         ("third-party-bound", replace(COINS, gate=Gate(1)), "the world never gets a slot"),
+        ("agent_kl <= world_kl", replace(COINS, gate=Gate(0)), "the agent never gets a slot"),
+        (
+            "mismatches >= third_party_kl",
+            replace(COINS, gate=Gate(1)),
+            "the world never gets a slot",
+        ),
+        ("third_party_kl <= C + agent_kl", replace(COINS, gate=Gate(0)), None),
         ("pathwise-bound", OUTSIDE, "the bound is ∞"),
         ("agent_kl >= -inf", COINS, "the bound is ∞"),
         ("third-party-bound", replace(COINS, gate=Gate(0)), None),

@@ -28,7 +28,9 @@ def test_it_comes_within_five_percent_of_a_known_supremum(expression, supremum):
 
 
 @pytest.mark.slow
-@pytest.mark.parametrize("statement", ["large_deviations <= 5*bound", "squared_tv <= 0.45*bound"])
+@pytest.mark.parametrize(
+    "statement", ["large_deviations <= 5*bound", "large_deviations <= 6*bound + 100"]
+)
 def test_a_conjecture_that_fails_only_for_a_small_prior_and_a_long_horizon(statement):
     found = refute(statement, effort=0.4).counterexample
     assert judge(statement, found).verdict == "fails"

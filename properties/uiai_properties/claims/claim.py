@@ -128,6 +128,8 @@ class Claim:
     """The premises of the standard setup that it is meant to do without."""
     sums: tuple[str, ...] = ()
     """The keys of the quantities that it is about, where its symbols do not spell them out."""
+    lesser: tuple[str, ...] = ()
+    """For a user's inequality, the keys of the quantities on the side that is said to be less."""
 
     @property
     def quantities(self) -> list[str]:

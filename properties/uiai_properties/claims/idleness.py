@@ -1,5 +1,6 @@
 """Why a statement that holds on an instance may yet say nothing there."""
 
+from collections.abc import Iterable
 from contextlib import suppress
 from math import inf
 
@@ -25,8 +26,8 @@ def why_idle(claim: Claim, case: Case, made: list[Comparison]) -> str | None:
 
 
 def _why_sums_are_empty(claim: Claim, case: Case) -> str | None:
-    """Whether no run has a moment at which any of the claim's quantities would be charged."""
-    sums = [each for key in claim.quantities if isinstance(each := QUANTITIES[key], Quantity)]
+    """Whether no run has a moment at which any sum that the claim bounds would be charged."""
+    sums = _sums(claim.lesser) or _sums(claim.quantities)
     if not sums:
         return None
     totals = case.evaluation
@@ -37,6 +38,10 @@ def _why_sums_are_empty(claim: Claim, case: Case) -> str | None:
             return NO_SLOT
         return f"the {'world' if totals.largest_rho else 'agent'} never gets a slot"
     return None
+
+
+def _sums(keys: Iterable[str]) -> list[Quantity]:
+    return [each for key in keys if isinstance(each := QUANTITIES[key], Quantity)]
 
 
 def _one(target: object, policy: object) -> int:

@@ -7,6 +7,7 @@ import warnings
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import lru_cache
+from itertools import pairwise
 from math import inf
 from typing import TypeAlias
 from unicodedata import normalize
@@ -132,7 +133,17 @@ def inequality(text: str) -> Claim:
             parts = parts if len(parts) > 2 else ()
             yield Comparison(left, _RELATIONS[type(op)], right, terms=parts)
 
-    return Claim(text, source, "A conjecture on the totals.", "Conjecture", check)
+    lesser = tuple(_lesser_quantities(tree))
+    return Claim(text, source, "A conjecture on the totals.", "Conjecture", check, lesser=lesser)
+
+
+def _lesser_quantities(tree: ast.Compare) -> Iterator[str]:
+    """In an equation, either side counts as the lesser."""
+    for op, (left, right) in zip(tree.ops, pairwise([tree.left, *tree.comparators]), strict=True):
+        sides = {"<": [left], ">": [right], "=": [left, right]}[_RELATIONS[type(op)][0]]
+        for node in (node for side in sides for node in ast.walk(side)):
+            if isinstance(node, ast.Name) and node.id in QUANTITIES:
+                yield node.id
 
 
 def _value(node: ast.expr, source: str) -> Value:

@@ -19,7 +19,16 @@ from uiai_properties.search import grids
 from uiai_properties.search.goals import FLAT, Refuting
 from uiai_properties.search.results import Search, Swept
 from uiai_properties.search.scopes import Scope
-from uiai_properties.search.trials import DEEP_MOVES, MAX_MOVES, Tried, climb, deepen, shrink, sweep
+from uiai_properties.search.trials import (
+    DEEP_MOVES,
+    MAX_MOVES,
+    Trial,
+    Tried,
+    climb,
+    deepen,
+    shrink,
+    sweep,
+)
 from uiai_properties.search.workers import in_order
 from uiai_properties.sketch import Sketch
 
@@ -129,17 +138,17 @@ class Stages:
 
     def _starts(
         self, sketches: Iterator[Sketch], method: str, kind: Callable[[Sketch], Hashable]
-    ) -> list[Sketch]:
+    ) -> list[Trial]:
         """Try these, and give the best of a few kinds, since the very best tend to be alike."""
         tasks = (partial(sweep, self.goal, chunk, MAX_MOVES) for chunk in _chunks(sketches))
         results = self._run(tasks, method, self.effort * _STAGE_BUDGET)
         held = [trial for result in results for trial in result.held]
-        kinds: dict[Hashable, Sketch] = {}
+        kinds: dict[Hashable, Trial] = {}
         for trial in sorted(held, key=lambda trial: self.goal.distance(trial.height, trial.cost)):
-            kinds.setdefault(kind(trial.sketch), trial.sketch)
+            kinds.setdefault(kind(trial.sketch), trial)
         return list(kinds.values())[:_STARTS]
 
-    def _climb(self, starts: Iterable[Sketch], budget: int) -> None:
+    def _climb(self, starts: Iterable[Trial], budget: int) -> None:
         """Every third climb keeps to readable fractions."""
         seed = self._dice().random()
         tasks = (
@@ -158,7 +167,7 @@ class Stages:
     def _climb_from_the_best(self, budget: int) -> None:
         tried, rounds = self.search.tried, 0
         while (best := tried.highest) and best.height > FLAT and not tried.found:
-            self._climb([best.sketch] * 4, max(budget, int(3 * self.effort * best.cost)))
+            self._climb([best] * 4, budget)
             rounds += 1
             if not self.goal.goes_on(rounds, best.height, self._height()):
                 return

@@ -1,9 +1,11 @@
 """The units of work in a search. Each gives the same result wherever it runs."""
 
+import gc
 from collections import Counter, deque
 from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, field
 from fractions import Fraction
+from functools import cache
 from math import inf
 from typing import NamedTuple
 
@@ -90,6 +92,7 @@ class Tried:
     def test(
         self, goal: Refuting, sketch: Sketch, max_moves: int | None, histories: int | None = None
     ) -> Trial:
+        gc.collect(0)  # the last evaluation is cheapest to free while it is in the cache
         claim = goal.claim
         if not callable(goal.statement) and not claim.names("epsilon", "ε"):
             sketch = sketch._replace(epsilon=Fraction(1, 4))  # it is not meant for every ε
@@ -101,7 +104,7 @@ class Tried:
         self.outcomes[outcome] += 1
         cost = _OVERHEAD + case.cost
         if outcome == "too-large":
-            cost = max(cost, (max_moves or MAX_MOVES) // 8)
+            cost = max(cost, (max_moves or MAX_MOVES) // 2)
         self.cost += cost
         if outcome not in ("holds", "fails"):
             return Trial(sketch, outcome, -inf, cost)
@@ -164,15 +167,14 @@ def deepen(goal: Refuting, start: Sketch, aim: float, max_moves: int) -> Tried:
         gain = trial.height - best.height
         needed = max(1.1 * (aim - trial.height), _LEAST_GAIN)
         if gain >= min(needed, _STEADY_GAIN):
-            steps.append(step)
-        if gain >= _LEAST_GAIN:
             best = trial
+            steps.append(step)
     return tried
 
 
 def climb(
     goal: Refuting,
-    start: Sketch,
+    start: Trial,
     seed: str,
     budget: int,
     simple: bool,
@@ -182,8 +184,7 @@ def climb(
     dice, tried = Dice(seed), Tried()
     dice.simple = simple
     changes = changes or changes_for(goal.claim, simple)
-    best = first = tried.test(goal, start, DEEP_MOVES)
-    seen = {start}
+    best, seen = start, {start.sketch}
     change = dice.choice(changes)
     while not tried.found and tried.cost < budget:
         sketch = change(best.sketch, dice)
@@ -198,8 +199,8 @@ def climb(
             improved = after < before
             if improved or (after == before and trial.cost < 15 * _OVERHEAD):
                 best = trial
-        if changes is RETUNING and best.height == first.height == FLAT and dice.random() < 0.25:
-            best = first  # with no height to follow, stay near the shape of the counterexample
+        if changes is RETUNING and best.height == start.height == FLAT and dice.random() < 0.25:
+            best = start  # with no height to follow, stay near the shape of the counterexample
         if not improved:
             change = dice.choice(changes)
     return tried
@@ -207,7 +208,11 @@ def climb(
 
 def shrink(goal: Refuting, sketch: Sketch, seed: int, budget: int) -> Iterator[Sketch]:
     """Ever smaller counterexamples, until none is near or the budget is spent."""
-    tried, seen = Tried(), {sketch}
+    tried, roundings = Tried(), {sketch}
+
+    @cache
+    def tested(other: Sketch) -> Trial:
+        return tried.test(goal, other, DEEP_MOVES)
 
     def candidates(current: Sketch) -> Iterator[Sketch]:
         limit = size(current)
@@ -216,22 +221,23 @@ def shrink(goal: Refuting, sketch: Sketch, seed: int, budget: int) -> Iterator[S
             return tried.cost < budget and other.is_valid() and size(other) < limit
 
         def retuned(other: Sketch, share: int, simple: bool, *how: list[Change]) -> list[Sketch]:
-            climbed = climb(goal, other, f"{seed}", budget // share, simple, *how)
+            if (start := tested(other)).outcome == "fails":
+                return [start.sketch] if size(start.sketch) < limit else []
+            climbed = climb(goal, start, f"{seed}", budget // share, simple, *how)
             tried.cost += climbed.cost
             return [climbed.found] if climbed.found and size(climbed.found) < limit else []
 
         # Those that are cheapest to judge go first.
         for other in sorted(simpler(current), key=breadth):
-            if other not in seen and is_worth_trying(other):
-                seen.add(other)
-                trial = tried.test(goal, other, DEEP_MOVES)
+            if is_worth_trying(other):
+                trial = tested(other)
                 if trial.outcome == "fails" and trial.sketch == other:
                     yield other
         # Awkward fractions can often be traded for a few more slots.
         simple = all(number.denominator <= SIMPLE for number in current.numbers())
         rounded = readable(current)
-        if not simple and rounded not in seen and is_worth_trying(rounded):
-            seen.add(rounded)
+        if not simple and rounded not in roundings and is_worth_trying(rounded):
+            roundings.add(rounded)
             yield from retuned(rounded, 5, True)
         # A smaller shape often fails again once its numbers are tuned to it.
         share = 4 if callable(goal.statement) else 12
