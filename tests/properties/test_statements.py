@@ -109,6 +109,12 @@ def test_the_tail_is_judged_on_the_law_of_the_count():
     assert [made.left for made in judged.comparisons] == [k * sum(law[k:]) / 8 for k in range(1, 5)]
 
 
+def test_a_tail_with_very_many_tokens_is_judged_by_the_mean():
+    gate = Gate(action=TokenRule(1000, end="0"))
+    wide = replace(COINS, hypotheses=COINS.hypotheses[:2], slots=2, gate=gate)
+    assert judge("deviation-tail", wide).detail == "for every k, by the mean"
+
+
 def test_a_long_tail_is_judged_by_the_mean_unless_that_does_not_settle_it(monkeypatch):
     monkeypatch.setattr(bounds, "_QUICK_LAW", 0)
     assert judge("deviation-tail", TIGHT).detail == "for every k, by the mean"

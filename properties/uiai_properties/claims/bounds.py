@@ -16,7 +16,7 @@ from uiai_properties.claims.case import Case, as_case
 from uiai_properties.claims.claim import Comparison, Exact
 
 _FEW_BELIEFS = 100
-_QUICK_LAW = 5_000_000  # beliefs × slots², up to which the law takes about a quarter of a second
+_QUICK_LAW = 10_000_000  # beliefs × moves × slots², for which the law takes a quarter of a second
 
 Delta = Callable[[History], Exact]
 
@@ -89,7 +89,8 @@ def _tail_by_the_mean(case: Case) -> Comparison | None:
     That is used only where the law of the count would be slow to find.
     """
     totals, instance = case.evaluation, case.instance
-    if totals.beliefs * instance.slots**2 <= _QUICK_LAW:
+    moves = len(instance.alphabet) * instance.gate.action.max_length  # of one belief, roughly
+    if totals.beliefs * moves * instance.slots**2 <= _QUICK_LAW:
         return None
     made = Comparison(2 * instance.epsilon**2 * totals.large_deviations, "<=", totals.bound)
     return made if made.holds else None
