@@ -13,7 +13,7 @@ from uiai.inputs.arrays import Array
 from uiai.oracle.data import Request
 from uiai_properties.conformance.domain import Intake
 from uiai_properties.conformance.question import Draws
-from uiai_properties.conformance.requests import building, generated
+from uiai_properties.conformance.requests import building, pieces
 from uiai_properties.conformance.requests.covering import covering, covering_tensors
 
 _EVIDENCE = {
@@ -129,7 +129,7 @@ def _evidence(
     for row in range(rows):
         world = np.flatnonzero(counted[row])
         if density == "sparse":
-            is_silent = counted[row] & ~generated.carriers(Random(rng.random()), counted[row])
+            is_silent = counted[row] & ~pieces.carriers(Random(rng.random()), counted[row])
             logs[row][:, is_silent] = 0
         if not len(world):
             continue
@@ -186,7 +186,7 @@ def weigh_families(_intake: Intake, rng: Random) -> dict[str, Draws]:
 
 def _no_history(rng: Random) -> Request:
     count = rng.randint(1, 4)
-    return building.weigh(generated.prior(rng, count), [[]] * count, [])
+    return building.weigh(pieces.prior(rng, count), [[]] * count, [])
 
 
 def _weigh(
@@ -200,5 +200,5 @@ def _weigh(
     tops = np.where(logs[0] > -inf, np.ceil(steps * 2 ** -(bits % 1)), 0).astype(int).tolist()
     chance = cache(lambda top, shift: building.ratio(Fraction(top, steps << shift)))
     pairs = zip(tops, bits.astype(int).tolist(), strict=True)
-    request = building.weigh(generated.prior(rng, hypotheses, tiny_prior), [], gate[0])
+    request = building.weigh(pieces.prior(rng, hypotheses, tiny_prior), [], gate[0])
     return request | {"likelihoods": [list(map(chance, *pair)) for pair in pairs]}
