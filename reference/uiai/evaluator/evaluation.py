@@ -49,7 +49,7 @@ class Totals:
         """E Σ cost(T, P), or with `sees_belief` cost(T, P, belief), over the agent's slots.
 
         The cost gets two dicts with the same keys, from tokens and `BOTTOM` to Fractions. It gives
-        a Fraction, an integer or a Real. It is called once for each belief, before this returns.
+        a Fraction, an integer or a Real. It is called at each belief, before this returns.
         """
         read_at("over", lambda value: as_a(Moments, value, "Moments such as agent_slots"), over)
         if isinstance(cost, str):
