@@ -12,6 +12,7 @@ from hypothesis import settings
 import uiai
 from uiai import Automaton, Gate, Hypothesis, Instance, State, TokenRule, dumps, evaluate
 from uiai.evaluator import arrays, beliefs, doubles, flow, routes
+from uiai.numbers import enclosures
 from uiai.numbers.precision import DOUBLES, working_precision
 from uiai_properties.bundled import bundled
 
@@ -85,7 +86,8 @@ def test_the_doubles_hold_the_balls(count):
 
 
 def test_they_would_not_without_their_rounding_errors(monkeypatch):
-    monkeypatch.setattr(doubles, "_UP", 0.0)
+    monkeypatch.setattr(doubles, "UP", 0.0)
+    monkeypatch.setattr(enclosures, "UP", 0.0)
     with pytest.raises(uiai.InternalError, match="no point in common"):
         misses(range(20))
 
@@ -94,7 +96,7 @@ def test_they_would_not_without_their_rounding_errors(monkeypatch):
 def test_a_function_encloses_its_values_at_both_ends(function):
     rng = np.random.default_rng(0)
     mid = 10 ** rng.uniform(-12, 2, 300)
-    numbers = doubles.Enclosures(mid, mid * 10 ** rng.uniform(-18, -3, 300))
+    numbers = enclosures.Enclosures(mid, mid * 10 ** rng.uniform(-18, -3, 300))
     found = getattr(numbers, function)()
     true = (lambda x: x - x.log1p()) if function == "excess" else getattr(arb, function)
     with working_precision(300):

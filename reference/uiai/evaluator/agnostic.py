@@ -6,7 +6,6 @@ from functools import partial
 from typing import Any
 
 import numpy as np
-from flint import arb
 
 from uiai.errors import Undecidable
 from uiai.evaluator.arithmetic import Numbers
@@ -15,7 +14,6 @@ from uiai.evaluator.costs import Scoring, divergence_from_target
 from uiai.evaluator.horizon import Horizon
 from uiai.evaluator.laws import Laws
 from uiai.evaluator.sheets import Sheet
-from uiai.evaluator.sums import Total
 from uiai.inputs import Listable, Row, Symbol, is_built_in
 from uiai.model.coins import BySlot, ByToken
 from uiai.model.divergence import kl
@@ -23,8 +21,6 @@ from uiai.model.mixture import Mixture
 from uiai.model.semimeasure import Generator, Resumed, advance, intervene, row
 from uiai.model.standard import Instance
 from uiai.model.tokens import token_law
-from uiai.numbers.certified import Enclosure
-from uiai.numbers.precision import DOUBLES
 from uiai.numbers.real import Real
 
 
@@ -125,41 +121,3 @@ def watched_kl(at: Laws) -> list[Real]:
         both = zip((pair.world, pair.hypothesis), contexts.states.states[number], strict=True)
         found[number] = kl(*(token_law(Resumed(*each), at.sheet.kind.rule) for each in both))
     return [found[numbers[k % len(numbers)]] for k in range(len(at.ids))]
-
-
-class _Least(Total):
-    def __init__(self, horizon: Horizon, values: list[Real]) -> None:
-        super().__init__(horizon)
-        self._rivals = values
-
-    @property
-    def cheap(self) -> bool:
-        return all(value.is_cheap for value in self._rivals)
-
-    @property
-    def rests_on_theorem(self) -> bool:
-        return any(value.rests_on_theorem for value in self._rivals)
-
-    @property
-    def may_diverge(self) -> bool:
-        return isinstance(self.enclose(DOUBLES), Enclosure)
-
-    def enclose(self, bits: int) -> Any:
-        found = [value._enclose(bits) for value in self._rivals]
-        closed = [each.ball.upper() for each in found if not each.open_above]
-        lower = min(each.ball.lower() for each in found)
-        if not all(each.ball.is_finite() for each in found):
-            return arb(0, np.inf)
-        return lower.union(min(closed)) if closed else Enclosure(lower, open_above=True)
-
-    def exact(self) -> Real:
-        return min(self._rivals).expanded()
-
-
-def least(horizon: Horizon, values: list[Real]) -> Real:
-    """The least of some values. Where they may tie, that is left open until it matters."""
-    found = [(value, value._enclose(DOUBLES)) for value in values if value.is_finite]
-    balls = (each.closed() for _, each in found)
-    best = min((ball.upper() for ball in balls if ball.is_finite()), default=arb(np.inf))
-    left = [value for value, each in found if not each.ball > best]
-    return _Least(horizon, left).real() if len(left) > 1 else (left or values)[0]

@@ -7,7 +7,6 @@ argument for their errors.
 from __future__ import annotations
 
 from collections.abc import Sequence
-from dataclasses import dataclass
 from functools import lru_cache
 from math import fsum, inf
 from typing import Any, ClassVar
@@ -19,84 +18,15 @@ from uiai.evaluator.arithmetic import Arithmetic
 from uiai.evaluator.arrays import Array
 from uiai.numbers import doubles
 from uiai.numbers.doubles import ROUNDING
+from uiai.numbers.enclosures import TINY, UP, Enclosures, rounded
 from uiai.numbers.precision import DOUBLES, START_BITS, working_precision
 from uiai.numbers.real import Real
 
-TINY = 2.0**-500
-"""Stands for whatever an operation loses to underflow, and is far more than that."""
 _FLOOR = 2.0**-450
 """More than the TINYs that the operations behind one chance can gather."""
-_UP = 1 + 2.0**-20
-"""Covers the rounding of a radius itself, and second-order terms, for up to 2³⁰ operations."""
-
-
-@dataclass(slots=True)
-class Enclosures:
-    """An array of midpoints and one of radii. A radius of ∞ or NaN says nothing."""
-
-    mid: Array
-    rad: Array
-
-    def __getitem__(self, index: Any) -> Enclosures:
-        return Enclosures(self.mid[index], self.rad[index])
-
-    def __abs__(self) -> Enclosures:
-        return Enclosures(abs(self.mid), self.rad)
-
-    def __add__(self, other: Enclosures) -> Enclosures:
-        return _rounded(self.mid + other.mid, self.rad + other.rad)
-
-    def __sub__(self, other: Enclosures) -> Enclosures:
-        return _rounded(self.mid - other.mid, self.rad + other.rad)
-
-    def __mul__(self, other: Enclosures) -> Enclosures:
-        spread = abs(self.mid) * other.rad + self.rad * (abs(other.mid) + other.rad)
-        return _rounded(self.mid * other.mid, spread)
-
-    def __truediv__(self, other: Enclosures) -> Enclosures:
-        mid = self.mid / other.mid
-        return _rounded(
-            mid, (self.rad + (abs(mid) + TINY) * other.rad + TINY**2) / abs(other).least()
-        )
-
-    def least(self) -> Array:
-        """The lower end up to one rounding, if it is positive, and otherwise 0."""
-        least: Array = np.maximum(self.mid - self.rad, 0)
-        return least
-
-    def sum(self, axis: int) -> Enclosures:
-        spread = self.rad + self.mid.shape[axis] * ROUNDING * abs(self.mid)
-        return _rounded(self.mid.sum(axis), spread.sum(axis))
-
-    def log(self) -> Enclosures:
-        return _rounded(doubles.log(self.mid), self.rad / self.least(), doubles.LOG_ERROR)
-
-    def sqrt(self) -> Enclosures:
-        """Of numbers that are known not to be negative."""
-        mid = np.sqrt(abs(self.mid))
-        return _rounded(mid, np.fmin(self.rad / mid, np.sqrt(self.rad)))
-
-    def excess(self) -> Enclosures:
-        """x − ln(1 + x), for x above −1/2. Its slope x/(1 + x) keeps the radius in proportion."""
-        log = doubles.log1p(self.mid)
-        least = self.mid - self.rad
-        slope = np.where(least > -0.6, (abs(self.mid) + self.rad) / (1 + least), inf)
-        return _rounded(self.mid - log, slope * self.rad + doubles.LOG1P_ERROR * abs(log))
-
-    def replaced(self, where: Array, other: Enclosures) -> Enclosures:
-        return Enclosures(
-            np.where(where, other.mid, self.mid), np.where(where, other.rad, self.rad)
-        )
-
-
 _LARGEST_LOG = 2.0**100
 """No positive chance is below e^(−2¹⁰⁰), as no memory holds so many digits."""
 _ANY_LOG = Enclosures(np.zeros(1), np.full(1, _LARGEST_LOG))
-
-
-def _rounded(mid: Array, spread: Array, error: float = ROUNDING) -> Enclosures:
-    """`mid` came from the midpoints with this relative error, and `spread` from the radii."""
-    return Enclosures(mid, (spread + error * abs(mid)) * _UP + TINY)
 
 
 @lru_cache(maxsize=10_000)
@@ -152,12 +82,12 @@ class CertifiedDoubles(Arithmetic):
         if not np.isfinite(size := abs(terms.mid).sum() + (spread := terms.rad.sum())):
             return arb(0, inf)
         sixteens = np.add.reduceat(terms.mid, np.arange(0, len(terms.mid), 16))
-        return arb(fsum(sixteens.tolist()), float(spread + 16 * ROUNDING * size) * _UP)
+        return arb(fsum(sixteens.tolist()), float(spread + 16 * ROUNDING * size) * UP)
 
     def of_reals(self, values: list[Real]) -> Enclosures:
         balls = [value.ball(START_BITS) for value in values]
         mid, rad = np.array([(float(ball.mid()), float(ball.rad())) for ball in balls]).T
-        return _rounded(mid, rad, 2 * ROUNDING)
+        return rounded(mid, rad, 2 * ROUNDING)
 
     def weights(self, vectors: Sequence[Sequence[int]]) -> Array:
         """Logarithms, none above 0, each as a multiple of 2⁻²⁶ and a rest under 2⁻²⁶."""

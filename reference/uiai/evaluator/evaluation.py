@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator, Mapping
-from contextlib import suppress
 from fractions import Fraction
 from functools import partial
 from math import inf
@@ -27,7 +26,7 @@ from uiai.model.quantities import QUANTITIES, Cost, Moments, Quantity, agent_slo
 from uiai.model.schedule import OPENING, PROMPT, SLOT, Stage
 from uiai.model.semimeasure import is_measure
 from uiai.model.standard import Instance
-from uiai.numbers.certified import ends
+from uiai.numbers.extremes import bracket, least
 from uiai.numbers.precision import DOUBLES, START_BITS, working_precision
 from uiai.numbers.real import INFINITY, Real, ln
 
@@ -165,7 +164,7 @@ class Evaluation(Totals, Mapping[str, Real]):
                     break
                 if (ball := losses[-1].ball(DOUBLES)).is_finite():
                     best = min(best, ball.upper())
-            self._values["least loss"] = agnostic.least(self._horizon, losses)
+            self._values["least loss"] = least(losses)
         return self._values["least loss"]
 
     def _largest(self, measure: Callable[[Met], Any], what: str, is_final: bool = False) -> Any:
@@ -233,26 +232,11 @@ class Evaluation(Totals, Mapping[str, Real]):
 
     def bracket(self, key: str, digits: int = 10) -> tuple[Real, Real]:
         """Rationals or ±∞ around a quantity, to so many digits if the limits allow."""
-        lower, upper, bits = -INFINITY, INFINITY, digits * 10 // 3 + 1
         try:
             value = self[key]
         except Undecidable:
-            return lower, upper
-        if not value.is_finite:
-            return value, value
-        for rung in DOUBLES, max(START_BITS, bits + 16):
-            with suppress(Undecidable):
-                ball, open_below, open_above = value._enclose(rung)
-                if ball.is_finite():
-                    low, high = map(Real, ends(ball))
-                    lower = lower if open_below else max(lower, low)
-                    upper = upper if open_above else min(upper, high)
-            if upper.is_finite and lower.is_finite and (upper - lower) * 10**digits <= abs(lower):
-                break
-        with suppress(Undecidable):
-            if not upper.is_finite and value == INFINITY:  # as the theorem may show
-                return INFINITY, INFINITY
-        return lower, upper
+            return -INFINITY, INFINITY
+        return bracket(value, digits)
 
     @property
     def moves(self) -> int:

@@ -10,14 +10,14 @@ from math import gcd
 from typing import NamedTuple
 
 import numpy as np
-from flint import fmpq, fmpz, fmpz_mat
+from flint import fmpz_mat
 
 from uiai import limits
 from uiai.evaluator.arrays import Array, filled
 from uiai.evaluator.beliefs import Vector
 from uiai.evaluator.coins import SIDES
 from uiai.evaluator.contexts import Contexts, Table
-from uiai.numbers.coprime import divide_out, over_coprime_base
+from uiai.numbers.coprime import as_powers
 
 _MOST_UPDATES = 5000
 _MOST_WHILE_GROWING = 64  # where new contexts come up to the horizon, as with a learner
@@ -61,7 +61,10 @@ def lattice(contexts: Contexts) -> Lattice | None:
     classes = {update.left for update in updates}
     if len(classes) * sum(len(update.alive) for update in updates) > _MOST_ENTRIES:
         return None
-    powers = _exponents({n for update in updates for n in update.likelihoods if n})
+    integers = {n for update in updates for n in update.likelihoods if n}
+    if len(integers) > _MOST_LONG_INTEGERS and max(integers) >= 2**48:
+        return None
+    powers = as_powers(integers)
     factors = len(set().union(*powers.values())) if powers else _MOST_ENTRIES
     if len(updates) * factors * min(len(updates), factors) > 100 * _MOST_ENTRIES or not powers:
         return None
@@ -93,21 +96,6 @@ def _numbered_updates(
             if len(found) > most:
                 return None
     return numbers
-
-
-def _exponents(integers: set[int]) -> dict[int, Counter[int]]:
-    """Each as powers of a coprime base, or nothing if they are too many and too long."""
-    if max(integers, default=0) < 2**48:
-        return {n: Counter({int(p): k for p, k in fmpz(n).factor()}) for n in integers}
-    if len(integers) > _MOST_LONG_INTEGERS:
-        return {}
-    base = over_coprime_base((n, fmpq(1)) for n in integers)
-    powers: dict[int, Counter[int]] = {n: Counter() for n in integers}
-    for n, exponents in powers.items():
-        for factor in [n] if n in base else base:
-            if n % factor == 0:
-                exponents[factor] = divide_out(n, factor)[0]
-    return powers
 
 
 def _packed(rows: list[list[Counter[int]]], depth: int) -> list[int]:

@@ -1,5 +1,6 @@
 """Sums of logarithms over a coprime base, where they are 0 only if no term is left."""
 
+from collections import Counter
 from collections.abc import Iterable
 from math import gcd
 
@@ -43,3 +44,16 @@ def divide_out(n: int, g: int) -> tuple[int, int]:
         return 0, n
     i, rest = divide_out(n // g, g * g)
     return (2 * i + 1, rest) if rest % g else (2 * i + 2, rest // g)
+
+
+def as_powers(integers: set[int]) -> dict[int, Counter[int]]:
+    """Each positive integer as powers of one coprime base."""
+    if max(integers, default=0) < 2**48:
+        return {n: Counter({int(p): k for p, k in fmpz(n).factor()}) for n in integers}
+    base = over_coprime_base((n, fmpq(1)) for n in integers)
+    powers: dict[int, Counter[int]] = {n: Counter() for n in integers}
+    for n, exponents in powers.items():
+        for factor in [n] if n in base else base:
+            if n % factor == 0:
+                exponents[factor] = divide_out(n, factor)[0]
+    return powers
