@@ -47,9 +47,11 @@ class Row(ReadOnly[Symbol, Fraction]):
 
     def __init__(self, chances: Mapping[Any, Number], key: Callable[[Any], str] = as_name) -> None:
         exact = as_chances(chances, key)
-        super().__init__({symbol: chance for symbol, chance in exact.items() if chance})
+        numerators, common = self.counts = in_integers(exact)
+        dict.update(
+            self, exact if len(numerators) == len(exact) else {s: exact[s] for s in numerators}
+        )
         self.named = chances.named if isinstance(chances, Row) else tuple(exact)
-        numerators, common = self.counts = in_integers(self)
         if sum(numerators.values()) > common:
             raise _over_one(self.values())
 

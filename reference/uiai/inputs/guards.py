@@ -1,6 +1,6 @@
 """The watch on a generator that a user wrote. Above all, it must not change a state in place."""
 
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Hashable, Iterable
 from contextlib import suppress
 from difflib import get_close_matches
 from fractions import Fraction
@@ -44,10 +44,18 @@ def _as_emitted(chances: Any) -> Row:
 
 def watched_move(generator: object, move: Transition, state: Hashable, symbol: Symbol) -> Hashable:
     """The state that a user's `advance` or `intervene` gives, if it leaves the old one alone."""
-    before = None if _is_immutable(state) else (hash(state), _contents(state))
-    moved = ask("generator", move, (state, symbol), _as_state)
-    if before and (hash(state), _contents(state)) != before:
-        raise _changed_in_place(generator)
+    return watched_moves(generator, move, state, [symbol])[0]
+
+
+def watched_moves(
+    generator: object, move: Transition, state: Hashable, symbols: Iterable[Symbol]
+) -> list[Hashable]:
+    """The same for each of several symbols."""
+    before, moved = None if _is_immutable(state) else (hash(state), _contents(state)), []
+    for symbol in symbols:
+        moved.append(ask("generator", move, (state, symbol), _as_state))
+        if before and (hash(state), _contents(state)) != before:
+            raise _changed_in_place(generator)
     return moved
 
 

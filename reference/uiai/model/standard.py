@@ -123,7 +123,7 @@ class Instance:
         """The world's place in the class, if it has one."""
         return next((i for i, p in enumerate(self.hypotheses) if p.name == self.world), None)
 
-    @property
+    @cached_property
     def total_weight(self) -> Fraction:
         """W = Σ_p w(p)."""
         return total(self.hypotheses.weights)

@@ -15,9 +15,14 @@ Counts: TypeAlias = tuple[Mapping[str, int], int]
 
 def in_integers(chances: Mapping[str, Fraction]) -> Counts:
     """The chances above 0, over their least common denominator."""
-    ratios = {symbol: chance.as_integer_ratio() for symbol, chance in chances.items()}
-    common = lcm(*[bottom for _, bottom in ratios.values()])
-    return {s: top * (common // bottom) for s, (top, bottom) in ratios.items() if top}, common
+    common, numerators = 1, {}
+    for chance in chances.values():
+        common = lcm(common, chance.denominator)
+    for symbol, chance in chances.items():
+        top, bottom = chance.as_integer_ratio()
+        if top:
+            numerators[symbol] = top * (common // bottom)
+    return numerators, common
 
 
 def mean_row(weights: Sequence[int], rows: Sequence[Counts]) -> Counts:
