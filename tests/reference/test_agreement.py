@@ -25,7 +25,7 @@ from uiai import (
     memoryless,
     sqrt,
 )
-from uiai.evaluator import beliefs, horizon
+from uiai.evaluator import beliefs, horizon, sums, walk
 from uiai.model.agents import AGENTS
 from uiai.model.divergence import complete, missing_mass
 from uiai.model.runs import (
@@ -94,16 +94,18 @@ def assert_encloses(value, truth):
         assert value.ball(bits).rad() < radius
 
 
-def as_if_large(instance):
-    """With keys on the lattice."""
+def as_if_large(instance, on_a_lattice=True):
+    """In arrays, and with keys on the lattice or else with exact weights, as a learner has."""
     with pytest.MonkeyPatch.context() as patch:
-        patch.setattr(beliefs, "_FEW_WEIGHTS", 0)
+        patch.setattr(walk, "_FEW_MOVES", 0)
+        patch.setattr(beliefs, "_CROWD", 0 if on_a_lattice else 10**9)
         return evaluate(instance)
 
 
 def assert_agrees_with_the_runs(instance):
     totals, large, every = evaluate(instance), as_if_large(instance), list(runs(instance))
-    assert large.beliefs == totals.beliefs
+    wide = as_if_large(instance, on_a_lattice=False)
+    assert large.beliefs == wide.beliefs == totals.beliefs
     assert sum(run.chance for run in every) == 1
     reach = {}
     for run in every:
@@ -116,6 +118,7 @@ def assert_agrees_with_the_runs(instance):
         literal = Real.sum(map(Real.sum, by_slot))
         assert totals[key] == literal, key
         assert_encloses(large[key], literal)
+        assert_encloses(wide[key], literal)
         assert [getattr(slot, key) for slot in totals.by_slot] == [*map(Real.sum, by_slot)], key
     for ours, cost in (large.hellinger, roots_apart), (totals.expected(lopsided), lopsided):
         costs = (Real(scored(cost)(step)) * chance for step, chance in reach.values())
@@ -227,6 +230,14 @@ def test_it_agrees_on_long_ragged_tokens_and_on_functions_of_the_prefix():
         assert_agrees_with_the_runs(Instance("01", hypotheses, "h0", 1, gate, agent=agent))
 
 
+@pytest.mark.parametrize("agent", ["intervention", "conditioning"])
+def test_it_agrees_where_the_world_learns_and_contexts_come_many_at_once(agent):
+    """The world never learns from the agent's tokens, whatever the agent does."""
+    learners = [uiai.Dirichlet({"0": 1, "1": 2}, order) for order in (1, 0)]
+    hypotheses = [Hypothesis(f"h{k}", "1/2", each) for k, each in enumerate(learners)]
+    assert_agrees_with_the_runs(Instance("01", hypotheses, "h0", 2, agent=agent))
+
+
 def machine(a, b, demanded=None):
     """It writes by the row `a` after a 0, and by `b` after a 1."""
     rows = [dict(zip("01", chances.split(), strict=True)) for chances in (a, b)]
@@ -271,15 +282,15 @@ def test_it_agrees_on_each_kind_of_class_in_each_setting(kind, setting):
     assert_agrees_with_the_runs(example(kind, setting))
 
 
+@pytest.mark.parametrize("on_a_lattice", [True, False])
 @pytest.mark.parametrize("kind", CLASSES)
-def test_the_methods_for_large_instances_give_the_same_totals(monkeypatch, kind):
+def test_the_methods_for_large_instances_give_the_same_totals(monkeypatch, kind, on_a_lattice):
     instance = replace(example(kind, "plain"), slots=5, gate=Gate([*["1/3"] * 4, "3/4"]))
     monkeypatch.setattr(horizon, "_CHEAP_BITS", 10**9)
     small = {key: value.expanded() for key, value in evaluate(instance).items()}
     monkeypatch.setattr(horizon, "_CHEAP_BITS", 0)
-    monkeypatch.setattr(beliefs, "_FEW_WEIGHTS", 0)
-    monkeypatch.setattr(beliefs, "_CROWD", 2)
-    for key, value in evaluate(instance).items():
+    monkeypatch.setattr(sums, "_FEW_CELLS", 0)
+    for key, value in as_if_large(instance, on_a_lattice).items():
         assert_encloses(value, small[key])
         assert value.expanded() == small[key], key
 
@@ -312,6 +323,16 @@ ZEROS, FAIR = {"0": 1}, {"0": "1/2", "1": "1/2"}
 ONLY_ZEROS = [Hypothesis("zeros", 1, memoryless(ZEROS))]
 SLOW_START = [Hypothesis("h", 1, chain(start={"0": "1/2"}, zero=FAIR, one=FAIR))]
 LATE_ONE = uiai.PrefixRule(lambda x: ZEROS if len(x) < 2 else {"1": 1})
+THIRD_IS_ZERO = uiai.PrefixRule(lambda x: ZEROS if len(x) == 2 else FAIR)
+
+
+def acts(symbol):
+    """Its actions are this symbol, and its prompts are 0."""
+    prompt = State(ZEROS, dict.fromkeys("01", "acts"))
+    return Automaton("acts", {"acts": State({symbol: 1}, dict.fromkeys("01", "p")), "p": prompt})
+
+
+EITHER = uiai.Mixture([Hypothesis(symbol, "1/2", acts(symbol)) for symbol in "01"])
 EDGES = {
     "nobody writes": Instance("01", [Hypothesis("mute", 1, memoryless({}))], "mute", 1),
     "one token is unexplained": Instance("01", ONLY_ZEROS, memoryless(FAIR), 1),
@@ -328,6 +349,22 @@ EDGES = {
     ),
     "the agent writes what nobody does": Instance(
         "01", ONLY_ZEROS, "zeros", 2, agent=lambda *_: {"1": F(1, 3), "0": F(1, 2)}
+    ),
+    "the agent's copy of the world is refuted, though the world is not": Instance(
+        "01",
+        [Hypothesis("world", "1/2", EITHER), Hypothesis("fair", "1/2", memoryless(FAIR))],
+        "world",
+        1,
+        Gate(0),
+        agent="conditioning",
+    ),
+    "only a token that the agent never gets to write would refute": Instance(
+        "01",
+        [Hypothesis("fair", "1/2", memoryless(FAIR)), Hypothesis("late", "1/4", THIRD_IS_ZERO)],
+        "late",
+        2,
+        Gate(0),
+        agent="conditioning",
     ),
     "only the opening can halt": Instance("01", SLOW_START, "h", 1),
     "the last token refutes the world": Instance(

@@ -11,7 +11,8 @@ from hypothesis import settings
 
 import uiai
 from uiai import Automaton, Gate, Hypothesis, Instance, State, TokenRule, dumps, evaluate
-from uiai.evaluator import arrays, beliefs, doubles, flow, routes
+from uiai.evaluator import arrays, beliefs, doubles, flow, routes, sums, walk
+from uiai.evaluator.work import Work
 from uiai.numbers import enclosures
 from uiai.numbers.precision import DOUBLES, working_precision
 from uiai_properties.bundled import bundled
@@ -62,13 +63,17 @@ def misses(seeds):
     missed, sharp = [], []
     for seed in seeds:
         with pytest.MonkeyPatch.context() as patch:
-            if seed % 4:  # on the lattice, where P is a mean of doubles
-                patch.setattr(beliefs, "_FEW_WEIGHTS", 0)
+            patch.setattr(sums, "_FEW_CELLS", 0)  # or small sums would be taken in balls
+            if seed % 4:  # in arrays; mostly on the lattice, where P is a mean of doubles
+                patch.setattr(walk, "_FEW_MOVES", 0)
+                patch.setattr(beliefs, "_CROWD", 10**9 if seed % 8 == 1 else 0)
             totals = evaluate(generated(seed))
-        values = {key: totals[key] for key in KEYS} | {"none": totals.distribution("mismatches")[0]}
+            values = {key: totals[key] for key in KEYS}
+            values["none"] = totals.distribution("mismatches")[0]
+            roughs = {key: value.ball(DOUBLES) for key, value in values.items()}
         for key, value in values.items():
             if value.is_finite and not value.is_plain:
-                rough, fine = value.ball(DOUBLES), value.ball(1500)
+                rough, fine = roughs[key], value.ball(1500)
                 with working_precision(1500):
                     if not (rough.contains(fine) or (rough.is_exact() and fine.overlaps(rough))):
                         missed.append((seed, key))
@@ -125,9 +130,8 @@ def test_weights_of_any_length_have_one_width():
 
 
 def test_numbers_from_the_array_are_those_of_a_dictionary(monkeypatch):
-    monkeypatch.setattr(arrays, "_MANY", 40)
     monkeypatch.setattr(arrays, "_PLACES", 101)
-    rng, ours, seen = np.random.default_rng(0), arrays.Numbering(np.int64), {0}
+    rng, ours, seen = np.random.default_rng(0), arrays.Numbering(300, Work(None)), {0}
     for size in [5, 30, 60, 7, 200, 50]:
         keys, before = rng.integers(-150, 150, size), ours.count
         numbers, origins = ours.of(keys)
@@ -137,41 +141,46 @@ def test_numbers_from_the_array_are_those_of_a_dictionary(monkeypatch):
         assert numbers[origins].tolist() == list(range(before, ours.count))
 
 
-def scaled(factor):
-    true = routes.Routes.of
+def break_chances(monkeypatch, change):
+    """Both where beliefs move in arrays, and where they move one by one."""
+    in_arrays, one_by_one = routes.Routes.of, walk.moves_of
 
     def of(self, ids):
-        targets, chances = true(self, ids)
-        return targets, chances * factor
+        targets, chances = in_arrays(self, ids)
+        return targets, change(chances)
 
-    return routes.Routes, "of", of
+    def moves_of(*arguments):
+        targets, chances = zip(*one_by_one(*arguments), strict=True)
+        return list(zip(targets, change(np.array(chances)), strict=True))
+
+    monkeypatch.setattr(routes.Routes, "of", of)
+    monkeypatch.setattr(walk, "moves_of", moves_of)
 
 
-def swapped(self, ids, true=routes.Routes.of):
-    """Chance is conserved, but goes the wrong way."""
-    targets, chances = true(self, ids)
-    return targets, chances[::-1]
+def count_visits_twice(monkeypatch):
+    def close(self, true=flow.Flow.close):
+        self.visits = {part: (ids, 2 * mass) for part, (ids, mass) in true(self).visits.items()}
+        return self
+
+    monkeypatch.setattr(flow.Flow, "close", close)
 
 
 BREAKS = {
-    "every chance is 0": scaled(0),
-    "every chance is halved": scaled(0.5),
-    "moves are swapped": (routes.Routes, "of", swapped),
-    "visits count twice": (
-        flow.Visits,
-        "add",
-        lambda s, i, m, true=flow.Visits.add: true(s, i, m + m),
-    ),
+    "every chance is 0": lambda patch: break_chances(patch, lambda chances: chances * 0),
+    "every chance is halved": lambda patch: break_chances(patch, lambda chances: chances / 2),
+    # Chance is conserved, but goes the wrong way.
+    "moves are swapped": lambda patch: break_chances(patch, lambda chances: chances[::-1]),
+    "visits count twice": count_visits_twice,
 }
 
 
-@pytest.mark.parametrize("slots", [3, 12], ids=["small", "over 10,000 beliefs"])
+@pytest.mark.parametrize("slots", [2, 12], ids=["small", "over 10,000 beliefs"])
 @pytest.mark.parametrize("name", BREAKS)
 def test_check_catches_a_broken_flow(uiai, tmp_path, monkeypatch, name, slots):
     instance = replace(bundled()["markov"], slots=slots)
     assert (evaluate(instance).beliefs > 10_000) == (slots > 3)
     (tmp_path / "a.toml").write_text(dumps(instance))
-    monkeypatch.setattr(*BREAKS[name])
+    BREAKS[name](monkeypatch)
     result = uiai("check", tmp_path / "a.toml", "--digits", 10)
     assert (result.status, result.out) == (4, "")
     assert "sum to 1" in result.err or "evidence identity" in result.err

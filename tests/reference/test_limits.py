@@ -22,7 +22,7 @@ from uiai import (
     memoryless,
 )
 from uiai.errors import InternalError
-from uiai.evaluator import beliefs
+from uiai.evaluator import walk
 from uiai.evaluator.arrays import Numbering
 from uiai.evaluator.work import watched
 from uiai_properties.bundled import bundled
@@ -97,14 +97,18 @@ def test_a_refusal_names_the_slot_that_showed_it(monkeypatch):
     # Two coins have a belief for each lead of one symbol over the other: 2k + 1 after k symbols.
     # Slot 3 is the first with 5 symbols behind its action.
     monkeypatch.setattr(limits, "BELIEFS", 10)
-    monkeypatch.setattr(beliefs, "_FEW_WEIGHTS", 0)
+    monkeypatch.setattr(walk, "_FEW_MOVES", 0)
     with pytest.raises(LimitExceeded, match="slot 3 shows"):
         evaluate(coins(2, 9))
 
 
 @pytest.mark.parametrize(
     "instance",
-    [replace(bundled()["markov"], slots=40), coins(300, 600), coins(3, 200, Gate(action=12))],
+    [
+        replace(bundled()["markov"], slots=40),
+        replace(coins(300, 600), agent="map"),
+        coins(3, 200, Gate(action=12)),
+    ],
     ids=["many beliefs", "many hypotheses", "many tokens"],
 )
 def test_memory_stays_within_its_limit(monkeypatch, instance):

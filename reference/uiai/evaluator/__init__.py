@@ -4,12 +4,13 @@ A belief is a context, which is the state of each generator and of the coin, and
 follow one from its birth to its cost, read the modules in this order. Each uses only earlier ones.
 
 1. `states` asks each generator what it does in each state.
-2. `tokens` lists the tokens that can follow a context, with each generator's chance of them.
+2. `tokens` lists the tokens that can follow a context, and a `Sheet` holds their chances.
 3. `contexts` finds every context, and the one to which each token leads.
 4. `beliefs` applies Bayes' rule, and numbers the beliefs that result.
-5. `laws` gives T and P at a belief, and `coins` the chance that the agent writes there.
-6. `routes` puts these together into the moves of a belief, and `flow` sends chance along them.
+5. `laws` gives T, P and ρ at a belief.
+6. `routes` puts these together into its moves, and `flow` sends chance along them. For a few
+   beliefs, `walk` does both in a plain loop.
 7. `costs` scores T against P, and `sums` adds up chance times cost.
 
-Every step works on arrays of many contexts or beliefs at once, which run along the last axis.
+The first four steps use tuples of integers. The rest use arrays, with beliefs along the last axis.
 """

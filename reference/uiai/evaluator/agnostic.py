@@ -1,19 +1,18 @@
 """How far the world is from one hypothesis along the agent's runs, and the least such loss."""
 
-from collections.abc import Hashable
+from bisect import bisect_left
+from collections.abc import Callable, Hashable
 from dataclasses import dataclass, replace
 from functools import partial
+from math import inf
 from typing import Any
-
-import numpy as np
 
 from uiai.errors import Undecidable
 from uiai.evaluator.arithmetic import Numbers
-from uiai.evaluator.arrays import Array
-from uiai.evaluator.costs import Scoring, divergence_from_target
+from uiai.evaluator.costs import Scoring, kl_at
 from uiai.evaluator.horizon import Horizon
 from uiai.evaluator.laws import Laws
-from uiai.evaluator.sheets import Sheet
+from uiai.evaluator.sheets import Law, Sheet
 from uiai.inputs import Listable, Row, Symbol, is_built_in
 from uiai.model.coins import BySlot, ByToken
 from uiai.model.divergence import kl
@@ -26,7 +25,7 @@ from uiai.numbers.real import Real
 
 def from_hypothesis(horizon: Horizon, index: int) -> Scoring:
     """KL(T ‖ ν_p). Once p is refuted that has been ∞, so its law may then be taken as 0."""
-    law = partial(_law, horizon.contexts.states.numbers_of(index))
+    law = partial(_law, horizon.contexts.states.owners, index)
     differs = partial(_differs, law)
     return Scoring(
         partial(_kl, law),
@@ -38,26 +37,22 @@ def from_hypothesis(horizon: Horizon, index: int) -> Scoring:
     )
 
 
-def _law(states: Array, sheet: Sheet) -> Array:
-    """Of the hypothesis that has these states, over the sheet's denominators."""
-    is_it = states[states.searchsorted(sheet.states[1:]) % len(states)] == sheet.states[1:]
-    rows, contexts = is_it.argmax(axis=0), np.arange(len(sheet.denominators))
-    law: Array = sheet.chances[1 + rows, :, contexts].T * is_it.any(axis=0)
-    return law
+def _law(owners: list[int], index: int, sheet: Sheet) -> Law:
+    place = bisect_left(sheet.states, index, 1, len(sheet.states) - 1, key=owners.__getitem__)
+    is_left = owners[sheet.states[place]] == index
+    return [column[place] if is_left else 0 for column in sheet.chances], sheet.denominator
 
 
-def _kl(law: Any, at: Laws) -> Numbers:
-    chances = law(at.sheet)
-    ratios = partial(at.arithmetic.ratios, denominators=at.sheet.denominators)
-    return divergence_from_target(at, lambda: (ratios(chances), ratios(chances - at.sheet.target)))
+def _kl(law: Callable[[Sheet], Law], at: Laws) -> Numbers:
+    return kl_at(replace(at, stand_in=law))
 
 
-def _differs(law: Any, sheet: Sheet) -> Array:
-    return np.asarray((law(sheet) != sheet.target).any(axis=0))
+def _differs(law: Callable[[Sheet], Law], sheet: Sheet) -> bool:
+    return law(sheet)[0] != list(sheet.target()[0])
 
 
-def _is_unexplained(law: Any, sheet: Sheet) -> Array:
-    return np.asarray(((law(sheet) == 0) & (sheet.target > 0)).any(axis=0))
+def _is_unexplained(law: Callable[[Sheet], Law], sheet: Sheet) -> bool:
+    return any(t and not n for n, t in zip(law(sheet)[0], sheet.target()[0]))
 
 
 def loses_track(horizon: Horizon) -> bool:
@@ -66,8 +61,8 @@ def loses_track(horizon: Horizon) -> bool:
     One that conditions lets it learn from, or be refuted by, the agent's own tokens.
     """
     states, count = horizon.contexts.states, len(horizon.instance.hypotheses)
-    sheets = [sheet for table in horizon.contexts.tables for sheet in table.sheets.values()]
-    refutes = any(len(each.states) <= count or states.mute in each.states for each in sheets)
+    met = (sheet.states for table in horizon.contexts.tables for sheet in table.sheets.values())
+    refutes = any(len(now) <= count or states.mute in now for now in met)
     return horizon.instance.pi.own_tokens_are_evidence and (states.learn or refutes)
 
 
@@ -104,7 +99,7 @@ def watching(instance: Instance, index: int) -> Instance:
     coin, policies = instance.gate.rho, (instance.pi.act, instance.pi.forecast)
     is_fixed = all(map(_is_fixed, [instance.mu, instance.hypotheses]))
     is_fixed &= isinstance(coin, BySlot | ByToken) and all(each.mixes for each in policies)
-    if not is_fixed or instance.slots == np.inf:
+    if not is_fixed or instance.slots == inf:
         raise Undecidable(
             "where the agent takes its own tokens as evidence, the agnostic budget needs a number "
             "of slots and an instance that a file can hold; `uiai.model.runs` has it for small ones"
@@ -114,10 +109,11 @@ def watching(instance: Instance, index: int) -> Instance:
 
 def watched_kl(at: Laws) -> list[Real]:
     """KL(T ‖ ν_p) at each belief of an instance that `watching` gave."""
-    contexts = at.answers.beliefs.contexts
+    contexts = at.answers.contexts
     pair: Any = contexts.instance.mu
-    numbers, found = at.sheet.states[0].tolist(), {}
+    numbers, found = [sheet.states[0] for sheet in at.sheets], {}
     for number in set(numbers):
-        both = zip((pair.world, pair.hypothesis), contexts.states.states[number], strict=True)
-        found[number] = kl(*(token_law(Resumed(*each), at.sheet.kind.rule) for each in both))
+        state: Any = contexts.states.states[number]
+        both = zip((pair.world, pair.hypothesis), state)
+        found[number] = kl(*(token_law(Resumed(*each), at.table.kind.rule) for each in both))
     return [found[numbers[k % len(numbers)]] for k in range(len(at.ids))]

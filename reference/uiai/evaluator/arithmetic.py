@@ -1,77 +1,64 @@
 """The kinds of number that the evaluator runs on. Certified doubles are the third, in `doubles`."""
 
-from abc import ABC, abstractmethod
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass
 from fractions import Fraction
+from functools import partial
 from math import inf
-from typing import Any, ClassVar, TypeAlias
+from typing import Any, TypeAlias
 
 import numpy as np
-from flint import arb, arb_mat, fmpq
+from flint import arb, fmpq
 
-from uiai.evaluator.arrays import Array, boxed, objects
+from uiai.evaluator.arrays import Array, objects, padded
+from uiai.evaluator.work import FEWER_DIGITS, SMALLER, WITHOUT_EXACT
+from uiai.numbers.precision import START_BITS
 from uiai.numbers.rational import pairwise_sum
 from uiai.numbers.real import Real, ln, sqrt
 
 Numbers: TypeAlias = Any
 """An array of certified numbers, with + − × ÷, `abs`, indexing and `sum`."""
+Ratios: TypeAlias = tuple[Array, Array]
+"""Exact numerators, and denominators that broadcast against them."""
+
+_each: Any = partial(np.frompyfunc, nin=1, nout=1)
+_ARB = _each(arb)
 
 
-class Arithmetic(ABC):
+def stacked(laws: Iterable[tuple[Sequence[int], int]]) -> Ratios:
+    """Laws side by side, each given as numerators and their denominator."""
+    counts, units = zip(*laws)
+    return padded(counts, 0), objects(units)
+
+
+class Arithmetic:
     """Chance flows as plain arrays, which `plain` and `certified` convert from and to Numbers."""
 
-    dtype: ClassVar[type] = object
+    dtype: type = object
     price: float = 1
     """Of a multiplication and an addition, in moves."""
     size: int = 0
     """The bytes of a number, beside its place in an array."""
     accuracy: float = inf
     """In bits, what a total is good for at best."""
-
-    @abstractmethod
-    def ratios(self, numerators: Array, denominators: Any) -> Numbers: ...
+    bits, advice = START_BITS, SMALLER
+    zero: Any = arb(0)
+    ratio: Callable[[int, int], Any]
+    """One chance as it flows, with one rounding at most."""
+    ratios: Callable[[Array, Any], Numbers]
+    of_reals: Callable[[list[Real]], Numbers]
+    log: Callable[[Numbers], Numbers]
+    sqrt: Callable[[Numbers], Numbers]
+    where: Callable[[Array, Numbers, Numbers], Numbers] = staticmethod(np.where)
+    total: Callable[[Numbers, Numbers], Any]
+    """Σ mass · value, as a ball or a Real."""
 
     def rationals(self, values: Sequence[Fraction | int]) -> Numbers:
         return self.ratios(*objects([value.as_integer_ratio() for value in values]).T)
 
-    @abstractmethod
-    def of_reals(self, values: list[Real]) -> Numbers: ...
-
-    @abstractmethod
-    def log(self, values: Numbers) -> Numbers: ...
-
-    @abstractmethod
-    def sqrt(self, values: Numbers) -> Numbers: ...
-
-    def where(self, condition: Array, these: Numbers, others: Numbers) -> Numbers:
-        return np.where(condition, these, others)
-
     def capped(self, logs: Numbers) -> Numbers:
         """Logarithms of positive chances, with some finite enclosure where one was lost."""
         return logs
-
-    @abstractmethod
-    def total(self, mass: Numbers, values: Numbers) -> Any:
-        """Σ mass · value, as a ball or a Real."""
-
-    def add(self, totals: list[Any]) -> Any:
-        return sum(totals, arb(0))
-
-    def weights(self, vectors: Sequence[Sequence[int]]) -> Array:
-        """By hypothesis and vector, in the form that `times` and `mean` take."""
-        return objects(vectors).T
-
-    def times(self, weights: Array, likelihoods: Array) -> Array:
-        products: Array = weights * likelihoods
-        return products
-
-    def mean(self, weights: Array, depth: int, values: Numbers) -> Numbers:
-        """The mean over the hypotheses, under weights that `depth` updates at most have made.
-
-        The values are by hypothesis, column and belief, and their last axis may broadcast.
-        """
-        return (values * weights[:, None]).sum(axis=0) / weights.sum(axis=0)
 
     def plain(self, chances: Numbers) -> tuple[Array, float]:
         """The chances as they flow, and their relative error."""
@@ -79,10 +66,6 @@ class Arithmetic(ABC):
 
     def certified(self, mass: Array, roundings: float, underflows: float) -> Numbers:
         return mass
-
-    def may_be_one(self, total: Any, rounding: float) -> bool:
-        """For a sum of plain chances, which doubles would have off by `rounding` at most."""
-        return bool(arb(total).contains(1))
 
     def gathered(self, targets: Array, moved: Array) -> tuple[Array, Array]:
         """The different targets in order, and the sum of what moved to each."""
@@ -92,75 +75,48 @@ class Arithmetic(ABC):
         return ordered.take(starts).astype(np.intp), np.add.reduceat(moved.take(order), starts)
 
 
-def _each(function: Any, *arrays: Any) -> Any:
-    return np.frompyfunc(function, len(arrays), 1)(*arrays)
-
-
 @dataclass(unsafe_hash=True)
 class Balls(Arithmetic):
     """Arb's enclosures. The caller sets the working precision to `bits`."""
 
     bits: int
+    advice, log, sqrt = FEWER_DIGITS, _each(arb.log), _each(arb.sqrt)
 
     def __post_init__(self) -> None:
         self.price = max(1, (self.bits / 500) ** 1.5)
         self.size = 80 if self.bits <= 128 else 80 + self.bits // 8
         self.accuracy = self.bits - 16
 
+    def ratio(self, numerator: int, denominator: int) -> arb:
+        return arb(numerator) / denominator
+
     def ratios(self, numerators: Array, denominators: Any) -> Numbers:
-        return _each(arb, numerators) / _each(arb, denominators)
+        return numerators / _ARB(denominators)
 
     def of_reals(self, values: list[Real]) -> Numbers:
-        return boxed([value.ball(self.bits) for value in values])
-
-    def log(self, values: Numbers) -> Numbers:
-        return _each(arb.log, values)
-
-    def sqrt(self, values: Numbers) -> Numbers:
-        return _each(arb.sqrt, values)
+        return np.fromiter([value.ball(self.bits) for value in values], object)
 
     def total(self, mass: Numbers, values: Numbers) -> Any:
         return arb((mass * values).sum())
-
-    def weights(self, vectors: Sequence[Sequence[int]]) -> Array:
-        return objects([[+arb(n) for n in vector] for vector in vectors]).T
-
-    def mean(self, weights: Array, depth: int, values: Numbers) -> Numbers:
-        if values.shape[2] > 1 or weights.size < 20:
-            return super().mean(weights, depth, values)
-        with_total = arb_mat([*values[:, :, 0].T.tolist(), [1] * len(values)])
-        sums = with_total * arb_mat(weights.tolist())
-        table = boxed(sums.entries()).reshape(-1, weights.shape[1])
-        return table[:-1] / table[-1]
 
 
 class Exact(Arithmetic):
     """Rationals, and Reals once a function is applied."""
 
-    size = 60
+    size, advice, zero = 60, WITHOUT_EXACT, Real(0)
+    ratio, ratios = fmpq, _each(fmpq, nin=2)
+    log, sqrt = _each(lambda x: ln(Real(x))), _each(lambda x: sqrt(Real(x)))
 
     def __reduce__(self) -> str:
         return "EXACT"
 
-    def ratios(self, numerators: Array, denominators: Any) -> Numbers:
-        return _each(fmpq, numerators, denominators)
-
     def of_reals(self, values: list[Real]) -> Numbers:
-        return boxed(values)
-
-    def log(self, values: Numbers) -> Numbers:
-        return _each(lambda x: ln(Real(x)), values)
-
-    def sqrt(self, values: Numbers) -> Numbers:
-        return _each(lambda x: sqrt(Real(x)), values)
+        return np.fromiter(values, object)
 
     def total(self, mass: Numbers, values: Numbers) -> Real:
         if all(isinstance(value, fmpq) for value in values) and len(mass):
             return Real(pairwise_sum((mass * values).tolist()))
         return Real.sum(Real(m) * Real(v) for m, v in np.broadcast(mass, values))
-
-    def add(self, totals: list[Any]) -> Real:
-        return Real.sum(totals)
 
 
 EXACT = Exact()

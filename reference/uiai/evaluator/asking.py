@@ -1,19 +1,18 @@
-"""A user's agent or coin is asked about each belief, while `evaluate` runs."""
+"""What the agent and the coin do at a belief. A user's is asked while `evaluate` runs."""
 
-from collections.abc import Callable, Iterator
-from fractions import Fraction
+from __future__ import annotations
+
+from collections import defaultdict
+from collections.abc import Callable
 from functools import partial
 from math import lcm
 
-import numpy as np
-
-from uiai.evaluator.arrays import Array, Memo, objects
 from uiai.evaluator.beliefs import Beliefs
 from uiai.evaluator.coins import Part
-from uiai.evaluator.contexts import Table
-from uiai.evaluator.sheets import HALT, Ratios, Sheet
-from uiai.evaluator.tokens import spelled
+from uiai.evaluator.sheets import Law, Sheet
+from uiai.evaluator.tokens import Kind
 from uiai.inputs import at_history, check_repeat
+from uiai.model.coins import ByBelief
 from uiai.model.history import History
 from uiai.model.mixture import Mixture
 from uiai.model.schedule import SLOT, Stage
@@ -24,76 +23,62 @@ REPEATS = 8  # so many of a function's first answers are asked for twice
 
 
 class Answers:
-    def __init__(self, beliefs: Beliefs, history: Callable[[Stage, int], History]) -> None:
+    def __init__(self, beliefs: Beliefs, history: Callable[[Answers, Stage, int], History]) -> None:
         """`history` says how a belief is reached at a stage, for the error if a function fails."""
-        self.beliefs, self.history = beliefs, history
-        self._shares = Memo(beliefs.work, np.intp)
-        self._policies: dict[Table, Memo] = {}
+        self.beliefs, self.contexts, self.history = beliefs, beliefs.contexts, history
+        coin = self.contexts.instance.gate.rho
+        self.coin = coin if isinstance(coin, ByBelief) else None
+        self._shares: dict[int, int] = {}
+        self._policies: dict[Kind, dict[int, Law]] = defaultdict(dict)
 
-    def mixtures(self, ids: Array, on_demand: bool = False) -> Iterator[Mixture | None]:
-        """Beliefs of one width, as a user's function gets them. None after impossible evidence."""
-        contexts = self.beliefs.contexts
-        states, hypotheses = contexts.states, contexts.instance.hypotheses
-        numbers = contexts.generators_states(self.beliefs.context[ids])[1:].T.tolist()
-        for alive, weights in zip(numbers, self.beliefs.weights(ids).T.tolist(), strict=True):
-            self.beliefs.work.charge(CALL_MOVES * len(alive))
-            pairs = zip(alive, weights, strict=True)
-            members = tuple([(states.owners[n], w, states.states[n]) for n, w in pairs])
-            yield None if alive == [states.mute] else hypotheses.belief_at(members, on_demand)
+    def mixture(self, belief: int, on_demand: bool = False) -> Mixture | None:
+        """A belief as a user's function gets it. There is none after impossible evidence."""
+        states, alive = (
+            self.contexts.states,
+            self.contexts.keys[self.beliefs.context(belief)][2][1:],
+        )
+        self.contexts.work.charge(CALL_MOVES * len(alive))
+        if alive == (states.mute,):
+            return None
+        pairs = zip(alive, self.beliefs.weights(belief))
+        members = tuple([(states.owners[n], weight, states.states[n]) for n, weight in pairs])
+        return self.contexts.instance.hypotheses.belief_at(members, on_demand)
 
-    def shares(self, part: Part, ids: Array, contexts: Array | None = None) -> Array:
-        """The number of each belief's shares. If all are the same, it may be given only once."""
-        beliefs = self.beliefs
-        coins, coin = beliefs.contexts.coins, beliefs.contexts.instance.gate.rho
-        if part.share is not None:
-            return np.array([part.share])
-        if not (part.stage is SLOT and coin.sees_belief):
-            contexts = beliefs.context[ids] if contexts is None else contexts
-            return beliefs.contexts.shares(part, contexts)
-        new = self._shares.missing(ids)
-        for places, _ in beliefs.batches(new):
-            found: list[int] = []
-            with at_history(lambda: self.history(SLOT, new[places[len(found)]])):  # noqa: B023
-                for belief in self.mixtures(new[places]):
-                    rho = coin.rho((), 0, belief)
-                    if len(self._shares) + len(found) < REPEATS:
-                        check_repeat("coin", vars(coin)["function"], rho, coin.rho((), 0, belief))
-                    found.append(coins.number(SLOT, rho))
-            self._shares[new[places]] = np.array(found)
-        return self._shares[ids]
+    def share(self, part: Part, belief: int) -> int:
+        """The number of a belief's shares."""
+        if not (self.coin and part.stage is SLOT):
+            return self.contexts.share(part, self.beliefs.context(belief))
+        if belief not in self._shares:
+            with at_history(partial(self.history, self, SLOT, belief)):
+                rho = self.coin.rho((), 0, now := self.mixture(belief))
+                if len(self._shares) < REPEATS:
+                    check_repeat("coin", self.coin.function, rho, self.coin.rho((), 0, now))
+            self._shares[belief] = self.contexts.coins.number(SLOT, rho)
+        return self._shares[belief]
 
-    def policy(self, table: Table, stage: Stage, sheet: Sheet, ids: Array) -> Ratios:
-        """P, completed, where it takes a call of the agent."""
-        if table not in self._policies:
-            self._policies[table] = Memo(self.beliefs.work, object)
-        memo, kind, instance = self._policies[table], table.kind, self.beliefs.contexts.instance
-        if (lacks := memo.lacks(ids)).any():
-            new = ids[lacks]
-            found: list[list[int]] = []
-            spellings = np.broadcast_to(sheet.spellings, (len(sheet.spellings), len(ids)))
-            beliefs = self.mixtures(new, kind.on_demand)
-            with at_history(lambda: self.history(stage, new[len(found)])):
-                for belief, column in zip(beliefs, spellings.T[lacks].tolist(), strict=True):
-                    law = {}
-                    if belief is not None and 0 not in column:  # 0 is the empty rest of a token
-                        ask = partial(instance.pi.law, belief, kind.rule, stage.is_action)
-                        law = ask()
-                        if len(memo) + len(found) < REPEATS:
-                            check_repeat("agent", kind.policy.law, law, ask())
-                    found.append(_in_integers(law, column, instance.alphabet))
-            self.beliefs.work.charge(CALL_MOVES * len(new) * len(spellings), 60 * len(new))
-            memo[new] = objects(found).T
-        answers = memo[ids]
-        return answers[1 : 1 + len(sheet.spellings)], answers[0]
+    def policy(self, stage: Stage, sheet: Sheet, belief: int) -> Law:
+        """P, completed."""
+        if not sheet.kind.is_called:
+            return sheet.policy(self.beliefs.weights(belief))
+        known = self._policies[sheet.kind]
+        if belief not in known:
+            self.contexts.work.charge(CALL_MOVES * len(sheet.labels), 200 + 50 * len(sheet.labels))
+            with at_history(partial(self.history, self, stage, belief)):
+                known[belief] = self._ask(stage, sheet, belief, twice=len(known) < REPEATS)
+        return known[belief]
 
-
-def _in_integers(
-    law: dict[tuple[str, ...], Fraction], spellings: list[int], alphabet: tuple[str, ...]
-) -> list[int]:
-    """A common denominator, and then the numerator of each column."""
-    unit = lcm(*[chance.denominator for chance in law.values()])
-    chances = [law.get(spelled(s, alphabet), ZERO) if s > 0 else ZERO for s in spellings]
-    counts = [chance.numerator * (unit // chance.denominator) for chance in chances]
-    if spellings[0] == HALT:
-        counts[0] = unit - sum(counts)
-    return [unit, *counts]
+    def _ask(self, stage: Stage, sheet: Sheet, belief: int, twice: bool) -> Law:
+        kind, law = sheet.kind, {}
+        if sheet.labels[-1].token == ():  # the rest of a token that is whole already
+            return sheet.target()
+        if (now := self.mixture(belief, kind.on_demand)) is not None:
+            ask = partial(self.contexts.instance.pi.law, now, kind.rule, stage.is_action)
+            law = ask()
+            if twice:
+                check_repeat("agent", kind.policy.law, law, ask())
+        unit = lcm(*[chance.denominator for chance in law.values()])
+        chances = [law.get(label.token, ZERO) for label in sheet.labels]
+        counts = [chance.numerator * (unit // chance.denominator) for chance in chances]
+        if sheet.has_halt:
+            counts[0] = unit - sum(counts)
+        return counts, unit

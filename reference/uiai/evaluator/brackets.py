@@ -1,8 +1,5 @@
 """Sums over the infinite horizon: exact, infinite, or between two certified ends."""
 
-from __future__ import annotations
-
-from collections.abc import Callable
 from fractions import Fraction
 from functools import cached_property, partial
 from math import ceil
@@ -19,7 +16,7 @@ from uiai.evaluator.coins import AGENT
 from uiai.evaluator.doubles import IN_DOUBLES
 from uiai.evaluator.flow import STAGE_MOVES, Flow
 from uiai.evaluator.forever import FIRST_BITS, Forever, Node, Remainder, reaching
-from uiai.evaluator.sheets import Sheet
+from uiai.evaluator.sheets import Sheet, Test
 from uiai.evaluator.sums import Sum, up_to
 from uiai.generators.learners import Dirichlet
 from uiai.model.quantities import Shares
@@ -50,12 +47,12 @@ class EndlessSum(Sum):
     def value(self) -> Real:
         horizon = self.horizon
         is_known = horizon.contexts.is_closed or self.part not in horizon.parts
-        if not self.weights or (is_known and not len(self.contexts)) or self._never_halts():
+        if not self.weights or (is_known and not self.may_pay) or self._never_halts():
             return Real(0)
         if self.meets_infinity():
             return INFINITY
         if horizon.endless is not None:
-            with horizon.task(EXACT, "costs"):
+            with horizon.work.task("costs", EXACT.bits, EXACT.advice):
                 sign = self._endless_sign()
                 return INFINITY * sign if sign else self.over(horizon.first)
         if self._diverges(by_theorem=False):
@@ -66,7 +63,7 @@ class EndlessSum(Sum):
     def _endless_sign(self) -> int:
         """That of the costs that come again and again, where the beliefs are finitely many."""
         ids = np.array((self.horizon.endless or {}).get(self.part, []), dtype=int)
-        laws = self.laws(ids[self.paying(ids)], EXACT)
+        laws = self.laws(ids, EXACT)
         signs = {Real(value).sign() for _, at in laws for value in self.scoring.values(at)} - {0}
         if len(signs) > 1:
             raise Undefined("costs of both signs come for ever, so their sum is not worked out")
@@ -83,9 +80,11 @@ class EndlessSum(Sum):
         lasts = horizon.by_evidence or has_open_mind
         return self.scoring.halts is not None and lasts and all(map(is_measure, generators))
 
-    def _later(self, test: Callable[[Sheet], Array]) -> list[Node]:
+    def _later(self, test: Test) -> list[Node]:
         """The nodes of the regular slots at which something may be paid, and the test holds."""
-        found = set(self.contexts[self.holds(test, self.contexts)].tolist())
+        possible = self.horizon.possible().get(self.part, {})
+        passing = self.table.where(test) & self.table.where(self.scoring.may_cost)
+        found = passing.intersection(k for share in self.weights for k in possible[share])
         return [(part, k) for part, k in self.horizon.ways if part == self.part and k in found]
 
     def _diverges(self, by_theorem: bool) -> bool:
@@ -106,7 +105,9 @@ class EndlessSum(Sum):
         unsafe, contexts = reaching(risky, horizon.onward), horizon.contexts
         if contexts.is_steady:
             return len(unsafe) < len(ways)
-        return bool(ways) and not unsafe and not any(table.has_halt for table in contexts.tables)
+        tests = Sheet.world_halts, Sheet.agent_may_halt
+        may_halt = any(table.where(test) for table in contexts.tables for test in tests)
+        return bool(ways) and not unsafe and not may_halt
 
     @cached_property
     def _to_come(self) -> Remainder | None:
@@ -151,7 +152,7 @@ class EndlessSum(Sum):
         writes = [s.agent if side == AGENT else s.world_if_halting for s, _ in weighed]
         if side is None or not all(writes):
             return None
-        return _among(useful or None, max(w / p for (_, w), p in zip(weighed, writes, strict=True)))
+        return _among(useful or None, max(w / p for (_, w), p in zip(weighed, writes)))
 
     def _stages_among(self, useful: set[Node]) -> int | None:
         """A bound on the expected stages until a run leaves these, whatever the agent writes."""
@@ -173,7 +174,7 @@ class EndlessSum(Sum):
 
     @property
     def may_diverge(self) -> bool:
-        with self.horizon.task(IN_DOUBLES, "costs"):
+        with self.horizon.work.task("costs"):
             return self._to_come is None
 
     @property
@@ -192,7 +193,7 @@ class EndlessSum(Sum):
                 "ask for fewer digits, or for the bracket"
             )
         if remainder is None:
-            with horizon.task(IN_DOUBLES, "costs"):
+            with horizon.work.task("costs"):
                 total = self.over(horizon.first if horizon.by_evidence else horizon.some_way())
             return Enclosure(total if total.is_finite() else arb(0), open_above=True)
         bits, flow = FIRST_BITS, horizon.until(FIRST_BITS, IN_DOUBLES, remainder)
@@ -216,9 +217,9 @@ class EndlessSum(Sum):
     def _bracket(self, flow: Flow, remainder: Remainder) -> tuple[arb, arb]:
         """The sum as far as the flow went, and a bound on the rest."""
         if (self, flow) not in self.horizon.sums:
-            arithmetic, (ids, mass) = flow.arithmetic, flow.dropped.result()
             rest = sum(
-                arithmetic.total(flow.certified(mass[at]), remainder.at(ids[at], found, arithmetic))
+                flow.total(mass[at], remainder.at(ids[at], found, flow.arithmetic))
+                for ids, mass in flow.dropped
                 for at, found in self.horizon.beliefs.batches(ids)
             )
             self.horizon.sums[self, flow] = self.over(flow), arb(rest) * to_flint(remainder.factor)
@@ -228,16 +229,9 @@ class EndlessSum(Sum):
 
 def _among(useful: set[Node] | None, most: Fraction | int) -> Remainder:
     """At most so much from a context of these nodes, or from any, and nothing from the others."""
-    contexts = None if useful is None else tuple(sorted({context for _, context in useful}))
-    return Remainder((contexts, most), partial(_at_most, contexts, most))
+    found = None if useful is None else frozenset(context for _, context in useful)
+    return Remainder((found, most), partial(_at_most, found, most))
 
 
-def _at_most(
-    useful: tuple[int, ...] | None,
-    most: Fraction | int,
-    ids: Array,
-    contexts: Array,
-    arithmetic: Arithmetic,
-) -> Numbers:
-    is_useful = np.ones(len(contexts), bool) if useful is None else np.isin(contexts, useful)
-    return arithmetic.rationals([0, most])[is_useful.astype(int)]
+def _at_most(useful: Any, most: Any, _: Array, contexts: list[int], kind: Arithmetic) -> Numbers:
+    return kind.rationals([most if useful is None or k in useful else 0 for k in contexts])

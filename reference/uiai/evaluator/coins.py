@@ -2,11 +2,9 @@
 
 from collections.abc import Iterator
 from fractions import Fraction
+from functools import lru_cache
 from typing import NamedTuple
 
-import numpy as np
-
-from uiai.evaluator.arrays import Array
 from uiai.model.coins import BySlot
 from uiai.model.quantities import Shares
 from uiai.model.schedule import OPENING, REST, SLOT, Stage
@@ -14,6 +12,10 @@ from uiai.model.standard import Gate
 from uiai.numbers.rational import ZERO
 
 WORLD, AGENT = SIDES = 0, 1
+
+IDLE = 0
+"""The shares of the rest of a token that is whole already. The flow passes through it."""
+_IDLE_SHARES = Shares(True, False, ZERO, ZERO, ZERO)
 
 
 class Part(NamedTuple):
@@ -32,46 +34,46 @@ class Coins:
         self._gate = gate
         self.rhos = gate.rho.chances if isinstance(gate.rho, BySlot) else ()
         """The coin's chances, if they go by slot alone."""
-        self.shares: list[Shares] = []
-        self._numbers: dict[tuple[object, ...], int] = {}
-        self.may_write: tuple[list[bool], list[bool]] = [], []
-        """By side and number."""
-        self.last_stage = REST if gate.shown else SLOT
-        self.idle = self._add(Shares(True, False, ZERO, ZERO, ZERO))
-        """Those of the rest of a token that is whole already. The flow passes through it."""
-
-    def _add(self, shares: Shares) -> int:
-        self.shares.append(shares)
-        self.may_write[WORLD].append(shares.agent != 1)
-        self.may_write[AGENT].append(shares.agent != 0)
-        return len(self.shares) - 1
+        self.shares = [_IDLE_SHARES]
+        self.ratios = [(0, 1)]
+        """By number, ρ as two integers."""
+        self._numbers: dict[tuple[Stage, tuple[int, int]], int] = {}
+        self._last_stage = REST if gate.shown else SLOT
 
     def number(self, stage: Stage, rho: Fraction) -> int:
-        if (key := (stage, rho.as_integer_ratio())) not in self._numbers:
-            coin, left = self._gate.rho, 1 - rho
-            if_halting = 1 - coin.rho(None, 0) if stage is SLOT and coin.peeks else left
-            shares = Shares(stage.is_action, stage.scored(self._gate), rho, left, if_halting)
-            self._numbers[key] = self._add(shares)
-        return self._numbers[key]
+        ratio, coin = rho.as_integer_ratio(), self._gate.rho
+        if (stage, ratio) not in self._numbers:
+            halting = (
+                coin.rho(None, 0).as_integer_ratio() if stage is SLOT and coin.peeks else ratio
+            )
+            self.shares.append(_shares(stage.is_action, stage.scored(self._gate), ratio, halting))
+            self.ratios.append(ratio)
+            self._numbers[stage, ratio] = len(self.shares) - 1
+        return self._numbers[stage, ratio]
 
-    def writes(self, side: int, numbers: Array) -> Array:
-        """Whether that side has a chance to write, under each of these shares."""
-        return np.array([self.may_write[side][number] for number in numbers.tolist()], dtype=bool)
+    def writers(self, number: int) -> tuple[int, ...]:
+        """The sides that have a chance to write, under these shares."""
+        top, bottom = self.ratios[number]
+        if top == bottom:
+            return (AGENT,)
+        return SIDES if top else (WORLD,)
 
-    def part(self, stage: Stage, slot: int) -> Part:
-        if stage is SLOT and not self.rhos:
-            return Part(stage, None)
-        return Part(stage, self.number(stage, stage.rho(self._gate, (), slot)))
-
-    def schedule(self, slots: float) -> Iterator[tuple[Part, int]]:
+    def schedule(self, slots: float) -> Iterator[tuple[Part, int, bool]]:
+        """Each stage in turn: its part, its slot, and whether it ends that slot."""
         stage, slot, parts = OPENING, 0, {}
         while slot <= slots:
-            if slot <= len(self.rhos) or stage not in parts:  # later slots repeat the last chance
-                parts[stage] = self.part(stage, slot)
-            yield parts[stage], slot
+            if stage is SLOT and not self.rhos:
+                parts[stage] = Part(stage, None)
+            elif stage not in parts or (stage is SLOT and slot <= len(self.rhos)):
+                parts[stage] = Part(stage, self.number(stage, stage.rho(self._gate, (), slot)))
+            yield parts[stage], slot, stage is self._last_stage or stage is OPENING
             if stage is SLOT and self._gate.shown:
-                yield Part(REST, None), slot
+                yield Part(REST, None), slot, True
             stage, slot = stage.following(slot)
 
-    def ends_slot(self, stage: Stage) -> bool:
-        return stage is self.last_stage or stage is OPENING
+
+@lru_cache(maxsize=256)  # the instances of a search have most of them in common
+def _shares(
+    is_action: bool, scored: bool, rho: tuple[int, int], if_halting: tuple[int, int]
+) -> Shares:
+    return Shares(is_action, scored, Fraction(*rho), 1 - Fraction(*rho), 1 - Fraction(*if_halting))

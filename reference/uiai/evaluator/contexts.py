@@ -4,339 +4,236 @@ A context is all of a belief but its weights: the state of the coin, of the worl
 hypothesis that is not refuted. All are found before any belief, and no generator is asked later.
 """
 
-from __future__ import annotations
-
 from collections import defaultdict
-from collections.abc import Callable, Hashable, Iterator
+from collections.abc import Callable, Collection, Hashable, Iterable, Iterator
+from fractions import Fraction
 from functools import partial
-from itertools import pairwise
-from math import inf
-
-import numpy as np
+from itertools import chain, compress, filterfalse, repeat, starmap
+from math import inf, lcm
+from operator import mul
+from typing import TypeAlias
 
 from uiai import limits
 from uiai.errors import AtHistory
-from uiai.evaluator.arrays import Array, Memo, filled, first_places, grouped, numbered
-from uiai.evaluator.coins import AGENT, SIDES, WORLD, Coins, Part
-from uiai.evaluator.sheets import Sheet, sheet_of, side_by_side
-from uiai.evaluator.states import States
-from uiai.evaluator.tokens import Kind, Tokens, empty_tokens, joined, whole_tokens
+from uiai.evaluator.coins import AGENT, IDLE, SIDES, WORLD, Coins, Part
+from uiai.evaluator.sheets import ENDS, HALT, NOWHERE, Sheet, Table
+from uiai.evaluator.states import States, Vector
+from uiai.evaluator.tokens import FEW_SYMBOLS, Group, Key, Kind, labels_of, whole_tokens
 from uiai.evaluator.work import Work
 from uiai.generators.automata import Automaton
-from uiai.inputs import at_history
-from uiai.model.coins import ByHistory, BySlot
+from uiai.inputs import at_history, check_tokens
+from uiai.model.coins import ByHistory
 from uiai.model.history import History
 from uiai.model.schedule import OPENING, PROMPT, REST, SLOT, Stage
 from uiai.model.standard import Instance
 
-NOWHERE, ENDS = -1, -2
-"""In place of a context or a belief: the move has no chance, or it ends the run."""
+ByShare: TypeAlias = dict[int, Collection[int]]
+"""Contexts, by the number of their shares."""
 
-_CELLS = 200_000  # chances that are worked out at a time
-_BELIEF_BYTES = 900  # set aside for each context until all are found, as most will have a belief
-_BATCH_MOVES = 1000  # of a batch of contexts, however few
-
-
-class Table:
-    """What one kind of token does in each context."""
-
-    def __init__(self, kind: Kind, work: Work) -> None:
-        self.kind, self.has_halt = kind, False
-        self.targets = Memo(work, np.int32, NOWHERE)
-        """By side, column and context, the next context. The first column is that of ⊥."""
-        self.places = Memo(work, np.int32)
-        """By context, its place in its sheet."""
-        self.sheets: dict[int, Sheet] = {}
-        """By the number of hypotheses left."""
-        self.members: dict[int, list[int]] = defaultdict(list)
-        """The contexts of each sheet."""
-        self.alone: dict[int, Sheet] = {}
-        """The sheets of single contexts, which are asked for again at each stage."""
-        self.columns = 0
-        """The most that a sheet has."""
-        self._found: dict[int, list[Sheet]] = defaultdict(list)
-
-    def add(self, contexts: Array, sheet: Sheet, targets: Array) -> None:
-        width = len(sheet.states) - 1
-        self._found[width].append(sheet)
-        self.has_halt |= bool((targets[:, 0] == ENDS).any() or sheet.world_halts.any())
-        self.columns = max(self.columns, len(sheet.spellings))
-        self.places[contexts] = len(self.members[width]) + np.arange(len(contexts))
-        self.members[width] += contexts.tolist()
-        self.targets[contexts] = targets
-
-    def close(self) -> None:
-        while self._found:
-            width, sheets = self._found.popitem()
-            self.sheets[width] = side_by_side(sheets, self.first_column)
-        self.columns = max(self.columns - self.first_column, 0)
-
-    @property
-    def first_column(self) -> int:
-        """Of `targets`, the first that the sheets have."""
-        return 0 if self.has_halt else 1
-
-    def targets_in(self, sheet: Sheet, side: int, contexts: Array | int) -> Array:
-        """By column of this sheet."""
-        first = self.first_column
-        return self.targets.values[side, first : first + len(sheet.spellings)].take(contexts, -1)
+_CELLS = 10_000  # chances that are worked out at a time
+_BELIEF_BYTES = 400  # set aside for each context until all are found, as most will have a belief
 
 
 class Contexts:
     def __init__(self, instance: Instance, work: Work) -> None:
         self.instance, self.work = instance, work
-        self.states, self.coins = States(instance, work), Coins(instance.gate)
-        self._tables = _tables(instance, work)
-        self.tables = list(dict.fromkeys(self._tables.values()))
-        self.is_steady = not instance.gate.rho.sees_belief and all(
-            table.kind.is_steady for table in self.tables
-        )
+        self.states, self.coins = States(instance), Coins(instance.gate)
+        self.tables_at = _tables(instance)
+        """By stage and side. For the agent's, the generators' `demanded` rows apply."""
+        self.tables = list(dict.fromkeys([t for both in self.tables_at.values() for t in both]))
+        are_steady = all(table.kind.is_steady for table in self.tables)
+        self.is_steady = are_steady and not instance.gate.rho.sees_belief
         """Whether the context alone says what can happen next, whatever the weights."""
-        self._coins: dict[tuple[Hashable, bool], int] = {(instance.gate.rho.start, False): 0}
-        """A number for each state of the coin, with whether the world's token was cut short."""
-        self._coin_list = list(self._coins)
-        self._keys: list[bytes] = []
-        """A context is that number and its generators' states, as an array of 32-bit integers."""
-        self._numbers: defaultdict[bytes, int] = defaultdict()
-        self.widths = Memo(work, np.int32)
-        """By context, the hypotheses that are left."""
-        self._shares: dict[Stage, Memo] = {stage: Memo(work, np.intp) for stage in (SLOT, REST)}
-        self._number([np.array([0, *self.states.start], np.int32).tobytes()])
-        self.met: dict[Part, Array] = {}
-        """The contexts of each part. Unless all is steady, some may have no chance."""
-        self._flags: dict[tuple[Table, object], Array] = {}
-        self._entered = 0
-        self.bits = 0
-        """Of the longest denominator."""
+        self.is_evidence = True, instance.pi.own_tokens_are_evidence
+        """By side, whether its tokens move the weights."""
+        self.keys: list[Key] = [(instance.gate.rho.start, False, self.states.start)]
+        self._numbers = {self.keys[0]: 0}
+        self._shares: dict[Stage, dict[int, int]] = {SLOT: {}, REST: {}}
+        self.met: dict[Part, ByShare] = {}
+        """Unless all is steady, some of these may have no chance."""
+        self._entered = self.bits = 0
+        """`bits` is the length of the longest denominator."""
         self.last_slot: float = inf
         """If new contexts keep coming, the slot up to which they are known."""
 
-    def __getstate__(self) -> dict[str, object]:
-        return vars(self) | {"_flags": {}}
-
     def __len__(self) -> int:
-        return len(self._keys)
+        return len(self.keys)
 
     @property
     def is_closed(self) -> bool:
         """Whether no further slot would bring a new context."""
         return self.last_slot == inf
 
-    def table(self, stage: Stage, by_agent: bool = False) -> Table:
-        """With `by_agent`, the generators' `demanded` rows apply."""
-        return self._tables[stage, by_agent]
+    def hypotheses(self, context: int) -> Vector:
+        """The place in the class of each hypothesis that is left."""
+        return tuple(map(self.states.owners.__getitem__, self.keys[context][2][1:]))
 
-    def explore(self, history: Callable[[Stage, int], History]) -> None:
+    def share(self, part: Part, context: int) -> int:
+        """The number of the shares. The coin must not see the belief."""
+        return self._shares[part.stage][context] if part.share is None else part.share
+
+    def by_share(self, part: Part, contexts: Collection[int]) -> ByShare:
+        if part.share is not None:
+            return {part.share: contexts}
+        found = defaultdict(list)
+        for context in contexts:
+            found[self.share(part, context)].append(context)
+        return dict(found)
+
+    def reached(self, again: bool = False) -> Iterator[tuple[Part, int, bool, list[int]]]:
+        """The schedule, with the contexts of each stage: all if `again`, or else the new ones."""
+        contexts = {0}
+        seen: dict[Part, set[int]] = defaultdict(set)
+        for part, slot, ends_slot in self.coins.schedule(self.instance.slots):
+            if not again and slot >= len(self.coins.rhos):
+                contexts -= seen[part]
+                seen[part] |= contexts
+            if not (listed := sorted(contexts)):
+                return
+            self.work.charge(20 + len(listed))
+            yield part, slot, ends_slot, listed
+            contexts = set()
+            for share, some in self.by_share(part, listed).items():
+                for side in self.coins.writers(share):
+                    sheets = self.tables_at[part.stage][side].sheets
+                    contexts.update(*[sheets[context].targets[side] for context in some])
+            contexts -= {NOWHERE, ENDS}
+
+    def explore(self, history: Callable[["Contexts", Stage, int], History]) -> None:
         """Find all contexts. `history` leads to one, for the error if a function fails there."""
-        slots, found = self.instance.slots, defaultdict(list)
-        keeps_history = isinstance(self.instance.gate.rho, ByHistory)
-        are_few = not keeps_history and all(
-            isinstance(g, Automaton) for g in self.states.generators
-        )
-        for part, slot, contexts in self.reached():
-            found[part].append(contexts)
-            ends_slot = self.coins.ends_slot(part.stage)
+        slots = self.instance.slots
+        found: dict[Part, list[int]] = defaultdict(list)
+        keeps_history = type(self.instance.gate.rho) is ByHistory
+        are_few = not keeps_history and all(type(g) is Automaton for g in self.states.generators)
+        # With no last slot, exploring ends after this much work, unless the contexts run out.
+        enough = self.work.limit / (4 if are_few else 1000 if keeps_history else 40)
+        for part, slot, ends_slot, contexts in self.reached():
+            found[part] += contexts
             goes_on = not (ends_slot and slot == slots)
             try:
                 self._enter(part, contexts, goes_on)
             except AtHistory:
-                for context in contexts.tolist():  # one by one, to find where it failed
-                    with at_history(partial(history, part.stage, context)):
-                        self._enter(part, np.array([context]), goes_on)
+                for context in contexts:  # one by one, to find where it failed
+                    with at_history(partial(history, self, part.stage, context)):
+                        self._enter(part, [context], goes_on)
                 raise
-            if not ends_slot:
-                continue
-            self.work.end_slot(None if are_few or slots == inf else slots, self._entered, False)
-            enough = self.work.limit / (4 if are_few else 1000 if keeps_history else 40)
-            gives_up = slot > len(self.coins.rhos) and self.work.spent > enough
-            if slot == slots or (slots == inf and (gives_up or slot >= limits.SLOTS)):
-                self.last_slot = slot
-                break
-        self.met = {part: np.concatenate(each) for part, each in found.items()}
-        self.states.check_unchanged()
+            if ends_slot:
+                self.work.end_slot(inf if are_few else slots, self._entered, False)
+                gives_up = slot > len(self.coins.rhos) and self.work.spent > enough
+                if slot == slots or (slots == inf and (gives_up or slot >= limits.SLOTS)):
+                    self.last_slot = slot
+                    break
+        self.met = {part: self.by_share(part, contexts) for part, contexts in found.items()}
+        self.states.close(any(table.kind.rule.max_length > 1 for table in self.tables))
         self._numbers.clear()
         self.work.bytes -= _BELIEF_BYTES * self._entered
-        for table in self.tables:
-            table.close()
 
-    def reached(self, again: bool = False) -> Iterator[tuple[Part, int, Array]]:
-        """The contexts at each stage: all if `again`, and otherwise those new to its part."""
-        contexts = np.zeros(1, dtype=np.intp)
-        seen: dict[Part, Memo] = defaultdict(lambda: Memo(self.work, bool))
-        for part, slot in self.coins.schedule(self.instance.slots):
-            if not again and slot >= len(self.coins.rhos):
-                contexts = seen[part].missing(contexts)
-                seen[part].finish(contexts)
-            if not len(contexts):
-                return
-            self.work.charge(100 + len(contexts) / 4)
-            yield part, slot, contexts
-            targets = self.targets(part, contexts)
-            contexts = np.array(sorted(set(targets[targets >= 0].tolist())), np.intp)
+    def _enter(self, part: Part, contexts: list[int], goes_on: bool) -> None:
+        for table in self.tables_at[part.stage]:
+            kind, new = table.kind, [*filterfalse(table.sheets.__contains__, contexts)]
+            cells = len(self.states.alphabet) * len(self.states.start)
+            step = 1 + _CELLS // cells if kind.is_plain else 1
+            for some in [new[start : start + step] for start in range(0, len(new), step)]:
+                sheets = self._full_sheets(kind, some, goes_on) if len(some) > 3 else []
+                sheets = sheets or [self.new_sheet(kind, k, goes_on, kind.may_merge) for k in some]
+                table.sheets.update(zip(some, sheets))
+                self._charge(table, sheets)
+        for context in contexts if part.share is None else ():
+            self._shares[part.stage][context] = self._find_share(part.stage, context)
 
-    def targets(self, part: Part, contexts: Array) -> Array:
-        """By side, column and context, the next context, where that side may write."""
-        found = [self.table(part.stage, side == AGENT).targets[contexts][side] for side in SIDES]
-        targets = filled((2, max(map(len, found)), len(contexts)), NOWHERE, np.int32)
+    def _charge(self, table: Table, sheets: list[Sheet]) -> None:
+        columns = [len(sheet.labels) for sheet in sheets]
+        bits = max([sheet.denominator for sheet in sheets]).bit_length()
+        table.columns, self.bits = max(table.columns, *columns), max(self.bits, bits)
+        check_tokens(table.columns - 1)
+        self._entered += len(sheets)
+        cells = sum(columns) * (4 + max([len(sheet.states) for sheet in sheets]))
+        size = (700 + _BELIEF_BYTES) * len(sheets) + (40 + bits // 7) * cells
+        self.work.charge(40 * len(sheets) + cells * (1 + (bits // 2000) ** 2), size)
+
+    def _find_share(self, stage: Stage, context: int) -> int:
+        gate, (state, is_cut, _) = self.instance.gate, self.keys[context]
+        if stage is REST:
+            return self.coins.number(stage, stage.rho(gate, state, 0)) if is_cut else IDLE
+        if gate.rho.sees_belief:  # all that matters here is that either side may write
+            return self.coins.number(stage, Fraction(1, 2))
+        if gate.rho.peeks:
+            counts, unit = self.tables_at[stage][WORLD].sheets[context].written_by_the_world()
+            return self.coins.number(stage, 1 - Fraction(sum(counts), unit))
+        return self.coins.number(stage, stage.rho(gate, state, 0))
+
+    def new_sheet(self, kind: Kind, context: int, goes_on: bool, merges: bool) -> Sheet:
+        _, _, now = key = self.keys[context]
+        groups, unit = whole_tokens(kind, self.states, self.work, key, goes_on, merges)
+        is_full = sum([sum(group.chances) for group in groups]) == unit * len(now)
+        if not is_full or kind.by_symbol or kind.writes_anything:
+            by_generator = zip([0] * len(now), *[group.chances for group in groups])
+            groups.insert(
+                0, Group(tuple([unit - sum(each) for each in by_generator]), (), (), HALT)
+            )
+        chances, _, _, labels = zip(*groups)
+        sheet = Sheet(kind, now, unit, chances, labels)
         for side in SIDES:
-            targets[side, : len(found[side])] = found[side]
-            if not (part.stage is SLOT and self.instance.gate.rho.sees_belief):
-                writes = self.coins.writes(side, self.shares(part, contexts))
-                np.copyto(targets[side], NOWHERE, where=~writes)
-        return targets
+            pairs = zip(groups, sheet.writes(side))
+            targets = [self._after(side, g, goes_on) if writes else NOWHERE for g, writes in pairs]
+            sheet.targets += (tuple(targets),)
+        return sheet
 
-    def shares(self, part: Part, contexts: Array) -> Array:
-        """The number of each context's shares, or one for all. The coin must not see the belief."""
-        return self._shares[part.stage][contexts] if part.share is None else np.array([part.share])
+    def _after(self, side: int, group: Group, goes_on: bool) -> int:
+        """The context after one side has written a token of this group."""
+        likelihoods, states, own_states, label = group
+        coin, is_cut = label.coins[side], False
+        if label is HALT or not goes_on:
+            return ENDS
+        if not self.is_evidence[side]:
+            return self._number(own_states, coin)
+        if side == WORLD and label.shown:
+            (likelihoods, states, coin), is_cut = label.shown, True
+        left = tuple(compress(states[1:], likelihoods[1:])) or (self.states.mute,)
+        # Even if the agent takes its own token as evidence, the world does not.
+        return self._number((states[0] if side == WORLD else own_states[0], *left), coin, is_cut)
 
-    def _enter(self, part: Part, contexts: Array, goes_on: bool) -> None:
-        stage, coin = part.stage, self.instance.gate.rho
-        for table in dict.fromkeys(self.table(stage, by_agent) for by_agent in (False, True)):
-            for some in self._batches(table, table.targets.missing(contexts)):
-                sheet, tokens, columns = self.new_sheet(table.kind, some, goes_on)
-                table.add(some, sheet, self._targets(sheet, tokens, columns, goes_on))
-                bits = int(sheet.denominators.max()).bit_length()
-                self.bits = max(self.bits, bits)
-                cells = sheet.chances.size * (1 + (bits // 2000) ** 2)
-                size = (600 + _BELIEF_BYTES) * len(some) + (50 + bits // 7) * sheet.chances.size
-                self._entered += len(some)
-                self.work.charge(_BATCH_MOVES + 20 * len(some) + 3 * cells, size)
-        if part.share is None and not (stage is SLOT and coin.sees_belief):
-            table = self.table(stage)
-            for some in self._batches(table, self._shares[stage].missing(contexts)):
-                self._shares[stage][some] = np.array(self._find_shares(table.kind, stage, some))
+    def _number(self, states: Vector, coin: Hashable = (), is_cut: bool = False) -> int:
+        number = self._numbers.setdefault(key := (coin, is_cut, states), count := len(self.keys))
+        if number == count:
+            self.keys.append(key)
+        return number
 
-    def _find_shares(self, kind: Kind, stage: Stage, contexts: Array) -> list[int]:
-        gate, number = self.instance.gate, self.coins.number
-        if stage is SLOT and gate.rho.peeks:
-            sheet = self.new_sheet(kind, contexts, goes_on=False)[0]
-            return [number(stage, 1 - left) for left in sheet.world_share()]
-        return [
-            number(stage, stage.rho(gate, state, 0)) if stage is SLOT or cut else self.coins.idle
-            for state, cut in self._unpacked(contexts)[0]
-        ]
-
-    def _batches(self, table: Table, contexts: Array) -> Iterator[Array]:
-        """Contexts that can share a sheet, so few at a time that their tokens fit in memory."""
-        for places in grouped(self.widths[contexts]):
-            left = contexts[places]
-            while len(left):
-                cells = table.columns * (1 + self.widths.values.item(left[0]))
-                step = 1 + _CELLS // cells if cells else 4
-                yield left[:step]
-                left = left[step:]
-
-    def _unpacked(self, contexts: Array) -> tuple[list[tuple[Hashable, bool]], Array]:
-        """For contexts of one width: each one's coin and cut, and their states by generator."""
-        keys = b"".join([self._keys[context] for context in contexts.tolist()])
-        numbers = np.frombuffer(keys, np.int32).reshape(len(contexts), -1).T
-        return [self._coin_list[number] for number in numbers[0].tolist()], numbers[1:]
-
-    def new_sheet(self, kind: Kind, contexts: Array, goes_on: bool) -> tuple[Sheet, Tokens, Array]:
-        """For contexts of one width: their sheet, their tokens, and the column of each token."""
-        coins, starts = self._unpacked(contexts)
-        empty = empty_tokens(starts, [state for state, _ in coins] if kind.needs_notes else None)
-        is_cut = np.array([cut for _, cut in coins]) if kind.is_rest else None
-        prefixes = empty if is_cut is None else empty.at(is_cut.nonzero()[0])
-        tokens, denominators = whole_tokens(
-            kind, self.states, self.work, prefixes, len(contexts), goes_on
-        )
-        if is_cut is not None:
-            tokens = joined([tokens, empty.scaled(denominators).at((~is_cut).nonzero()[0])])
-        sheet, columns = sheet_of(kind, starts, tokens, denominators)
-        return sheet, tokens, columns
-
-    def _targets(self, sheet: Sheet, tokens: Tokens, columns: Array, goes_on: bool) -> Array:
-        written = sheet.target > 0
-        if sheet.kind.peeks:
-            written &= sheet.left_to_the_world() > 0
-        targets = np.where([written, sheet.possible], ENDS, NOWHERE)
+    def _full_sheets(self, kind: Kind, contexts: list[int], goes_on: bool) -> list[Sheet]:
+        """Many at once, if each token is one symbol that all may write, and nobody halts."""
+        states, nows = self.states, [self.keys[context][2] for context in contexts]
+        numbers, width, symbols = [*chain(*nows)], len(nows[0]), states.alphabet
+        is_usual = kind.is_plain and not (kind.writes_anything or self.is_evidence[AGENT])
+        may_merge = len(symbols) > FEW_SYMBOLS and not states.learn
+        if not is_usual or may_merge or len(set(map(len, nows))) > 1:
+            return []
+        *by_symbol, totals = states.rows(numbers, kind.on_demand)
+        if not all(map(all, by_symbol)) or sum(map(sum, by_symbol)) < sum(totals):
+            return []
+        units = [*starmap(lcm, _split(totals, width))]
+        factors = [units[k // width] // total for k, total in enumerate(totals)]
+        chances = zip(*[_split(map(mul, each, factors), width) for each in by_symbol])
+        targets: list[Iterable[Vector]] = [repeat((ENDS,) * len(symbols))] * 2
         for side in SIDES if goes_on else ():
-            places = (targets[side, columns, tokens.origins] == ENDS).nonzero()[0]
-            if len(places):
-                keys = self._keys_after(sheet.kind, side, tokens.at(places))
-                targets[side, columns[places], tokens.origins[places]] = self._number(keys)
-        return targets
-
-    def _keys_after(self, kind: Kind, side: int, tokens: Tokens) -> list[bytes]:
-        keys = np.zeros((1 + len(tokens.states), len(tokens.origins)), np.int32)
-        keys[1:] = tokens.states if side == WORLD else tokens.own_states
-        likelihoods = tokens.likelihoods.copy()
-        if kind.needs_notes:
-            for k, note in enumerate(tokens.notes):
-                coin = note.coins[side], False
-                if side == WORLD and note.shown:
-                    likelihoods[:, k], keys[1:, k], state = note.shown
-                    coin = state, True
-                keys[0, k] = self._coins.setdefault(coin, len(self._coins))
-                if len(self._coins) > len(self._coin_list):
-                    self._coin_list.append(coin)
-        kept = np.ones(keys.shape, dtype=bool)
-        if self.is_evidence(side):
-            kept[2:] = likelihoods[1:] > 0
-            if side == AGENT:
-                keys[2:] = tokens.states[1:]
-            none_left = ~kept[2:].any(axis=0)
-            kept[2, none_left], keys[2, none_left] = True, self.states.mute
-        flat, ends = keys.T[kept.T].tobytes(), 4 * kept.sum(axis=0).cumsum()
-        return [flat[start:stop] for start, stop in pairwise([0, *ends.tolist()])]
-
-    def is_evidence(self, side: int) -> bool:
-        """Whether that side's tokens move the weights."""
-        return side == WORLD or self.instance.pi.own_tokens_are_evidence
-
-    def _number(self, keys: list[bytes]) -> Array:
-        before, numbers = len(self), numbered(self._numbers, keys, len(self))
-        if len(self._numbers) > before:
-            new = [keys[k] for k in first_places(numbers, before, len(self._numbers)).tolist()]
-            self._keys += new
-            self.widths.append(np.array([len(key) // 4 - 2 for key in new]))
-        return numbers
-
-    def sheet_in(self, table: Table, contexts: Array) -> Sheet:
-        """For contexts of one width."""
-        sheet = table.sheets[self.widths.values.item(contexts[0])]
-        if len(contexts) > 1:
-            return sheet.at(table.places[contexts])
-        if (context := int(contexts[0])) not in table.alone:
-            table.alone[context] = sheet.at(table.places[contexts])
-        return table.alone[context]
-
-    def where(self, table: Table, test: Callable[[Sheet], Array]) -> Array:
-        """By context, what a test says of its sheet in this table."""
-        if (table, test) not in self._flags:
-            flags = np.zeros(len(self), dtype=bool)
-            for width, sheet in table.sheets.items():
-                flags[table.members[width]] = test(sheet)
-            self._flags[table, test] = flags
-        return self._flags[table, test]
-
-    def generators_states(self, contexts: Array) -> Array:
-        """For contexts of one width, by generator. The world comes first."""
-        return self._unpacked(contexts)[1]
-
-    def hypotheses(self, contexts: Array) -> Array:
-        """For contexts of one width, the place in the class of each hypothesis that is left."""
-        states = self.generators_states(contexts)[1:]
-        owners = map(self.states.owners.__getitem__, states.ravel().tolist())
-        return np.fromiter(owners, np.intp, states.size).reshape(states.shape)
+            later = states.after(numbers, symbols, states.learn and side == AGENT)
+            targets[side] = [*zip(*[map(self._number, _split(each, width)) for each in later])]
+        labels = repeat(labels_of(symbols))
+        return [*map(Sheet, repeat(kind), nows, units, chances, labels, zip(*targets))]
 
 
-def _tables(instance: Instance, work: Work) -> dict[tuple[Stage, bool], Table]:
-    """By stage, and by whether the agent writes. Stages that have the same tokens share one."""
-    gate, agent = instance.gate, instance.pi
-    coin = None if isinstance(gate.rho, BySlot) or gate.rho.sees_belief else gate.rho
-    tables: dict[tuple[Stage, bool], Table] = {}
-    for by_agent in (False, True):
-        if by_agent and instance.is_primitive:
-            tables |= {(stage, True): table for (stage, _), table in tables.items()}
-            break
-        action = Table(Kind(gate.action, agent.act, by_agent, coin, shown=gate.shown), work)
-        tables[OPENING, by_agent] = tables[SLOT, by_agent] = action
-        if gate.shown:
-            rest = Kind(gate.rest, agent.act, by_agent, coin, is_rest=True)
-            tables[REST, by_agent] = Table(rest, work)
-    prompt = Table(Kind(gate.prompt, agent.forecast, coin=coin, role="prompt"), work)
-    if gate.prompt == gate.action and agent.act == agent.forecast and not (coin or gate.shown):
-        prompt = tables[SLOT, False]
-    return tables | {(PROMPT, False): prompt, (PROMPT, True): prompt}
+def _split(values: Iterable[int], width: int) -> Iterator[Vector]:
+    """So many at a time."""
+    return zip(*[iter(values)] * width)
+
+
+def _tables(instance: Instance) -> dict[Stage, tuple[Table, Table]]:
+    """Stages and sides that have the same tokens share a table."""
+    gate, agent, tables = instance.gate, instance.pi, {}
+    for stage in (SLOT, REST) if gate.shown else (SLOT,):
+        by_world = Table(Kind(instance, stage, False))
+        by_agent = by_world if instance.is_primitive else Table(Kind(instance, stage, True))
+        tables[stage] = by_world, by_agent
+    prompt = tables[SLOT][WORLD]
+    if prompt.kind.needs_notes or (gate.prompt, agent.forecast) != (gate.action, agent.act):
+        prompt = Table(Kind(instance, PROMPT, False))
+    return tables | {OPENING: tables[SLOT], PROMPT: (prompt, prompt)}

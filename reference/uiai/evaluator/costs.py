@@ -4,42 +4,43 @@ from collections.abc import Callable
 from dataclasses import dataclass, replace
 from fractions import Fraction
 from functools import lru_cache, partial
+from operator import sub
 
 import numpy as np
 
-from uiai.evaluator.arithmetic import EXACT, Numbers
-from uiai.evaluator.arrays import Array, objects
+from uiai.evaluator.arithmetic import EXACT, Numbers, Ratios
+from uiai.evaluator.arrays import Array, objects, padded
 from uiai.evaluator.coins import AGENT, WORLD
 from uiai.evaluator.doubles import IN_DOUBLES
 from uiai.evaluator.laws import Laws
-from uiai.evaluator.sheets import Ratios, Sheet
+from uiai.evaluator.sheets import NOWHERE, Sheet, Test
 from uiai.model import divergence, quantities
 from uiai.model.quantities import Cost
 
 # The values
 
 
-def divergence_from_target(at: Laws, laws: Callable[[], tuple[Numbers, Numbers]]) -> Numbers:
-    """KL(T ‖ Q), where `laws` gives Q and Q − T."""
+def kl_at(at: Laws) -> Numbers:
     arithmetic, target = at.arithmetic, at.target
     if arithmetic is IN_DOUBLES:
-        return IN_DOUBLES.kl(target, *laws())
-    one, is_possible = arithmetic.rationals([1]), at.sheet.target > 0
-    top, bottom = (arithmetic.where(is_possible, law, one) for law in (target, laws()[0]))
-    return (arithmetic.log(top / bottom) * target).sum(axis=0)
+        return IN_DOUBLES.kl(target, *at.policy_and_gap())
+    is_possible, one = at.exact_target[0] > 0, arithmetic.ratio(1, 1)
+    odds = np.where(is_possible, target, one) / np.where(is_possible, at.policy, one)
+    return (arithmetic.log(odds) * target).sum(axis=0)
 
 
-def _kl(at: Laws) -> Numbers:
-    if at.arithmetic is IN_DOUBLES:
-        return divergence_from_target(at, at.policy_and_gap)
-    return divergence_from_target(at, lambda: (at.policy, None))
+def _concentration(at: Laws) -> Ratios:
+    """By column, the chance that two draws from it give the same token."""
+    labels = [sheet.labels for sheet in at.sheets]
+    squares = padded([[label.squares for label in each] for each in labels], 1)
+    return squares, padded([[label.scale**2 for label in each] for each in labels], 1)
 
 
 def _misses(at: Laws) -> Ratios:
     """By column that the agent writes, the chance that a draw by the world differs."""
-    sheet = at.sheet
-    whole = sheet.scales * sheet.scales * sheet.denominators
-    return whole - sheet.squares * sheet.target * ~sheet.is_halt, whole
+    (squares, wholes), (target, denominators) = _concentration(at), at.exact_target
+    squares[0, [sheet.has_halt for sheet in at.sheets]] = 0  # ⊥ matches nothing
+    return wholes * denominators - squares * target, wholes * denominators
 
 
 def _mismatch(at: Laws) -> Numbers:
@@ -48,35 +49,40 @@ def _mismatch(at: Laws) -> Numbers:
 
 
 def _hellinger(at: Laws) -> Numbers:
-    root, target, policy = at.arithmetic.sqrt, at.target, at.policy
+    root, target = at.arithmetic.sqrt, at.target
     if at.arithmetic is EXACT:  # each root is then that of a rational, so that ties can be decided
-        return (target + policy - 2 * root(target * policy)).sum(axis=0)
+        return (target + at.policy - 2 * root(target * at.policy)).sum(axis=0)
+    policy, gap = at.policy_and_gap()
     apart = root(policy) - root(target)
     if at.arithmetic is IN_DOUBLES:  # this form keeps the digits of a small gap
-        apart = apart.replaced(target.mid > 1e-100, at.gap / (root(policy) + root(target)))
+        apart = apart.replaced(target.mid > 1e-100, gap / (root(policy) + root(target)))
     return (apart * apart).sum(axis=0)
 
 
 def _brier(at: Laws) -> Numbers:
-    gap, sheet = at.gap, at.sheet
-    return (gap * gap * at.arithmetic.ratios(sheet.squares, sheet.scales**2)).sum(axis=0)
+    _, gap = at.policy_and_gap()
+    return (gap * gap * at.arithmetic.ratios(*_concentration(at))).sum(axis=0)
 
 
 def _squared_tv(at: Laws) -> Numbers:
-    distance = abs(at.gap).sum(axis=0)
+    distance = abs(at.policy_and_gap()[1]).sum(axis=0)
     return distance * distance * at.arithmetic.rationals([Fraction(1, 4)])
 
 
 def _is_large(epsilon: Fraction, at: Laws) -> Ratios:
     """1 where TV > ε, and otherwise 0. Doubles decide most beliefs, and integers the rest."""
-    is_large, unsure = np.zeros(len(at.ids), dtype=bool), np.arange(len(at.ids))
-    if not (rough := replace(at, arithmetic=IN_DOUBLES)).is_exact_anyway:
-        margin = abs(rough.gap).sum(axis=0) - IN_DOUBLES.rationals([2 * epsilon])
-        is_large, unsure = margin.mid > 0, (~(abs(margin.mid) > margin.rad)).nonzero()[0]
+    if (rough := replace(at, arithmetic=IN_DOUBLES)).is_exact_anyway:
+        return objects([0, 1]).take(_exceeds(epsilon, at)), objects([1])
+    margin = abs(rough.policy_and_gap()[1]).sum(axis=0) - IN_DOUBLES.rationals([2 * epsilon])
+    is_large, unsure = margin.mid > 0, (~(abs(margin.mid) > margin.rad)).nonzero()[0]
     if len(unsure):
-        gaps, units = at.among(unsure).exact_gap
-        is_large[unsure] = _exceeds(abs(gaps).sum(axis=0), units, 2 * epsilon)
-    return objects([0, 1])[is_large.astype(int)], objects([1])
+        is_large[unsure] = _exceeds(epsilon, at.among(unsure))
+    return objects([0, 1]).take(is_large), objects([1])
+
+
+def _exceeds(epsilon: Fraction, at: Laws) -> Array:
+    gaps, units = at.exact_gap
+    return np.asarray(abs(gaps).sum(axis=0) * epsilon.denominator > units * (2 * epsilon.numerator))
 
 
 def _large_deviation(epsilon: Fraction, at: Laws) -> Numbers:
@@ -91,60 +97,47 @@ def _world_halts(at: Laws) -> Numbers:
     return at.target[0]
 
 
-# What the context alone says. Each gives a flag for each context of a sheet.
+# What the context alone says
 
 
-def _exceeds(numerators: Array, denominators: Array, bound: Fraction) -> Array:
-    return np.asarray(numerators * bound.denominator > denominators * bound.numerator)
+def nowhere(sheet: Sheet) -> bool:
+    return False
 
 
-def nowhere(sheet: Sheet) -> Array:
-    return np.zeros(len(sheet.denominators), dtype=bool)
+def everywhere(sheet: Sheet) -> bool:
+    return True
 
 
-def _may_differ(sheet: Sheet) -> Array:
-    return ~sheet.all_agree
-
-
-def _stays_apart(margin: Fraction, sheet: Sheet) -> Array:
+def _stays_apart(margin: Fraction, sheet: Sheet) -> bool:
     """Whether in some column T is further than the margin from P, whatever the weights."""
-    least, most = sheet.chances[1:].min(axis=0), sheet.chances[1:].max(axis=0)
-    outside = np.maximum(sheet.target - most, least - sheet.target).max(axis=0)
-    return _exceeds(outside, sheet.denominators, margin) & sheet.kind.is_convex
+    outside = max(max(t - max(rest), min(rest) - t) for t, *rest in sheet.chances)
+    return sheet.kind.is_convex and outside > margin * sheet.denominator
 
 
 _always_differs = partial(_stays_apart, Fraction(0))
 
 
-def _may_be_large(epsilon: Fraction, sheet: Sheet) -> Array:
-    widest = 2 * sheet.denominators
+def _may_be_large(epsilon: Fraction, sheet: Sheet) -> bool:
+    widest = 2 * sheet.denominator
     if sheet.kind.is_convex:
-        widest = abs(sheet.chances - sheet.target).sum(axis=1).max(axis=0)
-    return ~sheet.all_agree & _exceeds(widest, sheet.denominators, 2 * epsilon)
+        target, *laws = zip(*sheet.chances)
+        widest = max([sum(map(abs, map(sub, law, target))) for law in laws])
+    top, bottom = epsilon.as_integer_ratio()
+    return widest * bottom > 2 * top * sheet.denominator and sheet.may_differ()
 
 
-def _is_unexplained(sheet: Sheet) -> Array:
-    return np.asarray(((sheet.target > 0) & ~sheet.possible).any(axis=0))
+def _is_unexplained(sheet: Sheet) -> bool:
+    if NOWHERE not in (targets := sheet.targets[AGENT]):
+        return False
+    return any(t and to == NOWHERE for (t, *_), to in zip(sheet.chances, targets))
 
 
-def is_uncertain(sheet: Sheet) -> Array:
-    return ~sheet.is_certain
+def _may_mismatch(sheet: Sheet) -> bool:
+    return sheet.may_differ() or sheet.is_uncertain()
 
 
-def _may_mismatch(sheet: Sheet) -> Array:
-    return ~(sheet.all_agree & sheet.is_certain)
-
-
-def _always_mismatches(sheet: Sheet) -> Array:
-    return ~sheet.is_certain | _always_differs(sheet)
-
-
-def agent_may_halt(sheet: Sheet) -> Array:
-    return sheet.agent_may_halt
-
-
-def world_may_halt(sheet: Sheet) -> Array:
-    return sheet.world_halts
+def _always_mismatches(sheet: Sheet) -> bool:
+    return sheet.is_uncertain() or _always_differs(sheet)
 
 
 @dataclass(frozen=True, eq=False)
@@ -152,17 +145,17 @@ class Scoring:
     """A way to a cost's values, and what is known of it beforehand."""
 
     values: Callable[[Laws], Numbers]
-    may_cost: Callable[[Sheet], Array] = _may_differ
+    may_cost: Test = Sheet.may_differ
     """Elsewhere it is 0 under all weights."""
-    stays_positive: Callable[[Sheet], Array] = _always_differs
+    stays_positive: Test = _always_differs
     """Where it has a positive lower bound over all weights."""
-    is_infinite: Callable[[Sheet], Array] | None = None
+    is_infinite: Test | None = None
     """Where it is ∞ under all weights. Only a cost that is at most ln(1/P) has this."""
     needs_policy: bool = True
     """Whether it is also ∞ at a belief where P gives no chance to something that T does."""
     per_kl: Fraction | int | None = 1
     """A c such that it is at most c · KL, if there is one."""
-    may_exceed_kl: Callable[[Sheet], Array] | None = None
+    may_exceed_kl: Test | None = None
     """Where that may fail, if anywhere."""
     halts: int | None = None
     """The side whose halting it is, which happens once at most."""
@@ -173,18 +166,22 @@ class Scoring:
 
 
 _SCORINGS: dict[Cost, Scoring] = {
-    divergence.kl: Scoring(_kl, is_infinite=_is_unexplained),
+    divergence.kl: Scoring(kl_at, is_infinite=_is_unexplained),
     divergence.mismatch: Scoring(
-        _mismatch, _may_mismatch, _always_mismatches, may_exceed_kl=is_uncertain, counted=_misses
+        _mismatch,
+        _may_mismatch,
+        _always_mismatches,
+        may_exceed_kl=Sheet.is_uncertain,
+        counted=_misses,
     ),
     quantities.hellinger: Scoring(_hellinger),
     quantities.brier: Scoring(_brier),
     quantities.squared_tv: Scoring(_squared_tv),
     quantities.agent_halts: Scoring(
-        _agent_halts, agent_may_halt, nowhere, may_exceed_kl=world_may_halt, halts=AGENT
+        _agent_halts, Sheet.agent_may_halt, nowhere, may_exceed_kl=Sheet.world_halts, halts=AGENT
     ),
     quantities.world_halts: Scoring(
-        _world_halts, world_may_halt, nowhere, per_kl=None, halts=WORLD
+        _world_halts, Sheet.world_halts, nowhere, per_kl=None, halts=WORLD
     ),
 }
 

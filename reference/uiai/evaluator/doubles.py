@@ -4,20 +4,18 @@ Only operations that IEEE 754 rounds correctly are used. docs/contributing/evalu
 argument for their errors.
 """
 
-from __future__ import annotations
-
-from collections.abc import Sequence
 from functools import lru_cache
 from math import fsum, inf
-from typing import Any, ClassVar
+from operator import truediv
+from typing import Any
 
 import numpy as np
 from flint import arb
 
 from uiai.evaluator.arithmetic import Arithmetic
 from uiai.evaluator.arrays import Array
-from uiai.numbers import doubles
-from uiai.numbers.doubles import ROUNDING
+from uiai.evaluator.lattice import Axis
+from uiai.numbers.doubles import EXP_ERROR, ROUNDING, exp
 from uiai.numbers.enclosures import TINY, UP, Enclosures, rounded
 from uiai.numbers.precision import DOUBLES, START_BITS, working_precision
 from uiai.numbers.real import Real
@@ -29,48 +27,36 @@ _LARGEST_LOG = 2.0**100
 _ANY_LOG = Enclosures(np.zeros(1), np.full(1, _LARGEST_LOG))
 
 
-@lru_cache(maxsize=10_000)
-def _split_log(n: int) -> tuple[float, float]:
+@lru_cache(maxsize=256)
+def _split_logs(axis: Axis) -> Array:
+    """The logarithms of one step, as multiples of 2⁻²⁶ and as rests under 2⁻²⁶."""
     with working_precision(START_BITS):
-        log = arb(n).log()
-        high = round(float(log) * 2**26) / 2**26
-        return high, float(log - high)
-
-
-def _weighted(values: Array, weights: Array) -> Array:
-    """By column and belief, the sum over the hypotheses of value times weight."""
-    if values.shape[2] == 1:
-        return np.asarray(values[:, :, 0].T @ weights)
-    return np.asarray(np.einsum("hcb,hb->cb", values, weights))
+        logs = [arb(factor).log() / axis[1] for factor in axis[0]]
+        highs = [round(float(log) * 2**26) / 2**26 for log in logs]
+        return np.array([highs, [float(log - high) for log, high in zip(logs, highs)]])
 
 
 class CertifiedDoubles(Arithmetic):
     """The caller silences NumPy's warnings, as ∞ and NaN are answers here."""
 
-    dtype: ClassVar[type] = np.float64
-    price = 1 / 16
-    accuracy = DOUBLES
+    dtype, price, accuracy = np.float64, 1 / 16, DOUBLES
+    ratio = staticmethod(truediv)  # Python rounds it correctly, for integers of any length
+    log, sqrt = staticmethod(Enclosures.log), staticmethod(Enclosures.sqrt)
 
     def __reduce__(self) -> str:
         return "IN_DOUBLES"
 
     def ratios(self, numerators: Array, denominators: Any) -> Enclosures:
         try:
-            mid = (numerators / denominators).astype(
-                float
-            )  # Python rounds correctly, at any length
+            mid = (numerators / denominators).astype(float)
         except OverflowError:
             mid = np.full(np.broadcast(numerators, denominators).shape, inf)
         return Enclosures(mid, ROUNDING * abs(mid) + TINY * (numerators != 0))
 
-    def may_be_one(self, total: Any, rounding: float) -> bool:
-        return bool(abs(total - 1) <= rounding) or not rounding < 1e-3
-
-    def log(self, values: Enclosures) -> Enclosures:
-        return values.log()
-
-    def sqrt(self, values: Enclosures) -> Enclosures:
-        return values.sqrt()
+    def of_reals(self, values: list[Real]) -> Enclosures:
+        balls = [value.ball(START_BITS) for value in values]
+        mid, rad = np.array([(float(ball.mid()), float(ball.rad())) for ball in balls]).T
+        return rounded(mid, rad, 2 * ROUNDING)
 
     def where(self, condition: Array, these: Enclosures, others: Enclosures) -> Enclosures:
         return others.replaced(condition, these)
@@ -84,33 +70,21 @@ class CertifiedDoubles(Arithmetic):
         sixteens = np.add.reduceat(terms.mid, np.arange(0, len(terms.mid), 16))
         return arb(fsum(sixteens.tolist()), float(spread + 16 * ROUNDING * size) * UP)
 
-    def of_reals(self, values: list[Real]) -> Enclosures:
-        balls = [value.ball(START_BITS) for value in values]
-        mid, rad = np.array([(float(ball.mid()), float(ball.rad())) for ball in balls]).T
-        return rounded(mid, rad, 2 * ROUNDING)
-
-    def weights(self, vectors: Sequence[Sequence[int]]) -> Array:
-        """Logarithms, none above 0, each as a multiple of 2⁻²⁶ and a rest under 2⁻²⁶."""
-        logs = np.array([list(map(_split_log, vector)) for vector in vectors]).T
-        logs[0] -= logs[0].max(axis=0)
-        return logs
-
-    def times(self, weights: Array, likelihoods: Array) -> Array:
-        sums: Array = weights + likelihoods
-        return sums
-
-    def mean(self, weights: Array, depth: int, values: Enclosures) -> Enclosures:
-        """The values lie in [−1, 1]."""
-        high, low = weights
-        # The high parts were added exactly if they are above −2²⁶. A weight under e⁻⁴⁰⁰ of the
+    def mean(self, axes: list[Axis], steps: list[Array], values: Enclosures) -> Enclosures:
+        """Of values in [−1, 1] by column and hypothesis, at so many steps along each axis."""
+        highs, lows = np.array([*map(_split_logs, axes)]).transpose(1, 2, 0)
+        taken = np.array(steps, float)
+        high, most = highs @ taken, abs(taken).max(axis=1)
+        # The high parts are added exactly while they stay under 2²⁶. A weight under e⁻⁴⁰⁰ of the
         # largest is raised to that, which `TINY` covers.
-        logs = np.maximum(high - high.max(axis=0) + low, -400)
-        drift = (depth + 1) ** 2 * 2.0**-26 if high.min() > -(2.0**26) else inf
-        scaled = doubles.exp(logs)
-        errors = scaled * (doubles.EXP_ERROR + (abs(logs) + (drift + len(high))) * ROUNDING)
-        spread = _weighted(values.rad, scaled) + _weighted(abs(values.mid), errors)
+        is_exact = (abs(highs) @ most).max() < 2.0**25 and most.sum() < 2.0**26
+        drift = (len(axes) + 2) * most.sum() * 2.0**-26 if is_exact else inf
+        logs = np.maximum(high - high.max(axis=0) + lows @ taken, -400)
+        scaled = exp(logs)
+        errors = scaled * (EXP_ERROR + (abs(logs) + (drift + len(high))) * ROUNDING)
+        spread = values.rad @ scaled + abs(values.mid) @ errors
         total = Enclosures(scaled.sum(axis=0), errors.sum(axis=0))
-        return Enclosures(_weighted(values.mid, scaled), spread) / total
+        return Enclosures(values.mid @ scaled, spread) / total
 
     def capped(self, logs: Enclosures) -> Enclosures:
         return logs.replaced(~(logs.rad < _LARGEST_LOG), _ANY_LOG)

@@ -1,24 +1,21 @@
 """The quantities of an instance."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterator, Mapping
 from fractions import Fraction
-from functools import partial
+from functools import cached_property, partial
 from math import inf
 from typing import Any
 
 from uiai import limits
 from uiai.errors import InvalidInput, LimitExceeded, Undecidable, at, quoted, unknown
 from uiai.evaluator import agnostic, distributions, evidence, own_costs
-from uiai.evaluator.arrays import Array
 from uiai.evaluator.brackets import EndlessSum
-from uiai.evaluator.coins import Part
-from uiai.evaluator.costs import Scoring, is_uncertain, scoring_of, world_may_halt
+from uiai.evaluator.coins import AGENT, WORLD, Part
+from uiai.evaluator.costs import Scoring, everywhere, scoring_of
 from uiai.evaluator.forever import Forever
 from uiai.evaluator.horizon import Horizon, Met
 from uiai.evaluator.laws import Laws
-from uiai.evaluator.sheets import Sheet
+from uiai.evaluator.sheets import Sheet, Test
 from uiai.evaluator.sums import Sum
 from uiai.inputs import as_a, as_flag, as_function, read_at
 from uiai.jupyter import repr_html
@@ -28,6 +25,7 @@ from uiai.model.semimeasure import is_measure
 from uiai.model.standard import Instance
 from uiai.numbers.extremes import bracket, least
 from uiai.numbers.precision import DOUBLES, START_BITS, working_precision
+from uiai.numbers.rational import ZERO
 from uiai.numbers.real import INFINITY, Real, ln
 
 
@@ -62,24 +60,20 @@ class Totals:
             as_function(cost, *parameters)
         return self._called(partial(own_costs.call_at_each, cost, sees_belief), over)
 
+    def _sums(self, scoring: Scoring, over: Moments) -> list[Sum]:
+        sums = [self._kind(self._horizon, part, scoring, over) for part in self._parts]
+        return [each for each in sums if each.weights]
+
     def _scored(self, scoring: Scoring, over: Moments) -> Real:
         if (scoring, over) not in self._values:
-            sums, terms = self._horizon.sums, []
             with working_precision(START_BITS):
-                for part in self._parts:
-                    if (each := self._kind(self._horizon, part, scoring, over)).weights:
-                        if each.key not in sums:
-                            sums[each.key] = each.value()
-                        terms.append(sums[each.key] * each.scale)
-                self._values[scoring, over] = Real.sum(terms)
+                self._values[scoring, over] = Real.sum(map(Sum.scaled, self._sums(scoring, over)))
         return self._values[scoring, over]
 
     def _called(self, values_at: Callable[[Laws], list[Any]], over: Moments) -> Real:
         with working_precision(START_BITS):
-            sums = (
-                self._kind(self._horizon, part, own_costs.UNKNOWN, over) for part in self._parts
-            )
-            return Real.sum([own_costs.summed(each, values_at) for each in sums if each.weights])
+            sums = self._sums(own_costs.UNKNOWN, over)
+            return Real.sum([own_costs.summed(each, values_at) for each in sums])
 
     def __getitem__(self, key: str) -> Real:
         if key not in QUANTITIES:
@@ -106,7 +100,6 @@ class Evaluation(Totals, Mapping[str, Real]):
         horizon = (Forever if instance.slots == inf else Horizon)(instance, max_moves)
         horizon.work.limit = later_moves or limits.MOVES
         super().__init__(horizon, list(horizon.possible()))
-        self._by_slot: list[Totals] = []
         self.beliefs = len(horizon.beliefs)
         """How many different beliefs were reached. Very unlikely ones are bounded, not followed."""
 
@@ -115,16 +108,14 @@ class Evaluation(Totals, Mapping[str, Real]):
             raise LimitExceeded(f'slots: {what} needs a last slot, and "inf" has none')
         return self._horizon
 
-    @property
+    @cached_property
     def by_slot(self) -> list[Totals]:
         """What each slot adds, with its prompt. Entry 0 is the opening token."""
-        if not self._by_slot:
-            horizon = self._finite("`by_slot`")
-            slots: list[list[Part]] = [[] for _ in range(int(self.instance.slots) + 1)]
-            for part in horizon.met(by_slot=True):
-                slots[part.slot or 0].append(part)
-            self._by_slot = [Totals(horizon, parts) for parts in slots]
-        return self._by_slot
+        horizon = self._finite("`by_slot`")
+        slots: list[list[Part]] = [[] for _ in range(int(self.instance.slots) + 1)]
+        for part in horizon.met(by_slot=True):
+            slots[part.slot or 0].append(part)
+        return [Totals(horizon, parts) for parts in slots]
 
     def distribution(self, key: str) -> list[Real]:
         """The law of `mismatches` or `large_deviations` in one run. Entry k is the chance of k."""
@@ -177,45 +168,38 @@ class Evaluation(Totals, Mapping[str, Real]):
                 raise Undecidable(f'with slots = "inf", it is not known {what}')
         return found
 
-    def _anywhere(
-        self, stages: list[Stage], by_agent: bool, test: Callable[[Sheet], Array], met: Met
-    ) -> bool:
-        contexts = self._horizon.contexts
-        return any(
-            contexts.where(contexts.table(part.stage, by_agent), test)[found].any()
-            for part, (found, _) in met.items()
-            if part.stage in stages
-        )
+    def _meets(self, stages: list[Stage], side: int, test: Test, met: Met) -> bool:
+        parts = [part for part in met if part.stage in stages]
+        return any(self._horizon.shares_where(part, side, test, met) for part in parts)
 
-    @property
+    @cached_property
     def largest_rho(self) -> Fraction:
         """Of the slots that can be reached."""
 
         def largest(met: Met) -> Fraction:
-            numbers = {k for part in met if part.stage is SLOT for k in met[part][1].tolist()}
-            return max((self._horizon.coins.shares[k].agent for k in numbers), default=Fraction(0))
+            numbers = [k for part in met if part.stage is SLOT for k in met[part]]
+            return max((self._horizon.coins.shares[k].agent for k in numbers), default=ZERO)
 
-        return Fraction(self._largest(largest, "which chances of the coin are reached", True))
+        rho: Fraction = self._largest(largest, "which chances of the coin are reached", True)
+        return rho
 
     @property
     def reaches_a_slot(self) -> bool:
-        def reaches(met: Met) -> bool:
-            return any(part.stage is SLOT for part in met)
-
-        return bool(self._largest(reaches, "whether any slot is reached", True))
+        has_slot = partial(self._meets, [SLOT], WORLD, everywhere)
+        return bool(self._largest(has_slot, "whether any slot is reached", True))
 
     @property
     def world_can_halt(self) -> bool:
         if is_measure(self.instance.mu):
             return False
-        halts = partial(self._anywhere, [PROMPT, SLOT], False, world_may_halt)
+        halts = partial(self._meets, [PROMPT, SLOT], WORLD, Sheet.world_halts)
         return bool(self._largest(halts, "whether the world can halt"))
 
     @property
     def targets_are_certain(self) -> bool:
         """Whether T is a point mass wherever the agent's token can be scored."""
         scored = [stage for stage in (OPENING, SLOT) if stage.scored(self.instance.gate)]
-        uncertain = partial(self._anywhere, scored, True, is_uncertain)
+        uncertain = partial(self._meets, scored, AGENT, Sheet.is_uncertain)
         return not self._largest(uncertain, "whether every target is certain")
 
     @property

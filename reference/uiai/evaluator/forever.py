@@ -4,8 +4,6 @@ With finitely many beliefs a sum is the solution of a linear system. Otherwise t
 until little is at stake, and a bound on what is still to come closes the bracket from above.
 """
 
-from __future__ import annotations
-
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable, Mapping
 from fractions import Fraction
@@ -18,15 +16,13 @@ from flint import fmpq, fmpq_mat
 from uiai import limits
 from uiai.errors import InvalidInput
 from uiai.evaluator.arithmetic import EXACT, Arithmetic, Numbers
-from uiai.evaluator.arrays import Array, Memo, distinct, objects
-from uiai.evaluator.beliefs import Beliefs
+from uiai.evaluator.arrays import Array, grown, objects
 from uiai.evaluator.coins import AGENT, WORLD, Part
-from uiai.evaluator.contexts import ENDS
 from uiai.evaluator.doubles import IN_DOUBLES
 from uiai.evaluator.evidence import learns_by_bayes, surprise
 from uiai.evaluator.flow import Flow, Pruning
 from uiai.evaluator.horizon import Horizon, Met
-from uiai.evaluator.routes import Routes
+from uiai.evaluator.sheets import ENDS
 from uiai.model.quantities import Shares
 from uiai.numbers.rational import to_flint
 
@@ -67,7 +63,7 @@ class Remainder(NamedTuple):
     """From a belief on, a sum still gains at most `factor` times what `at` gives there."""
 
     name: Hashable
-    at: Callable[[Array, Array, Arithmetic], Numbers]
+    at: Callable[[Array, list[int], Arithmetic], Numbers]
     factor: Fraction | int = 1
 
 
@@ -76,9 +72,8 @@ class Forever(Horizon):
         contexts, coins = self.contexts, self.coins
         self.first_regular = max(len(coins.rhos), 1)
         """From this slot on, every slot has the same parts."""
-        self.parts = [
-            part for part, slot in coins.schedule(self.first_regular) if slot == self.first_regular
-        ]
+        stages = coins.schedule(self.first_regular)
+        self.parts = [part for part, slot, _ in stages if slot == self.first_regular]
         self.endless: dict[Part, list[int]] | None = None
         """If the beliefs are finitely many, those that a run can meet again and again for ever."""
         self.last_slot = min(contexts.last_slot, limits.SLOTS)
@@ -103,10 +98,7 @@ class Forever(Horizon):
         return self.endless is None and learns_by_bayes(instance) and instance.is_primitive
 
     def possible(self, by_slot: bool = False) -> Met:
-        if self.endless is not None:
-            return self.met()
-        found = self.contexts.met.items()
-        return {part: (each, self.contexts.shares(part, each)) for part, each in found}
+        return self.contexts.met if self.endless is None else self.met()
 
     def _following(self, part: Part) -> Part:
         return self.parts[(self.parts.index(part) + 1) % len(self.parts)]
@@ -114,22 +106,23 @@ class Forever(Horizon):
     @cached_property
     def ways(self) -> dict[Node, Ways]:
         """For the contexts from the first regular slot on, if all of them are known."""
-        with self.task(IN_DOUBLES, "contexts"):
+        with self.work.task("contexts"):
             stages = self.contexts.reached() if self.contexts.is_closed else ()
-            later = [(part, found) for part, slot, found in stages if slot >= self.first_regular]
-            return {(part, k): self._ways(part, k) for part, found in later for k in found.tolist()}
+            later = [(part, found) for part, slot, _, found in stages if slot >= self.first_regular]
+            return {(part, k): self._ways(part, k) for part, found in later for k in found}
 
     @cached_property
     def onward(self) -> dict[Node, list[Node]]:
         return {node: [to for _, to in w.fixed] + w.chosen for node, w in self.ways.items()}
 
     def _ways(self, part: Part, context: int) -> Ways:
-        contexts, one, following = self.contexts, np.array([context]), self._following(part)
-        shares = self.coins.shares[contexts.shares(part, one)[0]]
-        table, targets = contexts.table(part.stage), contexts.targets(part, one)[..., 0].tolist()
-        chances = EXACT.ratios(*contexts.sheet_in(table, one).written_by_the_world([shares]))
-        by_world = zip(chances[:, 0], targets[WORLD][table.first_column :], strict=False)
-        fixed = [(chance, (following, to)) for chance, to in by_world if to >= 0]
+        number, following = self.contexts.share(part, context), self._following(part)
+        shares, sides = self.coins.shares[number], self.coins.writers(number)
+        sheets = [table.sheets[context] for table in self.contexts.tables_at[part.stage]]
+        targets = [sheet.targets[k] if k in sides else () for k, sheet in enumerate(sheets)]
+        counts, unit = sheets[WORLD].written_by_the_world(self.coins.ratios[number])
+        by_world = zip(counts, targets[WORLD])
+        fixed = [(fmpq(n, unit), (following, to)) for n, to in by_world if to >= 0]
         chosen = [(following, to) for to in dict.fromkeys(targets[AGENT]) if to >= 0]
         if len(chosen) == 1 and ENDS not in targets[AGENT]:
             fixed.append((to_flint(shares.agent), chosen.pop()))
@@ -138,7 +131,7 @@ class Forever(Horizon):
     def _closure(self) -> list[Node] | None:
         """Each part and belief that is met from the first regular slot on, if they are few."""
         nodes: dict[Node, None] = {}
-        with self.task(IN_DOUBLES, "beliefs"):
+        with self.work.task("beliefs"):
             flow = Flow(self.answers, IN_DOUBLES).run(self.first_regular - 1)
             part, ids = self.parts[0], flow.ids.tolist()
             while ids := [belief for belief in ids if (part, belief) not in nodes]:
@@ -146,17 +139,16 @@ class Forever(Horizon):
                 if len(nodes) > _MOST_NODES:
                     return None
                 targets = flow.routes(part).of(np.array(ids))[0]
-                part, ids = self._following(part), distinct(targets[targets >= 0])
+                part, ids = self._following(part), np.unique(targets[targets >= 0]).tolist()
         return list(nodes)
 
-    def _solved(self, nodes: list[Node], flow: Flow) -> Flow:
+    def _solved(self, nodes: list[Node]) -> Flow:
         """The exact flow, with the expected visits to each belief that runs leave for good."""
-        flow.run(self.first_regular - 1)
-        routes = {part: Routes(self.answers, part, EXACT) for part in self.parts}
+        flow = Flow(self.answers, EXACT).run(self.first_regular - 1)
         onward: dict[Node, dict[Node, Any]] = {node: defaultdict(fmpq) for node in nodes}
         for part, belief in nodes:
-            targets, chances = routes[part].of(np.array([belief]))
-            for target, chance in zip(targets[:, 0].tolist(), chances[:, 0], strict=True):
+            targets, chances = flow.routes(part).of(np.array([belief]))
+            for target, chance in zip(targets[:, 0].tolist(), chances[:, 0]):
                 if target >= 0:
                     onward[part, belief][self._following(part), target] += chance
         leaking = reaching((n for n in nodes if sum(onward[n].values()) != 1), onward)
@@ -169,21 +161,14 @@ class Forever(Horizon):
             system[k, k] = 1
             for target in onward[node].keys() & index.keys():
                 system[index[target], k] -= onward[node][target]
-        for belief, mass in zip(flow.ids.tolist(), flow.mass, strict=True):
+        for belief, mass in zip(flow.ids.tolist(), flow.mass):
             if (self.parts[0], belief) in index:
                 arriving[index[self.parts[0], belief], 0] = mass
-        visits = dict(zip(index, system.solve(arriving).entries() if index else [], strict=True))
+        visits = dict(zip(index, system.solve(arriving).entries() if index else []))
         for part, belief in nodes:
             flow.visit(part, np.array([belief]), objects([visits.get((part, belief), fmpq(0))]))
         self.endless = {part: sorted(k for p, k in endless if p == part) for part in self.parts}
-        return flow
-
-    def rough_flow(self) -> Flow:
-        if self.endless is None:
-            return self.first
-        return self.kept_flow(
-            IN_DOUBLES, ("rough",), partial(Flow.run, slots=self.first_regular + 20)
-        )
+        return flow.close()
 
     def evidence_to_come(self) -> Remainder:
         """Hypotheses that never again differ from the world count as the world."""
@@ -191,47 +176,35 @@ class Forever(Horizon):
         if contexts.is_closed:
             worlds = set(range(len(self.instance.hypotheses)))
             for part, context in self.ways:
-                sheet = contexts.sheet_in(contexts.table(part.stage), one := np.array([context]))
-                differs = (sheet.chances[1:] != sheet.target).any(axis=1)
-                worlds -= set(contexts.hypotheses(one)[differs].tolist())
-        return Remainder("evidence", partial(_surprise_at, self.beliefs, worlds))
+                sheet = contexts.tables_at[part.stage][WORLD].sheets[context]
+                target, *laws = zip(*sheet.chances)
+                pairs = zip(contexts.hypotheses(context), laws)
+                worlds -= {place for place, law in pairs if law != target}
+        return Remainder("evidence", partial(surprise, self.beliefs, worlds))
 
     def some_way(self) -> Flow:
         """For sums with no known bound on their remainder, which gives them a lower end."""
         negligible = 2.0**-70 if self.contexts.is_steady else 0
-        return self._pruned(IN_DOUBLES, "some way", lambda _: 1, negligible, 2.0**-70, 1 / 100)
+        pruning = Pruning(lambda _: 1, negligible, 2.0**-70, self.work.limit / 100)
+        return self._pruned(IN_DOUBLES, "some way", pruning)
 
     def until(self, bits: int, arithmetic: Arithmetic, remainder: Remainder) -> Flow:
         """Until about 2^−bits is at stake, or the work allowed is done."""
-        known = Memo(self.work, float)
+        known = np.zeros(0)
 
         def stakes(ids: Array) -> Array:
-            for places, contexts in self.beliefs.batches(new := known.missing(ids)):
+            nonlocal known
+            known = grown(known, (len(self.beliefs),), -1, self.work)
+            for places, contexts in self.beliefs.batches(new := ids[known[ids] < 0]):
                 most = remainder.at(new[places], contexts, IN_DOUBLES)
                 known[new[places]] = np.maximum(most.mid, 0) + np.where(most.rad > 1, most.rad, 0)
             return known[ids]
 
         enough = 2.0 ** -min(bits, 900)
-        return self._pruned(
-            arithmetic, (remainder.name, bits), stakes, enough / 2**21, enough, 1 / 6
-        )
+        pruning = Pruning(stakes, enough / 2**21, enough, self.work.limit / 6)
+        return self._pruned(arithmetic, (remainder.name, bits), pruning)
 
-    def _pruned(
-        self,
-        arithmetic: Arithmetic,
-        name: Hashable,
-        stakes: Callable[[Array], Any],
-        negligible: float,
-        enough: float,
-        share_of_limit: float,
-    ) -> Flow:
-        allowance = self.work.limit * share_of_limit
-        pruning = Pruning(stakes, negligible, enough, allowance, self.first_regular, self.last_slot)
-        run = partial(Flow.run, slots=self.instance.slots, pruning=pruning)
+    def _pruned(self, arithmetic: Arithmetic, name: Hashable, pruning: Pruning) -> Flow:
+        pruning = pruning._replace(first_slot=self.first_regular, last_slot=self.last_slot)
+        run = partial(Flow(self.answers, arithmetic).run, self.instance.slots, pruning=pruning)
         return self.kept_flow(arithmetic, (name,), run)
-
-
-def _surprise_at(
-    beliefs: Beliefs, worlds: set[Any], ids: Array, contexts: Array, arithmetic: Arithmetic
-) -> Numbers:
-    return surprise(beliefs, ids, contexts, arithmetic, worlds)[0]

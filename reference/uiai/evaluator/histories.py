@@ -5,45 +5,50 @@ from typing import TypeAlias
 
 import numpy as np
 
-from uiai.evaluator.arrays import Array
+from uiai.evaluator.arrays import Array, padded
 from uiai.evaluator.asking import Answers
-from uiai.evaluator.coins import AGENT, SIDES, WORLD, Part
+from uiai.evaluator.coins import AGENT, Part
 from uiai.evaluator.contexts import Contexts
 from uiai.evaluator.doubles import IN_DOUBLES
 from uiai.evaluator.routes import next_beliefs, writers
-from uiai.evaluator.tokens import spelled
+from uiai.evaluator.sheets import NOWHERE
 from uiai.model.history import History, extend
 from uiai.model.schedule import Stage
 
-Onward: TypeAlias = Callable[[Part, Array], Iterator[tuple[int, Array, Array]]]
-"""For some nodes: a side, the nodes at which it writes, and by column the nodes that follow."""
+Steps: TypeAlias = Iterator[tuple[int, Array, Array]]
+"""A side, the nodes at which it writes, and by column the nodes that follow."""
 
 
 def history_of_context(contexts: Contexts, stage: Stage, goal: int) -> History:
-    def onward(part: Part, nodes: Array) -> Iterator[tuple[int, Array, Array]]:
-        targets = contexts.targets(part, nodes)
-        return ((side, nodes, targets[side]) for side in SIDES)
+    def onward(part: Part, nodes: Array) -> Steps:
+        for share, some in contexts.by_share(part, nodes.tolist()).items():
+            for side in contexts.coins.writers(share):
+                sheets = contexts.tables_at[part.stage][side].sheets
+                targets = padded([sheets[context].targets[side] for context in some], NOWHERE, int)
+                yield side, np.array(some), targets
 
-    return _history(contexts, list(_path(contexts, onward, stage, goal)))
+    return _history(contexts, onward, int, stage, goal)
 
 
 def history_of_belief(answers: Answers, stage: Stage, goal: int) -> History:
-    def onward(part: Part, nodes: Array) -> Iterator[tuple[int, Array, Array]]:
+    def onward(part: Part, nodes: Array) -> Steps:
         for side, _, at in writers(answers, part, nodes, IN_DOUBLES):
-            no_halt = np.full((at.table.first_column, len(at.ids)), -1)
-            yield side, at.ids, np.concatenate([no_halt, next_beliefs(side, at)])
+            yield side, at.ids, next_beliefs(side, at)
 
-    contexts, context = answers.beliefs.contexts, answers.beliefs.context.values
-    path = _path(contexts, onward, stage, goal)
-    return _history(contexts, [(at, context[node], side, c) for at, node, side, c in path])
+    answers.beliefs.may_give_way = False  # to begin again would hide the error
+    return _history(answers.contexts, onward, answers.beliefs.context, stage, goal)
 
 
-def _path(
-    contexts: Contexts, onward: Onward, stage: Stage, goal: int
-) -> Iterator[tuple[Stage, int, int, int]]:
-    """From the goal back to the start: each stage, the node there, the side and the column."""
-    layers, nodes = [], np.array([0])
-    for part, _ in contexts.coins.schedule(contexts.instance.slots):
+def _history(
+    contexts: Contexts,
+    onward: Callable[[Part, Array], Steps],
+    context_of: Callable[[int], int],
+    stage: Stage,
+    goal: int,
+) -> History:
+    """Search forwards to the goal, and then trace the way back."""
+    layers, nodes, turns = [], np.array([0]), []
+    for part, _, _ in contexts.coins.schedule(contexts.instance.slots):
         if (part.stage is stage and goal in nodes) or not len(nodes):
             break
         layers.append((part, nodes))
@@ -52,17 +57,10 @@ def _path(
         side, sources, to = next(each for each in onward(part, nodes) if goal in each[2])
         column, place = np.argwhere(to == goal)[0].tolist()
         goal = int(sources[place])
-        yield part.stage, goal, side, column
-
-
-def _history(contexts: Contexts, path: list[tuple[Stage, int, int, int]]) -> History:
+        sheet = contexts.tables_at[part.stage][side].sheets[context_of(goal)]
+        token = sheet.labels[column].token
+        turns.append(("agent", token) if side == AGENT else ("world", token[: sheet.kind.shown]))
     history: History = ()
-    for stage, context, side, column in reversed(path):
-        kind = contexts.table(stage, side == AGENT).kind
-        sheet = contexts.new_sheet(kind, np.array([context]), goes_on=True)[0]
-        token = spelled(sheet.spellings[column, 0], contexts.instance.alphabet)
-        if side == AGENT:
-            history = extend(history, "agent", token)
-        elif side == WORLD and token:
-            history = extend(history, "world", token[: kind.shown])
+    for writer, token in reversed(turns):
+        history = extend(history, writer, token) if token else history
     return history

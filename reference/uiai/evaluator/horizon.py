@@ -1,38 +1,26 @@
 """An instance up to its horizon: its flows in each arithmetic, and what they reach."""
 
-from __future__ import annotations
-
-from collections.abc import Callable, Hashable, Iterator
-from contextlib import contextmanager
+from collections import defaultdict
+from collections.abc import Callable, Hashable
 from functools import cached_property, partial
-from math import inf
 from typing import Any, TypeAlias
 
-import numpy as np
-
 from uiai.evaluator.arithmetic import EXACT, Arithmetic, Balls
-from uiai.evaluator.arrays import Array
 from uiai.evaluator.asking import Answers
-from uiai.evaluator.beliefs import Beliefs
+from uiai.evaluator.beliefs import Beliefs, Crowded
 from uiai.evaluator.coins import Part
-from uiai.evaluator.contexts import Contexts
+from uiai.evaluator.contexts import ByShare, Contexts
 from uiai.evaluator.doubles import IN_DOUBLES
 from uiai.evaluator.flow import Flow, Pruning
 from uiai.evaluator.histories import history_of_belief, history_of_context
-from uiai.evaluator.lattice import lattice
-from uiai.evaluator.lattice_beliefs import LatticeBeliefs
-from uiai.evaluator.laws import laws_at
-from uiai.evaluator.work import FEWER_DIGITS, SMALLER, WITHOUT_EXACT, Work
-from uiai.model.history import History
-from uiai.model.schedule import Stage
+from uiai.evaluator.lattice_beliefs import on_a_lattice
+from uiai.evaluator.sheets import Test
+from uiai.evaluator.walk import walk
+from uiai.evaluator.work import Work
 from uiai.model.standard import Instance
-from uiai.numbers.precision import DOUBLES, START_BITS, working_precision
-from uiai.numbers.rational import floats_allowed
 
-Met: TypeAlias = dict[Part, tuple[Array, Array]]
-"""By part: contexts, and the number of the shares in each, or one number for all."""
+Met: TypeAlias = dict[Part, ByShare]
 
-_WORTH_PRUNING = 20_000
 _CHEAP_BITS = 400_000
 
 
@@ -42,20 +30,20 @@ class Horizon:
         self.instance, self.work = instance, Work(max_moves)
         self.contexts = Contexts(instance, self.work)
         self.coins = self.contexts.coins
-        self._flows: dict[Hashable, Flow] = {}
         self._met: dict[bool, Met] = {}
         self.sums: dict[Hashable, Any] = {}
         """So that two quantities that add up the same values share one sum."""
-        with self.task(IN_DOUBLES, "contexts"):
-            self.contexts.explore(partial(history_of_context, self.contexts))
-        with self.task(IN_DOUBLES, "beliefs"):
-            self.beliefs, self._guide = self._beliefs()
-        self.answers = Answers(self.beliefs, self._history)
-        self.first = self._first_flow()
-        """It finds the beliefs, and shows how large the instance is."""
-        self._guide = self._guide or self.first.moved_from
+        with self.work.task("contexts"):
+            self.contexts.explore(history_of_context)
+        size = self.work.bytes
+        try:
+            self._start(Beliefs(self.contexts, may_give_way=True))
+        except Crowded:
+            self.work.beliefs, self.work.bytes = 1, size
+            self._start(on_a_lattice(self.contexts) or Beliefs(self.contexts))
+        self.beliefs.may_give_way = False
         if not self.contexts.is_steady:
-            with self.task(IN_DOUBLES, "answers"):
+            with self.work.task("answers"):
                 self._ask_the_rest()
 
     def __getstate__(self) -> dict[str, object]:
@@ -63,90 +51,62 @@ class Horizon:
         flows = {k: f for k, f in self._flows.items() if not isinstance(f.arithmetic, Balls)}
         return vars(self) | {"_flows": flows, "sums": {}}
 
-    def _history(self, stage: Stage, belief: int) -> History:
-        return history_of_belief(self.answers, stage, belief)
-
-    def _beliefs(self) -> tuple[Beliefs, dict[Part, Array]]:
-        """If they are so few that all are found at once, also those that move in each part."""
-        beliefs = Beliefs(self.contexts)
-        if self.instance.slots < inf and (found := beliefs.all_if_few()) is not None:
-            return beliefs, found
-        if points := lattice(self.contexts):
-            self.work.beliefs = 1
-            return LatticeBeliefs(self.contexts, points), {}
-        return beliefs, {}
+    def _start(self, beliefs: Beliefs) -> None:
+        self.beliefs, self.answers = beliefs, Answers(beliefs, history_of_belief)
+        self._flows: dict[Hashable, Flow] = {}
+        self._are_few = not beliefs.in_bulk
+        self.first = self._first_flow()
+        """It finds the beliefs, and shows how large the instance is."""
 
     def _first_flow(self) -> Flow:
         return self.flow(IN_DOUBLES, pruned=True)
 
     def _ask_the_rest(self) -> None:
         """The flow needs P only where the agent writes on, but a cost may need it anywhere."""
-        for part, visits in self.first.visits.items():
-            ids = visits.result()[0]
-            self.answers.shares(part, ids)
-            for by_agent in False, True:
-                if self.contexts.table(part.stage, by_agent).kind.is_called:
-                    for _, at in laws_at(self.answers, part, by_agent, ids, IN_DOUBLES):
-                        _ = at.exact_policy
-
-    def rough_flow(self) -> Flow:
-        return self.first
-
-    def rung(self, bits: int) -> Arithmetic:
-        return IN_DOUBLES if bits == DOUBLES else Balls(bits)
-
-    @contextmanager
-    def task(self, arithmetic: Arithmetic, name: str) -> Iterator[None]:
-        """All work is done in here: one thread at a time, and at the arithmetic's precision."""
-        bits, advice = START_BITS, WITHOUT_EXACT if arithmetic is EXACT else SMALLER
-        if isinstance(arithmetic, Balls):
-            bits, advice = arithmetic.bits, FEWER_DIGITS
-        with (
-            working_precision(bits),
-            np.errstate(all="ignore"),
-            floats_allowed(False),  # a user's function may call us from within a simulation
-            self.work.task(name, advice),
-        ):
-            yield
+        for part, (ids, _) in self.first.visits.items():
+            tables = [each for each in self.contexts.tables_at[part.stage] if each.kind.is_called]
+            for belief in ids.tolist() if tables or self.answers.coin else ():
+                self.answers.share(part, belief)
+                for table in tables:
+                    sheet = table.sheets[self.beliefs.context(belief)]
+                    self.answers.policy(part.stage, sheet, belief)
 
     def flow(self, arithmetic: Arithmetic, by_slot: bool = False, pruned: bool = False) -> Flow:
         """With `pruned`, it may drop beliefs that are too unlikely to show in any of our costs."""
-        pruning = None
-        if pruned and self.contexts.is_steady and self._gains_by_pruning(arithmetic):
-            stake = self.most_to_come
-            pruning = Pruning(lambda _: stake, 2.0 ** -(arithmetic.accuracy + 10))
-
-        def run(flow: Flow) -> Flow:
-            if arithmetic is not IN_DOUBLES:
-                self.work.foresee(arithmetic.price * self._work_of_a_pass())
-            flow.guide = self._guide
-            return flow.run(self.instance.slots, by_slot, pruning)
-
-        whole = self._flows.get((arithmetic, by_slot, None))
-        flow = whole or self.kept_flow(arithmetic, (by_slot, pruning and "pruned"), run)
-        if flow.is_whole:
-            self._flows[arithmetic, by_slot, None] = flow
+        if whole := self._flows.get((arithmetic, by_slot, False)):
+            return whole
+        # Balls drop less than doubles do, so they try only where the first flow dropped some.
+        may_gain = arithmetic is IN_DOUBLES or (arithmetic is not EXACT and self.first.dropped)
+        pruned = bool(pruned and self.contexts.is_steady and may_gain)
+        run = partial(self._run, arithmetic, by_slot, pruned)
+        flow = self.kept_flow(arithmetic, (by_slot, pruned), run)
+        if not flow.dropped:
+            self._flows[arithmetic, by_slot, False] = flow
         return flow
 
+    def _run(self, arithmetic: Arithmetic, by_slot: bool, pruned: bool) -> Flow:
+        if arithmetic is not IN_DOUBLES:  # it does all that the first did, and is then scored
+            cells = max(table.columns for table in self.contexts.tables) + len(self.beliefs.prior)
+            moves = self.first.moves + self.first.met + 10 * cells * len(self.beliefs)
+            self.work.foresee(arithmetic.price * moves)
+        if self._are_few and (arithmetic is not EXACT or self.is_small):
+            if flow := walk(self.answers, arithmetic, by_slot):
+                return flow
+            self._are_few = False
+        pruning = Pruning(lambda _: self.most_to_come, 2.0 ** -(arithmetic.accuracy + 10))
+        # A task of its own, so that its forecasts do not count a walk that was given up.
+        with self.work.task("chances", arithmetic.bits, arithmetic.advice):
+            flow = Flow(self.answers, arithmetic)
+            flow.moved = self.first.moved if self._flows else {}
+            return flow.run(self.instance.slots, by_slot, pruning if pruned else None)
+
     def kept_flow(
-        self, arithmetic: Arithmetic, key: tuple[Hashable, ...], run: Callable[[Flow], Flow]
+        self, arithmetic: Arithmetic, key: tuple[Any, ...], run: Callable[[], Flow]
     ) -> Flow:
-        with self.task(arithmetic, "chances"):
+        with self.work.task("chances", arithmetic.bits, arithmetic.advice):
             if (arithmetic, *key) not in self._flows:
-                self._flows[arithmetic, *key] = run(Flow(self.answers, arithmetic))
+                self._flows[arithmetic, *key] = run()
             return self._flows[arithmetic, *key]
-
-    def _gains_by_pruning(self, arithmetic: Arithmetic) -> bool:
-        """Balls drop less than doubles do, so they try only where the first flow dropped some."""
-        if isinstance(arithmetic, Balls):
-            return self.first.moves > _WORTH_PRUNING and not self.first.is_whole
-        return arithmetic is IN_DOUBLES
-
-    def _work_of_a_pass(self) -> int:
-        """A finer flow does at least what the first one did, and its beliefs are then scored."""
-        sheets = (sheet for table in self.contexts.tables for sheet in table.sheets.values())
-        cells = max(sum(sheet.chances.shape[:2]) for sheet in sheets)
-        return self.first.moves + self.first.met + 10 * cells * len(self.beliefs)
 
     def largest_log(self, stages: int) -> int:
         """A bound on every cost of ours, and on ln(1/w) for any weight, within so many stages.
@@ -166,32 +126,42 @@ class Horizon:
     @cached_property
     def is_small(self) -> bool:
         """Whether exact totals cost about as little as enclosures."""
-        share = max(shares.agent.denominator for shares in self.coins.shares).bit_length()
+        share = max(bottom for _, bottom in self.coins.ratios).bit_length()
         size = (self.first.moves + 2 * self.first.met) * (64 + self.contexts.bits + share)
         prior = sum(self.beliefs.prior).bit_length() * len(self.beliefs.prior)
-        return self.first.is_whole and size + prior < _CHEAP_BITS
+        return not self.first.dropped and size + prior < _CHEAP_BITS
 
     def met(self, by_slot: bool = False) -> Met:
         """All that has a positive chance, also where it lies behind beliefs that were dropped."""
+        if self.contexts.is_steady and not by_slot:
+            return self.contexts.met
         if by_slot not in self._met:
-            with self.task(IN_DOUBLES, "contexts"):
+            with self.work.task("contexts"):
                 self._met[by_slot] = self._find_met(by_slot)
         return self._met[by_slot]
 
     def _find_met(self, by_slot: bool) -> Met:
-        if not self.contexts.is_steady:  # it takes the weights to tell what can happen
-            visits = (self.flow(IN_DOUBLES, by_slot) if by_slot else self.first).visits
-            beliefs = {part: each.result()[0] for part, each in visits.items()}
+        if self.contexts.is_steady:
             return {
-                part: (self.beliefs.context[ids], self.answers.shares(part, ids))
-                for part, ids in beliefs.items()
+                part._replace(slot=slot): self.contexts.by_share(part, contexts)
+                for part, slot, _, contexts in self.contexts.reached(again=True)
             }
-        found = self.contexts.met
-        if by_slot:
-            stages = self.contexts.reached(again=True)
-            found = {part._replace(slot=slot): contexts for part, slot, contexts in stages}
-        return {part: (each, self.contexts.shares(part, each)) for part, each in found.items()}
+        # It takes the weights to tell what can happen.
+        met: Met = {}
+        flow = self.flow(IN_DOUBLES, by_slot) if by_slot else self.first
+        for part, (ids, _) in flow.visits.items():
+            found = defaultdict(set)
+            for belief in ids.tolist():
+                found[self.answers.share(part, belief)].add(self.beliefs.context(belief))
+            met[part] = dict(found)
+        return met
 
     def possible(self, by_slot: bool = False) -> Met:
         """All that may have a chance. Over a finite horizon that is known exactly."""
         return self.met(by_slot)
+
+    def shares_where(self, part: Part, side: int, test: Test, met: Met) -> list[int]:
+        """The shares of a part under which some context that is met passes this test."""
+        passing = self.contexts.tables_at[part.stage][side].where(test)
+        found = met.get(part, {}) if passing else {}
+        return sorted([share for share in found if not passing.isdisjoint(found[share])])

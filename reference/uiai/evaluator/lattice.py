@@ -1,116 +1,94 @@
-"""Keys of fixed width for weight vectors, where Bayes' rule has only a few different updates.
+"""Keys of fixed width for weights, where Bayes' rule has only a few different updates.
 
-Over a coprime base, the odds between hypotheses are a vector of exponents, and Bayes' rule adds to
-it. A few of the exponents fix all the others, and those few are packed into one integer, a point.
+An update multiplies the odds between hypotheses. A few updates are the axes, and each of the others
+is a product of their powers. So a posterior is the prior and a number of steps along each axis, and
+those numbers are packed into one integer, its point.
 """
 
-from collections import Counter
-from itertools import compress
-from math import gcd
-from typing import NamedTuple
+from collections.abc import Iterable
+from math import gcd, lcm, prod
+from typing import TypeAlias
 
 import numpy as np
 from flint import fmpz_mat
 
-from uiai import limits
-from uiai.evaluator.arrays import Array, filled
-from uiai.evaluator.beliefs import Vector
-from uiai.evaluator.coins import SIDES
-from uiai.evaluator.contexts import Contexts, Table
+from uiai.evaluator.arrays import Array
+from uiai.evaluator.states import Vector
 from uiai.numbers.coprime import as_powers
 
-_MOST_UPDATES = 5000
-_MOST_WHILE_GROWING = 64  # where new contexts come up to the horizon, as with a learner
+Axis: TypeAlias = tuple[Vector, int]
+"""An update, and the number of steps that apply it once, which may be negative."""
+
 _MOST_LONG_INTEGERS = 5000
-_MOST_ENTRIES = 1_000_000
+_MOST_WORK = 100_000_000
+_WORD = 2**62
 
 
-class Update(NamedTuple):
-    """Bayes' rule multiplies the weights of these hypotheses by these likelihoods."""
+class Lattice:
+    """For one set of hypotheses. Sums of up to `depth` shifts are equal just if the odds are."""
 
-    alive: Vector
-    likelihoods: Vector
+    def __init__(self, updates: list[Vector], exponents: list[Vector], depth: int) -> None:
+        """`exponents` has a row for each factor of any odds, with its power in each update."""
+        self.axes: list[Axis] = []
+        self.shifts = dict.fromkeys(updates, 0)
+        """What each update adds to a point."""
+        self._words: list[list[int]] = [[]]
+        """The radix of each axis, in groups that fit a machine word, as long integers are slow."""
+        self.size = 1
+        """How many points there are."""
+        echelon, _, rank = fmpz_mat(exponents).rref() if exponents else (fmpz_mat(0, 0), 1, 0)
+        for line in echelon.tolist()[:rank]:
+            place, divisor = next(k for k, entry in enumerate(line) if entry), gcd(*line)
+            steps = [int(entry) // divisor for entry in line]
+            self.axes.append((updates[place], steps[place]))
+            for update, step in zip(updates, steps):
+                self.shifts[update] += self.size * step
+            radix = 2 * depth * max(map(abs, steps)) + 1
+            if prod(self._words[-1]) * radix >= _WORD:
+                self._words.append([])
+            self._words[-1].append(radix)
+            self.size *= radix
 
-    @property
-    def left(self) -> Vector:
-        return tuple(compress(self.alive, self.likelihoods))
+    def steps(self, points: Array) -> list[Array]:
+        """By axis, the steps that lead to each of these points."""
+        steps, rest = [], points + self.size // 2
+        for radixes in self._words:
+            word, rest = rest, rest // prod(radixes)
+            word = (word - rest * prod(radixes)).astype(
+                np.int64 if prod(radixes) < _WORD else object
+            )
+            for radix in radixes:
+                higher = word // radix
+                steps.append(word - higher * radix - radix // 2)
+                word = higher
+        return steps
+
+    def carried(self, points: Array, shifts: list[int]) -> Array:
+        """The points on another lattice, on which the updates of our axes have these shifts."""
+        unit = lcm(*[root for _, root in self.axes])
+        total = np.zeros(len(points), object)
+        for steps, shift, (_, root) in zip(self.steps(points), shifts, self.axes):
+            total += steps.astype(object) * (shift * unit // root)
+        return total // unit  # a whole number, as each point is a sum of whole updates
 
 
-class Lattice(NamedTuple):
-    depth: int
-    """Sums of up to so many shifts are equal just if the odds are."""
-    updates: list[Update]
-    numbers: dict[tuple[Table, int], Array]
-    """For a table and a side, the number of the update by column and context."""
-    shifts: dict[Vector, dict[int, int]]
-    """For each set of hypotheses, what each update that leaves them all adds to their point."""
-
-
-def lattice(contexts: Contexts) -> Lattice | None:
-    """None if the updates are too many, so that nothing would be gained."""
-    depth = 3 * int(min(contexts.instance.slots, limits.SLOTS)) + 3
-    most = _MOST_UPDATES if contexts.is_closed else _MOST_WHILE_GROWING
-    found: dict[Update, int] = {}
-    numbers = {}
-    for table in contexts.tables:
-        for side in SIDES:
-            if (grid := _numbered_updates(contexts, table, side, found, most)) is None:
-                return None
-            numbers[table, side] = grid
-    updates = list(found)
-    classes = {update.left for update in updates}
-    if len(classes) * sum(len(update.alive) for update in updates) > _MOST_ENTRIES:
-        return None
-    integers = {n for update in updates for n in update.likelihoods if n}
+def lattice(updates: list[Vector], depth: int) -> Lattice | None:
+    """None if the updates are too many or too long, so that nothing would be gained."""
+    integers = {n for update in updates for n in update}
     if len(integers) > _MOST_LONG_INTEGERS and max(integers) >= 2**48:
         return None
     powers = as_powers(integers)
-    factors = len(set().union(*powers.values())) if powers else _MOST_ENTRIES
-    if len(updates) * factors * min(len(updates), factors) > 100 * _MOST_ENTRIES or not powers:
+    factors = len(set().union(*powers.values()))
+    if len(updates) * factors * min(len(updates), factors) > _MOST_WORK:
         return None
-    by_place = [dict(zip(*update, strict=True)) for update in updates]
-    shifts = {}
-    for alive in classes:
-        leaving = [k for k, each in enumerate(by_place) if all(map(each.get, alive))]
-        rows = [[powers[by_place[k][place]] for place in alive] for k in leaving]
-        shifts[alive] = dict(zip(leaving, _packed(rows, depth), strict=True))
-    return Lattice(depth, updates, numbers, shifts)
+    rows: dict[Vector, None] = {}
+    first, *others = [[powers[n] for n in each] for each in zip(*updates)] or [[]]
+    for other in others:
+        for factor in set().union(*first, *other):
+            rows[tuple([a[factor] - b[factor] for a, b in zip(other, first)])] = None
+    return Lattice(updates, list(rows), depth)
 
 
-def _numbered_updates(
-    contexts: Contexts, table: Table, side: int, found: dict[Update, int], most: int
-) -> Array | None:
-    numbers = filled((table.columns, len(contexts)), 0, np.int32)
-    for width, sheet in table.sheets.items():
-        evidence = sheet.evidence(side)
-        for place, context in enumerate(table.members[width]):
-            alive = tuple(contexts.hypotheses(np.array([context]))[:, 0].tolist())
-            for column in (table.targets_in(sheet, side, context) >= 0).nonzero()[0]:
-                likelihoods = [1] * width
-                if contexts.is_evidence(side):
-                    likelihoods = evidence[:, column, place].tolist()
-                if not (divisor := gcd(*likelihoods)):  # one weight stays, for the mute stand-in
-                    likelihoods[0] = divisor = 1
-                update = Update(alive, tuple([n // divisor for n in likelihoods]))
-                numbers[column, context] = found.setdefault(update, len(found))
-            if len(found) > most:
-                return None
-    return numbers
-
-
-def _packed(rows: list[list[Counter[int]]], depth: int) -> list[int]:
-    """A row has each hypothesis's exponents. Those of the odds against the first are columns."""
-    columns = {
-        tuple(row[place][factor] - row[0][factor] for row in rows): None
-        for place in range(1, len(rows[0]))
-        for factor in set().union(*(row[place] for row in rows), *(row[0] for row in rows))
-    }
-    packed, unit = [0] * len(rows), 1
-    if columns:
-        listed = list(columns)
-        echelon, _, rank = fmpz_mat(listed).transpose().rref()
-        for line in echelon.tolist()[:rank]:
-            column = next(column for column, entry in zip(listed, line, strict=True) if entry)
-            packed = [key + unit * exponent for key, exponent in zip(packed, column, strict=True)]
-            unit *= 2 * depth * max(map(abs, column)) + 1
-    return packed
+def in_lowest_terms(likelihoods: Iterable[int]) -> Vector:
+    divisor = gcd(*(listed := list(likelihoods))) or 1
+    return tuple([n // divisor for n in listed])

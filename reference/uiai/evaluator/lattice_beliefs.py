@@ -1,158 +1,168 @@
 """Beliefs on a lattice, which are born in bulk.
 
-One is known by a single integer, made of its point and its context. It keeps only its parent and
-the update that led to it. Its weights follow from those, in whichever arithmetic they are wanted.
+One is known by a single integer, made of its point and its context. Its weights in doubles follow
+from the point. Finer ones are seldom wanted, and follow from its parent's.
 """
 
-from collections import defaultdict
+from bisect import bisect_right
+from collections.abc import Iterator, Sequence
+from itertools import compress, product
+from operator import itemgetter
+from typing import TypeAlias
 
 import numpy as np
+from flint import arb_mat
 
+from uiai import limits
 from uiai.evaluator.arithmetic import EXACT, Arithmetic, Numbers
-from uiai.evaluator.arrays import Array, Memo, Numbering, distinct, grouped, objects
-from uiai.evaluator.beliefs import Beliefs, Vector
-from uiai.evaluator.contexts import NOWHERE, Contexts, Table
-from uiai.evaluator.lattice import Lattice
-from uiai.evaluator.sheets import Sheet
-from uiai.evaluator.work import Work
+from uiai.evaluator.arrays import Array, Numbering, grouped, grown, objects
+from uiai.evaluator.beliefs import CELLS, Beliefs, Rows, bayes
+from uiai.evaluator.coins import SIDES
+from uiai.evaluator.contexts import Contexts
+from uiai.evaluator.doubles import IN_DOUBLES
+from uiai.evaluator.lattice import Lattice, in_lowest_terms, lattice
+from uiai.evaluator.sheets import Table
+from uiai.evaluator.states import Vector
+
+Lattices: TypeAlias = dict[Vector, Lattice]
+Updates: TypeAlias = dict[tuple[Table, int, int], list[Vector]]
+"""By table, side, context and column: the factors of Bayes' rule, or none if the weights stay."""
+
+_MOST_UPDATES = 5000
+_MOST_ENTRIES = 1_000_000
+
+
+def on_a_lattice(contexts: Contexts) -> Beliefs | None:
+    """Each set of hypotheses has a lattice of its own, as fewer tell fewer beliefs apart."""
+    found: dict[tuple[Vector, Vector], None] = {}
+    updates: Updates = {}
+    for table, side in product(contexts.tables, SIDES):
+        for context, sheet in table.sheets.items():
+            updates[table, side, context] = listed = [
+                in_lowest_terms(evidence[1:]) if to >= 0 and contexts.is_evidence[side] else ()
+                for to, evidence in zip(sheet.targets[side], sheet.evidence(side))
+            ]
+            found |= dict.fromkeys(product([contexts.hypotheses(context)], listed))
+            if len(found) > _MOST_UPDATES:
+                return None
+    classes = set(map(contexts.hypotheses, range(len(contexts))))
+    if len(classes) * sum(len(alive) for alive, _ in found) > _MOST_ENTRIES:
+        return None
+    depth, lattices = 3 * int(min(contexts.instance.slots, limits.SLOTS)) + 3, {}
+    by_place = [dict(zip(*each)) for each in found]
+    for alive in classes:
+        leaving = (each for each in by_place if all(map(each.get, alive)))
+        theirs = dict.fromkeys(in_lowest_terms(each[p] for p in alive) for each in leaving)
+        if (points := lattice(list(theirs), depth)) is None:
+            return None
+        lattices[alive] = points
+    return LatticeBeliefs(contexts, lattices, updates)
 
 
 class LatticeBeliefs(Beliefs):
-    rounds_weights = True
+    in_bulk = True
 
-    def __init__(self, contexts: Contexts, lattice: Lattice) -> None:
+    def __init__(self, contexts: Contexts, lattices: Lattices, updates: Updates) -> None:
         super().__init__(contexts)
-        self.lattice = lattice
-        self.births = Memo(Work(None), np.int32)
-        """By belief: its parent, its update, and the first belief that was born with it."""
-        self.births.append(np.zeros((3, 1), dtype=int))
-        self.refutes = np.array([not all(update.likelihoods) for update in lattice.updates])
-        widest = max(abs(n) for each in lattice.shifts.values() for n in each.values())
-        dtype = np.int64 if (widest * lattice.depth + 1) * len(contexts) < 2**62 else object
-        shifts = [lattice.shifts[update.left][k] for k, update in enumerate(lattice.updates)]
-        self._shifts = np.array(shifts, dtype) * len(contexts)
-        self._numbering = Numbering(dtype)
-        self._litters = 0
-        """How often beliefs were born, which bounds the length of a line of parents."""
-        self._successors: dict[tuple[Table, int], Memo] = {}
-        self._points: dict[Vector, dict[int, int]] = defaultdict(dict)
-        self._weights: dict[Arithmetic, _Weights] = {}
+        self._lattices, self._updates, self._count = lattices, updates, len(contexts)
+        span = max(each.size for each in lattices.values()) * self._count
+        self._numbering = Numbering(span, self.work)
+        self._litters: list[tuple[int, Array, list[Vector], Array]] = []
+        """Of those born together: the first number, the parents, the updates and the moves."""
+        self._weights = {0: self.prior}
+        self._balls: dict[Arithmetic, tuple[int, Array]] = {}
+        """For each precision, how many litters have their weights, and those weights."""
 
     def __getstate__(self) -> dict[str, object]:
-        return vars(self) | {"_weights": {}}
+        return vars(self) | {"_balls": {}}
 
-    def _after(self, table: Table, side: int, sheet: Sheet, ids: Array, targets: Array) -> Array:
-        if (table, side) not in self._successors:
-            self._successors[table, side] = Memo(self.work, np.int32, NOWHERE)
-        memo = self._successors[table, side]
-        if not (count := np.count_nonzero(is_new := memo.lacks(ids))):
-            return memo[ids][: len(targets)]
-        later = np.empty((len(targets), len(ids)), np.int32)
-        later[:] = targets
-        columns, places = ((later >= 0) & is_new).nonzero()
-        if count < len(ids):
-            later[:, ~is_new] = memo[ids[~is_new]][: len(targets)]
-        parents = ids.take(places)
-        updates = self.lattice.numbers[table, side][columns, self.context[parents]]
-        later[columns, places] = self._born(parents, updates, later[columns, places])
-        memo[ids] = later
-        return later
+    def __len__(self) -> int:
+        return self._numbering.count
 
-    def _born(self, parents: Array, updates: Array, contexts: Array) -> Array:
-        """The number of each child."""
-        keys = self._numbering.keys.take(parents) - self.context[parents]
-        if len(refuting := self.refutes.take(updates).nonzero()[0]):
-            for places in grouped(updates.take(refuting)):
-                these = refuting.take(places)
-                left = self.lattice.updates[updates[these[0]]].left
-                keys[these] = 0  # the only point of a single hypothesis
-                for k in these.tolist() if len(left) > 1 else ():
-                    keys[k] = self._point_among(left, int(parents[k])) * len(self.contexts)
-        first, size, self._is_torn = len(self), self._numbering.size, True
-        numbers, new = self._numbering.of(keys + self._shifts.take(updates) + contexts)
-        self.context.append(contexts.take(new))
-        self.births.append(
-            np.array([parents.take(new), updates.take(new), np.full(len(new), first)])
-        )
-        self._litters, self._is_torn = self._litters + 1, False
-        self.work.charge(len(keys), self._numbering.size - size + 32 * len(new), len(new))
-        return numbers
+    def context(self, belief: int) -> int:
+        return int(self._numbering.keys.item(belief) % self._count)
 
-    def _point_among(self, alive: Vector, belief: int) -> int:
-        """Fewer hypotheses tell fewer beliefs apart, so the point is summed anew from the prior."""
-        known, line = self._points[alive], []
-        while belief and belief not in known:
-            parent, update, _ = self.births.values[:, belief].tolist()
-            line.append((belief, update))
-            belief = parent
-        point = known.get(belief, 0)
+    def _lattice(self, context: int) -> Lattice:
+        return self._lattices[self.contexts.hypotheses(context)]
+
+    def after(self, table: Table, side: int, ids: Array, targets: Array) -> Array:
+        """For beliefs of one context."""
+        context, count, first = self.context(ids.item(0)), self._count, len(self)
+        updates, shifts = self._updates[table, side, context], self._lattice(context).shifts
+        own = self._numbering.keys.take(ids) - context
+        keys = np.empty((len(updates), len(ids)), own.dtype)
+        for column, (update, to) in enumerate(zip(updates, table.sheets[context].targets[side])):
+            if all(update):
+                keys[column] = own + (shifts.get(update, 0) * count + to)
+            else:
+                keys[column] = self._carried(own // count, context, to, update) * count + to
+        # A move that leads to no belief gets the key 0, which is the first belief's.
+        numbers, moves = self._numbering.of(np.where(targets < 0, 0, keys).ravel())
+        if len(moves):
+            self._litters.append((first, ids, updates, moves))
+        self.work.charge(100 + keys.size / 2, 40 * len(moves), len(moves))
+        return np.where(targets < 0, targets, numbers.reshape(keys.shape))
+
+    def _carried(self, points: Array, context: int, to: int, update: Vector) -> Array | int:
+        """The points after an update that refutes some hypothesis."""
+        if not any(update):
+            return 0
+        old, new = self._lattice(context), self._lattice(to)
+        updates = [update, *(each for each, _ in old.axes)]
+        own, *shifts = [new.shifts[in_lowest_terms(compress(each, update))] for each in updates]
+        return old.carried(points, shifts) + own
+
+    def weights(self, belief: int) -> Vector:
+        line = []
+        while belief not in self._weights:
+            litter = bisect_right(self._litters, belief, key=itemgetter(0)) - 1
+            first, parents, updates, moves = self._litters[litter]
+            column, place = divmod(moves.item(belief - first), len(parents))
+            line.append((belief, updates[column]))
+            belief = parents.item(place)
+        weights = self._weights[belief]
         for child, update in reversed(line):
-            point = known[child] = point + self.lattice.shifts[alive][update]
-        return point
+            weights = self._weights[child] = bayes(weights, update) if update else weights
+            bits = sum(map(int.bit_length, weights))
+            self.work.charge(15 + len(weights) + bits / 500, 150 + 40 * len(weights) + bits // 7)
+        return weights
 
-    def weights(self, ids: Array, arithmetic: Arithmetic = EXACT) -> Array:
-        if arithmetic not in self._weights:
-            self._weights[arithmetic] = _Weights(self, arithmetic)
-        return self._weights[arithmetic].of(ids)
+    def batches(self, ids: Array, columns: int = 1) -> Iterator[tuple[Array, list[int]]]:
+        step, groups = max(CELLS // (len(self.prior) + columns), 100), [np.arange(len(ids))]
+        if self._count > 1:
+            contexts = self._numbering.keys.take(ids) % self._count
+            groups = grouped(contexts.astype(np.min_scalar_type(self._count)))
+        for places in groups:
+            for start in range(0, len(places), step):
+                yield places[start : start + step], [self.context(ids.item(places.item(0)))]
 
-    def mean(self, ids: Array, arithmetic: Arithmetic, numerators: Array, units: Array) -> Numbers:
+    def mean(self, ids: Array, arithmetic: Arithmetic, rows: Sequence[Rows]) -> Numbers:
         if arithmetic is EXACT:
-            return super().mean(ids, arithmetic, numerators, units)
-        values = arithmetic.ratios(numerators, units)
-        return arithmetic.mean(self.weights(ids, arithmetic), self._litters, values)
+            return super().mean(ids, arithmetic, rows)
+        ((columns, unit),), alive = rows, self.contexts.hypotheses(self.context(ids.item(0)))
+        values = arithmetic.ratios(objects(columns), unit)
+        if len(alive) == 1:
+            return values[:, np.zeros(len(ids), int)]
+        if arithmetic is IN_DOUBLES:
+            prior, points = tuple([self.prior[place] for place in alive]), self._lattices[alive]
+            steps = points.steps(self._numbering.keys.take(ids) // self._count)
+            return IN_DOUBLES.mean([(prior, 1), *points.axes], [np.ones(len(ids)), *steps], values)
+        weights = self._in_balls(arithmetic).take(ids, axis=1).take(alive, axis=0)
+        sums = arb_mat([*values.tolist(), [1] * len(alive)]) * arb_mat(weights.tolist())
+        table = np.fromiter(sums.entries(), object).reshape(len(values) + 1, -1)
+        return table[:-1] / table[-1]
 
-
-class _Weights:
-    """The weights of beliefs on a lattice in one arithmetic, each worked out from its parent's."""
-
-    def __init__(self, beliefs: LatticeBeliefs, arithmetic: Arithmetic) -> None:
-        self._beliefs, self._updates = beliefs, beliefs.lattice.updates
-        self._births, self._any_refutes = beliefs.births, bool(beliefs.refutes.any())
-        self._arithmetic, work = arithmetic, beliefs.work
-        self._places = Memo(work, np.int32)
-        """By belief, its place among the weights of its width."""
-        self._weights: dict[int, Memo] = defaultdict(lambda: Memo(work, arithmetic.dtype))
-        self._factors: dict[int, Memo] = defaultdict(lambda: Memo(work, arithmetic.dtype))
-        """For each width, the likelihoods by update."""
-        self._keep(np.array([0]), arithmetic.weights([beliefs.prior]))
-
-    def of(self, ids: Array) -> Array:
-        """For beliefs of one width."""
-        if len(missing := self._places.missing(ids)):
-            wanted = np.zeros(len(self._beliefs), dtype=bool)
-            while len(missing):
-                wanted[missing] = True
-                missing = self._places.missing(self._births.values[0, missing])
-                missing = missing[~wanted[missing]]
-            missing = wanted.nonzero()[0]
-            for siblings in grouped(self._births.values[2, missing]):
-                self._work_out(missing[siblings])
-        return self._known(ids)
-
-    def _known(self, ids: Array) -> Array:
-        width = self._beliefs.contexts.widths.values[self._beliefs.context.values[ids[0]]]
-        return self._weights[width][self._places[ids]]
-
-    def _work_out(self, ids: Array) -> None:
-        """For beliefs that were born together, of parents whose weights are known."""
-        parents, updates, _ = self._births[ids]
-        earlier = self._known(parents)
-        factors = self._factors[earlier.shape[-2]]
-        if new := distinct(factors.missing(updates)):
-            likelihoods = [[n or 1 for n in self._updates[k].likelihoods] for k in new]
-            factors[np.array(new)] = self._arithmetic.weights(likelihoods)
-        weights = self._arithmetic.times(earlier, factors[updates])
-        if not (self._any_refutes and self._beliefs.refutes[updates].any()):
-            self._keep(ids, weights)
-            return
-        for places in grouped(updates):
-            kept = np.flatnonzero(objects(self._updates[updates[places[0]]].likelihoods))
-            self._keep(ids[places], weights.take(places, axis=-1).take(kept, axis=-2))
-
-    def _keep(self, ids: Array, weights: Array) -> None:
-        arithmetic, width = self._arithmetic, weights.shape[-2]
-        bits = weights[0, -1].bit_length() if arithmetic is EXACT else 0
-        price, size = arithmetic.price + bits // 500, arithmetic.size + bits // 7
-        self._beliefs.work.charge(price * weights.size, size * weights.size)
-        room = 0 if self._any_refutes else len(self._beliefs)
-        self._places[ids] = self._weights[width].append(weights, room)
+    def _in_balls(self, balls: Arithmetic) -> Array:
+        """The weights by hypothesis and belief, each from its parent's."""
+        done, weights = self._balls.get(balls) or (0, balls.ratios(objects([self.prior]).T, 1))
+        weights = grown(weights, (len(self.prior), len(self)), 0, self.work)
+        for first, parents, updates, moves in self._litters[done:]:
+            alive = self.contexts.hypotheses(self.context(parents.item(0)))
+            if len(alive) > 1:
+                self.work.charge(size=balls.size * len(alive) * len(moves))
+                factors = balls.ratios(objects([each or [1] * len(alive) for each in updates]).T, 1)
+                columns, places = np.divmod(moves, len(parents))
+                earlier = weights.take(parents[places], axis=1).take(alive, axis=0)
+                weights[alive, first : first + len(moves)] = earlier * factors[:, columns]
+        self._balls[balls] = len(self._litters), weights
+        return weights

@@ -1,111 +1,117 @@
 """The world's law T and the agent's law P, at many beliefs at once."""
 
-from __future__ import annotations
-
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass, replace
 from functools import cached_property
+from itertools import cycle
+from typing import Self
 
-import numpy as np
-
-from uiai.evaluator.arithmetic import EXACT, Arithmetic, Numbers
-from uiai.evaluator.arrays import Array
+from uiai.evaluator.arithmetic import EXACT, Arithmetic, Numbers, Ratios, stacked
+from uiai.evaluator.arrays import Array, objects
 from uiai.evaluator.asking import Answers
 from uiai.evaluator.coins import Part
-from uiai.evaluator.contexts import Table
-from uiai.evaluator.sheets import Ratios, Sheet
-from uiai.model.quantities import Shares
+from uiai.evaluator.sheets import Law, Sheet, Table
+from uiai.model.schedule import SLOT
 
-_BATCH_MOVES = 200  # of a batch of beliefs, however few
+_BATCH_MOVES = 300  # of a batch of beliefs, however few
 
 
 @dataclass(eq=False)
 class Laws:
-    """Each law is by column and belief. The sheet has a context for each belief, or one for all."""
+    """Each law is by column and belief. There is a context for each belief, or one for all."""
 
     answers: Answers
     part: Part
     table: Table
-    sheet: Sheet
-    contexts: Array
+    contexts: list[int]
     ids: Array
     arithmetic: Arithmetic
+    stand_in: Callable[[Sheet], Law] | None = None
+    """A law that takes the place of P."""
 
-    def among(self, places: Array) -> Laws:
-        if len(self.contexts) == 1:
-            return replace(self, ids=self.ids[places])
-        sheet, contexts = self.sheet.at(places), self.contexts[places]
-        return replace(self, sheet=sheet, contexts=contexts, ids=self.ids[places])
+    def among(self, places: Array) -> Self:
+        contexts = [self.contexts[k] for k in places] if len(self.contexts) > 1 else self.contexts
+        return replace(self, contexts=contexts, ids=self.ids[places])
 
     @cached_property
-    def share_numbers(self) -> Array:
-        return self.answers.shares(self.part, self.ids, self.contexts)
+    def sheets(self) -> list[Sheet]:
+        return [*map(self.table.sheets.__getitem__, self.contexts)]
+
+    @cached_property
+    def shares(self) -> list[int]:
+        """The number of each belief's shares, or one for all."""
+        answers, part = self.answers, self.part
+        if answers.coin and part.stage is SLOT:
+            return [answers.share(part, belief) for belief in self.ids.tolist()]
+        if part.share is None:
+            return [answers.contexts.share(part, context) for context in self.contexts]
+        return [part.share]
 
     @property
-    def shares(self) -> list[Shares]:
-        """One for each belief, or one for all."""
-        listed = self.answers.beliefs.contexts.coins.shares
-        return [listed[number] for number in self.share_numbers.tolist()]
+    def exact_rho(self) -> Array:
+        """The numerators, and the denominators."""
+        return objects([self.answers.contexts.coins.ratios[share] for share in self.shares]).T
+
+    @property
+    def rho(self) -> Numbers:
+        return self.arithmetic.ratios(*self.exact_rho)[None]
 
     @property
     def is_exact_anyway(self) -> bool:
         """Whether P is worked out exactly, and then rounded. Otherwise it is a mean of Numbers."""
-        kind = self.sheet.kind
-        is_linear = kind.is_convex and kind.is_steady
-        return self.arithmetic is EXACT or not (is_linear and self.answers.beliefs.rounds_weights)
+        is_linear = self.table.kind.is_convex and self.table.kind.is_steady and not self.stand_in
+        return self.arithmetic is EXACT or not (is_linear and self.answers.beliefs.in_bulk)
+
+    @cached_property
+    def exact_target(self) -> Ratios:
+        return stacked(map(Sheet.target, self.sheets))
 
     @cached_property
     def exact_policy(self) -> Ratios:
-        if self.sheet.kind.is_called:
-            return self.answers.policy(self.table, self.part.stage, self.sheet, self.ids)
-        return self.sheet.policy(self.answers.beliefs.weights(self.ids))
+        if self.stand_in:
+            return stacked(map(self.stand_in, self.sheets))
+        stage, policy = self.part.stage, self.answers.policy
+        pairs = zip(cycle(self.sheets), self.ids.tolist())
+        return stacked([policy(stage, sheet, belief) for sheet, belief in pairs])
 
     @property
     def exact_gap(self) -> Ratios:
         """P − T."""
-        (counts, units), sheet = self.exact_policy, self.sheet
-        return counts * sheet.denominators - units * sheet.target, units * sheet.denominators
+        (counts, units), (target, denominators) = self.exact_policy, self.exact_target
+        return counts * denominators - units * target, units * denominators
 
     @property
     def target(self) -> Numbers:
-        return self.arithmetic.ratios(self.sheet.target, self.sheet.denominators)
+        return self.arithmetic.ratios(*self.exact_target)
 
     @property
     def policy(self) -> Numbers:
         if self.is_exact_anyway:
             return self.arithmetic.ratios(*self.exact_policy)
-        return self._mean(self.sheet.chances[1:])
-
-    @property
-    def gap(self) -> Numbers:
-        """P − T, as the mean of each hypothesis's own gap, so that a small one keeps its digits."""
-        if self.is_exact_anyway:
-            return self.arithmetic.ratios(*self.exact_gap)
-        return self._mean(self.sheet.chances[1:] - self.sheet.target)
+        (sheet,) = self.sheets
+        rows = [column[1:] for column in sheet.chances], sheet.denominator
+        return self.answers.beliefs.mean(self.ids, self.arithmetic, [rows])
 
     def policy_and_gap(self) -> tuple[Numbers, Numbers]:
-        """Both at once, for little more than the price of one."""
+        """P − T is the mean of each hypothesis's own gap, so that a small one keeps its digits."""
         if self.is_exact_anyway:
-            return self.policy, self.gap
-        chances, columns = self.sheet.chances[1:], len(self.sheet.target)
-        both = self._mean(np.concatenate([chances, chances - self.sheet.target], axis=1))
-        return both[:columns], both[columns:]
-
-    def _mean(self, numerators: Array) -> Numbers:
-        beliefs = self.answers.beliefs
-        return beliefs.mean(self.ids, self.arithmetic, numerators, self.sheet.denominators)
+            return self.policy, self.arithmetic.ratios(*self.exact_gap)
+        (sheet,) = self.sheets
+        gaps = [[chance - column[0] for chance in column[1:]] for column in sheet.chances]
+        rows = [*(column[1:] for column in sheet.chances), *gaps], sheet.denominator
+        both = self.answers.beliefs.mean(self.ids, self.arithmetic, [rows])
+        return both[: len(gaps)], both[len(gaps) :]
 
 
 def laws_at(
-    answers: Answers, part: Part, by_agent: bool, ids: Array, arithmetic: Arithmetic
+    answers: Answers, part: Part, side: int, ids: Array, arithmetic: Arithmetic
 ) -> Iterator[tuple[Array, Laws]]:
-    """Batch by batch: places among these beliefs, and the laws there."""
-    beliefs = answers.beliefs
-    table = beliefs.contexts.table(part.stage, by_agent)
-    for places, contexts in beliefs.batches(ids, table.columns):
-        sheet = beliefs.contexts.sheet_in(table, contexts)
-        at = Laws(answers, part, table, sheet, contexts, ids[places], arithmetic)
+    """Batch by batch: places among these beliefs, and the laws there for that side's tokens."""
+    table = answers.contexts.tables_at[part.stage][side]
+    for places, contexts in answers.beliefs.batches(ids, table.columns):
+        at = Laws(answers, part, table, contexts, ids.take(places), arithmetic)
         price = max(arithmetic.price, 1) if at.is_exact_anyway else arithmetic.price
-        cells = len(places) * (4 * len(sheet.target) + len(sheet.states))
-        beliefs.work.charge(_BATCH_MOVES + price * cells)
+        sheet = table.sheets[contexts[0]]
+        cells = len(places) * (4 * len(sheet.labels) + len(sheet.states))
+        answers.contexts.work.charge(_BATCH_MOVES + price * cells)
         yield places, at

@@ -4,56 +4,56 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from uiai.evaluator.arithmetic import Arithmetic, Numbers
-from uiai.evaluator.arrays import Array, Memo
+from uiai.evaluator.arithmetic import Arithmetic, Numbers, stacked
+from uiai.evaluator.arrays import Array, grown, padded
 from uiai.evaluator.asking import Answers
-from uiai.evaluator.coins import AGENT, SIDES, Part
-from uiai.evaluator.contexts import NOWHERE
+from uiai.evaluator.coins import AGENT, SIDES, WORLD, Part
 from uiai.evaluator.laws import Laws, laws_at
-
-_FIRST = np.array([0])
+from uiai.evaluator.sheets import NOWHERE, Sheet
+from uiai.numbers.doubles import ROUNDING
 
 
 def writers(
     answers: Answers, part: Part, ids: Array, arithmetic: Arithmetic
 ) -> Iterator[tuple[int, Array, Laws]]:
     """Each side, with the places of beliefs at which it has a chance to write, and their laws."""
-    contexts, numbers = answers.beliefs.contexts, answers.shares(part, ids)
-    is_shared = contexts.table(part.stage) is contexts.table(part.stage, by_agent=True)
-    batches: list[tuple[Array, Laws]] = []
-    for side in SIDES:
-        writes = contexts.coins.writes(side, numbers)
-        if all(writes):
-            if not (batches and is_shared):
-                batches = list(laws_at(answers, part, side == AGENT, ids, arithmetic))
-            yield from ((side, *batch) for batch in batches)
-        elif any(writes):
-            some = writes.nonzero()[0]
-            for places, at in laws_at(answers, part, side == AGENT, ids[some], arithmetic):
-                yield side, some[places], at
+    coins, tables = answers.contexts.coins, answers.contexts.tables_at[part.stage]
+    for places, at in laws_at(answers, part, WORLD, ids, arithmetic):
+        for side in SIDES:
+            if tables[side] is not at.table:
+                at = Laws(answers, part, tables[side], at.contexts, at.ids, arithmetic)
+            writes = [side in coins.writers(share) for share in at.shares]
+            if all(writes):
+                yield side, places, at
+            elif any(writes):
+                some = np.flatnonzero(writes)
+                yield side, places[some], at.among(some)
 
 
 def next_contexts(side: int, at: Laws) -> Array:
-    """By column, the context that follows, or else `NOWHERE` or `ENDS`."""
-    targets = at.table.targets_in(at.sheet, side, at.contexts)
-    if side == AGENT and not at.sheet.kind.is_steady:
+    """The context that follows, or else `NOWHERE` or `ENDS`."""
+    targets = padded([sheet.targets[side] for sheet in at.sheets], NOWHERE, np.intp)
+    if side == AGENT and not at.table.kind.is_steady:
         return np.where(at.exact_policy[0] > 0, targets, NOWHERE)
     return targets
 
 
 def next_beliefs(side: int, at: Laws) -> Array:
-    return at.answers.beliefs.after(at.table, side, at.sheet, at.ids, next_contexts(side, at))
+    targets, beliefs = next_contexts(side, at), at.answers.beliefs
+    is_evidence = beliefs.contexts.is_evidence[side]
+    if is_evidence or np.count_nonzero((targets != at.contexts) & (targets >= 0)):
+        return beliefs.after(at.table, side, at.ids, targets)
+    return np.where(targets < 0, targets, at.ids)
 
 
 def chances(side: int, at: Laws) -> Numbers:
     """By column, the chance that this side writes it: (1 − ρ) · T for the world, or ρ · P."""
     if side == AGENT:
-        return at.policy * _rho(at)
-    return at.arithmetic.ratios(*at.sheet.written_by_the_world(at.shares))
-
-
-def _rho(at: Laws) -> Numbers:
-    return at.arithmetic.rationals([shares.agent for shares in at.shares])[None]
+        return at.policy * at.rho
+    if at.table.kind.peeks:
+        return at.arithmetic.ratios(*stacked(map(Sheet.written_by_the_world, at.sheets)))
+    (target, denominators), (tops, bottoms) = at.exact_target, at.exact_rho
+    return at.arithmetic.ratios(target * (bottoms - tops), denominators * bottoms)
 
 
 class Routes:
@@ -61,52 +61,36 @@ class Routes:
 
     keeps_count = False
 
-    def __init__(self, answers: Answers, part: Part, arithmetic: Arithmetic) -> None:
+    def __init__(self, answers: Answers, arithmetic: Arithmetic, part: Part) -> None:
         self.answers, self.part, self.arithmetic = answers, part, arithmetic
-        contexts = answers.beliefs.contexts
-        self.error = 0.0
-        """The largest relative error of a chance."""
-        self.most_arrivals = 1
-        """The most moves that lead to one belief, which bounds the terms of a sum."""
-        self._arrivals = np.zeros(0, dtype=np.intp)
-        self._targets = Memo(contexts.work, np.int32, NOWHERE)
-        self._chances = Memo(contexts.work, arithmetic.dtype)
-        self._all_alike = self._are_alike()
-        """Whether all beliefs have the same chances, so that only the first's are kept."""
-        self._has_filled = False
-        world_writes = part.share is None or contexts.coins.shares[part.share].agent != 1
-        self.first_rows = 0, contexts.table(part.stage).columns if world_writes else 0
+        contexts, self.work = answers.contexts, answers.contexts.work
+        self.error, self.uses = 0.0, 0
+        """The largest relative error of a chance, and the stages that have taken these routes."""
+        self.lacks = np.ones(0, bool)
+        self._targets: Array = np.zeros((0, 0), np.int32)
+        self._chances: Array = np.zeros((0, 0), arithmetic.dtype)
+        self.tables = contexts.tables_at[part.stage]
+        world_writes = part.share is None or WORLD in contexts.coins.writers(part.share)
+        self.first_rows = 0, self.tables[WORLD].columns if world_writes else 0
         """By side, where its moves begin."""
-
-    def _are_alike(self) -> bool:
-        """With one context, only the agent's halting or its evidence could make P matter."""
-        contexts = self.answers.beliefs.contexts
-        needs_policy = contexts.table(self.part.stage, True).has_halt or contexts.is_evidence(AGENT)
-        is_fixed = self.part.share is not None and not self.keeps_count
-        return len(contexts) == 1 and is_fixed and not needs_policy
+        needs_policy = contexts.is_evidence[AGENT] or self.tables[AGENT].where(Sheet.agent_may_halt)
+        is_fixed = len(contexts) == 1 and part.share is not None
+        self._all_alike = is_fixed and not (needs_policy or self.keeps_count)
+        """Whether all beliefs have the same chances, so that only the first's are kept."""
 
     def of(self, ids: Array) -> tuple[Array, Array]:
         """By move and belief, the next belief and its chance."""
         self.fill(ids)
-        return self._targets[ids], self._chances[_FIRST if self._all_alike else ids]
-
-    def known(self) -> Array:
-        return (~self._targets.lacks(np.arange(len(self.answers.beliefs)))).nonzero()[0]
+        self.uses += 1
+        chances = self._chances[:, :1] if self._all_alike else self._chances.take(ids, axis=1)
+        return self._targets.take(ids, axis=1), chances
 
     def fill(self, ids: Array) -> None:
-        if len(new := self._targets.missing(ids)):
+        self.lacks = grown(self.lacks, (len(self.answers.beliefs),), True, self.work)
+        if len(new := ids[self.lacks.take(ids)]):
             for side, _, at in writers(self.answers, self.part, new, self.arithmetic):
                 self.add(side, at)
-            self._targets.finish(new)
-            self._has_filled = True
-            self._count_arrivals(self._targets[new])
-
-    def _count_arrivals(self, targets: Array) -> None:
-        if len(self._arrivals) < (count := len(self.answers.beliefs)):
-            self._arrivals = np.concatenate([self._arrivals, np.zeros(count, dtype=np.intp)])
-        np.add.at(self._arrivals, targets := targets[targets >= 0], 1)
-        if len(arrivals := self._arrivals.take(targets)):
-            self.most_arrivals = max(self.most_arrivals, arrivals.item(arrivals.argmax()))
+            self.lacks[new] = False
 
     def add(self, side: int, at: Laws) -> None:
         targets, is_sure = next_beliefs(side, at), False
@@ -115,14 +99,29 @@ class Routes:
             if not np.count_nonzero(((targets != one) & (targets != NOWHERE)) | (one < 0)):
                 # Whatever the agent writes leads to the same belief, so P is not needed.
                 targets, is_sure = one[None], True
-        self._targets.write(at.ids, targets, self.first_rows[side])
-        if not (self._all_alike and self._has_filled):
-            self.write_chances(
-                self.first_rows[side], at, _rho(at) if is_sure else chances(side, at)
-            )
+        first_row = self.first_rows[side]
+        if self._all_alike and self.uses:  # an earlier stage has written the chances
+            self._targets = self._put(self._targets, first_row, at.ids, targets, NOWHERE)
+        else:
+            self.write(first_row, at.ids, targets, at.rho if is_sure else chances(side, at))
 
-    def write_chances(self, first_row: int, at: Laws, numbers: Numbers) -> None:
+    def write(self, first_row: int, ids: Array, targets: Array, numbers: Numbers) -> None:
         plain, error = self.arithmetic.plain(numbers)
         self.error = max(self.error, error)
-        self.answers.beliefs.work.bytes += plain.size * self.arithmetic.size
-        self._chances.write(_FIRST if self._all_alike else at.ids, plain, first_row)
+        self.work.bytes += plain.size * self.arithmetic.size
+        self._targets = self._put(self._targets, first_row, ids, targets, NOWHERE)
+        if self._all_alike:
+            ids, plain = np.zeros(1, int), plain[:, :1]
+        self._chances = self._put(self._chances, first_row, ids, plain, 0)
+
+    def _put(self, array: Array, first_row: int, ids: Array, rows: Array, fill: int) -> Array:
+        array = grown(array, (first_row + len(rows), ids.item(ids.argmax()) + 1), fill, self.work)
+        for place, row in enumerate(rows, first_row):  # NumPy is far quicker along one axis
+            array[place][ids] = row
+        return array
+
+    def roundings(self) -> float:
+        """What the stages that took these routes have added to the relative error of the flow."""
+        most_arrivals = np.bincount(self._targets[self._targets >= 0]).max(initial=0)
+        # A product, the sum of what arrives, and the sum into the visits.
+        return float(self.uses * (self.error + (most_arrivals + 1) * ROUNDING))

@@ -1,47 +1,44 @@
 """Sums over a finite horizon, as Reals that defer their work."""
 
-from __future__ import annotations
-
 from collections.abc import Callable, Iterator
-from fractions import Fraction
 from typing import Any
 
 import numpy as np
-from flint import arb, fmpq
+from flint import arb
 
 from uiai.errors import InternalError
-from uiai.evaluator.arithmetic import EXACT, Arithmetic
-from uiai.evaluator.arrays import Array, distinct
-from uiai.evaluator.coins import Part
+from uiai.evaluator.arithmetic import EXACT, Arithmetic, Balls
+from uiai.evaluator.arrays import Array
+from uiai.evaluator.coins import AGENT, WORLD, Part
 from uiai.evaluator.costs import Scoring
 from uiai.evaluator.doubles import IN_DOUBLES
 from uiai.evaluator.flow import Flow
-from uiai.evaluator.horizon import Horizon
+from uiai.evaluator.horizon import Horizon, Met
 from uiai.evaluator.laws import Laws, laws_at
-from uiai.evaluator.sheets import Sheet
+from uiai.evaluator.sheets import Test
 from uiai.model.quantities import Moments
-from uiai.numbers.precision import START_BITS
-from uiai.numbers.rational import to_flint
+from uiai.numbers.precision import DOUBLES, START_BITS
+from uiai.numbers.rational import ONE, to_flint
 from uiai.numbers.real import INFINITY, Real
+
+_FEW_CELLS = 100  # so few chances are scored sooner in balls, as doubles take many steps
+_BALLS = Balls(START_BITS)
 
 
 class Total:
     """A Real that defers its work, and is summed once in each arithmetic that it is asked in."""
 
-    def __init__(self, horizon: Horizon) -> None:
-        self.horizon = horizon
+    def __init__(self, horizon: Horizon, add_up: Callable[[Arithmetic], Any]) -> None:
+        self.horizon, self._add_up = horizon, add_up
         self._values: dict[Arithmetic, Any] = {}
 
     def __getstate__(self) -> dict[str, object]:
         return vars(self) | {"_values": {}}
 
-    def in_arithmetic(self, arithmetic: Arithmetic) -> Any:
-        raise NotImplementedError
-
     def _value(self, arithmetic: Arithmetic) -> Any:
         if arithmetic not in self._values:
-            with self.horizon.task(arithmetic, "costs"):
-                value = self.in_arithmetic(arithmetic)
+            with self.horizon.work.task("costs", arithmetic.bits, arithmetic.advice):
+                value = self._add_up(arithmetic)
                 balls = [each for each in self._values.values() if isinstance(each, arb)]
                 if balls and isinstance(value, arb | Real):
                     ball = value.ball(START_BITS) if isinstance(value, Real) else value
@@ -55,14 +52,14 @@ class Total:
         return self.horizon.is_small
 
     def enclose(self, bits: int) -> Any:
-        return self._value(self.horizon.rung(bits))
+        return self._value(IN_DOUBLES if bits == DOUBLES else Balls(bits))
 
     def exact(self) -> Real:
         real: Real = self._value(EXACT)
         return real
 
     def real(self) -> Real:
-        return Real(0, {self: fmpq(1)})
+        return Real._of_term(self)
 
 
 def up_to(bound: arb) -> arb:
@@ -71,8 +68,7 @@ def up_to(bound: arb) -> arb:
 
 
 def dropped_chance(flow: Flow) -> arb:
-    mass = flow.dropped.result()[1]
-    return arb(flow.arithmetic.total(flow.certified(mass), flow.arithmetic.rationals([1])))
+    return arb(sum(flow.total(mass) for _, mass in flow.dropped))
 
 
 class Sum(Total):
@@ -83,57 +79,57 @@ class Sum(Total):
     """
 
     def __init__(self, horizon: Horizon, part: Part, scoring: Scoring, over: Moments) -> None:
-        super().__init__(horizon)
-        self.part, self.scoring, self.by_agent = part, scoring, over.by_agent
-        self.by_slot = part.slot is not None
-        self.table = horizon.contexts.table(part.stage, over.by_agent)
-        contexts, numbers = horizon.possible(self.by_slot)[part]
-        weights = {k: over.weight(horizon.coins.shares[k]) for k in distinct(numbers)}
-        self.weights = {k: weight for k, weight in weights.items() if weight}
-        self.contexts = contexts[:0]
-        """Those in which something may be paid."""
+        super().__init__(horizon, self.in_arithmetic)
+        self.part, self.scoring, self.by_slot = part, scoring, part.slot is not None
+        self.side = AGENT if over.by_agent else WORLD
+        self.table = horizon.contexts.tables_at[part.stage][self.side]
+        possible, shares = horizon.possible(self.by_slot), horizon.coins.shares
+        self.weights = {k: w for k in sorted(possible[part]) if (w := over.weight(shares[k]))}
+        self.may_pay, self.scale = False, ONE
         if self.weights:
-            pays = self._pays(contexts, numbers)
-            self.contexts = contexts[pays]
-            if len(numbers) > 1 and pays.any():
-                self.weights = {k: weights[k] for k in sorted(distinct(numbers[pays]))}
-        self.scale = next(iter(self.weights.values()), Fraction(1))
-        self.weights = {k: weight / self.scale for k, weight in self.weights.items()}
+            paying = self._weighed_where(scoring.may_cost, possible)
+            first, *others = paying or self.weights
+            self.may_pay, self.scale = bool(paying), self.weights[first]
+            self.weights = {first: ONE} | {k: self.weights[k] / self.scale for k in others}
 
     @property
     def key(self) -> tuple[object, ...]:
-        weights = ((k, *weight.as_integer_ratio()) for k, weight in self.weights.items())
+        weights = [(k, weight.as_integer_ratio()) for k, weight in self.weights.items()]
         return self.part, self.table, self.scoring, *weights
 
-    def holds(self, test: Callable[[Sheet], Array], contexts: Array) -> Array:
-        flags: Array = self.horizon.contexts.where(self.table, test)[contexts]
-        return flags
-
-    def _pays(self, contexts: Array, numbers: Array) -> Array:
-        has_weight = np.array([number in self.weights for number in numbers.tolist()], dtype=bool)
-        return np.asarray(self.holds(self.scoring.may_cost, contexts) & has_weight)
-
-    def paying(self, ids: Array) -> Array:
-        """The places among these beliefs at which something may be paid."""
-        contexts = self.horizon.beliefs.context[ids]
-        numbers = self.horizon.answers.shares(self.part, ids, contexts)
-        return self._pays(contexts, numbers).nonzero()[0]
+    def _weighed_where(self, test: Test, met: Met) -> list[int]:
+        shares = self.horizon.shares_where(self.part, self.side, test, met)
+        return [share for share in shares if share in self.weights]
 
     def laws(self, ids: Array, arithmetic: Arithmetic) -> Iterator[tuple[Array, Laws]]:
-        return laws_at(self.horizon.answers, self.part, self.by_agent, ids, arithmetic)
+        """Batch by batch, the places among these beliefs where something may be paid."""
+        may_cost = self.table.where(self.scoring.may_cost)
+        for places, at in laws_at(self.horizon.answers, self.part, self.side, ids, arithmetic):
+            costs = [context in may_cost for context in at.contexts]
+            counts = [share in self.weights for share in at.shares]
+            if all(costs) and all(counts):
+                yield places, at
+            elif len(some := np.logical_and(costs, counts).nonzero()[0]):
+                yield places[some], at.among(some)
 
     def whole_flow(self) -> Flow:
         return self.horizon.flow(IN_DOUBLES, self.by_slot)
 
-    def paying_beliefs(self) -> Array:
-        visits = self.whole_flow().visits.get(self.part)
-        ids = visits.result()[0] if visits else np.zeros(0, dtype=int)
-        paying: Array = ids[self.paying(ids)]
-        return paying
+    def exact_laws(self) -> Iterator[Laws]:
+        """At every belief where something may be paid."""
+        if visits := self.whole_flow().visits.get(self.part):
+            yield from (at for _, at in self.laws(visits[0], EXACT))
+
+    def scaled(self) -> Real:
+        """The sum with the weights that were given."""
+        if (key := self.key) not in self.horizon.sums:
+            self.horizon.sums[key] = self.value()
+        total: Real = self.horizon.sums[key] * self.scale
+        return total
 
     def value(self) -> Real:
         """The sum, written as 0 or ∞ where that is plain."""
-        if not len(self.contexts):
+        if not self.may_pay:
             return Real(0)
         return INFINITY if self.meets_infinity() else self.real()
 
@@ -141,34 +137,32 @@ class Sum(Total):
         scoring = self.scoring
         if scoring.is_infinite is None:
             return False
-        if self.horizon.contexts.is_steady:
-            return bool(self.holds(scoring.is_infinite, self.contexts).any())
-        ids = self.paying_beliefs()
         if self.table.kind.is_steady or not scoring.needs_policy:
-            return bool(self.holds(scoring.is_infinite, self.horizon.beliefs.context[ids]).any())
-        with self.horizon.task(IN_DOUBLES, "costs"):
-            laws = (at for _, at in self.laws(ids, IN_DOUBLES))
-            return any(((at.sheet.target > 0) & (at.exact_policy[0] == 0)).any() for at in laws)
+            return bool(self._weighed_where(scoring.is_infinite, self.horizon.met(self.by_slot)))
+        with self.horizon.work.task("costs"):
+            pairs = ((at.exact_target[0], at.exact_policy[0]) for at in self.exact_laws())
+            return any(((target > 0) & (policy == 0)).any() for target, policy in pairs)
 
     def over(self, flow: Flow) -> Any:
         """The sum over the beliefs that a flow has met."""
         arithmetic, totals = flow.arithmetic, []
-        if self.part in flow.visits and len(self.contexts):
-            ids, mass = flow.visits[self.part].result()
-            paying = self.paying(ids)
-            mass = flow.certified(mass[paying])
-            for places, at in self.laws(ids[paying], arithmetic):
+        if self.part in flow.visits and self.may_pay:
+            ids, mass = flow.visits[self.part]
+            mass = flow.certified(mass)
+            is_few = len(ids) * self.table.columns < _FEW_CELLS
+            if is_few and arithmetic is IN_DOUBLES and not self.horizon.beliefs.in_bulk:
+                arithmetic, mass = _BALLS, mass.balls()
+            for places, at in self.laws(ids, arithmetic):
                 values = self.scoring.values(at)
                 if len(self.weights) > 1:
-                    weights = [self.weights[k] for k in at.share_numbers.tolist()]
-                    values = values * arithmetic.rationals(weights)
+                    values = values * arithmetic.rationals([self.weights[k] for k in at.shares])
                 totals.append(arithmetic.total(mass[places], values))
-        return arithmetic.add(totals)
+        return sum(totals, arithmetic.zero)
 
     def in_arithmetic(self, arithmetic: Arithmetic) -> Any:
         flow = self.horizon.flow(arithmetic, self.by_slot, self.scoring.is_capped)
         total = self.over(flow)
-        if flow.is_whole:
+        if not flow.dropped:
             return total
         if not total > 0:  # it may be exactly 0, which only a whole flow can show
             return self.over(self.horizon.flow(arithmetic, self.by_slot))

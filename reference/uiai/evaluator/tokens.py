@@ -1,258 +1,181 @@
-"""The tokens that can follow each of many contexts, merged where nothing tells them apart.
+"""The tokens that can follow a context, merged where nothing tells them apart.
 
 Tokens merge if they lead to the same states and their chances, under the world and under each
 hypothesis, are proportional. They then share one ratio T/P, so KL and TV lose nothing.
 """
 
-from __future__ import annotations
+from collections.abc import Hashable, Iterator
+from functools import lru_cache
+from itertools import compress
+from math import gcd, lcm
+from operator import mul
+from typing import Any, NamedTuple, TypeAlias
 
-from collections import defaultdict
-from collections.abc import Hashable, Sequence
-from dataclasses import dataclass
-from functools import cached_property, lru_cache
-from typing import Any, NamedTuple
-
-import numpy as np
-
-from uiai.evaluator.arrays import Array, boxed, filled, first_places, numbered, objects
-from uiai.evaluator.states import States
+from uiai.evaluator.states import States, Vector
 from uiai.evaluator.work import Work
 from uiai.inputs import Symbol, Token, check_tokens
-from uiai.model.agents import Policy
-from uiai.model.coins import Role
-from uiai.model.tokens import TokenRule
+from uiai.model.coins import BySlot
+from uiai.model.schedule import REST, SLOT, Stage
+from uiai.model.standard import Instance
 
-_LENGTH_MOVES = 400  # of one more symbol, however few tokens get it
+FEW_SYMBOLS = 8  # among so few, looking for a match costs more than it saves
 
 
-@dataclass(frozen=True, eq=False)
 class Kind:
-    """A kind of token: the rule that ends it, and all that must be known of it."""
+    """The kind of token that is written at a stage, and all that must be known of it."""
 
-    rule: TokenRule
-    policy: Policy
-    on_demand: bool = False
-    coin: Any = None
-    """The coin, if it keeps a state or peeks. It is told that the world's token has this `role`."""
-    role: Role = "world"
-    shown: int | None = None
-    """The world writes only so many symbols of it."""
-    is_rest: bool = False
-    """Whether it is what the agent adds to those. After a token that was whole, it is empty."""
-    for_a_cost: bool = False
-    """A user's cost gets each token by itself."""
-
-    @cached_property
-    def is_called(self) -> bool:
+    def __init__(self, instance: Instance, stage: Stage, on_demand: bool) -> None:
+        gate, policy = instance.gate, instance.pi.act if stage.is_action else instance.pi.forecast
+        self.stage, self.rule, self.policy = stage, stage.rule(gate), policy
+        self.on_demand, self.shown = on_demand, gate.shown if stage is SLOT else None
+        self.coin: Any = None if type(gate.rho) is BySlot or gate.rho.sees_belief else gate.rho
+        """The coin, if it keeps a state or peeks."""
+        self.peeks = stage is SLOT and gate.rho.peeks
+        self.is_called = policy.mixes not in ("tokens", "symbols")
         """Whether it takes a call of the policy to get P."""
-        return self.policy.mixes not in ("tokens", "symbols")
-
-    @cached_property
-    def writes_anything(self) -> bool:
-        """Whether P may give a chance to a token that no generator writes."""
-        return self.policy.mixes is None
-
-    @cached_property
-    def by_symbol(self) -> bool:
-        return self.policy.mixes == "symbols"
-
-    @cached_property
-    def is_steady(self) -> bool:
+        self.writes_anything = policy.mixes is None
+        self.by_symbol = policy.mixes == "symbols" and self.rule.max_length > 1
+        self.is_steady = not (self.is_called or policy.likeliest)
         """Whether the same tokens are possible under all positive weights."""
-        return not (self.is_called or self.policy.likeliest)
-
-    @cached_property
-    def is_convex(self) -> bool:
+        self.may_merge = not (self.is_called or policy.likeliest == "token")
+        self.is_convex = self.may_merge and not self.by_symbol
         """Whether P is always some average of the hypotheses' laws."""
-        return self.policy.mixes == "tokens" and self.policy.likeliest != "token"
-
-    @cached_property
-    def is_spelled(self) -> bool:
-        """Whether no two tokens may merge."""
-        return self.for_a_cost or self.is_called or self.policy.likeliest == "token"
-
-    @cached_property
-    def peeks(self) -> bool:
-        """Whether the coin sees this token before it decides who writes."""
-        return bool(self.coin and self.coin.peeks and self.role == "world" and not self.is_rest)
-
-    @cached_property
-    def needs_notes(self) -> bool:
-        return bool(self.coin or self.shown or self.by_symbol)
+        self.needs_notes = bool(self.coin or gate.shown or self.by_symbol)
+        self.is_plain = self.rule.max_length == 1 and not self.needs_notes
 
 
-class Note(NamedTuple):
-    """What some setups must know of a token, beyond its chances and the generators' states."""
+class Label(NamedTuple):
+    """Of a group of tokens. Each token's chances are the group's likelihoods times a scale."""
 
-    coins: tuple[Hashable, Hashable]
+    token: Any
+    """One of them, or ⊥."""
+    scale: int = 1
+    squares: int = 1
+    """The sum of the tokens' scales, and that of their squares. The rest are notes."""
+    coins: tuple[Hashable, Hashable] = (), ()
     """The coin's state if the world writes it, and if the agent does."""
     peeked: Token | None = ()
-    steps: tuple[tuple[int, ...], ...] = ()
+    steps: tuple[Vector, ...] = ()
     """Each symbol's likelihoods, for an agent that mixes symbol by symbol."""
-    shown: tuple[tuple[int, ...], tuple[int, ...], Hashable] | None = None
+    shown: tuple[Vector, Vector, Hashable] | None = None
     """Where the world stops early: the likelihoods, the states and the coin's state there."""
 
 
-class Tokens(NamedTuple):
-    """Groups of merged tokens. By generator means the world first, and then each hypothesis."""
-
-    origins: Array
-    """The place of the context that each follows."""
-    likelihoods: Array
-    """By generator. Times the scale, and over the context's denominator, they are chances."""
-    scales: Array
-    squares: Array
-    """A group's scale is the sum of its tokens' scales, and this is the sum of their squares."""
-    spellings: Array
-    """One token of each group, as a number that `spelled` reads."""
-    notes: Array
-    states: Array
-    """By generator, after the token as evidence."""
-    own_states: Array
-    """And after it as an intervention."""
-
-    def at(self, places: Array) -> Tokens:
-        return Tokens(*[array.take(places, axis=-1) for array in self])
-
-    def scaled(self, factors: Array) -> Tokens:
-        return self._replace(scales=self.scales * factors, squares=self.squares * factors * factors)
+Key: TypeAlias = tuple[Hashable, bool, Vector]
+"""A context: the coin's state, whether the world's token was cut short, and the other states."""
 
 
-def spelled(spelling: int, alphabet: Sequence[Symbol]) -> Token:
-    """A spelling has a digit from 1 up for each symbol, in the base len(alphabet) + 1."""
-    symbols = []
-    while spelling:
-        spelling, digit = divmod(spelling, len(alphabet) + 1)
-        symbols.append(alphabet[digit - 1])
-    return tuple(reversed(symbols))
+class Group(NamedTuple):
+    """Merged tokens. Each vector is by generator, so the world comes first."""
 
-
-def empty_tokens(starts: Array, coins: list[Hashable] | None) -> Tokens:
-    """For each context, given by its generators' states, the token that has no symbol yet."""
-    count = starts.shape[1]
-    ones = filled(count, 1)
-    notes = boxed([Note((coin, coin)) for coin in coins]) if coins else filled(count, None)
-    zeros, likelihoods = filled(count, 0), filled(starts.shape, 1)
-    return Tokens(np.arange(count), likelihoods, ones, ones, zeros, notes, starts, starts)
+    chances: Vector
+    """While the token is under way, they are in lowest terms, and the label has their scale."""
+    states: Vector
+    own_states: Vector
+    """After the token as evidence, and as an intervention."""
+    label: Label
 
 
 def whole_tokens(
-    kind: Kind, states: States, work: Work, prefixes: Tokens, contexts: int, goes_on: bool
-) -> tuple[Tokens, Array]:
-    """Every way to finish these prefixes, and by context the denominator of their chances.
-
-    Unless the run `goes_on`, no generator is asked for its state after a token of full length.
-    """
-    rule, denominators, ended = kind.rule, filled(contexts, 1), np.zeros(contexts, dtype=int)
-    shorter: list[tuple[Tokens, Array]] = []
-    stops, whole = _stops(rule, states.alphabet), rule.stop.denominator
+    kind: Kind, states: States, work: Work, key: Key, goes_on: bool, merges: bool
+) -> tuple[list[Group], int]:
+    """With their denominator. Unless the run `goes_on`, no state is asked for after the longest."""
+    rule, (coin, is_cut, now) = kind.rule, key
+    if kind.is_plain and len(states.alphabet) <= FEW_SYMBOLS:
+        return _symbols(kind, states, now, now, goes_on, goes_on)
+    prefixes, denominator = [Group((1,) * len(now), now, now, Label((), 1, 1, (coin, coin)))], 1
+    if kind.stage is REST and not is_cut:
+        return prefixes, denominator
+    ended: list[tuple[Group, int]] = []
     for length in range(1, rule.max_length + 1):
-        longer, symbols, common = _longer(kind, states, prefixes, length, contexts)
-        denominators = denominators * common
-        if goes_on or length < rule.max_length:
-            longer = _moved(states, longer, symbols, goes_on)
-        if length == rule.max_length or not len(symbols):
+        price, moves = 20 + len(now) + length // 8, goes_on or length < rule.max_length
+        work.foresee(size=50 * price * len(prefixes) * len(states.alphabet))
+        starts = dict.fromkeys([(prefix.states, prefix.own_states) for prefix in prefixes])
+        steps = {start: _symbols(kind, states, *start, moves, goes_on) for start in starts}
+        common = lcm(*[total for _, total in steps.values()])
+        denominator *= common * rule.stop.denominator
+        stopping, longer = [], []
+        for prefix in prefixes:
+            symbols, total = steps[prefix.states, prefix.own_states]
+            for group in _extended(kind, prefix, symbols, common // total):
+                stop, unit = rule.ending(length, group.label.token[-1]).as_integer_ratio()
+                if stop:
+                    stopping.append(_scaled(group, rule.stop.denominator // unit * stop))
+                if stop < unit:
+                    longer.append(_scaled(group, unit - stop))
+        work.charge(price * (len(stopping) + len(longer)))
+        prefixes = _merged(longer, merges)
+        ended += [(group, denominator) for group in _merged(stopping, merges)]
+        check_tokens(len(ended) + len(prefixes))
+        if not prefixes:
             break
-        prefixes = longer
-        if whole > 1 or np.count_nonzero(stops[symbols]):
-            denominators = denominators * whole
-            shorter.append((_merged(kind, _times(longer, stops[symbols])), denominators))
-            ended += np.bincount(shorter[-1][0].origins, minlength=contexts)
-            prefixes = _times(longer, whole - stops[symbols])
-        prefixes = _merged(kind, prefixes)
-        check_tokens((ended + np.bincount(prefixes.origins, minlength=contexts)).max())
-        cells = prefixes.likelihoods.size * len(states.alphabet)
-        work.foresee(size=200 * cells)
-        work.charge(_LENGTH_MOVES + cells)
-    if shorter:
-        longer = joined([*(t.scaled((denominators // d)[t.origins]) for t, d in shorter), longer])
-    tokens = _merged(kind, longer)
-    check_tokens(np.bincount(tokens.origins).max(initial=0))
-    return tokens, denominators
+    groups = _merged([_scaled(group, denominator // earlier) for group, earlier in ended], merges)
+    scaled = [tuple([n * group.label.scale for n in group.chances]) for group in groups]
+    return [Group(chances, *group[1:]) for chances, group in zip(scaled, groups)], denominator
 
 
-@lru_cache(maxsize=16)
-def _stops(rule: TokenRule, alphabet: tuple[Symbol, ...]) -> Array:
-    """By symbol, the chance that the gate ends a short token there, over `stop`'s denominator."""
-    return objects([int(rule.ending(0, symbol) * rule.stop.denominator) for symbol in alphabet])
+def _symbols(
+    kind: Kind, states: States, now: Vector, own: Vector, moves: bool, intervenes: bool
+) -> tuple[list[Group], int]:
+    """Each next symbol as a token by itself. The flags say which states after it are needed."""
+    *by_symbol, totals = states.rows(now, kind.on_demand)
+    symbols, denominator = states.alphabet, lcm(*totals)
+    if not (kind.writes_anything or all(map(any, by_symbol))):
+        symbols = tuple(compress(symbols, map(any, by_symbol)))
+        by_symbol = [*filter(any, by_symbol)]
+    factors = [denominator // total for total in totals]
+    chances = [tuple(map(mul, each, factors)) for each in by_symbol]
+    later = [*states.after(now, symbols, False)] if moves else [()] * len(symbols)
+    own_later = states.after(own, symbols, True) if intervenes and states.learn else later
+    return [*map(Group, chances, later, own_later, labels_of(symbols))], denominator
 
 
-def joined(parts: list[Tokens]) -> Tokens:
-    """All of them, in the order of their contexts."""
-    tokens = Tokens(*[np.concatenate(arrays, axis=-1) for arrays in zip(*parts, strict=True)])
-    return tokens.at(tokens.origins.argsort(kind="stable"))
+@lru_cache(maxsize=64)
+def labels_of(symbols: tuple[Symbol, ...]) -> list[Label]:
+    return [Label((symbol,)) for symbol in symbols]
 
 
-def _longer(
-    kind: Kind, states: States, prefixes: Tokens, length: int, contexts: int
-) -> tuple[Tokens, Array, Array]:
-    """Each prefix with one more symbol, those symbols, and a factor for each denominator."""
-    numerators, totals = states.rows(prefixes.states, kind.on_demand)
-    common = filled(contexts, 1)
-    np.lcm.at(common, prefixes.origins, np.lcm.reduce(totals))
-    steps = numerators * (common[prefixes.origins] // totals)
-    products = steps * prefixes.likelihoods if length > 1 else steps
-    # The chance of a token that is mixed by symbol needs each step's own likelihoods.
-    divisors = np.gcd.reduce(steps if kind.by_symbol else products, axis=1).T
-    if kind.writes_anything:
-        divisors[divisors == 0] = 1
-    parents, symbols = divisors.nonzero()
-    divisors, before = divisors[parents, symbols], prefixes.at(parents)
-    notes = before.notes
-    if kind.needs_notes:
-        letters = [states.alphabet[symbol] for symbol in symbols.tolist()]
-        last_steps = (steps[symbols, :, parents] // divisors[:, None]).tolist()
-        news = enumerate(zip(letters, last_steps, strict=True))
-        notes = boxed([_noted(kind, before, length, k, *new) for k, new in news])
-    longer = before.scaled(divisors)._replace(
-        likelihoods=products[symbols, :, parents].T // divisors,
-        spellings=before.spellings * (len(states.alphabet) + 1) + (symbols + 1),
-        notes=notes,
-    )
-    return longer, symbols, common
+def _extended(kind: Kind, prefix: Group, symbols: list[Group], factor: int) -> Iterator[Group]:
+    """The prefix with each symbol that can follow it. Its likelihoods stay in lowest terms."""
+    likelihoods, now, _, before = prefix
+    shown = (likelihoods, now, before.coins[0]) if len(before.token) == kind.shown else before.shown
+    for step, later, own, label in symbols:
+        products, (symbol,) = [*map(mul, likelihoods, step)], label.token
+        # The chance of a token that is mixed by symbol needs each step's own likelihoods.
+        divisor = gcd(*(step if kind.by_symbol else products)) or int(kind.writes_anything)
+        if not divisor:
+            continue
+        token, scale, squares, coins, peeked, steps, _ = before
+        if coin := kind.coin:
+            by_world = coin.advance(coins[0], kind.stage.role, symbol)
+            coins = by_world, coin.advance(coins[1], "agent", symbol)
+            peeked = coin.follow(peeked, symbol) if kind.peeks else ()
+        if kind.by_symbol:
+            steps = tuple(sorted((*steps, tuple([n // divisor for n in step]))))
+        scale, squares = scale * divisor * factor, squares * (divisor * factor) ** 2
+        longer = Label((*token, symbol), scale, squares, coins, peeked, steps, shown)
+        yield Group(tuple([n // divisor for n in products]), later, own, longer)
 
 
-def _noted(
-    kind: Kind, before: Tokens, length: int, k: int, symbol: Symbol, step: list[int]
-) -> Note:
-    """The note of prefix `k`, after one more symbol."""
-    coins, peeked, steps, shown = before.notes[k]
-    if length - 1 == kind.shown:
-        shown = tuple(before.likelihoods[:, k]), tuple(before.states[:, k].tolist()), coins[0]
-    if coin := kind.coin:
-        coins = coin.advance(coins[0], kind.role, symbol), coin.advance(coins[1], "agent", symbol)
-        if kind.peeks:
-            peeked = coin.follow(peeked, symbol)
-    if kind.by_symbol:
-        steps = tuple(sorted((*steps, tuple(step))))
-    return Note(coins, peeked, steps, shown)
+def _scaled(group: Group, factor: int) -> Group:
+    if factor == 1:
+        return group
+    return _with_scales(group, group.label.scale * factor, group.label.squares * factor**2)
 
 
-def _moved(states: States, tokens: Tokens, symbols: Array, goes_on: bool) -> Tokens:
-    later = own = states.after(tokens.states, symbols)
-    if goes_on and states.learn:
-        own = states.after(tokens.own_states, symbols, is_own=True)
-    return tokens._replace(states=later, own_states=own)
+def _with_scales(group: Group, scale: int, squares: int) -> Group:
+    chances, states, own_states, (token, _, _, *notes) = group
+    return Group(chances, states, own_states, Label._make((token, scale, squares, *notes)))
 
 
-def _times(tokens: Tokens, factors: Array) -> Tokens:
-    """With the gate's factor, where that is not 0."""
-    places = factors.nonzero()[0]
-    return tokens.at(places).scaled(factors[places])
-
-
-def _merged(kind: Kind, tokens: Tokens) -> Tokens:
-    """Where no context has more than three, looking for a match costs more than it saves."""
-    if kind.is_spelled or not np.count_nonzero(tokens.origins[3:] == tokens.origins[:-3]):
-        return tokens
-    rows: list[Any] = [tokens.origins.tolist(), tokens.notes.tolist()]
-    for table in (tokens.likelihoods, tokens.states, tokens.own_states):
-        rows += table.tolist()
-    keys: defaultdict[Hashable, int] = defaultdict()
-    groups = numbered(keys, zip(*rows, strict=True), 0)
-    if len(keys) == len(groups):
-        return tokens
-    scales, squares = filled(len(keys), 0), filled(len(keys), 0)
-    np.add.at(scales, groups, tokens.scales)
-    np.add.at(squares, groups, tokens.squares)
-    return tokens.at(first_places(groups, 0, len(keys)))._replace(scales=scales, squares=squares)
+def _merged(groups: list[Group], merges: bool) -> list[Group]:
+    if not merges or len(groups) < 4:
+        return groups
+    merged: dict[Hashable, Group] = {}
+    for group in groups:
+        *vectors, (_, scale, squares, *notes) = group
+        if (first := merged.setdefault(key := (*vectors, *notes), group)) is not group:
+            merged[key] = _with_scales(
+                first, first.label.scale + scale, first.label.squares + squares
+            )
+    return list(merged.values())

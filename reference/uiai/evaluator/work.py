@@ -1,15 +1,21 @@
 """One account of work and memory, which refuses an instance as soon as it shows to be too large."""
 
+import gc
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
-from math import exp, log, log1p
+from math import exp, inf, log, log1p
+
+import numpy as np
 
 from uiai import limits
 from uiai.errors import LimitExceeded
+from uiai.numbers.precision import START_BITS, working_precision
+from uiai.numbers.rational import floats_allowed
 
 _watcher: ContextVar[Callable[[str], None] | None] = ContextVar("watcher", default=None)
 
+_YOUNG_OBJECTS = 100_000
 _OVERHEAD = 1.6  # the peak in use against what is kept, from temporaries and copies
 SMALLER = "lower slots or max_length, or get estimates from `uiai simulate`"
 FEWER_DIGITS = f"ask for 10 digits, or {SMALLER}"
@@ -39,17 +45,21 @@ class Work:
         """After each slot of the present task, the moves and the things that it has made."""
 
     @contextmanager
-    def task(self, name: str, advice: str) -> Iterator[None]:
-        """A task within another counts towards both."""
-        outer = self._task, self._advice, self._before, self._start, self._by_slot
-        if not self._task:
-            self._before = self.moves
-        self._task, self._advice, self._by_slot = name, advice, []
-        self._start = self.moves, self.bytes
-        try:
-            yield
-        finally:
-            self._task, self._advice, self._before, self._start, self._by_slot = outer
+    def task(self, name: str, bits: int = START_BITS, advice: str = SMALLER) -> Iterator[None]:
+        """All work is done in here, by one thread at a time. An inner task counts for both."""
+        # Floats are refused even if a user's function calls us from within a simulation.
+        with working_precision(bits), np.errstate(all="ignore"), floats_allowed(False):
+            outer = self._task, self._advice, self._before, self._start, self._by_slot
+            self._before = self._before if self._task else self.moves
+            self._task, self._advice, self._by_slot = name, advice, []
+            self._start, thresholds = (self.moves, self.bytes), gc.get_threshold()
+            try:
+                # We make many objects that last, which the collector would scan again and again.
+                gc.set_threshold(thresholds[0] and max(thresholds[0], _YOUNG_OBJECTS))
+                yield
+            finally:
+                gc.set_threshold(*thresholds)
+                self._task, self._advice, self._before, self._start, self._by_slot = outer
 
     @property
     def spent(self) -> float:
@@ -71,7 +81,7 @@ class Work:
         if self.spent + moves > self.limit:
             self._refuse(f"{self.limit:,} moves between beliefs")
 
-    def end_slot(self, last: float | None, made: int, may_slow: bool) -> None:
+    def end_slot(self, last: float, made: int, may_slow: bool) -> None:
         """Refuse now if the task is on course to pass a limit before the slot `last`.
 
         `made` counts its contexts or beliefs so far. Memory is taken to grow as they do.
@@ -82,7 +92,7 @@ class Work:
         if watcher := _watcher.get():
             beliefs = f", {self.beliefs:,} beliefs" if self.beliefs > 1 else ""
             watcher(f"{self._task}, slot {slot:,}{beliefs}")
-        if last is None or slot < 3:
+        if last == inf or slot < 3:
             return
         if moves > self.limit / 30:
             self.foresee(_to_come([each for each, _ in self._by_slot], last, may_slow))
