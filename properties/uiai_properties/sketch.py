@@ -28,7 +28,7 @@ Item = TypeVar("Item")
 Chances: TypeAlias = tuple[Fraction, ...]
 
 HALF = Fraction(1, 2)
-_LEAST_WEIGHT = Fraction(1, 10**200)  # far below this, doubles no longer hold a posterior
+_MOST_ODDS = 10**200  # against a weight; far beyond this, doubles no longer hold a posterior
 
 
 class Cell(NamedTuple):
@@ -84,12 +84,12 @@ class Sketch(NamedTuple):
 
     def is_valid(self) -> bool:
         """Whether it departs from the standard setup only as its leeway allows."""
-        allows = self.leeway.allows
+        allows, coins = self.leeway.allows, [rho.as_integer_ratio() for rho in self.coins]
         return (
             1 <= self.slots <= limits.SLOTS
-            and all(_LEAST_WEIGHT <= weight <= 1 for weight in self.weights)
-            and (sum(self.weights) <= 1 or allows("any weights"))
-            and all(0 < rho < 1 or (rho == 1 and allows("any ρ")) for rho in self.coins)
+            and all(0 < n < d or (n == d and allows("any ρ")) for n, d in coins)
+            and (_excess(self.weights) <= 0 or allows("any weights"))
+            and all(w.numerator <= w.denominator <= w.numerator * _MOST_ODDS for w in self.weights)
             and (is_full(self.machines[0]) or allows("any rows"))
             and all(any(self.machines[index][0].emit) for index, _ in self.learners)
         )
@@ -157,7 +157,16 @@ def clock(rows: Sequence[Chances]) -> Machine:
 
 
 def is_full(machine: Machine) -> bool:
-    return all(sum(cell.emit) == 1 for cell in machine)
+    return not any(_excess(cell.emit) for cell in machine)
+
+
+def _excess(chances: Chances) -> int:
+    """It has the sign of their sum minus 1. A search asks often, and Fractions add slowly."""
+    top, bottom = -1, 1
+    for chance in chances:
+        numerator, denominator = chance.as_integer_ratio()
+        top, bottom = top * denominator + numerator * bottom, bottom * denominator
+    return top
 
 
 def minimal(machine: Machine) -> Machine:

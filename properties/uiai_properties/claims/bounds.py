@@ -66,7 +66,7 @@ def evidence_identity(case: Case) -> Iterator[Comparison]:
     if case.instance.world_index is None:
         raise Undefined("w(μ) has no value for a world outside the class")
     is_short = totals.beliefs <= _FEW_BELIEFS and totals.world_kl.is_cheap
-    if case.telescopes and not (is_short and case.instance.slots < inf):
+    if not (is_short and case.instance.slots < inf) and case.telescopes:
         note = "that each of the world's tokens multiplies w(μ) by T/P"
         yield Comparison(int(case.telescopes), "==", 1, note=note)
     else:

@@ -1,5 +1,6 @@
 """An instance, with the work that its claims share."""
 
+from collections.abc import Iterator
 from dataclasses import replace
 from functools import cached_property
 from itertools import islice
@@ -13,7 +14,7 @@ from uiai.model.schedule import PROMPT, SLOT
 HISTORIES = 20
 _MOST_HYPOTHESES = 32
 _MOST_TOKENS = 32
-_LITERAL_MOVES = 5_000
+_LITERAL_MOVES = 1_000
 _WORK = 200  # hypotheses × tokens × histories, which keeps the literal checks near 0.1 s
 
 
@@ -43,8 +44,8 @@ class Case:
     @property
     def cost(self) -> int:
         """The work done so far, in the units of `limits.MOVES`. It is the same on any machine."""
-        evaluation = vars(self).get("evaluation")
-        return _LITERAL_MOVES * self._literal_steps + (evaluation.moves if evaluation else 0)
+        moves = self.evaluation.moves if "evaluation" in vars(self) else 0
+        return _LITERAL_MOVES * self._literal_steps + moves
 
     def charge(self, literal_steps: int) -> None:
         self._literal_steps += literal_steps
@@ -133,9 +134,13 @@ class Case:
         return [moment for moment, _, _ in self.visits]
 
     @property
-    def earliest(self) -> list[Moment]:
-        """The same moments, or none if their laws are not those of the instance itself."""
-        return self.moments if self.sample.gate == self.instance.gate else []
+    def earliest(self) -> Iterator[Moment]:
+        """The same moments one by one, or none if their laws are not those of the instance."""
+        if self.sample.gate == self.instance.gate:
+            for moment, _, _ in islice(visits(self.sample), self._limit):
+                self._literal_steps += 1
+                yield moment
+            yield from self.moments[self._limit :]
 
     @property
     def is_complete(self) -> bool:

@@ -64,6 +64,7 @@ def readable(sketch: Sketch) -> Sketch:
 def smaller_shapes(sketch: Sketch) -> Iterator[Sketch]:
     if len(sketch.weights) > 1:
         yield from (without_rival(sketch, index) for index in range(1, len(sketch.machines)))
+    yield sketch._replace(learners=())
     n = sketch.slots
     for slots in dict.fromkeys([1, n // 2, 3 * n // 4, 7 * n // 8, n - 1]):
         yield sketch._replace(slots=slots, rho=sketch.rho[: max(slots, 1)])
@@ -73,7 +74,6 @@ def simpler(sketch: Sketch) -> Iterator[Sketch]:
     """Candidates, the boldest first. Some are no smaller, or not valid; the caller sees to that."""
     yield from smaller_shapes(sketch)
     yield sketch._replace(machines=tuple(map(minimal, sketch.machines)))
-    yield sketch._replace(learners=())
     for i, (name, value) in enumerate(sketch.dials):
         yield sketch._replace(dials=sketch.dials[:i] + sketch.dials[i + 1 :])
         yield from (sketch.with_dial(name, x) for x in _simpler_numbers(value))

@@ -37,7 +37,8 @@ _CLIMBS = 10
 _STARTS = 5
 _CHUNK = 25
 # Budgets are in the evaluator's moves, at an effort of 1.
-_CLIMB_BUDGET = 2_000_000
+_CLIMB_BUDGET = 1_400_000
+_FIRST_MOVES = 12_000  # for an instance in the first climbs, which leave long horizons to later
 _SHRINK_BUDGET = 8_000_000
 _STAGE_BUDGET = 7_500_000
 _DEEP_BUDGET = 15_000_000
@@ -69,7 +70,7 @@ class Stages:
             # An identity or a plain predicate has no height to climb, so look widely and wander.
             starts += self._starts(self._samples(2 * _SAMPLES, 24), "sampling", _shape)
             budget //= 3
-        self._climb(islice(cycle(starts), round(self.effort * _CLIMBS)), budget)
+        self._climb(islice(cycle(starts), round(self.effort * _CLIMBS)), budget, _FIRST_MOVES)
         self._deepen()
         self._climb_from_the_best(int(self.effort * budget * 3 / 4))
         if search.tried.found and not search.family:
@@ -148,11 +149,11 @@ class Stages:
             kinds.setdefault(kind(trial.sketch), trial)
         return list(kinds.values())[:_STARTS]
 
-    def _climb(self, starts: Iterable[Trial], budget: int) -> None:
+    def _climb(self, starts: Iterable[Trial], budget: int, most: int) -> None:
         """Every third climb keeps to readable fractions."""
         seed = self._dice().random()
         tasks = (
-            partial(climb, self.goal, start, f"{seed} {i}", budget, i % 3 == 0)
+            partial(climb, self.goal, start, f"{seed} {i}", budget, i % 3 == 0, most=most)
             for i, start in enumerate(starts)
         )
         list(self._run(tasks, "climbing"))
@@ -167,7 +168,9 @@ class Stages:
     def _climb_from_the_best(self, budget: int) -> None:
         tried, rounds = self.search.tried, 0
         while (best := tried.highest) and best.height > FLAT and not tried.found:
-            self._climb([best] * 4, budget)
+            if 5 * best.cost > budget:  # a climb of so few steps seldom gains
+                return
+            self._climb([best] * 4, budget, DEEP_MOVES)
             rounds += 1
             if not self.goal.goes_on(rounds, best.height, self._height()):
                 return

@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from fractions import Fraction
 from functools import cache
 from math import inf
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from uiai import ImpossibleEvidence, LimitExceeded, Undecidable, Undefined
 from uiai_properties.claims.case import Case
@@ -32,7 +32,8 @@ MAX_MOVES = 250_000
 DEEP_MOVES = 6_000_000
 """For one instance with a long horizon."""
 
-_OVERHEAD = 6_000
+_SMALL_MOVES = 6_000  # what a climb lets any instance take
+_OVERHEAD = 1_500  # of one instance, however small
 _LEAST_GAIN = 0.003
 _STEADY_GAIN = 0.3  # a ratio that grows by a third at each doubling is not levelling off
 _OUTCOMES = {
@@ -179,25 +180,25 @@ def climb(
     budget: int,
     simple: bool,
     changes: list[Change] | None = None,
+    most: int = DEEP_MOVES,
 ) -> Tried:
-    """Keep each random change that brings the goal no further away."""
+    """Keep each random change that brings the goal no further away. `most` is for one instance."""
     dice, tried = Dice(seed), Tried()
     dice.simple = simple
     changes = changes or changes_for(goal.claim, simple)
-    best, seen = start, {start.sketch}
+    best, seen = start, {start.sketch: 0}  # with when each was first drawn
     change = dice.choice(changes)
     while not tried.found and tried.cost < budget:
         sketch = change(best.sketch, dice)
         if dice.random() < 0.3 and sketch.is_valid():  # a narrow ridge takes two changes at once
             sketch = dice.choice(RETUNING)(sketch, dice)
-        tried.cost += _OVERHEAD // 15
+        tried.cost += _OVERHEAD // 5
         improved = False
-        if sketch not in seen and sketch.is_valid():
-            seen.add(sketch)
-            trial = tried.test(goal, sketch, min(DEEP_MOVES, max(MAX_MOVES // 4, 3 * best.cost)))
+        if seen.setdefault(sketch, tried.cost) == tried.cost and sketch.is_valid():
+            trial = tried.test(goal, sketch, min(most, max(_SMALL_MOVES, 3 * best.cost)))
             after, before = (goal.distance(each.height, each.cost) for each in (trial, best))
             improved = after < before
-            if improved or (after == before and trial.cost < 15 * _OVERHEAD):
+            if improved or (after == before and trial.cost < 40 * _OVERHEAD):
                 best = trial
         if changes is RETUNING and best.height == start.height == FLAT and dice.random() < 0.25:
             best = start  # with no height to follow, stay near the shape of the counterexample
@@ -220,7 +221,7 @@ def shrink(goal: Refuting, sketch: Sketch, seed: int, budget: int) -> Iterator[S
         def is_worth_trying(other: Sketch) -> bool:
             return tried.cost < budget and other.is_valid() and size(other) < limit
 
-        def retuned(other: Sketch, share: int, simple: bool, *how: list[Change]) -> list[Sketch]:
+        def retuned(other: Sketch, share: int, simple: bool, *how: Any) -> list[Sketch]:
             if (start := tested(other)).outcome == "fails":
                 return [start.sketch] if size(start.sketch) < limit else []
             climbed = climb(goal, start, f"{seed}", budget // share, simple, *how)

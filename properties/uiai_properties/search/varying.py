@@ -1,5 +1,6 @@
 """Random changes to a sketch, for climbing towards a counterexample."""
 
+from bisect import bisect_left
 from collections.abc import Callable, Sequence
 from fractions import Fraction
 from itertools import accumulate, pairwise
@@ -36,7 +37,9 @@ class Dice(Random):
         if way == 1:
             return self.choice(_SIMPLE_FRACTIONS)
         if self.simple:
-            others = sorted(_SIMPLE_FRACTIONS, key=lambda y: abs(y - x))[1:]
+            place, rough = bisect_left(_SIMPLE_FRACTIONS, x), float(x)
+            nearby = _SIMPLE_FRACTIONS[max(place - 9, 0) : place + 9]
+            others = sorted(nearby, key=lambda y: abs(y.numerator / y.denominator - rough))[1:]
             return self.choice(others[: self.choice([2, 8])])
         # Steps in the odds reach both ends of (0, 1) equally fast.
         factor = self.choice(_FACTORS) ** self.choice([1, -1])

@@ -8,6 +8,7 @@ from uiai.errors import quoted
 from uiai.generators.automata import State
 from uiai.inputs import Symbol
 from uiai.model.divergence import missing_mass
+from uiai.model.semimeasure import is_measure
 from uiai.model.standard import Instance
 from uiai.numbers.rational import ONE, ZERO, brief
 from uiai.premises.premise import PREMISES, Examined, Premise, place
@@ -44,6 +45,8 @@ PREMISES.add(
 
 
 def _leaks(case: Examined) -> str | None:
+    if is_measure(case.instance.mu):
+        return None
     states = named_states(case.instance.mu)
     for name, state in states:
         if missing := missing_mass(state.emit) or missing_mass(state.demanded):

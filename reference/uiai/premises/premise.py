@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Hashable
+from collections.abc import Callable, Hashable, Iterable
 from dataclasses import dataclass
 from fractions import Fraction
 from typing import Literal, Protocol, TypeAlias
@@ -33,7 +33,7 @@ class Examined(Protocol):
         """It is worked out when it is first used."""
 
     @property
-    def earliest(self) -> list[Moment]:
+    def earliest(self) -> Iterable[Moment]:
         """A few of the first moments, so that a breach can name its place."""
 
 
