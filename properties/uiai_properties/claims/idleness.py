@@ -5,6 +5,7 @@ from contextlib import suppress
 from math import inf
 
 from uiai import PREMISES, QUANTITIES, LimitExceeded, Quantity, Undecidable
+from uiai.model.quantities import large_deviation
 from uiai.premises.premise import Growth, waived
 from uiai_properties.claims.case import Case
 from uiai_properties.claims.claim import Claim, Comparison
@@ -30,6 +31,8 @@ def _why_sums_are_empty(claim: Claim, case: Case) -> str | None:
     sums = _sums(claim.lesser) or _sums(claim.quantities)
     if not sums:
         return None
+    if all(each.cost is large_deviation for each in sums) and case.instance.epsilon >= 1:
+        return "ε is at least 1, and no TV is above that"
     totals = case.evaluation
     with suppress(Undecidable, LimitExceeded):  # which only a sum with many terms can be
         if 0 < totals.largest_rho < 1 or any(totals.expected(_one, q.over) > 0 for q in sums):
