@@ -3,7 +3,8 @@
     python benchmarks/evaluator.py PATH_TO_A_CHECKOUT_OF_THE_RELEASE
 
 Each time is the least CPU time of three fresh processes, for ten digits of `agent_kl`. The time in
-a user's `emit` is left out. The cases of automata are those that `reach.py` races against Storm.
+a user's `emit` and `advance` is left out. The cases of automata are those that `reach.py` races
+against Storm.
 """
 
 import json
@@ -39,9 +40,9 @@ CASES = {
 
 def measure(family, *sizes):
     instance = getattr(families, family)(*map(int, sizes))
-    start = process_time() - families.ContextTree.seconds
+    start = process_time() - families.OWN_SECONDS[0]
     value = uiai.evaluate(instance).agent_kl.decimal(10)
-    seconds = process_time() - families.ContextTree.seconds - start
+    seconds = process_time() - families.OWN_SECONDS[0] - start
     print(json.dumps([seconds, value, resource.getrusage(resource.RUSAGE_SELF).ru_maxrss // 1024]))
 
 

@@ -6,7 +6,7 @@ from functools import cache
 from math import factorial, prod
 from pathlib import Path
 from string import ascii_lowercase
-from time import process_time
+from time import perf_counter
 
 from uiai import (
     Automaton,
@@ -85,24 +85,29 @@ def weather(slots):
     return replace(load(Path(__file__).parents[1] / "examples/weather.toml"), slots=slots)
 
 
+OWN_SECONDS = [0.0]
+
+
 class ContextTree:
-    """Context-tree weighting of depth 2, as a user would write it. It times its own methods.
+    """Context-tree weighting of depth 2, as a user would write it. It times `emit` and `advance`.
 
     A state is the last two symbols, and how often each symbol has followed each pair of them.
     """
 
     start = ("00", (0,) * 8)
-    seconds = 0.0
 
     def emit(self, state):
-        begun = process_time()
+        begun = perf_counter()
         before = self.weighted(state[1], "")
         row = {s: self.weighted(self.counted(state, s), "") / before for s in "01"}
-        ContextTree.seconds += process_time() - begun
+        OWN_SECONDS[0] += perf_counter() - begun
         return row
 
     def advance(self, state, symbol):
-        return state[0][1] + symbol, self.counted(state, symbol)
+        begun = perf_counter()
+        later = state[0][1] + symbol, self.counted(state, symbol)
+        OWN_SECONDS[0] += perf_counter() - begun
+        return later
 
     def intervene(self, state, symbol):
         return state[0][1] + symbol, state[1]

@@ -1,6 +1,6 @@
 """How many instances `refute` tries in a CPU second, and what it finds, beside a release.
 
-python benchmarks/refute.py PATH_TO_A_CHECKOUT_OF_THE_RELEASE [SEED ...]
+    python benchmarks/refute.py PATH_TO_A_CHECKOUT_OF_THE_RELEASE [SEED ...]
 
 Each search is a whole process with one job. An exhaustive search tries the same instances in both
 versions. Any other chooses its own, so its rate also depends on how large they are.
@@ -14,7 +14,11 @@ import sys
 from pathlib import Path
 
 PACKAGES = ("reference", "properties", "proofs_check", "reports", "cli")
-TRUE = ["universal-bound", "'large_deviations <= 8 * agent_kl'"]
+TRUE = [
+    *("universal-bound", "third-party-bound", "mistake-bound", "hellinger-bound"),
+    *("deviation-bound", "markov-step", "deviation-tail", "evidence-identity", "pinsker"),
+]
+EXHAUSTIVE = [f"universal-bound --exhaustive{more}" for more in ("", " --slots 4 --denominator 4")]
 PREMISES = ["intervention", "whole-token", "blind-coin", "held-gate", "primitive"]
 FALSE = [
     *(
@@ -45,6 +49,10 @@ def run(tree, words):
     return json.loads(done.stdout), sum(os.times()[2:4]) - before
 
 
+def rate(runs):
+    return sum(record["instances"] for record, _ in runs) / sum(seconds for _, seconds in runs)
+
+
 def row(label, old, new, unit=""):
     print(f"| {label} | {old:,.0f}{unit} | {new:,.0f}{unit} | {new / old:.2f} |", flush=True)
 
@@ -52,10 +60,10 @@ def row(label, old, new, unit=""):
 def main(release, *seeds):
     trees, seeds = (Path(release).resolve(), Path(__file__).parents[1]), seeds or [0]
     print("| `uiai refute` | release | now | now / release |\n| --- | --- | --- | --- |")
-    searches = [f"{statement} --seed {seed}" for statement in TRUE for seed in seeds]
-    for words in ["universal-bound --exhaustive", *searches]:
-        runs = [run(tree, words) for tree in trees]
-        row(f"`{words}`", *(record["instances"] / seconds for record, seconds in runs), "/s")
+    for words in [*TRUE, *EXHAUSTIVE]:
+        searches = [words] if words in EXHAUSTIVE else [f"{words} --seed {k}" for k in seeds]
+        rounds = [[run(tree, search) for tree in trees] for search in searches]
+        row(f"`{words}`", *map(rate, zip(*rounds, strict=True)), "/s")
     searches = [f"{statement} --seed {seed}" for statement in FALSE for seed in seeds]
     runs = [[run(tree, words) for words in searches] for tree in trees]
     found = [sum(record["verdict"] == "refuted" for record, _ in each) for each in runs]
