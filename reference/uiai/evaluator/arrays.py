@@ -63,6 +63,8 @@ class Numbering:
         """By a key's remainder, 1 more than the number of the first such key, or 0."""
         self._table[0] = 1
         work.bytes += self._table.nbytes
+        # Until glibc has seen one large block freed, it returns each stage's arrays to the system.
+        np.empty(_PLACES, np.int32)
         self._others: defaultdict[int, int] = defaultdict()
 
     def of(self, keys: Array) -> tuple[Array, Array]:
