@@ -38,7 +38,7 @@ _STARTS = 5
 _CHUNK = 25
 # Budgets are in the evaluator's moves, at an effort of 1.
 _CLIMB_BUDGET = 1_400_000
-_FIRST_MOVES = 12_000  # for an instance in the first climbs, which leave long horizons to later
+_FIRST_MOVES = 7_000  # for an instance in the first climbs, which leave long horizons to later
 _SHRINK_BUDGET = 8_000_000
 _STAGE_BUDGET = 7_500_000
 _DEEP_BUDGET = 15_000_000

@@ -32,7 +32,7 @@ MAX_MOVES = 250_000
 DEEP_MOVES = 6_000_000
 """For one instance with a long horizon."""
 
-_SMALL_MOVES = 6_000  # what a climb lets any instance take
+_SMALL_MOVES = 4_000  # what a climb lets any instance take
 _OVERHEAD = 1_500  # of one instance, however small
 _LEAST_GAIN = 0.003
 _STEADY_GAIN = 0.3  # a ratio that grows by a third at each doubling is not levelling off
