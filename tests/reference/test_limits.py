@@ -24,7 +24,7 @@ from uiai import (
 from uiai.errors import InternalError
 from uiai.evaluator import walk
 from uiai.evaluator.arrays import Numbering
-from uiai.evaluator.work import watched
+from uiai.evaluator.work import Work, watched
 from uiai_properties.bundled import bundled
 
 
@@ -75,6 +75,15 @@ def test_a_class_of_learners_past_the_limits_is_refused_early(monkeypatch, order
     with pytest.raises(LimitExceeded, match=r"slot \d+ shows"):
         evaluate(Instance("01", [learner], "learner", slots))
     assert len(calls) < 40_000  # the limit has room for five times as many
+
+
+def test_work_that_picks_up_after_a_lull_is_not_taken_for_an_exponential():
+    account = Work(2_000_000)
+    with account.task("chances"):
+        for slot in range(2001):
+            account.charge(1200 if slot < 150 else 500 if slot < 280 else 700)
+            account.end_slot(2000, 0, True)
+    assert account.moves == 1_449_700
 
 
 def test_an_exact_total_past_the_limits_says_to_drop_exact(uiai, tmp_path, monkeypatch):

@@ -118,4 +118,7 @@ def _to_come(totals: list[float], last: float, may_slow: bool) -> float:
     earlier, lately = step / log(middle / first), step / log(now / middle)
     rate = max((lately - earlier) / step, 1e-3)
     exponent = log1p(rate * (last + 1 - len(totals)) / (lately + rate * step / 2)) / rate
+    # A total that grows about evenly is no exponential, though a lull and its end may look so.
+    if (degree := len(totals) / lately) < 1.5:
+        exponent = degree * log((last + 1) / len(totals))
     return now * exp(min(exponent, 100)) / (4 if may_slow else 1) - now
