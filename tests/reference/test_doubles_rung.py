@@ -174,6 +174,14 @@ BREAKS = {
 }
 
 
+@pytest.mark.parametrize("slots", [2, 8], ids=["one by one", "in arrays"])
+def test_balls_show_a_loss_of_chance_that_doubles_could_not(monkeypatch, slots):
+    totals = evaluate(replace(bundled()["markov"], slots=slots))
+    break_chances(monkeypatch, lambda chances: chances * (1 - arb(10) ** -25))
+    with pytest.raises(uiai.InternalError, match="sum to 1"):
+        totals.agent_kl.decimal(30)
+
+
 @pytest.mark.parametrize("slots", [2, 12], ids=["small", "over 10,000 beliefs"])
 @pytest.mark.parametrize("name", BREAKS)
 def test_check_catches_a_broken_flow(uiai, tmp_path, monkeypatch, name, slots):

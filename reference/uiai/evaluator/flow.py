@@ -144,10 +144,11 @@ class Flow:
         if self.dropped:
             ids, mass = map(np.concatenate, zip(*self.dropped))
             self.dropped = [self.arithmetic.gathered(ids, mass)]
+        # Balls carry their own error. Exact sums are long, so they meet the enclosures instead.
         rounding = self.roundings + (self.met + self.moves) * ROUNDING
-        # Exact sums are long, so their totals are checked against the enclosures instead.
-        is_checked = self.arithmetic is not EXACT and rounding < 1e-3
-        if is_checked and not arb(self.mass.sum() + self.gone).overlaps(arb(1, 2 * rounding)):
+        slack = 0 if self.arithmetic.dtype is object else 2 * rounding
+        is_checked = self.arithmetic is not EXACT and slack < 2e-3
+        if is_checked and not arb(self.mass.sum() + self.gone).overlaps(arb(1, slack)):
             raise InternalError(f"after slot {self.slot}, live and halted chance do not sum to 1")
         return self
 
