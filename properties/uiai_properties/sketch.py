@@ -22,6 +22,7 @@ from uiai import (
 )
 from uiai.model.coins import BySlot, Coin
 from uiai.model.standard import ONE_SYMBOL
+from uiai.numbers.rational import total
 from uiai_properties.leeway import STANDARD, Leeway
 
 Item = TypeVar("Item")
@@ -88,7 +89,7 @@ class Sketch(NamedTuple):
         return (
             1 <= self.slots <= limits.SLOTS
             and all(0 < n < d or (n == d and allows("any ρ")) for n, d in coins)
-            and (_excess(self.weights) <= 0 or allows("any weights"))
+            and (total(self.weights) <= 1 or allows("any weights"))
             and all(w.numerator <= w.denominator <= w.numerator * _MOST_ODDS for w in self.weights)
             and (is_full(self.machines[0]) or allows("any rows"))
             and all(any(self.machines[index][0].emit) for index, _ in self.learners)
@@ -157,16 +158,7 @@ def clock(rows: Sequence[Chances]) -> Machine:
 
 
 def is_full(machine: Machine) -> bool:
-    return not any(_excess(cell.emit) for cell in machine)
-
-
-def _excess(chances: Chances) -> int:
-    """It has the sign of their sum minus 1. A search asks often, and Fractions add slowly."""
-    top, bottom = -1, 1
-    for chance in chances:
-        numerator, denominator = chance.as_integer_ratio()
-        top, bottom = top * denominator + numerator * bottom, bottom * denominator
-    return top
+    return all(total(cell.emit) == 1 for cell in machine)
 
 
 def minimal(machine: Machine) -> Machine:
@@ -202,9 +194,9 @@ def automaton(machine: Machine, alphabet: Sequence[str]) -> Automaton:
     return Automaton(names[0], states)
 
 
-def _dirichlet(machine: Machine, alphabet: Sequence[str], total: int, order: int) -> Dirichlet:
-    """Its prior counts are the machine's first row, times the total."""
-    return Dirichlet({s: total * p for s, p in zip(alphabet, machine[0].emit, strict=True)}, order)
+def _dirichlet(machine: Machine, alphabet: Sequence[str], mass: int, order: int) -> Dirichlet:
+    """Its prior counts are the machine's first row, times the mass."""
+    return Dirichlet({s: mass * p for s, p in zip(alphabet, machine[0].emit, strict=True)}, order)
 
 
 def _hidden_start(machine: Machine, alphabet: Sequence[str]) -> HiddenStates:
@@ -214,9 +206,9 @@ def _hidden_start(machine: Machine, alphabet: Sequence[str]) -> HiddenStates:
 
 
 LEARNERS: dict[str, Callable[[Machine, Sequence[str]], Generator]] = {
-    "KT": partial(_dirichlet, total=1, order=0),
-    "Laplace": partial(_dirichlet, total=2, order=0),
-    "KT of order 1": partial(_dirichlet, total=1, order=1),
+    "KT": partial(_dirichlet, mass=1, order=0),
+    "Laplace": partial(_dirichlet, mass=2, order=0),
+    "KT of order 1": partial(_dirichlet, mass=1, order=1),
     "hidden start": _hidden_start,
 }
 

@@ -186,7 +186,7 @@ def climb(
     dice, tried = Dice(seed), Tried()
     dice.simple = simple
     changes = changes or changes_for(goal.claim, simple)
-    best, seen = start, {start.sketch: 0}  # with when each was first drawn
+    best, seen = start, {start.sketch}
     change = dice.choice(changes)
     while not tried.found and tried.cost < budget:
         sketch = change(best.sketch, dice)
@@ -194,7 +194,8 @@ def climb(
             sketch = dice.choice(RETUNING)(sketch, dice)
         tried.cost += _OVERHEAD // 5
         improved = False
-        if seen.setdefault(sketch, tried.cost) == tried.cost and sketch.is_valid():
+        if sketch not in seen and sketch.is_valid():
+            seen.add(sketch)
             trial = tried.test(goal, sketch, min(most, max(_SMALL_MOVES, 3 * best.cost)))
             after, before = (goal.distance(each.height, each.cost) for each in (trial, best))
             improved = after < before
